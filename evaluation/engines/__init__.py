@@ -1,0 +1,1 @@
+"""TTS and ASR adapters. Each imports its heavy library only when used."""

@@ -1,0 +1,1 @@
+"""The sampler, trials, and the records that are stored."""

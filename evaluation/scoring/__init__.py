@@ -1,0 +1,1 @@
+"""Korean text: normalising, readings of numbers, distance, alignment, entities."""

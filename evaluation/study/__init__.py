@@ -1,0 +1,1 @@
+"""A study: its manifest, the tables that users bring, checks and audio preparation."""

@@ -1,0 +1,55 @@
+"""A study as the rest of the program sees it, once its manifest has been read and checked."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from evaluation.scoring.marks import Entity
+from evaluation.study.settings import Settings
+
+Kind = Literal["test", "practice", "attention"]
+
+SHORTEST_ANSWER_LIMIT = 200
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    name: str
+    anchor: bool = False  # human recordings: the floor of human CER
+    engine: str = ""
+    model: str = ""
+    version: str = ""
+    seed: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    system: str
+    sentence: str
+    text: str
+    path: Path
+    sha256: str  # of the file as it is now
+    seconds: float
+    category: str = ""
+    tags: tuple[str, ...] = ()
+    variants: tuple[str, ...] = ()
+    entities: tuple[Entity, ...] = ()
+    kind: Kind = "test"
+    held_out: bool = False
+
+
+@dataclass(frozen=True)
+class Study:
+    id: str
+    title: str
+    clips: tuple[Clip, ...]
+    systems: dict[str, System]
+    folder: Path
+    settings: Settings = field(default_factory=Settings)
+    manifest_text: str = ""
+    manifest_sha256: str = ""
+
+    @cached_property
+    def answer_limit(self) -> int:
+        return max(SHORTEST_ANSWER_LIMIT, 3 * max((len(clip.text) for clip in self.clips), default=0))

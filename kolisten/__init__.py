@@ -1,0 +1,1 @@
+"""A blind listening test for Korean text-to-speech."""

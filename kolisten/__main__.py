@@ -1,0 +1,3 @@
+from kolisten.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Where records are kept: the local database, the Hub, exports."""
