@@ -1,0 +1,146 @@
+"""manifest.json as a document: what it says, before any audio is opened."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from evaluation.problems import InputError
+from evaluation.study.entries import ClipEntry, Entry, Name, SystemEntry, Words, explain
+from evaluation.study.settings import Settings
+from evaluation.study.text import parse_json, read_text
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+MOST_CLIPS = 200_000
+# Nothing else about a manifest stays the same when its clips change or its folder moves.
+UNTITLED = "untitled"
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class _Outline(Entry):
+    format: int = FORMAT
+    id: Name = ""
+    title: Words = ""
+    settings: Any = Settings()
+    systems: Any = None
+    clips: Any = None
+
+
+@dataclass
+class Manifest:
+    """As much of a manifest as could be read, with what was wrong in the rest."""
+
+    path: Path
+    text: str = ""
+    id: str = UNTITLED
+    title: str = ""
+    settings: Settings = field(default_factory=Settings)
+    systems: dict[str, SystemEntry] = field(default_factory=dict)
+    clips: dict[int, ClipEntry] = field(default_factory=dict)  # by place in the file, from 1
+    problems: list[str] = field(default_factory=list)
+
+    def where(self, number: int) -> str:
+        return f"{self.path}, clip {number}"
+
+
+def find_manifest(folder_or_manifest: Path | str) -> Path:
+    path = Path(folder_or_manifest)
+    if not path.exists():
+        raise InputError(f"{path}: there is no such study. Name its folder, or make one with `kolisten build`.")
+    if path.is_dir() and not (path / MANIFEST).exists():
+        raise InputError(f"{path}: the folder has no {MANIFEST}. Make a study with `kolisten build`.")
+    return path / MANIFEST if path.is_dir() else path
+
+
+def read_document(text: str, path: Path) -> dict[str, Any]:
+    document = parse_json(text, path)
+    if not isinstance(document, list | dict):
+        raise InputError(f'{path}: a manifest is a list of clips, or an object with "clips".')
+    return {"clips": document} if isinstance(document, list) else {k.lower(): v for k, v in document.items()}
+
+
+def write_document(document: dict[str, Any], path: Path) -> None:
+    """Replaces the file in one step, so that an interruption leaves the old manifest or the new one."""
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_text(json.dumps(document, ensure_ascii=False, indent=1) + "\n", encoding="utf-8", newline="\n")
+    draft.replace(path)
+
+
+def text_id(text: str) -> str:
+    """The id of a sentence that was given none. It survives a change of order."""
+    return "t" + hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+def read_manifest(folder_or_manifest: Path | str) -> Manifest:
+    """Raises InputError only for a file that is no manifest at all. Other faults are in `problems`."""
+    path = find_manifest(folder_or_manifest)
+    manifest = Manifest(path, read_text(path))
+    document = read_document(manifest.text, path)
+
+    def validated(model: type[_Model], value: Any, where: str) -> _Model | None:
+        try:
+            return model.model_validate(value)
+        except ValidationError as error:
+            manifest.problems.extend(explain(error, where))
+            return None
+
+    outline = validated(_Outline, document, str(path)) or _Outline(clips=document.get("clips"))
+    if outline.format != FORMAT:
+        raise InputError(f"{path}: this kolisten reads format {FORMAT}, not {outline.format}. Upgrade kolisten.")
+    manifest.id = outline.id or outline.title or UNTITLED
+    manifest.title = outline.title
+    manifest.settings = validated(Settings, outline.settings, f"{path}, settings") or Settings()
+    manifest.problems += [f'{path}: move "{key}" into "settings".' for key in document if key in Settings.model_fields]
+
+    for number, value in enumerate(_system_objects(outline.systems or []), 1):
+        system = validated(SystemEntry, value, f"{path}, system {number}")
+        if system and manifest.systems.setdefault(system.name, system) != system:
+            manifest.problems.append(f'{path}, system {number}: "{system.name}" is described twice. Keep one.')
+
+    if not isinstance(outline.clips, list) or not outline.clips:
+        manifest.problems.append(f'{path}: "clips" must list at least one clip, with "system", "text" and "file".')
+    elif len(outline.clips) > MOST_CLIPS:
+        raise InputError(f"{path}: {len(outline.clips):,} clips are over the limit of {MOST_CLIPS:,}. Split the study.")
+    else:
+        numbered = enumerate(outline.clips, 1)
+        clips = {number: validated(ClipEntry, value, manifest.where(number)) for number, value in numbered}
+        manifest.clips = _with_sentence_ids({number: clip for number, clip in clips.items() if clip})
+        manifest.problems.extend(_conflicts(manifest))
+    return manifest
+
+
+def _system_objects(systems: Any) -> list[Any]:
+    if isinstance(systems, dict):
+        return [
+            {**about, "name": name} if isinstance(about, dict) else {"name": name, "model": about}
+            for name, about in systems.items()
+        ]
+    listed = systems if isinstance(systems, list) else [systems]
+    return [{"name": system} if isinstance(system, str | int) else system for system in listed]
+
+
+def _with_sentence_ids(clips: dict[int, ClipEntry]) -> dict[int, ClipEntry]:
+    ids = {clip.text: clip.sentence for clip in reversed(clips.values()) if clip.sentence}
+    return {
+        number: clip if clip.sentence else clip.model_copy(update={"sentence": ids.get(clip.text, text_id(clip.text))})
+        for number, clip in clips.items()
+    }
+
+
+def _conflicts(manifest: Manifest) -> Iterator[str]:
+    first_of_pair: dict[tuple[str, str], int] = {}
+    first_of_sentence: dict[str, int] = {}
+    for number, clip in manifest.clips.items():
+        where = manifest.where(number)
+        first = first_of_sentence.setdefault(clip.sentence, number)
+        for name in ("text", "kind", "held_out"):
+            if getattr(clip, name) != getattr(manifest.clips[first], name):
+                yield f'{where}: sentence {clip.sentence} has another "{name}" in clip {first}. Make them agree.'
+        if (twin := first_of_pair.setdefault((clip.system, clip.sentence), number)) != number:
+            yield f"{where}: {clip.system} already says this sentence in clip {twin}. Remove one, or rename its system."

@@ -1,0 +1,64 @@
+"""Text files as people save them."""
+
+import json
+import unicodedata
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from evaluation.problems import InputError
+
+LARGEST_FILE = 1_000_000_000
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def loose(name: str) -> str:
+    """What is left of a header or a keyword once case, spacing and punctuation are set aside."""
+    return "".join(letter for letter in unicodedata.normalize("NFKC", name).casefold() if letter.isalnum())
+
+
+def require_file(path: Path) -> None:
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file.")
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder. Name a file.")
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{path}: the file is over the limit of {LARGEST_FILE // 10**9} GB. Split it.")
+
+
+def read_text(path: Path | str) -> str:
+    """A UTF-8, CP949 or UTF-16 file as NFC text, without a BOM and with Unix line ends."""
+    path = Path(path)
+    require_file(path)
+    # No threshold of "mess": listeners' answers are messy, and are still text.
+    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "cp949", "utf_16"], threshold=float("inf")).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(f"{path}: this is not text in UTF-8, CP949 or UTF-16. Save it as UTF-8.")
+    return nfc(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    """JSON from a user's file. A key given twice is refused, because one of its values would be lost."""
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        where = f"{path}, line {first_line + error.lineno - 1}, column {error.colno}"
+        raise InputError(f"{where}: this is not valid JSON ({error.msg}). Check the commas and quotes.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: the JSON that starts on line {first_line} cannot be read ({error}).") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f'"{repeated}" is given twice in one object')
+    return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
