@@ -1,0 +1,213 @@
+"""95% intervals that allow for votes sharing listeners and sentences: two-way cluster-robust errors.
+
+Every figure is a ratio of two sums (a mean is the sum over a count), so one linearisation serves them all.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse, special
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+
+ALPHA = 0.05
+FEWEST_CLUSTERS = 3
+LISTENERS_AND_SENTENCES = ("listener", "sentence")
+SENTENCES = ("sentence",)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The uncertainty of some figures. Each list has an array for each way of clustering."""
+
+    variances: list[Floats]  # with two ways, a third array is for their cells
+    clusters: list[Floats]
+
+    @cached_property
+    def error(self) -> Floats:
+        """The standard error; NaN where there are too few clusters to estimate it."""
+        variance = self.variances[0]
+        if len(self.variances) > 1:
+            first, second, cells = self.variances
+            variance = np.maximum(first + second - cells, np.maximum(first, second))
+        return np.where(self.freedom + 1 >= FEWEST_CLUSTERS, np.sqrt(variance), np.nan)
+
+    @cached_property
+    def freedom(self) -> Floats:
+        return np.asarray(np.min(self.clusters[:2], axis=0) - 1)
+
+    @cached_property
+    def margin(self) -> Floats:
+        return np.asarray(special.stdtrit(self.freedom, 1 - ALPHA / 2) * self.error)
+
+    def p(self, difference: Floats) -> Floats:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = np.where(np.isclose(difference, 0, atol=1e-12), 0, np.abs(difference) / self.error)
+        return np.where(np.isnan(self.error), np.nan, 2 * special.stdtr(self.freedom, -t))
+
+
+class Estimates:
+    """Σ numerator ÷ Σ denominator in each group of rows, with a symmetric interval.
+
+    `by` is the column, or columns, that name the groups. `clusters` is one or two columns, the sentence last.
+    Rows that lack a numerator or a denominator are left out, and so are groups with no other rows.
+    """
+
+    def __init__(
+        self,
+        rows: pd.DataFrame,
+        numerator: str,
+        denominator: str | None = None,
+        by: str | list[str] = "system",
+        clusters: Sequence[str] = LISTENERS_AND_SENTENCES,
+    ) -> None:
+        top = rows[numerator].to_numpy(float, na_value=np.nan)
+        bottom = rows[denominator].to_numpy(float, na_value=np.nan) if denominator else np.ones(len(rows))
+        self._used = ~np.isnan(top + bottom)
+        top, bottom = top[self._used], bottom[self._used]
+        self._group, self.groups = _groups(rows[by][self._used])
+        self._clusters = [pd.factorize(rows[name])[0][self._used] for name in clusters]
+        if len(clusters) > 1:
+            first, second = self._clusters
+            self._clusters.append(pd.factorize(first * len(rows) + second)[0])
+
+        total = np.bincount(self._group, bottom)
+        total = np.where(total > 0, total, np.nan)
+        self.values: Floats = np.bincount(self._group, top) / total
+        self.contributions: Floats = (top - self.values[self._group] * bottom) / total[self._group]
+        self._sentence_way = len(clusters) - 1
+
+    @cached_property
+    def spread(self) -> Spread:
+        return self.spread_of(self.contributions)
+
+    def spread_of(self, contributions: Floats) -> Spread:
+        sums = [self._sums(contributions, cluster) for cluster in self._clusters]
+        counts = [np.diff(matrix.indptr).astype(float) for matrix in sums]
+        squares = [matrix.power(2).sum(axis=1) for matrix in sums]
+        return Spread([_corrected(*both) for both in zip(squares, counts, strict=True)], counts)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """`value`, `low`, `high` and `count` (of rows) for each group."""
+        low, high = self._limits()
+        columns = {"value": self.values, "low": low, "high": high, "count": np.bincount(self._group)}
+        return pd.DataFrame(columns, index=self.groups)
+
+    @cached_property
+    def pair_spread(self) -> Spread:
+        """The spread of each row of `differences`. Products of the groups' cluster sums give all pairs at once."""
+        a, b = np.triu_indices(len(self.groups), 1)
+        variances, counts = [], []
+        for cluster in self._clusters:
+            sums = self._sums(self.contributions, cluster)
+            present = self._sums(np.ones(len(cluster)), cluster).sign()
+            products, shared = (sums @ sums.T).toarray(), (present @ present.T).toarray()
+            counts.append(shared[a, a] + shared[b, b] - shared[a, b])
+            squares = np.maximum(products[a, a] + products[b, b] - 2 * products[a, b], 0)
+            variances.append(_corrected(squares, counts[-1]))
+        return Spread(variances, counts)
+
+    def differences(self) -> pd.DataFrame:
+        """For every pair of groups: `a`, `b`, `difference` (a − b), `low`, `high` and Holm's corrected `p`."""
+        a, b = np.triu_indices(len(self.groups), 1)
+        difference = self.values[a] - self.values[b]
+        # A group with no interval of its own adds no variance to a pair, which would make the pair look certain.
+        known = np.where(np.isnan(self.spread.error[a] + self.spread.error[b]), np.nan, 1)
+        below, above = self._pair_margins(a, b)
+        return pd.DataFrame(
+            {
+                "a": list(self.groups[a]),
+                "b": list(self.groups[b]),
+                "difference": difference,
+                "low": difference - below * known,
+                "high": difference + above * known,
+                "p": holm(self.pair_spread.p(difference) * known),
+            }
+        )
+
+    def _limits(self) -> tuple[Floats, Floats]:
+        return self.values - self.spread.margin, self.values + self.spread.margin
+
+    def _pair_margins(self, a: Codes, b: Codes) -> tuple[Floats, Floats]:
+        return self.pair_spread.margin, self.pair_spread.margin
+
+    def _rule_of_three(self) -> Floats:
+        """How common an event can be that happened in none of the sentences."""
+        return np.minimum(3 / self.spread.clusters[self._sentence_way], 1)
+
+    def _sums(self, contributions: Floats, cluster: Codes) -> sparse.csr_array:
+        shape = (len(self.groups), cluster.max(initial=0) + 1)
+        return sparse.csr_array((contributions, (self._group, cluster)), shape=shape)
+
+
+class Rates(Estimates):
+    """Error rates. Errors are skewed, so the interval is on the log scale."""
+
+    def _limits(self) -> tuple[Floats, Floats]:
+        rate, margin = self.values, self.spread.margin
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            factor = np.exp(margin / rate)
+            # With a handful of listeners the log scale would reach rates of thousands of per cent.
+            high = np.minimum(rate * factor, np.maximum(1, rate + margin))
+        none = (rate == 0) & ~np.isnan(margin)
+        return np.where(none, 0, rate / factor), np.where(none, self._rule_of_three(), high)
+
+    def _pair_margins(self, a: Codes, b: Codes) -> tuple[Floats, Floats]:
+        neither = (self.values[a] == 0) & (self.values[b] == 0)
+        bound, margin = self._rule_of_three(), self.pair_spread.margin
+        return np.where(neither, bound[b], margin), np.where(neither, bound[a], margin)
+
+
+class Shares(Estimates):
+    """Proportions, with the interval on the logit scale so that it stays between 0 and 1."""
+
+    def _limits(self) -> tuple[Floats, Floats]:
+        share, margin, bound = self.values, self.spread.margin, self._rule_of_three()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            centre, reach = special.logit(share), margin / (share * (1 - share))
+            low, high = special.expit(centre - reach), special.expit(centre + reach)
+        cases = [np.isnan(margin), share == 0, share == 1]
+        return np.select(cases, [np.nan, 0, 1 - bound], low), np.select(cases, [np.nan, bound, 1], high)
+
+
+def contrast(
+    rows: pd.DataFrame,
+    first: tuple[str, str],
+    second: tuple[str, str],
+    by: str | list[str] = "system",
+    clusters: Sequence[str] = LISTENERS_AND_SENTENCES,
+) -> pd.DataFrame:
+    """One rate minus another of the same rows, each given as (errors, length).
+
+    Gives `value`, `low`, `high`, `count` and an uncorrected `p` for each group.
+    """
+    rows = rows.dropna(subset=[*first, *second])
+    a, b = Estimates(rows, *first, by, clusters), Estimates(rows, *second, by, clusters)
+    value, spread = a.values - b.values, a.spread_of(a.contributions - b.contributions)
+    return a.table.assign(value=value, low=value - spread.margin, high=value + spread.margin, p=spread.p(value))
+
+
+def holm(p: Floats) -> Floats:
+    """Holm's correction for making several tests. A NaN is not a test."""
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    corrected = np.full(len(p), np.nan)
+    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    return corrected
+
+
+def _groups(names: "pd.Series | pd.DataFrame") -> tuple[Codes, pd.Index]:
+    if isinstance(names, pd.Series):
+        codes, groups = pd.factorize(names, sort=True)
+        return codes, pd.Index(np.asarray(groups), name=names.name)
+    grouped = names.groupby(list(names.columns))
+    return grouped.ngroup().to_numpy(np.intp), grouped.size().index
+
+
+def _corrected(squares: Floats, clusters: Floats) -> Floats:
+    return squares * clusters / np.maximum(clusters - 1, 1)

@@ -1,0 +1,83 @@
+"""Which votes count. Listeners are excluded only by the rule that the study declared beforehand."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from evaluation.analysis.votes import source_of
+from evaluation.problems import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Exclusion:
+    listener: str
+    checks: int
+    failed: int
+    allowed: int
+    votes: int
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The votes that count, and an account of all the others."""
+
+    rows: pd.DataFrame
+    study: str
+    received: int
+    duplicates: int
+    practice: int
+    attention: int
+    blank: int  # neither a score nor a dictation
+    excluded: tuple[Exclusion, ...]
+
+
+def studies_in(table: pd.DataFrame) -> dict[str, int]:
+    """The ids of the studies that a tidy table names, with their counts of votes."""
+    return {str(study): int(count) for study, count in table["study"].value_counts().sort_index().items() if study}
+
+
+def select(table: pd.DataFrame) -> Selection:
+    studies = studies_in(table)
+    if len(studies) > 1:
+        listed = ", ".join(f"{study} ({count:,} votes)" for study, count in studies.items())
+        raise InputError(
+            f"{source_of(table)}: these are the votes of several studies, which cannot be pooled: {listed}. "
+            "Keep the rows of one study, or give `kolisten report` its id with --study-id."
+        )
+    duplicate = table["vote_id"].duplicated() & (table["vote_id"] != "")
+    practice = ~duplicate & (table["kind"] == "practice")
+    attention = ~duplicate & (table["kind"] == "attention")
+    test = ~(duplicate | practice | attention)
+    answered = table.filter(regex="^score").notna().any(axis="columns") | has_dictation(table)
+    excluded = _failed_attention(table[attention], table["listener"][test & answered])
+    kept = test & answered & ~table["listener"].isin([exclusion.listener for exclusion in excluded])
+    return Selection(
+        rows=table[kept],
+        study=next(iter(studies), ""),
+        received=len(table),
+        duplicates=int(duplicate.sum()),
+        practice=int(practice.sum()),
+        attention=int(attention.sum()),
+        blank=int((test & ~answered).sum()),
+        excluded=excluded,
+    )
+
+
+def has_dictation(table: pd.DataFrame) -> "pd.Series[bool]":
+    """A published export keeps only the counts of a sentence that may not be shared."""
+    return (table["reference"] != "") | ((table["ref_sha256"] != "") & (table["errors"] >= 0) & (table["length"] > 0))
+
+
+def _failed_attention(checks: pd.DataFrame, voters: "pd.Series[str]") -> tuple[Exclusion, ...]:
+    if checks.empty:
+        return ()
+    # Where the rule changed during the study, a listener gets the most lenient one that they were under.
+    listeners = checks.groupby("listener").agg(
+        checks=("kind", "size"), passed=("attention_passed", "sum"), allowed=("allowed_failures", "max")
+    )
+    votes = voters.value_counts()
+    return tuple(
+        Exclusion(listener, int(count), int(count - passed), int(allowed), int(votes.get(listener, 0)))
+        for listener, count, passed, allowed in listeners.itertuples()
+        if count - passed > allowed
+    )
