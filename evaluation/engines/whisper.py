@@ -1,0 +1,73 @@
+"""Speech recognition with faster-whisper."""
+
+import unicodedata
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from evaluation.problems import InputError
+from evaluation.study.transcripts import RecogniserSettings, Word
+
+DEFAULT_MODEL = "large-v3-turbo"
+
+_PACKAGE = "faster-whisper"
+# The library's defaults but for the temperature: its fallback samples at random, so two runs would disagree.
+_DECODING: RecogniserSettings = {"language": "ko", "beam_size": 5, "temperature": 0.0, "word_timestamps": True}
+
+
+class Whisper:
+    def __init__(self, model: str = DEFAULT_MODEL, device: str = "auto") -> None:
+        """`model` is a size such as "small", a Hub repository in CTranslate2 format, or a folder."""
+        folder = Path(model).expanduser()
+        self._is_folder = folder.is_dir()
+        self._source = str(folder) if self._is_folder else model
+        self._device = device
+        # Transcripts get published, so they keep a folder's name and not its path.
+        self._label = folder.resolve().name if self._is_folder else model
+
+    @property
+    def name(self) -> str:
+        """The recogniser's name, unless the user gives another."""
+        name = "-".join(Path(self._label).name.removeprefix("faster-").split())
+        return name if "whisper" in name.lower() else f"whisper-{name}"
+
+    @cached_property
+    def settings(self) -> RecogniserSettings:
+        try:
+            version = metadata.version(_PACKAGE)
+        except metadata.PackageNotFoundError:
+            raise InputError(
+                f"Transcribing needs {_PACKAGE}. Install it beside kolisten: pip install {_PACKAGE}"
+            ) from None
+        source = "model_folder" if self._is_folder else "model"
+        return {"engine": f"{_PACKAGE} {version}", source: self._label, **_DECODING}
+
+    def made(self, settings: RecogniserSettings) -> bool:
+        """Whether transcripts with these settings came from this model."""
+        return self._label in (settings.get("model"), settings.get("model_folder"))
+
+    def load(self) -> None:
+        from faster_whisper import WhisperModel
+
+        try:
+            self._model: Any = WhisperModel(self._source, device=self._device, compute_type="auto")
+        except Exception as error:  # the Hub client, CTranslate2 and the tokenizer each raise their own kinds
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise InputError(
+                f"The model {self._source} cannot be loaded: {cause}. "
+                "Give a size such as small, or a Hub repository or folder in CTranslate2 format."
+            ) from None
+
+    def hear(self, audio: Path) -> tuple[str, tuple[Word, ...]]:
+        segments = list(self._model.transcribe(str(audio), **_DECODING)[0])
+        words = tuple(
+            Word(text=_tidy(word.word), start=round(word.start, 2), end=round(word.end, 2))
+            for segment in segments
+            for word in segment.words
+        )
+        return _tidy("".join(segment.text for segment in segments)), words
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()
