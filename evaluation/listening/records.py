@@ -1,5 +1,6 @@
 """The records that are stored. Each stands alone, and none changes once it is written."""
 
+import hashlib
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
@@ -12,23 +13,31 @@ Rating = Annotated[int, Field(ge=0, le=10)]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     folder: ClassVar[str]  # where records of this class are kept on the Hub
+    identified_by: ClassVar[tuple[str, ...]]
 
     format: Literal[1] = 1
-    study: str
-    listener: str
     time: AwareDatetime
 
     @property
     def key(self) -> str:
-        """Equal for two records of a class when they are the same record, which makes a resend harmless."""
-        return f"{self.study}/{self.listener}"
+        """Equal for two copies of one record, which makes a resend harmless. It names nothing."""
+        parts = (self.folder, *(str(getattr(self, name)) for name in self.identified_by))
+        return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
 
 
-class Vote(Record):
+class ListenerRecord(Record):
+    """Something a listener did. A withdrawal removes all of these."""
+
+    study: str
+    listener: str
+
+
+class Vote(ListenerRecord):
     folder = "votes"
+    identified_by = ("vote_id",)
 
     vote_id: str
     system: str
@@ -69,15 +78,12 @@ class Vote(Record):
     position: int  # from 1 among a sitting's trials; 0 for practice
     manifest_sha256: str = ""
 
-    @property
-    def key(self) -> str:
-        return self.vote_id
 
-
-class Skip(Record):
+class Skip(ListenerRecord):
     """The listener said that the audio did not play."""
 
     folder = "skips"
+    identified_by = ("skip_id",)
 
     skip_id: str
     system: str
@@ -86,6 +92,47 @@ class Skip(Record):
     kind: Kind = "test"
     plays: int = 0
 
-    @property
-    def key(self) -> str:
-        return self.skip_id
+
+class Enrolment(ListenerRecord):
+    """What a listener agreed to and answered before the first clip."""
+
+    folder = "enrolments"
+    identified_by = ("study", "listener")
+
+    consent: str = ""  # the Korean text that they accepted
+    answers: dict[str, str] = {}
+    sound_check: bool = False
+
+
+class Completion(ListenerRecord):
+    """The listener finished."""
+
+    folder = "completions"
+    identified_by = ("study", "listener", "votes")
+
+    votes: int
+    complete: bool  # false if they skipped their way to the end
+    systems_named: bool
+
+
+class Withdrawal(Record):
+    """Removes a listener's records from every study, and keeps a resend from bringing them back."""
+
+    folder = "withdrawals"
+    identified_by = ("listener",)
+
+    listener: str
+
+
+class StudyVersion(Record):
+    folder = "studies"
+    identified_by = ("study", "manifest_sha256")
+
+    study: str
+    manifest_sha256: str
+    manifest: str
+
+
+RECORD_CLASSES: dict[str, type[Record]] = {
+    kind.folder: kind for kind in (Vote, Skip, Enrolment, Completion, Withdrawal, StudyVersion)
+}

@@ -1,0 +1,56 @@
+"""Shards: the immutable JSON Lines files in which records are kept on the Hub."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import date
+
+from pydantic import ValidationError
+
+from evaluation.listening.records import RECORD_CLASSES
+from storage.database import Row, Shard
+
+FULL_BYTES = 4_000_000  # below the size at which the Hub wants large-file storage
+SMALL_BYTES = 1_000_000
+MOST_SMALL = 100
+
+
+def folder_of(path: str) -> str:
+    return path.partition("/")[0]
+
+
+def pack(rows: Iterable[Row], day: date) -> dict[str, bytes]:
+    """Files by path. A name is the content's hash, so no two writers ever put different content at one path."""
+    files: dict[str, list[bytearray]] = defaultdict(lambda: [bytearray()])
+    for row in rows:
+        if len(files[row.folder][-1]) >= FULL_BYTES:
+            files[row.folder].append(bytearray())
+        files[row.folder][-1] += f"{row.body}\n".encode()
+    return {
+        f"{folder}/{day}/{hashlib.sha256(content).hexdigest()[:24]}.jsonl": bytes(content)
+        for folder, contents in files.items()
+        for content in contents
+    }
+
+
+def unpack(path: str, content: bytes) -> tuple[list[Row], str]:
+    """The records that can be read, and what is wrong with the rest."""
+    kind = RECORD_CLASSES[folder_of(path)]
+    rows, problems = [], []
+    for number, line in enumerate(content.splitlines(), 1):
+        try:
+            if line.strip():
+                rows.append(Row.of(kind.model_validate_json(line), line.decode()))
+        except ValidationError as error:
+            first = error.errors()[0]
+            problems.append(f"line {number}: {' '.join([*map(str, first['loc']), first['msg']])}")
+        except ValueError as error:
+            problems.append(f"line {number}: {error}")
+    return rows, f"{len(problems)} line(s) left out, the first at {problems[0]}" if problems else ""
+
+
+def to_replace(shards: Collection[Shard]) -> set[str]:
+    """Shards to write anew: stale ones, and the small ones once they are many. One with a problem is left alone."""
+    sound = [shard for shard in shards if not shard.problem]
+    small = {shard.path for shard in sound if shard.size < SMALL_BYTES}
+    return {shard.path for shard in sound if shard.stale} | (small if len(small) > MOST_SMALL else set())
