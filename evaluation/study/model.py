@@ -53,3 +53,11 @@ class Study:
     @cached_property
     def answer_limit(self) -> int:
         return max(SHORTEST_ANSWER_LIMIT, 3 * max((len(clip.text) for clip in self.clips), default=0))
+
+    def clips_to_deal(self, kind: Kind) -> list[Clip]:
+        """A check must test the listener and not the voice, so an anchor's clip of it replaces the other systems'."""
+        clips = [clip for clip in self.clips if clip.kind == kind]
+        if kind != "attention":
+            return clips
+        anchored = {clip.sentence for clip in clips if self.systems[clip.system].anchor}
+        return [clip for clip in clips if self.systems[clip.system].anchor or clip.sentence not in anchored]
