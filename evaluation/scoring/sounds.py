@@ -1,0 +1,145 @@
+"""How written Hangul is pronounced: the standard sound rules that need no knowledge of a word's parts."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+ONSETS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
+VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"
+# A cluster is written as its two consonants, because the rules split it.
+CODAS = (
+    "", "ㄱ", "ㄲ", "ㄱㅅ", "ㄴ", "ㄴㅈ", "ㄴㅎ", "ㄷ", "ㄹ", "ㄹㄱ", "ㄹㅁ", "ㄹㅂ", "ㄹㅅ", "ㄹㅌ",
+    "ㄹㅍ", "ㄹㅎ", "ㅁ", "ㅂ", "ㅂㅅ", "ㅅ", "ㅆ", "ㅇ", "ㅈ", "ㅊ", "ㅋ", "ㅌ", "ㅍ", "ㅎ",
+)  # fmt: skip
+
+# Only seven consonants can end a spoken syllable.
+_UNRELEASED = {
+    "ㄲ": "ㄱ", "ㅋ": "ㄱ", "ㄱㅅ": "ㄱ", "ㄹㄱ": "ㄱ",
+    "ㅅ": "ㄷ", "ㅆ": "ㄷ", "ㅈ": "ㄷ", "ㅊ": "ㄷ", "ㅌ": "ㄷ", "ㅎ": "ㄷ",
+    "ㅍ": "ㅂ", "ㅂㅅ": "ㅂ", "ㄹㅍ": "ㅂ",
+    "ㄴㅈ": "ㄴ", "ㄴㅎ": "ㄴ", "ㄹㅁ": "ㅁ",
+    "ㄹㅂ": "ㄹ", "ㄹㅅ": "ㄹ", "ㄹㅌ": "ㄹ", "ㄹㅎ": "ㄹ",
+}  # fmt: skip
+_ASPIRATED = {"ㄱ": "ㅋ", "ㄷ": "ㅌ", "ㅂ": "ㅍ", "ㅈ": "ㅊ"}
+_TENSE = {"ㄱ": "ㄲ", "ㄷ": "ㄸ", "ㅂ": "ㅃ", "ㅅ": "ㅆ", "ㅈ": "ㅉ"}
+_NASAL = {"ㄱ": "ㅇ", "ㄷ": "ㄴ", "ㅂ": "ㅁ"}
+_PALATAL = {"ㄷ": "ㅈ", "ㅌ": "ㅊ"}
+_TENSING_CLUSTERS = {"ㄴㅈ", "ㄹㅁ", "ㄹㅂ", "ㄹㅌ"}  # they end verb stems: 앉다, 젊다, 넓다, 핥다
+_WITHOUT_GLIDE = {"ㅑ": "ㅏ", "ㅒ": "ㅐ", "ㅕ": "ㅓ", "ㅖ": "ㅔ", "ㅛ": "ㅗ", "ㅠ": "ㅜ"}
+# Vowels that most speakers no longer tell apart.
+_MERGED = {"ㅐ": "ㅔ", "ㅒ": "ㅖ", "ㅙ": "ㅞ", "ㅚ": "ㅞ"}
+
+_HANGUL = re.compile("[가-힣]")
+_HANGUL_RUN = re.compile("[가-힣]+")
+
+
+class Syllable(NamedTuple):
+    """A syllable as it is said, in compatibility jamo."""
+
+    onset: str  # ㅇ where there is no consonant
+    vowel: str
+    coda: str  # one of ㄱㄴㄷㄹㅁㅂㅇ, or empty
+    starts_word: bool
+
+    def __str__(self) -> str:
+        index = (ONSETS.index(self.onset) * len(VOWELS) + VOWELS.index(self.vowel)) * len(CODAS)
+        return chr(ord("가") + index + CODAS.index(self.coda))
+
+
+def pronounce(phrase: str) -> list[Syllable]:
+    """The Hangul of a phrase said in one breath: the rules reach across spaces. Other characters are left out."""
+    written = [
+        (_jamo(character), position == 0)
+        for word in phrase.split()
+        for position, character in enumerate(_HANGUL.findall(word))
+    ]
+    spoken = []
+    onset = written[0][0][0] if written else ""
+    for position, ((written_onset, vowel, coda), starts_word) in enumerate(written, 1):
+        if position < len(written):
+            (next_onset, next_vowel, _), across_words = written[position]
+            coda, next_onset = _join(coda, next_onset, next_vowel, across_words)
+        else:
+            coda, next_onset = _unreleased(coda), ""
+        spoken.append(Syllable(onset, _vowel(written_onset, onset, vowel, starts_word), coda, starts_word))
+        onset = next_onset
+    return spoken
+
+
+def sounds(text: str) -> str:
+    """The jamo heard in an unspaced text, one character a sound. Texts that sound alike give the same string."""
+    return _HANGUL_RUN.sub(lambda run: "".join(map(_heard_jamo, pronounce(run[0]))), text)
+
+
+@lru_cache(maxsize=4096)
+def _heard_jamo(syllable: Syllable) -> str:
+    onset, vowel, coda, _ = syllable
+    vowel = _MERGED.get(vowel, vowel)
+    if onset == "ㅇ":
+        return vowel + coda
+    return onset + ("ㅔ" if vowel == "ㅖ" else vowel) + coda  # 계 is said 게
+
+
+@lru_cache(maxsize=4096)
+def _jamo(syllable: str) -> tuple[str, str, str]:
+    rest, coda = divmod(ord(syllable) - ord("가"), len(CODAS))
+    onset, vowel = divmod(rest, len(VOWELS))
+    return ONSETS[onset], VOWELS[vowel], CODAS[coda]
+
+
+def _unreleased(coda: str) -> str:
+    return _UNRELEASED.get(coda, coda)
+
+
+def _vowel(written_onset: str, onset: str, vowel: str, starts_word: bool) -> str:
+    if vowel == "ㅢ" and not (starts_word and written_onset == "ㅇ"):
+        return "ㅣ"  # 희망, 동의
+    return _WITHOUT_GLIDE.get(vowel, vowel) if onset in "ㅈㅉㅊ" else vowel  # 가져 is said 가저
+
+
+@cache  # the arguments are jamo, so there are only so many
+def _join(coda: str, onset: str, vowel: str, across_words: bool) -> tuple[str, str]:
+    """What a coda and the next syllable's onset become when they meet."""
+    if across_words:
+        coda = _unreleased(coda)  # 옷 안 is said 오단
+    if coda.endswith("ㅎ"):
+        if onset in _ASPIRATED:
+            return coda[:-1], _ASPIRATED[onset]  # 좋다
+        if onset == "ㅅ":
+            return coda[:-1], "ㅆ"  # 좋습니다
+        if onset == "ㅇ":
+            coda = coda[:-1]  # 좋아, 많이
+    if onset in "ㅇㅎ" and coda not in ("", "ㅇ"):
+        coda, onset = _carry_over(coda) if onset == "ㅇ" else _aspirate(coda, vowel)
+        if vowel in "ㅣㅕ" and not across_words:
+            onset = _PALATAL.get(onset, onset)  # 같이, 닫혀
+        return coda, onset
+    return _assimilate(coda, onset)
+
+
+def _carry_over(coda: str) -> tuple[str, str]:
+    kept, carried = coda[:-1], coda[-1]
+    return kept, "ㅆ" if kept and carried == "ㅅ" else carried  # 값이 is said 갑씨
+
+
+def _aspirate(coda: str, vowel: str) -> tuple[str, str]:
+    if coda[-1] in _ASPIRATED and (coda != "ㅈ" or vowel in "ㅣㅕ"):
+        return coda[:-1], _ASPIRATED[coda[-1]]  # 입학, 앉히다
+    coda = _unreleased(coda)
+    return ("", _ASPIRATED[coda]) if coda in _ASPIRATED else (coda, "ㅎ")  # 못해
+
+
+def _assimilate(coda: str, onset: str) -> tuple[str, str]:
+    if (coda, onset) == ("ㄹㄱ", "ㄱ"):
+        return "ㄹ", "ㄲ"  # 맑게
+    tenses = coda in _TENSING_CLUSTERS
+    coda = _unreleased(coda)
+    if {coda, onset} == {"ㄴ", "ㄹ"}:
+        return "ㄹ", "ㄹ"  # 진료, 실내
+    if onset == "ㄹ" and coda not in ("", "ㄹ"):
+        onset = "ㄴ"  # 종류, 입력
+    if onset in "ㄴㅁ":
+        return _NASAL.get(coda, coda), onset  # 입니다
+    if tenses or coda in _NASAL:
+        onset = _TENSE.get(onset, onset)  # 접수
+    return coda, onset
