@@ -6,9 +6,10 @@ import re
 import unicodedata
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from evaluation.scoring.marks import Entity, Readings
+from evaluation.study.entries import SentenceEntry
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _FLAGS = {
@@ -16,7 +17,6 @@ _FLAGS = {
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "아니요", "거짓"], False),
 }
 _DECIMAL_COMMA = re.compile(r"-?\d+,(\d{1,2}|\d{4,})")  # with three digits it might separate thousands
-_ENTITIES = TypeAdapter(tuple[Entity, ...])
 
 
 def as_text(cell: Any) -> str:
@@ -87,12 +87,10 @@ def items(cell: str) -> tuple[str, ...]:
 def entities(cell: str) -> tuple[Entity, ...]:
     if is_missing(cell):
         return ()
-    if not cell.lstrip().startswith("[{"):
-        return tuple(Entity(text=text) for text in items(cell))
     try:
-        return _ENTITIES.validate_json(cell)
+        return SentenceEntry.model_validate({"text": "any", "entities": cell}).entities
     except ValidationError:
-        raise ValueError("is not a JSON list of entities") from None
+        raise ValueError("is not a list of entities") from None
 
 
 def readings(cell: str) -> str:

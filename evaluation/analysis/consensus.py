@@ -8,7 +8,8 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.analysis.scored import scorer_for
-from evaluation.scoring.scorer import Score, Scorer
+from evaluation.scoring.result import Score
+from evaluation.scoring.scorer import Scorer
 
 FEWEST_HEARINGS = 3
 
@@ -32,6 +33,10 @@ class Consensus:
     @property
     def text(self) -> str:
         return "".join(slot.heard for slot in self.slots)
+
+    def mishearings(self, score: Score) -> dict[int, str]:
+        """What one more answer to the same reference has in each slot where it differs from it."""
+        return _mishearings("".join(slot.expected for slot in self.slots), score)
 
     @property
     def shared_slips(self) -> int:
@@ -58,9 +63,8 @@ def consensus(
     expected = [piece for syllable in spoken for piece in ("", syllable)] + [""]
     misheard: list[Counter[str]] = [Counter() for _ in expected]
     for score, count in scores:
-        if score.errors:
-            for position, heard in _mishearings(spoken, _respelled(score, spoken)).items():
-                misheard[position][heard] += count
+        for position, heard in _mishearings(spoken, score).items():
+            misheard[position][heard] += count
 
     slots = tuple(
         Slot(piece, others.most_common(1)[0][0] if 2 * others.total() > len(answers) else piece, others.total())
@@ -77,7 +81,9 @@ def clip_consensus(rows: pd.DataFrame) -> dict[tuple[str, str], Consensus]:
     clips: dict[tuple[str, str], list[int]] = {}
     for position, clip in enumerate(zip(typed["system"], typed["sentence"], strict=True)):
         clips.setdefault(clip, []).append(position)
-    references, answers, variants, readings = (typed[c].tolist() for c in ("reference", "heard", "variants", "readings"))
+    references, answers, variants, readings = (
+        typed[c].tolist() for c in ("reference", "heard", "variants", "readings")
+    )
     found = {}
     for clip, positions in sorted(clips.items()):
         # If the text was corrected during the study, the last version stands.
@@ -108,8 +114,10 @@ def _respelled(score: Score, spoken: str) -> str:
     return "".join(parts)
 
 
-def _mishearings(spoken: str, heard: str) -> dict[int, str]:
-    """What was heard in each slot that differs."""
+def _mishearings(spoken: str, score: Score) -> dict[int, str]:
+    if not score.errors:
+        return {}
+    heard = _respelled(score, spoken)
     slots: dict[int, str] = {}
     for edit in Levenshtein.editops(spoken, heard):
         position = 2 * edit.src_pos + (edit.tag != "insert")

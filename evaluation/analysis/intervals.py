@@ -17,6 +17,7 @@ Codes = NDArray[np.intp]
 
 ALPHA = 0.05
 FEWEST_CLUSTERS = 3
+_LEAST_EFFECTIVE_FREEDOM = 4
 LISTENERS_AND_SENTENCES = ("listener", "sentence")
 SENTENCES = ("sentence",)
 
@@ -80,6 +81,7 @@ class Estimates:
         total = np.where(total > 0, total, np.nan)
         self.values: Floats = np.bincount(self._group, top) / total
         self.contributions: Floats = (top - self.values[self._group] * bottom) / total[self._group]
+        self.weights: Floats = bottom / total[self._group]
         self._sentence_way = len(clusters) - 1
 
     @cached_property
@@ -150,18 +152,37 @@ class Rates(Estimates):
     """Error rates. Errors are skewed, so the interval is on the log scale."""
 
     def _limits(self) -> tuple[Floats, Floats]:
-        rate, margin = self.values, self.spread.margin
+        rate, margin = self.values, special.stdtrit(self._freedom(), 1 - ALPHA / 2) * self.spread.error
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             factor = np.exp(margin / rate)
             # With a handful of listeners the log scale would reach rates of thousands of per cent.
             high = np.minimum(rate * factor, np.maximum(1, rate + margin))
+            low = rate / factor
         none = (rate == 0) & ~np.isnan(margin)
-        return np.where(none, 0, rate / factor), np.where(none, self._rule_of_three(), high)
+        return np.where(none, 0, low), np.where(none, self._rule_of_three(), high)
+
+    def _freedom(self) -> Floats:
+        """Fewer degrees of freedom where a few sentences hold most of the variance (Satterthwaite's approximation)."""
+        sums = self._sums(self.contributions, self._clusters[self._sentence_way])
+        squares, fourths = sums.power(2).sum(axis=1), sums.power(4).sum(axis=1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            effective = 2 * squares**2 / np.abs(fourths - squares**2 / self.spread.clusters[self._sentence_way])
+        return np.asarray(np.fmin(self.spread.freedom, np.maximum(effective, _LEAST_EFFECTIVE_FREEDOM)))
 
     def _pair_margins(self, a: Codes, b: Codes) -> tuple[Floats, Floats]:
-        neither = (self.values[a] == 0) & (self.values[b] == 0)
-        bound, margin = self._rule_of_three(), self.pair_spread.margin
-        return np.where(neither, bound[b], margin), np.where(neither, bound[a], margin)
+        """The side towards zero agrees with p. The other is stretched by the rates' skew (Zou and Donner's MOVER)."""
+        rate, error, margin = self.values, self.spread.error, self.pair_spread.margin
+        low, high = self._limits()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            overlap = (error[a] ** 2 + error[b] ** 2 - self.pair_spread.error**2) / (2 * error[a] * error[b])
+        correlation = np.clip(np.nan_to_num(overlap), -1, 1)
+
+        def reach(upper: Codes, lower: Codes) -> Floats:
+            up, down = high[upper] - rate[upper], rate[lower] - low[lower]
+            skewed = np.sqrt(np.abs(up**2 + down**2 - 2 * correlation * up * down))
+            return np.where(rate[upper] >= rate[lower], np.maximum(skewed, margin), margin)
+
+        return reach(b, a), reach(a, b)
 
 
 class Shares(Estimates):

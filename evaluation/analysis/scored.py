@@ -1,7 +1,7 @@
 """Scores every dictation again from its texts, so that a better scorer improves old votes."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,8 @@ from evaluation.analysis.selection import has_dictation
 from evaluation.analysis.votes import STORED_COUNTS, source_of
 from evaluation.problems import InputError
 from evaluation.scoring.marks import Readings
-from evaluation.scoring.scorer import Score, Scorer
+from evaluation.scoring.result import Score
+from evaluation.scoring.scorer import Scorer, is_numeric
 
 LONGEST_TEXT = 10_000  # characters
 DETAILED_COUNTS = ("variant_errors", "word_errors", "word_length", "sound_errors", "sound_length")
@@ -52,13 +53,11 @@ def score_rows(table: pd.DataFrame, progress: Progress | None = None) -> pd.Data
 
 def with_details(rows: pd.DataFrame) -> pd.DataFrame:
     """Scored rows with the counts that take longer (`DETAILED_COUNTS`), `perfect` as 1 or 0, and `numeric`."""
-    from evaluation.scoring.scorer import is_numeric
-
     codes, scores = distinct_scores(rows)
     counts = {
         name: np.array([*(getattr(score, name) for score in scores), np.nan], float)[codes] for name in DETAILED_COUNTS
     }
-    numeric = lru_cache(maxsize=None)(is_numeric)
+    numeric = cache(is_numeric)
     return rows.assign(
         perfect=(rows["errors"] == 0).astype(float).where(rows["errors"].notna()),
         numeric=np.array(list(map(numeric, rows["reference"].tolist(), rows["variants"], rows["tags"])), bool),
@@ -82,4 +81,9 @@ def distinct_scores(rows: pd.DataFrame) -> tuple["np.ndarray", list[Score]]:
 def _score(reference: str, heard: str, variants: tuple[str, ...], readings: str) -> Score:
     if max(map(len, (reference, heard, *variants))) > LONGEST_TEXT:
         raise InputError(f"a text is longer than {LONGEST_TEXT:,} characters. Is a closing quote missing?")
-    return scorer_for(readings).score(reference, heard, variants)
+    score = scorer_for(readings).score(reference, heard, variants)
+    if not score.length:
+        raise InputError(
+            f"the reference {reference[:40]!r} has no letters to compare with. Correct it or remove the row."
+        )
+    return score

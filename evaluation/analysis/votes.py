@@ -73,6 +73,9 @@ def tidy_votes(votes: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(columns, index=votes.index)
     table = table[(table[[*IDS, "reference", "heard"]] != "").any(axis="columns") | table["score"].notna()]
     _raise([f"{source}, row {row}: {fault}." for row, fault in _row_faults(table)])
+    if table["score"].isna().all() and scale_columns(table):
+        table["score"] = table[scale_columns(table)[0]]
+    table["withheld"] = table["held_out"] | table["restricted"]
     table.attrs["source"] = source
     return table
 
@@ -84,7 +87,7 @@ def source_of(votes: pd.DataFrame) -> str:
 
 def scale_columns(table: pd.DataFrame) -> list[str]:
     """The `score_<name>` columns of a tidy table that hold a score."""
-    return sorted(name for name in table.columns if name.startswith("score_") and table[name].notna().any())
+    return [name for name in table.columns if name.startswith("score_") and table[name].notna().any()]
 
 
 def _further_scales(votes: pd.DataFrame) -> list[str]:

@@ -1,0 +1,81 @@
+"""How often 95% intervals hold the truth in simulated studies, ours beside the usual 1.96·s/√n.
+
+python -m benchmarks.calibration [RUNS]
+"""
+
+import sys
+from random import Random
+
+import numpy as np
+import pandas as pd
+
+from evaluation.analysis.intervals import ALPHA
+from evaluation.analysis.measures import Measures
+from evaluation.analysis.simulation.panel import Panel, Scenario, Truth, deal, placeholder_clips
+
+SENTENCES, LENGTH = 100, 20
+DESIGNS = [(10, 20), (20, 20), (40, 20), (60, 20), (10, 100), (30, 100), (60, 100)]  # listeners, clips each
+UNEQUAL = {"system 1": Truth(score=7, cer=0.015), "system 2": Truth(score=6, cer=0.05)}
+EQUAL = dict.fromkeys(UNEQUAL, Truth(score=7, cer=0.015))
+TARGETS = {
+    "score": (0.92, 0.98),
+    "score difference": (0.92, 0.98),
+    "cer": (0.91, 1),
+    "higher cer": (0.91, 1),
+    "cer difference": (0.91, 1),
+    "score false alarm": (0, 0.07),
+    "cer false alarm": (0, 0.07),
+}
+
+
+def calibrate(listeners, clips_each, runs, seed=0):
+    """The share of runs, for `ours` and `naive`, in which each of TARGETS happened."""
+    trials = deal(Scenario(placeholder_clips(2, SENTENCES, LENGTH), UNEQUAL, clips_each, seed), listeners, Random(seed))
+    unequal, equal = Panel(trials, UNEQUAL), Panel(trials, EQUAL)
+    rng = np.random.default_rng([seed, listeners, clips_each])
+    outcomes = {"ours": [], "naive": []}
+    for _ in range(runs):
+        apart, alike = unequal.answer(rng), equal.answer(rng)
+        for name, method in (("ours", ours), ("naive", naive)):
+            outcome = {}
+            for measure in ("score", "cer"):
+                first, second = (getattr(truth, measure) for truth in UNEQUAL.values())
+                one, other, difference, _ = method(apart, measure)
+                outcome[measure] = one[0] <= first <= one[1]
+                outcome[f"higher {measure}"] = other[0] <= second <= other[1]
+                outcome[f"{measure} difference"] = difference[0] <= first - second <= difference[1]
+                outcome[f"{measure} false alarm"] = method(alike, measure)[3]
+            outcomes[name].append(outcome)
+    return pd.DataFrame({name: pd.DataFrame(found)[list(TARGETS)].mean() for name, found in outcomes.items()})
+
+
+def ours(votes, measure):
+    """The intervals of both systems and of their difference, and whether they are called different."""
+    estimates = Measures(votes).estimates(measure)
+    table, pair = estimates.table, estimates.differences().iloc[0]
+    return *zip(table["low"], table["high"], strict=True), (pair["low"], pair["high"]), pair["p"] < ALPHA
+
+
+def naive(votes, measure):
+    values = (votes["score"] if measure == "score" else votes["errors"] / votes["length"]).to_numpy()
+    first = (votes["system"] == "system 1").to_numpy()
+    (a, a_error), (b, b_error) = ((x.mean(), x.std(ddof=1) / len(x) ** 0.5) for x in (values[first], values[~first]))
+    figures = (a, a_error), (b, b_error), (a - b, np.hypot(a_error, b_error))
+    intervals = [(value - 1.96 * error, value + 1.96 * error) for value, error in figures]
+    return *intervals, not intervals[2][0] <= 0 <= intervals[2][1]
+
+
+def main(runs=2000):
+    print(f"Per cent of {runs} runs: ours (naive). 2 systems, {SENTENCES} sentences; CER 1.5% and 5%.\n")
+    print(f"| listeners | clips each | {' | '.join(TARGETS)} |")
+    missed = []
+    for listeners, clips_each in DESIGNS:
+        shares = calibrate(listeners, clips_each, runs)
+        cells = [f"{100 * our:.1f} ({100 * usual:.0f})" for our, usual in shares.to_numpy()]
+        print(f"| {listeners} | {clips_each} | {' | '.join(cells)} |", flush=True)
+        missed += [name for name, (low, high) in TARGETS.items() if not low <= shares.loc[name, "ours"] <= high]
+    sys.exit(f"Missed: {', '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,29 @@
+"""The systems' figures for parts of the sentence set."""
+
+import pandas as pd
+
+from evaluation.analysis.measures import DICTATION_MEASURES, Measures, score_measures
+
+
+def breakdowns(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Tables indexed by (group, system), for those of `category`, `tag`, `numbers` and `held_out` that apply."""
+    scores = score_measures(rows)
+    brief, full = [*scores, "cer", "cer_raw"], [*scores, *DICTATION_MEASURES]
+    figures = rows.select_dtypes("number").join(rows[["listener", "system", "sentence"]])
+    # Without its text, a sentence is known to be numeric only from its tag.
+    numbers = rows["numeric"].map({True: "with numbers", False: "without numbers"})
+    groupings = {
+        "category": (rows["category"], brief, True),
+        "tag": (rows["tags"].explode().dropna(), brief, True),
+        "numbers": (numbers[rows["numeric"] | (rows["reference"] != "")], full, rows["numeric"].any()),
+        "held_out": (rows["held_out"].map({True: "held out", False: "public"}), full, rows["held_out"].any()),
+    }
+    tables = {}
+    for name, (groups, measures, applies) in groupings.items():
+        groups = groups[groups != ""]
+        if applies and len(groups):
+            grouped = figures.loc[groups.index].assign(group=groups.to_numpy()).reset_index(drop=True)
+            table = Measures(grouped, by=("group", "system")).table(measures)
+            table.insert(1, "sentences", grouped.groupby(["group", "system"])["sentence"].nunique())
+            tables[name] = table
+    return tables

@@ -1,0 +1,96 @@
+"""What went wrong: the worst clips, and the errors that most listeners share."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from evaluation.analysis.consensus import Consensus
+from evaluation.analysis.intervals import SENTENCES, Rates
+from evaluation.scoring.result import Score
+
+WORST_CLIPS = 18
+_MOST_OF_ONE_SYSTEM = 6
+_CLIP = ["system", "sentence"]
+
+ByClip = dict[tuple[str, str], Consensus]
+
+
+@dataclass(frozen=True, slots=True)
+class TypedAnswer:
+    heard: str
+    listeners: int
+    score: Score
+
+
+@dataclass(frozen=True)
+class WorstClip:
+    """The texts are absent where the sentence is held out or restricted."""
+
+    system: str
+    sentence: str
+    votes: int
+    score: float
+    cer: float
+    withheld: bool
+    reference: str
+    answers: tuple[TypedAnswer, ...]  # the commonest first
+
+
+def worst_clips(rows: pd.DataFrame) -> list[WorstClip]:
+    """By human CER, or by score where nothing was mistyped. No system fills the list, however bad it is."""
+    by_clip = rows.groupby(_CLIP)
+    clips = by_clip.agg(votes=("score", "size"), score=("score", "mean"), withheld=("withheld", "any"))
+    clips["cer"] = by_clip["errors"].sum(min_count=1) / by_clip["length"].sum(min_count=1)
+    clips = clips[clips["cer"] > 0] if (clips["cer"] > 0).any() else clips[clips["score"].notna()]
+    clips = clips.sort_values(["cer", "score"], ascending=[False, True], kind="stable")
+    share = min(max(WORST_CLIPS // max(rows["system"].nunique(), 1), 1), _MOST_OF_ONE_SYSTEM)
+
+    worst = []
+    for clip, votes, score, withheld, cer in clips.groupby("system").head(share).head(WORST_CLIPS).itertuples():
+        typed = by_clip.get_group(clip).dropna(subset="scored").iloc[: 0 if withheld else None]
+        scores = dict(zip(typed["heard"], typed["scored"], strict=True))
+        counts = typed["heard"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        answers = tuple(TypedAnswer(str(heard), count, scores[heard]) for heard, count in counts.items())
+        reference = typed["reference"].iloc[-1] if len(typed) else ""
+        worst.append(WorstClip(*clip, votes, score, cer, withheld, reference, answers))
+    return worst
+
+
+def shared_and_lone(consensus: ByClip) -> pd.DataFrame:
+    """By system, over the clips that have a consensus: whose the mishearings are, and the consensus's own CER."""
+    clips = pd.DataFrame(
+        [(*clip, c.errors, c.length, c.errors > 0, c.shared_slips, c.lone_slips) for clip, c in consensus.items()],
+        columns=[*_CLIP, "errors", "length", "faulty", "shared", "lone"],
+    )
+    rates = Rates(clips, "errors", "length", clusters=SENTENCES).table
+    return (
+        clips.groupby("system")
+        .agg(clips=("faulty", "size"), faulty=("faulty", "sum"), shared=("shared", "sum"), lone=("lone", "sum"))
+        .assign(cer=rates["value"], cer_low=rates["low"], cer_high=rates["high"])
+    )
+
+
+def shared_errors(rows: pd.DataFrame, consensus: ByClip) -> pd.DataFrame:
+    """Each run of syllables that most listeners misheard, most agreed on first. Withheld sentences are left out."""
+    shown = rows[~rows["withheld"] & rows["scored"].notna()].groupby(_CLIP)["reference"].last().to_dict()
+    found = [
+        (*clip, shown[clip], *run, agreed.hearings)
+        for clip, agreed in consensus.items()
+        if agreed.errors and clip in shown
+        for run in _misheard_runs(agreed)
+    ]
+    errors = pd.DataFrame(found, columns=[*_CLIP, "reference", "expected", "heard", "missed", "hearings"])
+    return errors.sort_values(["missed", "hearings"], ascending=[False, True], kind="stable")
+
+
+def _misheard_runs(agreed: Consensus) -> list[tuple[str, str, int]]:
+    runs: list[tuple[str, str, int]] = []
+    within = False
+    for slot in agreed.slots:
+        if slot.heard != slot.expected:
+            expected, heard, missed = runs.pop() if within else ("", "", slot.missed)
+            runs.append((expected + slot.expected, heard + slot.heard, min(missed, slot.missed)))
+            within = True
+        elif slot.expected:
+            within = False
+    return runs

@@ -1,0 +1,78 @@
+"""The figures that are given for a system, and how each is estimated from scored rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Estimates, Rates, Shares, contrast
+from evaluation.analysis.votes import HIGHEST_SCORE, LOWEST_SCORE, scale_columns
+
+_RATIOS: dict[str, tuple[type[Estimates], str, str | None]] = {
+    "cer": (Rates, "errors", "length"),
+    "cer_raw": (Rates, "raw_errors", "raw_length"),
+    "cer_variants": (Rates, "variant_errors", "raw_length"),
+    "sound_error_rate": (Rates, "sound_errors", "sound_length"),
+    "wer": (Rates, "word_errors", "word_length"),
+    "perfect": (Shares, "perfect", None),
+}
+DICTATION_MEASURES = (
+    "cer",
+    "cer_mean",
+    "cer_raw",
+    "cer_variants",
+    "spelling_effect",
+    "sound_error_rate",
+    "wer",
+    "perfect",
+)
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Figures for each group of `rows`. All but scores, `cer` and `cer_raw` need the rows' details."""
+
+    rows: pd.DataFrame
+    by: Sequence[str] = ("system",)
+    clusters: Sequence[str] = LISTENERS_AND_SENTENCES
+
+    def estimates(self, measure: str) -> Estimates:
+        if measure == "cer_mean":
+            return Rates(self._sentences_weighed_alike(), "errors", "length", self._by, self.clusters)
+        kind, numerator, denominator = _RATIOS.get(measure, (Estimates, measure, None))
+        return kind(self.rows, numerator, denominator, self._by, self.clusters)
+
+    def table(self, measures: Sequence[str]) -> pd.DataFrame:
+        """`votes`, then each measure with its `_low` and `_high`; NaN where a group has no such figure."""
+        votes = self.rows.groupby(self._by).size()
+        columns: dict[str, pd.Series] = {"votes": votes}
+        for measure in measures:
+            figures = self._figures(measure).reindex(votes.index)
+            columns |= {measure: figures["value"], f"{measure}_low": figures["low"], f"{measure}_high": figures["high"]}
+        return pd.DataFrame(columns)
+
+    @property
+    def _by(self) -> str | list[str]:
+        return self.by[0] if len(self.by) == 1 else list(self.by)
+
+    def _figures(self, measure: str) -> pd.DataFrame:
+        if measure == "spelling_effect":
+            return contrast(self.rows, ("raw_errors", "raw_length"), ("errors", "length"), self._by, self.clusters)
+        figures = self.estimates(measure).table
+        if is_score(measure) and self.rows[measure].dropna().between(LOWEST_SCORE, HIGHEST_SCORE).all():
+            return figures.assign(low=figures["low"].clip(LOWEST_SCORE), high=figures["high"].clip(upper=HIGHEST_SCORE))
+        return figures
+
+    def _sentences_weighed_alike(self) -> pd.DataFrame:
+        """Rows whose pooled rate is the mean of the sentences' rates."""
+        rows = self.rows[list(dict.fromkeys([*self.by, *self.clusters, "errors", "length"]))]
+        total = rows.groupby([*self.by, "sentence"])["length"].transform("sum")
+        return rows.assign(errors=rows["errors"] / total, length=rows["length"] / total)
+
+
+def is_score(measure: str) -> bool:
+    return measure.startswith("score")
+
+
+def score_measures(rows: pd.DataFrame) -> list[str]:
+    return ["score", *scale_columns(rows)]

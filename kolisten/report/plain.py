@@ -1,0 +1,27 @@
+"""Turns results into what strict JSON can hold."""
+
+import math
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_DIGITS = 12  # beyond these, sums differ from one processor to another
+
+
+def plain(value: Any) -> Any:
+    """Tables become lists of rows, with a named index as columns. A figure that does not exist becomes None."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return float(f"{value:.{_DIGITS}g}") + 0.0 if math.isfinite(value) else None  # + 0.0 turns -0.0 into 0.0
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, pd.DataFrame):
+        return plain(value.reset_index(drop=value.index.names == [None]).to_dict("records"))
+    if is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    return None if value is pd.NA else value

@@ -1,0 +1,75 @@
+"""What `kolisten simulate` prints."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+
+from evaluation.analysis.comparisons import POWER
+from evaluation.analysis.simulation.panel import Scenario
+from evaluation.analysis.simulation.power import Power, power
+from kolisten.report.figures import counted, written
+from kolisten.report.plain import plain
+
+LADDER = (5, 8, 10, 15, 20, 30, 40, 60, 80, 120, 200)
+
+
+def print_power(scenario: Scenario, listeners: Sequence[int], runs: int) -> None:
+    """For these numbers of listeners; given none, for more and more until both differences are found."""
+    best, other = list(scenario.truths.values())[:2]
+    gaps = {"score": best.score - other.score, "cer": other.cer - best.cer}
+    results: list[Power] = []
+    errors = Console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
+        task = progress.add_task("")
+        for count in listeners or LADDER:
+            progress.reset(task, total=runs, description=f"Simulating {count} listeners")
+            results.append(power(scenario, count, runs, lambda: progress.advance(task)))
+            if not listeners and any(gaps.values()) and all(results[-1].found[m] >= POWER for m in gaps if gaps[m]):
+                break
+
+    sentences = len({clip.sentence for clip in scenario.clips})
+    print(
+        f"Simulated: {len(scenario.truths)} systems, {sentences} sentences, {scenario.clips_each} clips a listener, {runs} runs a line."
+    )
+    print(
+        f"The best system truly scores {best.score:.2f} with a CER of {best.cer:.1%}; any other, {other.score:.2f} and {other.cer:.1%}."
+    )
+    Console().print(_table(results))
+    print(
+        "Found: how often the report names the better of two systems. Margin: half the interval of their difference.\n"
+    )
+    for measure, name in (
+        ("score", f"score difference of {gaps['score']:g}"),
+        ("cer", f"CER difference of {100 * gaps['cer']:g} points"),
+    ):
+        if gaps[measure]:
+            print(_advice(results, measure, name))
+
+
+def _table(results: list[Power]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    for title in ("Listeners", "Votes", "Score: found", "margin", "CER: found", "margin"):
+        table.add_column(title, justify="right")
+    for result in results:
+        found, margin = result.found, plain(result.margin)
+        table.add_row(
+            f"{result.listeners:,}",
+            f"{result.votes:,}",
+            f"{found['score']:.0%}",
+            written(margin["score"], "score"),
+            f"{found['cer']:.0%}",
+            written(margin["cer"], "percent"),
+        )
+    return table
+
+
+def _advice(results: list[Power], measure: str, name: str) -> str:
+    for result in results:
+        if result.found[measure] >= POWER:
+            return f"A {name} is found at least {POWER:.0%} of the time with {counted(result.listeners, 'listener')}."
+    most = results[-1]
+    remedy = "more sentences (--sentences)" if most.listeners >= LADDER[-1] else "more listeners, or more sentences"
+    return f"A {name} is found only {most.found[measure]:.0%} of the time with {counted(most.listeners, 'listener')}. Try {remedy}."

@@ -1,0 +1,54 @@
+"""Small tables of votes for the tests of the analysis and the report."""
+
+import numpy as np
+import pandas as pd
+
+from tests.helpers import SENTENCES, make_vote
+
+
+def dictations(*answers, reference=SENTENCES[0], **columns):
+    """One clip, typed by as many listeners as there are answers."""
+    listeners = [f"L{number}" for number in range(len(answers))]
+    table = {"listener": listeners, "system": "alpha", "sentence": "s1", "reference": reference, "heard": answers}
+    return pd.DataFrame({**table, **columns})
+
+
+def crossed(means=None, listeners=12, sentences=10, seed=0):
+    """Every listener scores every clip. Scores have listener, sentence and clip effects."""
+    rng = np.random.default_rng(seed)
+    means = means or {"alpha": 7, "bravo": 4}
+    by_listener, by_sentence = rng.normal(0, 0.6, listeners), rng.normal(0, 0.6, sentences)
+    rows = [
+        (
+            f"L{listener}",
+            system,
+            f"s{sentence}",
+            mean + by_listener[listener] + by_sentence[sentence] + clip + rng.normal(),
+        )
+        for system, mean in means.items()
+        for sentence, clip in enumerate(rng.normal(0, 0.3, sentences))
+        for listener in range(listeners)
+    ]
+    table = pd.DataFrame(rows, columns=["listener", "system", "sentence", "score"])
+    return table.assign(score=table["score"].round().clip(0, 10).astype(int))
+
+
+def typed(listeners=12, **fields):
+    """The app's own votes: alpha is typed right, and bravo loses the end of each sentence."""
+    votes = []
+    for listener in range(listeners):
+        for number, text in enumerate(SENTENCES):
+            good = (listener + number) % 2 == 0
+            votes.append(
+                make_vote(
+                    vote_id=f"v{listener}-{number}",
+                    listener=f"L{listener}",
+                    system="alpha" if good else "bravo",
+                    sentence=f"s{number + 1}",
+                    reference=text,
+                    heard=text if good else text[:-2] + "네",
+                    score=(7 if good else 3) + (listener + 2 * number) % 3,
+                    **fields,
+                )
+            )
+    return votes
