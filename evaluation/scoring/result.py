@@ -1,0 +1,123 @@
+"""The result of scoring one answer."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from rapidfuzz.distance import Levenshtein
+
+from evaluation.scoring.alignment import Marks, Step, align, marks
+from evaluation.scoring.lattice import closest
+from evaluation.scoring.leaderboard import rate, rescale
+from evaluation.scoring.numerals import Choices
+from evaluation.scoring.reader import Utterance
+from evaluation.scoring.sounds import sounds
+from evaluation.scoring.words import count_words, word_distance
+
+# A study has few references and many answers.
+_reference_sounds = lru_cache(maxsize=4096)(sounds)
+
+
+@dataclass(frozen=True)
+class Score:
+    """Error counts and rates. Lengths come from the reference alone, so counts can be summed over a corpus.
+
+    Everything but the five counts below is worked out when it is first asked for.
+    """
+
+    errors: float  # in what the texts say; fractional when a variant of another length matched
+    length: int
+    raw_errors: int  # in the texts as written, without variants
+    raw_length: int
+    variant_errors: float  # in the texts as written, with variants; over raw_length
+    _reference: Utterance = field(repr=False, compare=False)
+    _matched: Utterance = field(repr=False, compare=False)
+    _answer: Utterance = field(repr=False, compare=False)
+
+    @property
+    def cer(self) -> float:
+        return rate(self.errors, self.length)
+
+    @property
+    def cer_raw(self) -> float:
+        return rate(self.raw_errors, self.raw_length)
+
+    @property
+    def cer_variants(self) -> float:
+        return rate(self.variant_errors, self.raw_length)
+
+    @property
+    def crr(self) -> float:
+        """The character recognition rate: 1 − cer, and never below 0."""
+        return max(0.0, 1 - self.cer)
+
+    @property
+    def matched(self) -> str:
+        """The reference or variant, as typed, that the answer is closest to."""
+        return self._matched.typed
+
+    @cached_property
+    def alignment(self) -> tuple[Step, ...]:
+        said, heard = self._choices
+        return align(self._matched, said, self._answer, heard)
+
+    @property
+    def reference_marks(self) -> Marks:
+        return marks(self.matched, (step.reference_span for step in self.alignment if step.op != "equal"))
+
+    @property
+    def heard_marks(self) -> Marks:
+        return marks(self._answer.typed, (step.heard_span for step in self.alignment if step.op != "equal"))
+
+    @property
+    def substitutions(self) -> int:
+        return self._edits["replace"]
+
+    @property
+    def deletions(self) -> int:
+        return self._edits["delete"]
+
+    @property
+    def insertions(self) -> int:
+        return self._edits["insert"]
+
+    @property
+    def wer(self) -> float:
+        return rate(self.word_errors, self.word_length)
+
+    @cached_property
+    def word_length(self) -> int:
+        return count_words(self._reference)
+
+    @cached_property
+    def word_errors(self) -> float:
+        said, heard = self._choices
+        errors = word_distance(self._matched, said, self._answer, heard)
+        if self._matched is self._reference:
+            return float(errors)
+        return rescale(errors, count_words(self._matched), self.word_length)
+
+    @property
+    def sound_error_rate(self) -> float:
+        return rate(self.sound_errors, self.sound_length)
+
+    @property
+    def sound_length(self) -> int:
+        return len(_reference_sounds(self._reference.lattice.first))
+
+    @cached_property
+    def sound_errors(self) -> float:
+        if not self.errors:
+            return 0.0
+        said, heard = map("".join, self._choices)
+        errors = Levenshtein.distance(_reference_sounds(said), sounds(heard))
+        return rescale(errors, len(_reference_sounds(self._matched.lattice.first)), self.sound_length)
+
+    @cached_property
+    def _choices(self) -> tuple[Choices, Choices]:
+        return closest(self._matched.lattice, self._answer.lattice)
+
+    @cached_property
+    def _edits(self) -> Counter[str]:
+        said, heard = map("".join, self._choices)
+        return Counter(edit.tag for edit in Levenshtein.editops(said, heard))

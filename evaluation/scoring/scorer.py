@@ -1,0 +1,145 @@
+"""Scores what was said, not how it was spelled."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from evaluation.scoring import latin, leaderboard
+from evaluation.scoring.folding import Span, fold, origins
+from evaluation.scoring.lattice import Lattice, distance
+from evaluation.scoring.pieces import Ambiguity, Context
+from evaluation.scoring.reader import Reader, Utterance, foreign_utterance
+from evaluation.scoring.result import Score
+from evaluation.scoring.tables import Tables
+
+if TYPE_CHECKING:
+    from evaluation.scoring.marks import Readings
+
+# Raise it whenever a rule or a built-in table changes any score.
+RULES_VERSION = 1
+NUMERIC_TAG = "숫자+단위"
+
+_DIGIT = re.compile(r"\d")
+_NOT_PLAIN_HANGUL = re.compile("[^가-힣 .,?!]")
+
+
+class _Sentence(NamedTuple):
+    """All that can be worked out before the answer is known."""
+
+    written: list[str]  # the spellings under the leaderboard's normalisation
+    spoken: list[Utterance]
+    short_forms: frozenset[str]
+
+
+class Scorer:
+    def __init__(self, readings: "Readings | None" = None) -> None:
+        self._tables = Tables(readings)
+        self._reader = Reader(self._tables)
+        self._sentence = lru_cache(maxsize=4096)(self._prepare)
+        self.signature = f"ko-spoken:{RULES_VERSION}|tables:{_fingerprint(readings)}"
+
+    def score(self, reference: str, heard: str, variants: Iterable[str] = ()) -> Score:
+        """Compares what was `heard` with a `reference` and its other accepted spellings."""
+        written, spoken, short_forms = self._sentence(reference, _as_tuple(variants))
+        if _NOT_PLAIN_HANGUL.search(heard):
+            raw = leaderboard.normalise(heard)
+            korean = None
+        else:
+            # Most answers: nothing to fold or read, and both normalisations agree.
+            raw = heard.replace(" ", "").replace(".", "").replace(",", "").replace("?", "").replace("!", "")
+            korean = Utterance(heard, heard, [], Lattice([(raw,)]))
+
+        length = len(spoken[0].lattice.first)
+        best: tuple[float, Utterance, Utterance] | None = None
+        for spelling in spoken:
+            if spelling.is_foreign:
+                answer = foreign_utterance(heard, fold(heard))
+            else:
+                answer = korean = korean or self._reader.read(
+                    heard, Context(fold(heard), self._tables, is_answer=True, short_forms=short_forms)
+                )
+            errors = leaderboard.rescale(
+                distance(spelling.lattice, answer.lattice), len(spelling.lattice.first), length
+            )
+            if best is None or errors < best[0]:
+                best = errors, spelling, answer
+            if not errors:
+                break
+        assert best is not None
+
+        raw_errors = Levenshtein.distance(written[0], raw)
+        variant_errors = leaderboard.lowest_errors(written, raw) if raw_errors and written[1:] else float(raw_errors)
+        return Score(best[0], length, raw_errors, len(written[0]), variant_errors, spoken[0], best[1], best[2])
+
+    def spoken(self, text: str) -> str:
+        """The text's first spoken form, with its spaces and punctuation, for engines that cannot read digits."""
+        utterance = self._read_reference(text)
+        parts, position = [], 0
+        for start, end, readings in utterance.pieces:
+            parts += utterance.folded[position:start], readings[0]
+            position = end
+        return "".join(parts) + utterance.folded[position:]
+
+    def ambiguous_numbers(self, text: str) -> list[Ambiguity]:
+        """The numbers in a reference that have two meanings. It accepts either until they are written in Hangul."""
+        context = Context(fold(text), self._tables)
+        if not latin.is_foreign(context.text, self._tables):
+            self._reader.read(text, context)
+        return context.ambiguities
+
+    def number_spans(self, text: str) -> list[Span]:
+        """Where the text, as typed, has numbers in digits."""
+        utterance, source = self._read_reference(text), origins(text)
+        return [
+            (source[start][0], source[end - 1][1])
+            for start, end, _ in utterance.pieces
+            if _DIGIT.search(utterance.folded, start, end)
+        ]
+
+    def _prepare(self, reference: str, variants: tuple[str, ...]) -> _Sentence:
+        first = self._read_reference(reference)
+        others = [self._read_reference(variant, respells=first.lattice.first) for variant in variants]
+        spoken = [first, *(other for other in others if other.lattice.first)]
+        short_forms = latin.short_forms_in(" ".join([spelling.folded for spelling in spoken]))
+        return _Sentence(leaderboard.normalise_spellings(reference, variants), spoken, short_forms)
+
+    def _read_reference(self, text: str, respells: str = "") -> Utterance:
+        folded = fold(text)
+        if latin.is_foreign(folded, self._tables):
+            return foreign_utterance(text, folded)
+        return self._reader.read(text, Context(folded, self._tables, respells=respells))
+
+
+@cache
+def default_scorer() -> Scorer:
+    return Scorer()
+
+
+def score(reference: str, heard: str, variants: Iterable[str] = ()) -> Score:
+    """Compares what was `heard` with a `reference` and its other accepted spellings.
+
+    >>> score("삼십 분 기다리세요", "30분 기다리세요").cer
+    0.0
+    """
+    return default_scorer().score(reference, heard, variants)
+
+
+def is_numeric(text: str, variants: Iterable[str] = (), tags: Iterable[str] = ()) -> bool:
+    return NUMERIC_TAG in _as_tuple(tags) or any(map(_DIGIT.search, (text, *_as_tuple(variants))))
+
+
+def _as_tuple(texts: Iterable[str]) -> tuple[str, ...]:
+    """A bare string is one text. Taken apart, each of its characters would be an accepted spelling."""
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def _fingerprint(readings: "Readings | None") -> str:
+    tables = readings.model_dump(exclude_defaults=True) if readings else {}
+    if not tables:
+        return "default"
+    return hashlib.sha256(json.dumps(tables, sort_keys=True).encode()).hexdigest()[:8]

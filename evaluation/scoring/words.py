@@ -1,0 +1,55 @@
+"""Word errors between two spoken forms."""
+
+from rapidfuzz.distance import Levenshtein
+
+from evaluation.scoring.alignment import folded_spans
+from evaluation.scoring.folding import said_characters
+from evaluation.scoring.leaderboard import normalise
+from evaluation.scoring.numerals import Choices
+from evaluation.scoring.reader import Utterance
+
+
+def count_words(utterance: Utterance) -> int:
+    if not utterance.pieces:
+        return len(_plain_words(utterance))
+    return len(_word_starts(utterance, tuple(choices[0] for choices in utterance.lattice.slots))[0])
+
+
+def word_distance(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> int:
+    """Spacing counts, except in and beside what is written in digits or letters: 30분 has the words of 삼십 분."""
+    if not reference.pieces and not answer.pieces:
+        return Levenshtein.distance(_plain_words(reference), _plain_words(answer))
+    left, right = "".join(said), "".join(heard)
+    left_starts, left_free = _word_starts(reference, said)
+    right_starts, right_free = _word_starts(answer, heard)
+    for tag, start, end, heard_start, _ in Levenshtein.opcodes(left, right).as_list():
+        if tag in ("equal", "replace"):
+            for to, at in enumerate(range(start, end), heard_start):
+                if at in left_free or to in right_free:
+                    (right_starts.add if at in left_starts else right_starts.discard)(to)
+    return Levenshtein.distance(_cut(left, left_starts), _cut(right, right_starts))
+
+
+def _plain_words(utterance: Utterance) -> list[str]:
+    keep = normalise if utterance.is_foreign else said_characters
+    return list(filter(None, map(keep, utterance.folded.split())))
+
+
+def _word_starts(utterance: Utterance, choices: Choices) -> tuple[set[int], set[int]]:
+    """The spoken characters that start a word, and those before which the writing leaves the spacing open."""
+    starts, free = set(), set()
+    previous_end = 0
+    for index, (start, end) in enumerate(folded_spans(utterance, choices)):
+        if index == 0 or " " in utterance.folded[previous_end:start]:
+            starts.add(index)
+        previous_end = end
+    position = 0
+    for slot, choice in enumerate(choices):
+        if slot % 2:
+            free.update(range(position, position + len(choice) + 1))
+        position += len(choice)
+    return starts, free
+
+
+def _cut(text: str, starts: set[int]) -> list[str]:
+    return "".join(f" {character}" if index in starts else character for index, character in enumerate(text)).split()
