@@ -1,5 +1,6 @@
 """The Open Ko-S2S leaderboard's rules, which compare texts as they are written."""
 
+import hashlib
 import re
 import string
 import unicodedata
@@ -61,3 +62,8 @@ def legacy(reference: str, heard: str, variants: Iterable[str] = ()) -> Distance
         for spelling in normalise_spellings(reference, variants)
     )
     return min(distances, key=lambda distance: distance.errors)
+
+
+def reference_hash(cell: str) -> str:
+    """What stands in a ledger for a reference that may not be shared. `cell` is its spellings, joined by " | "."""
+    return hashlib.sha256(cell.encode()).hexdigest()[:16]

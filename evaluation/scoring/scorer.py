@@ -45,7 +45,7 @@ class Scorer:
 
     def score(self, reference: str, heard: str, variants: Iterable[str] = ()) -> Score:
         """Compares what was `heard` with a `reference` and its other accepted spellings."""
-        written, spoken, short_forms = self._sentence(reference, _as_tuple(variants))
+        written, spoken, short_forms = self._sentence(reference, as_tuple(variants))
         if _NOT_PLAIN_HANGUL.search(heard):
             raw = leaderboard.normalise(heard)
             korean = None
@@ -84,6 +84,11 @@ class Scorer:
             parts += utterance.folded[position:start], readings[0]
             position = end
         return "".join(parts) + utterance.folded[position:]
+
+    def spoken_forms(self, name: str) -> list[str]:
+        """The ways in which a short name may appear among an alignment's syllables, in Korean or foreign text."""
+        lattice = self._reader.read(name, Context(fold(name), self._tables)).lattice
+        return [*(lattice.readings or [lattice.first]), leaderboard.normalise(fold(name))]
 
     def ambiguous_numbers(self, text: str) -> list[Ambiguity]:
         """The numbers in a reference that have two meanings. It accepts either until they are written in Hangul."""
@@ -130,10 +135,10 @@ def score(reference: str, heard: str, variants: Iterable[str] = ()) -> Score:
 
 
 def is_numeric(text: str, variants: Iterable[str] = (), tags: Iterable[str] = ()) -> bool:
-    return NUMERIC_TAG in _as_tuple(tags) or any(map(_DIGIT.search, (text, *_as_tuple(variants))))
+    return NUMERIC_TAG in as_tuple(tags) or any(map(_DIGIT.search, (text, *as_tuple(variants))))
 
 
-def _as_tuple(texts: Iterable[str]) -> tuple[str, ...]:
+def as_tuple(texts: Iterable[str]) -> tuple[str, ...]:
     """A bare string is one text. Taken apart, each of its characters would be an accepted spelling."""
     return (texts,) if isinstance(texts, str) else tuple(texts)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from evaluation.scoring.counters import BOTH, COUNTERS, NATIVE, SINO
-from evaluation.scoring.folding import fold
 from evaluation.scoring.senses import SENSES
 from evaluation.scoring.symbols import LETTERS, UNITS
 
@@ -27,13 +26,13 @@ class Tables:
             for counter, kind in own.counters.items():
                 self.counters[counter] = _SYSTEMS[kind]
                 self.senses.pop(counter, None)
-            self.units |= {fold(symbol).lower(): spellings for symbol, spellings in own.units.items()}
-            self.letters |= {fold(name).lower(): spellings for name, spellings in own.letters.items()}
+            self.units |= own.units
+            self.letters |= own.letters
 
         units = f"(?ai:{_longest_first(self.units)})(?![A-Za-z])"
         self.unit = re.compile(units)
         self.counter_or_unit = re.compile(f" ?(?:(?P<counter>{_longest_first(self.counters)})|(?P<unit>{units}))")
-        names = _longest_first(name for name in self.letters if len(name) > 1)
+        names = _longest_first(name for name in self.letters if not re.fullmatch("[a-z]", name))
         self.name = re.compile(f"(?ai:{names})(?![A-Za-z])|[A-Za-z]+")
         self.first_characters = "".join(sorted({symbol[0] for symbol in (*self.units, *self.letters)}))
 

@@ -1,0 +1,201 @@
+"""How well the names that matter in a sentence come through."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from evaluation.scoring.alignment import Step
+from evaluation.scoring.counters import PARTICLES
+from evaluation.scoring.folding import Span
+from evaluation.scoring.marks import Entity
+from evaluation.scoring.scorer import Scorer, as_tuple, default_scorer
+
+_ATTACHED = re.compile(f"{PARTICLES}|님|씨|들|쪽")
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """Counts that add up over a corpus. A rate with nothing to divide by is None."""
+
+    errors: int = 0
+    length: int = 0
+    found: int = 0
+    missed: int = 0
+    invented: int = 0  # in the answer, where the reference has something else
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.errors + other.errors,
+            self.length + other.length,
+            self.found + other.found,
+            self.missed + other.missed,
+            self.invented + other.invented,
+        )
+
+    @property
+    def cer(self) -> float | None:
+        return _ratio(self.errors, self.length)
+
+    @property
+    def precision(self) -> float | None:
+        return _ratio(self.found, self.found + self.invented)
+
+    @property
+    def recall(self) -> float | None:
+        return _ratio(self.found, self.found + self.missed)
+
+    @property
+    def f1(self) -> float | None:
+        return _ratio(2 * self.found, 2 * self.found + self.missed + self.invented)
+
+
+def _ratio(count: int, total: int) -> float | None:
+    return count / total if total else None
+
+
+class _Side:
+    """One side of an alignment: its spoken text, and the step and the word of each syllable."""
+
+    def __init__(self, typed: str, syllables: Iterable[tuple[str, Span]]) -> None:
+        self.steps: list[int] = []
+        self.breaks = {0}
+        said, previous_end = [], 0
+        for step, (syllable, (start, end)) in enumerate(syllables):
+            if syllable:
+                if start > previous_end and not typed[previous_end:start].isalnum():
+                    self.breaks.add(len(said))
+                said.append(syllable)
+                self.steps.append(step)
+                previous_end = end
+        self.text = "".join(said)
+        self.breaks.add(len(said))
+
+    def ends_word(self, position: int) -> bool:
+        return position in self.breaks or bool(_ATTACHED.match(self.text, position))
+
+
+class _Mention(NamedTuple):
+    entity: Entity
+    start: int  # in a side's spoken text
+    end: int
+
+
+class _Expected(NamedTuple):
+    entity: Entity
+    span: Span  # in the reference as typed
+    length: int
+    forms: frozenset[str]
+
+
+class EntityScorer:
+    """`vocabulary` is every entity of the study, so that one heard in place of another is noticed."""
+
+    def __init__(self, vocabulary: Iterable[Entity], scorer: Scorer | None = None) -> None:
+        self._scorer = scorer or default_scorer()
+        self._vocabulary = self._index(vocabulary)
+        self._expected = lru_cache(maxsize=4096)(self._find_expected)
+
+    def tally(
+        self, reference: str, heard: str, entities: Iterable[Entity] | None = None, variants: Iterable[str] = ()
+    ) -> dict[str, Tally]:
+        """By label. Without `entities`, the whole vocabulary is looked for in the reference."""
+        expected = self._expected(reference, None if entities is None else tuple(entities), as_tuple(variants))
+        result = self._scorer.score(reference, heard)
+        tallies: dict[str, Tally] = defaultdict(Tally)
+        if not result.errors:
+            for entity, _, length, _ in expected:
+                tallies[entity.label] += Tally(length=length, found=1)
+            return dict(tallies)
+
+        steps = result.alignment
+        answer = _Side(heard, ((step.heard, step.heard_span) for step in steps))
+        mentions = _mentions(answer, self._vocabulary)
+        for entity, span, length, forms in expected:
+            start, end = _counterpart(steps, span, answer)
+            overlapping = [mention for mention in mentions if mention.start < end and start < mention.end]
+            candidates = [answer.text[start:end]]
+            candidates += (
+                text for mention in overlapping if (text := answer.text[mention.start : mention.end]) in forms
+            )
+            errors = min(Levenshtein.distance(form, candidate) for form in forms for candidate in candidates)
+            errors = errors if start < end else length
+            tallies[entity.label] += Tally(errors, length, found=int(not errors), missed=int(errors > 0))
+            if not errors:
+                mentions = [mention for mention in mentions if mention not in overlapping]
+        for entity, start, end in mentions:
+            if any(step.op != "equal" for step in steps[answer.steps[start] : answer.steps[end - 1] + 1]):
+                tallies[entity.label] += Tally(invented=1)
+        return dict(tallies)
+
+    def _forms(self, entity: Entity) -> list[str]:
+        return [form for name in (entity.text, *entity.aliases) for form in self._scorer.spoken_forms(name) if form]
+
+    def _index(self, entities: Iterable[Entity]) -> dict[str, dict[str, Entity]]:
+        """Spoken forms by their first syllable, the longest first."""
+        index: dict[str, dict[str, Entity]] = defaultdict(dict)
+        forms = [(form, entity) for entity in entities for form in self._forms(entity)]
+        for form, entity in sorted(forms, key=lambda pair: -len(pair[0])):
+            index[form[0]].setdefault(form, entity)
+        return dict(index)
+
+    def _find_expected(
+        self, reference: str, entities: tuple[Entity, ...] | None, variants: tuple[str, ...]
+    ) -> list[_Expected]:
+        steps = self._scorer.score(reference, reference).alignment
+        side = _Side(reference, ((step.reference, step.reference_span) for step in steps))
+        if entities is None:
+            mentions = _mentions(side, self._vocabulary)
+        else:
+            mentions = _mentions(side, self._index(entities))
+            # An entity that the organiser marked counts even inside a longer word.
+            inside_words = set(entities) - {mention.entity for mention in mentions}
+            mentions += _mentions(side, self._index(e for e in entities if e in inside_words), whole_words=False)
+
+        expected = []
+        for entity, start, end in mentions:
+            span = steps[start].reference_span[0], steps[end - 1].reference_span[1]
+            respelled = (self._respelling(reference, span, variant) for variant in variants)
+            forms = frozenset(filter(None, (side.text[start:end], *self._forms(entity), *respelled)))
+            expected.append(_Expected(entity, span, end - start, forms))
+        return expected
+
+    def _respelling(self, reference: str, span: Span, variant: str) -> str:
+        steps = self._scorer.score(reference, variant).alignment
+        side = _Side(variant, ((step.heard, step.heard_span) for step in steps))
+        return side.text[slice(*_counterpart(steps, span, side))]
+
+
+def _mentions(side: _Side, index: dict[str, dict[str, Entity]], whole_words: bool = True) -> list[_Mention]:
+    """The longest name at each word's start that only a particle may follow: no 안과 is in 불안과."""
+    found: list[_Mention] = []
+    for start in sorted(side.breaks) if whole_words else range(len(side.text)):
+        if found and start < found[-1].end:
+            continue
+        for form, entity in index.get(side.text[start : start + 1], {}).items():
+            if side.text.startswith(form, start) and (not whole_words or side.ends_word(start + len(form))):
+                found.append(_Mention(entity, start, start + len(form)))
+                break
+    return found
+
+
+def _counterpart(steps: Sequence[Step], span: Span, answer: _Side) -> Span:
+    """The answer's syllables that stand for a part of the reference, with what was glued on: 신경내과 for 내과."""
+    inside = [
+        index
+        for index, step in enumerate(steps)
+        if step.reference and span[0] <= step.reference_span[0] and step.reference_span[1] <= span[1]
+    ]
+    positions = [position for position, step in enumerate(answer.steps) if inside and inside[0] <= step <= inside[-1]]
+    if not positions:
+        return 0, 0
+    start, end = positions[0], positions[-1] + 1
+    while start not in answer.breaks and steps[answer.steps[start - 1]].op == "insert":
+        start -= 1
+    while not answer.ends_word(end) and steps[answer.steps[end]].op == "insert":
+        end += 1
+    return start, end
