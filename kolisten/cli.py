@@ -1,7 +1,9 @@
 """The `kolisten` command. Exit 0 for success, 1 for a finding, 2 for bad input."""
 
 import importlib
+import logging
 import pkgutil
+import sqlite3
 import sys
 
 import typer
@@ -28,6 +30,11 @@ def _group() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S"))
+    log = logging.getLogger("kolisten")
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="kolisten")
     except InputError as error:
@@ -35,4 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except OSError as error:
         print(f"{error.filename}: {error.strerror}." if error.filename else error, file=sys.stderr)
+        sys.exit(2)
+    except sqlite3.Error as error:
+        print(f"The vote database in EVAL_DATA_DIR failed: {error}.", file=sys.stderr)
         sys.exit(2)

@@ -10,7 +10,7 @@ from typing import Literal
 from evaluation.listening.records import Skip, Vote
 from evaluation.problems import InputError
 from kolisten.environment import Environment
-from storage.database import FILE_NAME, Database
+from storage.database import FILE_NAME, AnyRecord, Database
 
 Source = Literal["both", "local", "hub"]
 
@@ -31,7 +31,7 @@ def merged(environment: Environment, source: Source = "both") -> Iterator[Databa
             with Database(environment.data_dir) as local:
                 database.add_rows(local.rows())
         if source != "local" and environment.token:
-            _add_hub(database, environment, may_be_missing=source == "both")
+            _add_hub(database, environment, may_be_missing=next(database.rows(), None) is not None)
         yield database
 
 
@@ -40,20 +40,16 @@ def _add_hub(database: Database, environment: Environment, *, may_be_missing: bo
     from storage.vote_repo import VoteRepo
 
     try:
-        VoteRepo(environment.token, environment.dataset_repo).pull(database)
+        VoteRepo(environment.token, environment.dataset_repo).pull(database, may_be_missing=may_be_missing)
     except HubError as error:
-        # Local votes alone must never pass for all of them, unless the repo has yet to be made.
-        if not (error.cause == "missing" and may_be_missing and next(database.rows(), None)):
-            raise InputError(str(error), "`kolisten export --source local` writes the local votes alone.") from None
+        # Local votes alone must never pass for all of them.
+        raise InputError(str(error), "`kolisten export --source local` writes the local votes alone.") from None
 
 
-def oldest_first(database: Database) -> Collected:
-    return Collected(
-        sorted(database.all(Vote), key=lambda vote: (vote.time, vote.vote_id)),
-        sorted(database.all(Skip), key=lambda skip: (skip.time, skip.skip_id)),
-    )
+def oldest_first(database: Database, kind: type[AnyRecord]) -> list[AnyRecord]:
+    return sorted(database.all(kind), key=lambda record: (record.time, record.key))
 
 
 def collect(environment: Environment, source: Source = "both") -> Collected:
     with merged(environment, source) as database:
-        return oldest_first(database)
+        return Collected(oldest_first(database, Vote), oldest_first(database, Skip))

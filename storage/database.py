@@ -110,6 +110,11 @@ class Database:
         query = f"SELECT body FROM records WHERE {where} folder = ? ORDER BY seq"
         return (kind.model_validate_json(body) for (body,) in self._connection.execute(query, [*values, kind.folder]))
 
+    def knows(self, listener: str) -> bool:
+        return bool(
+            self._connection.execute("SELECT 1 FROM records WHERE listener = ? LIMIT 1", (listener,)).fetchall()
+        )
+
     def on_hub(self, keys: Collection[str]) -> dict[str, bool]:
         """For each of the keys that is here, whether the Hub has it too."""
         query = "SELECT key, shard IS NOT NULL FROM records WHERE key IN (SELECT value FROM json_each(?))"

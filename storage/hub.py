@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-import httpx2
+
 import huggingface_hub
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled
+from huggingface_hub.utils import httpx
 
 from evaluation.problems import InputError
 
@@ -34,14 +35,14 @@ class HubError(InputError):
 
 def connect(token: str, timeout: float | None = None) -> huggingface_hub.HfApi:
     """Without a token, the client is told not to look for a saved one."""
-    limit = httpx2.Timeout(timeout or TIMEOUT_SECONDS).as_dict()
+    limit = httpx.Timeout(timeout or TIMEOUT_SECONDS).as_dict()
 
-    def set_timeout(request: httpx2.Request) -> None:
+    def set_timeout(request: httpx.Request) -> None:
         # The library passes timeout=None to many calls, which would override a default on the client.
         request.extensions["timeout"] = limit
 
     huggingface_hub.set_client_factory(
-        lambda: httpx2.Client(event_hooks={"request": [set_timeout]}, follow_redirects=True)
+        lambda: httpx.Client(event_hooks={"request": [set_timeout]}, follow_redirects=True)
     )
     huggingface_hub.utils.disable_progress_bars()  # type: ignore[attr-defined]
     return huggingface_hub.HfApi(token=token or False)
@@ -61,7 +62,7 @@ def explained(subject: str, token: str) -> Iterator[None]:
         cause = _BY_STATUS.get(status, "unreachable" if status >= 500 else "refused")
         detail = without_token(f"HTTP {status} {error.server_message or ''}").strip()[:200]
         raise HubError(subject, cause, detail, float(wait) if wait.isdecimal() else 0) from None
-    except (httpx2.HTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled) as error:
+    except (httpx.HTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled) as error:
         raise HubError(subject, "unreachable", type(error).__name__) from None
     except (huggingface_hub.errors.HFValidationError, UnicodeEncodeError) as error:
         raise HubError(subject, "refused", without_token(str(error))) from None

@@ -5,14 +5,14 @@ from collections.abc import Callable
 INTERVAL_SECONDS = 180.0
 FIRST_RETRY_SECONDS = 2.0
 LONGEST_RETRY_SECONDS = 300.0
-_HOUR = 3600
+HOUR = 3600
 
 
 class _Allowance:
     """A token bucket."""
 
     def __init__(self, most: int, an_hour: int, now: float) -> None:
-        self._gap = _HOUR / an_hour
+        self._gap = HOUR / an_hour
         self._span = (most - 1) * self._gap
         self.ready = now - self._span
 
@@ -57,5 +57,5 @@ class Schedule:
 
     def failed(self, retry_after: float, *, urgent: bool) -> None:
         self._retry = min(2 * self._retry or FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS)
-        self._not_before = self._clock() + max(self._retry, min(retry_after, _HOUR))
+        self._not_before = self._clock() + max(self._retry, min(retry_after, HOUR))
         self.request(urgent=urgent)

@@ -1,21 +1,25 @@
 """Moves records between a local database and a dataset repo, so that each ends up in both exactly once."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
+from http import HTTPStatus
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, DatasetCardData, RepoFile
+from huggingface_hub.errors import RepositoryNotFoundError
 
-from evaluation.listening.records import RECORD_CLASSES
+from evaluation.listening.records import RECORD_CLASSES, Vote
 from storage import shards
 from storage.columns import features
 from storage.database import Database, Row, Shard
-from storage.hub import HubError, connect, explained
+from storage.hub import connect, explained
 
 DEFAULT_NAME = "ko-tts-human-eval-votes"
 MOST_RECORDS_A_COMMIT = 20_000
@@ -38,9 +42,9 @@ def _card() -> bytes:
         language=["ko"],
         tags=["kolisten"],
         configs=[{"config_name": "default", "data_files": [{"split": "train", "path": "votes/*/*.jsonl"}]}],
-        dataset_info={"features": features()},
+        dataset_info={"features": features(Vote)},
     )
-    text = Path(__file__).with_name("card.md").read_text(encoding="utf-8")
+    text = Path(__file__).with_name("vote_repo_card.md").read_text(encoding="utf-8")
     return f"---\n{data.to_yaml()}\n---\n\n{text}".encode()
 
 
@@ -62,26 +66,36 @@ class VoteRepo:
             self.name = f"{self._api.whoami()['name']}/{self.name or DEFAULT_NAME}"
         return self.name
 
-    def pull(self, database: Database) -> None:
-        with explained(self.name or "The vote repo", self._token):
-            self._pull(database)
+    def pull(self, database: Database, *, may_be_missing: bool = False) -> None:
+        with self._turn(database):
+            if not may_be_missing or self._exists():
+                self._pull(database)
 
-    def exchange(self, database: Database, *, push: bool = True) -> bool:
+    def exchange(self, database: Database) -> bool:
         """Reads what is new, creating the repo if need be, and makes at most one commit. True if it made one."""
-        # Two processes may share a database: a server, and a withdrawal from the command line.
-        with FileLock(database.path.with_suffix(".lock")), explained(self.name or "The vote repo", self._token):
-            try:
-                with explained(self._id, self._token):
-                    head = self._pull(database)
-            except HubError as error:
-                if error.cause != "missing":
-                    raise
+        with self._turn(database):
+            if not self._exists():
                 self._api.create_repo(self._id, repo_type="dataset", private=True, exist_ok=True)
-                head = self._pull(database)
-            committed = push and self._push(database, head)
+            committed = self._push(database, self._pull(database))
             if committed:
                 self._pull(database)
             return committed
+
+    @contextmanager
+    def _turn(self, database: Database) -> Iterator[None]:
+        # Two processes may share a database: a server, and a withdrawal from the command line.
+        with FileLock(database.path.with_suffix(".lock")), explained(self.name or "The vote repo", self._token):
+            yield
+
+    def _exists(self) -> bool:
+        try:
+            self._api.dataset_info(self._id)
+        except RepositoryNotFoundError as error:
+            # The client calls a refused token a missing repo too.
+            if error.response.status_code == HTTPStatus.NOT_FOUND:
+                return False
+            raise
+        return True
 
     def _pull(self, database: Database) -> _Head:
         info = self._api.dataset_info(self._id)
@@ -126,7 +140,7 @@ class VoteRepo:
         files = shards.pack(rows, datetime.now(UTC).date())
         if not head.has_card:
             files[_CARD] = _card()
-        operations = [
+        operations: list[CommitOperationAdd | CommitOperationDelete] = [
             *(CommitOperationAdd(path, content) for path, content in files.items()),
             *(CommitOperationDelete(path) for path in sorted(replaced - files.keys())),
         ]

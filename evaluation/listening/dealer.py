@@ -97,13 +97,20 @@ class Dealer:
         self._hold(listener, hand)
         return ("trial" if hand else "exhausted"), hand
 
+    def can_go_on(self, listener: str) -> bool:
+        progress = self.progress(listener)
+        return self._reason_to_wait(progress, more=True) is None and not self._heard_all(progress)
+
     def _reason_to_wait(self, progress: Progress, *, more: bool) -> Stage | None:
         settings = self.study.settings
         paid = settings.crowd is not None
         if progress.finished and (paid or not more):
             return "finished"
-        if progress.position >= self.sitting_length and (paid or not more) and not self._heard_all(progress):
-            return "break"
+        if progress.position >= self.sitting_length:
+            if self._heard_all(progress):
+                return "exhausted"
+            if paid or not more:
+                return "break"
         # Someone who is paid for a sitting may end the one that they began.
         if self.closed and not (paid and progress.votes):
             return "closed"

@@ -93,6 +93,13 @@ class Skip(ListenerRecord):
     plays: int = 0
 
 
+class QuestionAnswer(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    question: str  # its id
+    answer: str  # the Korean text of the choice
+
+
 class Enrolment(ListenerRecord):
     """What a listener agreed to and answered before the first clip."""
 
@@ -100,7 +107,7 @@ class Enrolment(ListenerRecord):
     identified_by = ("study", "listener")
 
     consent: str = ""  # the Korean text that they accepted
-    answers: dict[str, str] = {}
+    answers: tuple[QuestionAnswer, ...] = ()
     sound_check: bool = False
 
 

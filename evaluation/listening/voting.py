@@ -7,7 +7,8 @@ from evaluation.listening.progress import Progress
 from evaluation.listening.records import Skip, Vote
 from evaluation.listening.tokens import Trial
 from evaluation.scoring.marks import Readings
-from evaluation.scoring.scorer import Score, Scorer
+from evaluation.scoring.result import Score
+from evaluation.scoring.scorer import Scorer
 from evaluation.study.model import Clip, Study
 
 

@@ -1,0 +1,59 @@
+"""Matches a recruiting platform's list of participants to what they did."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluation.listening.progress import Progress
+from evaluation.listening.records import Completion, ListenerRecord, Record, Vote, Withdrawal
+from evaluation.problems import InputError
+from evaluation.study.tables import read_table
+from evaluation.study.text import loose, read_text
+
+_COLUMN = "participant id"
+_ALIASES = ("participant", "PROLIFIC_PID", "Prolific ID", "WorkerId", "참가자", "참가자 ID", "참여자", "참여자 ID")
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    study: str
+    status: str
+    votes: int
+
+
+def read_participants(path: Path) -> list[str]:
+    """The ids in a platform's export, or in a file of one id a line."""
+    lines = [] if path.suffix.lower() not in (".txt", ".csv", "") else read_text(path).split("\n")
+    lines = [id_ for line in lines if (id_ := line.strip(' \t,;"'))]
+    headers = {loose(name) for name in (_COLUMN, *_ALIASES)}
+    if not lines or any(loose(line) in headers or re.search(r"[,;\t|]", line) for line in lines):
+        lines = list(read_table(path, {_COLUMN: _ALIASES}, [_COLUMN])[_COLUMN])
+    if not any(lines):
+        raise InputError(f"{path}: there are no participant ids in it.")
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+class Standings:
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._withdrawn: set[str] = set()
+        self._progress: dict[str, dict[str, Progress]] = defaultdict(lambda: defaultdict(Progress))
+        for record in records:
+            if isinstance(record, Withdrawal):
+                self._withdrawn.add(record.listener)
+            elif isinstance(record, ListenerRecord):
+                progress = self._progress[record.listener][record.study]
+                if isinstance(record, Vote):
+                    progress.add_vote(record)
+                elif isinstance(record, Completion):
+                    progress.add_completion(record)
+
+    def of(self, listener: str) -> Iterator[Standing]:
+        """One for each study that the listener came to."""
+        if listener in self._withdrawn:
+            yield Standing("", "withdrawn", 0)
+        for study, progress in self._progress.get(listener, {}).items():
+            complete = progress.completion is not None and progress.completion.complete
+            status = "excluded" if progress.excluded else "complete" if complete else "incomplete"
+            yield Standing(study, status, progress.votes)

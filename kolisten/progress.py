@@ -1,0 +1,16 @@
+"""Progress bars for long commands, on standard error."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from rich import progress
+from rich.console import Console
+from rich.markup import escape
+
+_Item = TypeVar("_Item")
+
+
+def track(items: Sequence[_Item], description: str, /) -> Iterable[_Item]:
+    if not items:
+        return items
+    return progress.track(items, escape(description), console=Console(stderr=True))

@@ -1,0 +1,64 @@
+"""What the listener's page sends, and how it is refused."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from evaluation.listening.records import Rating
+
+Reply = dict[str, Any]
+Plays = Annotated[int, Field(ge=0, le=10_000)]
+
+
+class RefusalError(Exception):
+    """`code` is for the page, which words it in the listener's language; `message` is for programs and logs."""
+
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message)
+        self.status, self.code = status, code
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class Visit(Message):
+    key: str = Field(min_length=16, max_length=128)  # random, made and kept by the browser
+    link: str = Field(default="", max_length=4096)  # the page's query string, which may name a participant
+    held: list[str] = Field(default=[], max_length=4)  # the open trials that the browser has
+    boot: str = ""  # the server process that the browser's kept records were last checked against
+
+
+class Enrol(Visit):
+    consent: bool = False
+    answers: dict[str, int] = {}
+    sound_check: bool = False
+
+
+class Deal(Visit):
+    more: bool = False
+
+
+class SkipTrial(Visit):
+    trial: str
+    plays: Plays = 0
+
+
+class CastVote(Visit):
+    trial: str
+    heard: str
+    scores: list[Rating] = Field(min_length=1)
+    plays: Annotated[Plays, Field(ge=1)]
+    seconds: float = Field(ge=0, le=1e9)
+
+
+class CheckKept(Message):
+    keys: list[str] = Field(default=[], max_length=1000)
+
+
+class Resend(Message):
+    receipts: list[str] = Field(max_length=100)
+
+
+class SignIn(Message):
+    password: str = Field(max_length=1000)

@@ -1,0 +1,97 @@
+"""Starts the app, and stops it without losing a vote."""
+
+import logging
+import mimetypes
+import signal
+import threading
+import time
+from random import Random
+
+import gradio as gr
+from starlette.middleware import Middleware
+
+from evaluation.listening.dealer import Dealer
+from evaluation.study.model import Study
+from kolisten.environment import Environment
+from kolisten.secret import open_keyring, settle_secret
+from kolisten.web.http import RequestLimit
+from kolisten.web.listening import Listening
+from kolisten.web.organiser import Organiser
+from kolisten.web.routes import STATIC, TEMPLATES, listener_routes
+from kolisten.web.store import Store
+from storage.database import Database
+from storage.sync import Sync
+from storage.vote_repo import VoteRepo
+
+START_PATIENCE_SECONDS = 15
+# A Space gives about ten seconds between SIGTERM and the end.
+STOP_PATIENCE_SECONDS = 8
+
+log = logging.getLogger("kolisten")
+
+
+def serve(study: Study, environment: Environment, host: str | None, port: int | None, *, share: bool) -> None:
+    settle_secret(environment)
+    keyring = open_keyring(environment)
+    database = Database(environment.data_dir)
+    sync = Sync(database, VoteRepo(environment.token, environment.dataset_repo)) if environment.token else None
+    dealer = Dealer(study, keyring, time.monotonic, Random())
+    store = Store(database, dealer, keyring, sync, on_space=bool(environment.space))
+    store.keep_study()
+    if sync:
+        sync.start(START_PATIENCE_SECONDS)
+    store.catch_up()
+    _say_where_votes_go(store)
+
+    routes = listener_routes(Listening(store, dealer, keyring), store)
+    if environment.organiser_password:
+        routes += Organiser(study, environment, store).routes()
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    # Windows may call scripts plain text, and a browser then refuses them as modules.
+    mimetypes.add_type("text/javascript", ".js")
+    _, address, _ = _page().launch(
+        server_name=host,
+        server_port=port,
+        share=share,
+        prevent_thread_lock=True,
+        ssr_mode=False,
+        run_history=False,
+        enable_monitoring=False,
+        footer_links=[],
+        # System fonts: the default theme would send every listener's address to a font service.
+        theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
+        head=f"<style>{(STATIC / 'page.css').read_text(encoding='utf-8')}</style>",
+        app_kwargs={"routes": routes, "middleware": [Middleware(RequestLimit)]},
+    )
+    log.info("Listeners: %s", address)
+    if environment.organiser_password:
+        log.info("Organiser: %sorganiser", address)
+    while not stop.wait(0.5):
+        pass
+    store.close()
+    if sync:
+        sync.stop(STOP_PATIENCE_SECONDS)
+
+
+def _page() -> gr.Blocks:
+    page = gr.Blocks(title="한국어 음성 듣기 평가", analytics_enabled=False)
+    with page:
+        gr.HTML(
+            html_template=(TEMPLATES / "listener.html").read_text(encoding="utf-8"),
+            js_on_load=(TEMPLATES / "on_load.js").read_text(encoding="utf-8"),
+            apply_default_css=False,
+        )
+    return page
+
+
+def _say_where_votes_go(store: Store) -> None:
+    if store.sync:
+        log.info(
+            "Votes go to %s, then to the Hub (%s).", store.database.path, store.sync.repo.name or "not reached yet"
+        )
+    elif store.place == "ephemeral":
+        log.warning("HF_TOKEN is not set: votes are only local, and will be LOST when this Space restarts or sleeps.")
+    else:
+        log.warning("HF_TOKEN is not set: votes are only local, in %s. Back that folder up.", store.database.path)

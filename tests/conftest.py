@@ -1,0 +1,48 @@
+import os
+import shutil
+
+import pytest
+
+from tests.helpers import write_study
+from tests.loopback_hub import LoopbackHub
+from tests.running import Server
+
+_NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    path = os.environ.get("CHROMIUM") or next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not path:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("Chromium is not on PATH, and CHROMIUM does not name it")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_NO_BACKGROUND_TRAFFIC)
+
+
+@pytest.fixture
+def hub():
+    hub = LoopbackHub()
+    yield hub
+    hub.close()
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts servers, on a study of tones unless EVAL_STUDY is given, and kills them afterwards."""
+    servers = []
+
+    def start(**options):
+        if "EVAL_STUDY" not in options:
+            options["EVAL_STUDY"] = write_study(tmp_path / "study", [f"문장 {'가' * n}" for n in range(1, 31)])
+        servers.append(Server(tmp_path / f"server-{len(servers)}", **options))
+        return servers[-1].start()
+
+    yield start
+    for server in servers:
+        server.kill()
