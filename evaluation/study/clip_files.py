@@ -50,7 +50,8 @@ class ClipFiles:
 
     def measure(self, name: str) -> ClipFile:
         try:
-            path = self._find(name)
+            if not (path := self.find(name)):
+                raise ClipError("is missing. Restore it or remove the clip.")
             with open_audio(path) as sound:
                 # A file that was cut short still has a sound header, so its end is decoded too.
                 # An MP3's header may only estimate its length.
@@ -63,7 +64,7 @@ class ClipFiles:
         except (OSError, ValueError) as error:
             raise ClipError(f"cannot be opened ({getattr(error, 'strerror', error)}).") from None
 
-    def _find(self, name: str) -> Path:
+    def find(self, name: str) -> Path | None:
         path = Path(os.path.normpath(self._folder / name.strip().replace("\\", "/")))
         if not path.is_relative_to(self._folder):
             raise ClipError("is outside the study's folder. Move it there, so that the study can be copied whole.")
@@ -72,9 +73,7 @@ class ClipFiles:
         path, parts = self._folder, path.relative_to(self._folder).parts
         for part in parts:
             path /= part if (path / part).exists() else self._listing(path).get(nfc(part).casefold(), part)
-        if not path.is_file():
-            raise ClipError("is missing. Restore it or remove the clip.")
-        return path
+        return path if path.is_file() else None
 
     def _listing(self, folder: Path) -> dict[str, str]:
         if folder not in self._listings:

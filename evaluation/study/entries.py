@@ -18,7 +18,7 @@ from pydantic import (
 
 from evaluation.scoring.marks import Entity
 from evaluation.study.model import Kind
-from evaluation.study.text import loose, nfc
+from evaluation.study.text import loose, one_line
 
 LONGEST_SENTENCE = 1000
 LONGEST_NAME = 200
@@ -31,11 +31,11 @@ _LABELLED = re.compile(r"(.+):\s*([^\W\d][^:]*)")
 
 
 def _words(value: Any) -> Any:
-    """One line of NFC text. Numbers are accepted because spreadsheets and JSON turn ids into them."""
+    """Numbers are accepted because spreadsheets and JSON turn ids into them."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, str | int | float) and not isinstance(value, bool):
-        return " ".join(nfc(re.sub("[\u200b\u2060\ufeff]", "", str(value))).split())
+        return one_line(str(value))
     return value
 
 
@@ -115,13 +115,19 @@ class SentenceEntry(Entry):
 
 
 class ClipEntry(SentenceEntry):
+    model_config = ConfigDict(extra="allow")  # so that rebuilding keeps the author's notes
+
     system: Name = Field(validation_alias=AliasChoices("system", "model"))
     file: str
     sha256: Words = ""
     given: str = ""  # what the engine was asked to say, where that is not `text`
+    source_sha256: Words = ""  # of the recording that the clip was prepared from
+    source_faults: tuple[str, ...] = ()  # found before preparation, which hides them
 
 
 class SystemEntry(Entry):
+    model_config = ConfigDict(extra="allow")
+
     name: Name = Field(validation_alias=AliasChoices("name", "system", "id"))
     anchor: Flag = False
     engine: Words = ""

@@ -7,10 +7,6 @@ from evaluation.problems import InputError
 from evaluation.study.text import loose
 
 
-class NoHeaderError(InputError):
-    """None of the expected columns is named, so the file may not be a table at all."""
-
-
 class Headers:
     """The columns that a reader knows, each with the other names that people give it, best first."""
 
@@ -49,4 +45,4 @@ class Headers:
             if name not in taken
         ]
         if problems:
-            raise (InputError if taken else NoHeaderError)(*problems)
+            raise InputError(*problems)

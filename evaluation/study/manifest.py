@@ -25,7 +25,7 @@ def load_study(folder_or_manifest: Path | str) -> Study:
         id=manifest.id,
         title=manifest.title,
         clips=tuple(clips.values()),
-        systems={system.name: System(**dict(system)) for system in systems},
+        systems={system.name: System(**system.model_dump(include=set(SystemEntry.model_fields))) for system in systems},
         folder=manifest.path.parent,
         settings=manifest.settings,
         manifest_text=manifest.text,

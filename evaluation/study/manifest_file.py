@@ -38,6 +38,7 @@ class Manifest:
 
     path: Path
     text: str = ""
+    document: dict[str, Any] = field(default_factory=dict)  # as written, for those who write it back
     id: str = UNTITLED
     title: str = ""
     settings: Settings = field(default_factory=Settings)
@@ -58,7 +59,7 @@ def find_manifest(folder_or_manifest: Path | str) -> Path:
     return path / MANIFEST if path.is_dir() else path
 
 
-def read_document(text: str, path: Path) -> dict[str, Any]:
+def _parse_document(text: str, path: Path) -> dict[str, Any]:
     document = parse_json(text, path)
     if not isinstance(document, list | dict):
         raise InputError(f'{path}: a manifest is a list of clips, or an object with "clips".')
@@ -80,8 +81,9 @@ def text_id(text: str) -> str:
 def read_manifest(folder_or_manifest: Path | str) -> Manifest:
     """Raises InputError only for a file that is no manifest at all. Other faults are in `problems`."""
     path = find_manifest(folder_or_manifest)
-    manifest = Manifest(path, read_text(path))
-    document = read_document(manifest.text, path)
+    text = read_text(path)
+    document = _parse_document(text, path)
+    manifest = Manifest(path, text, document)
 
     def validated(model: type[_Model], value: Any, where: str) -> _Model | None:
         try:

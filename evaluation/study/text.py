@@ -1,8 +1,10 @@
 """Text files as people save them."""
 
 import json
+import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +19,20 @@ def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def one_line(text: str) -> str:
+    """NFC with single spaces, and without the invisible characters that pasting brings."""
+    return " ".join(nfc(re.sub("[\0\u200b\u2060\ufeff]", "", text)).split())
+
+
 def loose(name: str) -> str:
     """What is left of a header or a keyword once case, spacing and punctuation are set aside."""
     return "".join(letter for letter in unicodedata.normalize("NFKC", name).casefold() if letter.isalnum())
+
+
+def some_of(names: Sequence[str], most: int = 8) -> str:
+    """A list short enough for one line of a message."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return (", ".join(names[:most]) or "none") + rest
 
 
 def require_file(path: Path) -> None:

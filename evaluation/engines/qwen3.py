@@ -1,0 +1,42 @@
+"""Qwen3-TTS through faster-qwen3-tts, which needs a CUDA device."""
+
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import soundfile
+
+from evaluation.engines.voice import EngineError, Voice, require_modules
+
+
+class Qwen3(Voice):
+    engine = "qwen3"
+
+    def __init__(self, model_and_speaker: str, seed: int) -> None:
+        model, _, speaker = model_and_speaker.partition("@")
+        self._weights = model or "Qwen/Qwen3-TTS-12Hz-1.7B-CustomVoice"
+        self._speaker = speaker or "Sohee"
+        self.model = f"{self._weights}@{self._speaker}"
+        self.seed = seed
+
+    def version(self) -> str:
+        require_modules(["faster_qwen3_tts"], "In an environment kept for building: pip install faster-qwen3-tts")
+        return f"faster-qwen3-tts {version('faster-qwen3-tts')}"
+
+    def speak(self, given: str, out: Path) -> None:
+        import torch
+
+        try:
+            model = self._loaded
+            torch.manual_seed(self.seed)
+            waveforms, rate = model.generate_custom_voice(text=given, language="Korean", speaker=self._speaker)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise EngineError(f"{self.model} could not speak. {error}") from None
+        soundfile.write(out, waveforms[0], rate, subtype="FLOAT")
+
+    @cached_property
+    def _loaded(self) -> Any:
+        from faster_qwen3_tts import FasterQwen3TTS
+
+        return FasterQwen3TTS.from_pretrained(self._weights)

@@ -1,0 +1,53 @@
+"""`kolisten build`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_MOST_FINDINGS = 20
+
+
+def build(
+    table: Annotated[Path, typer.Argument(help="Sentences: CSV, TSV, xlsx, or a .txt file with one a line.")],
+    out: Annotated[Path, typer.Option(help="The study's folder. Clips that it already has are never changed.")],
+    system: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=SOURCE",
+            help="A folder of audio files named by sentence id, or an engine: `mms`, `qwen3`, `espeak`, `mbrola`, "
+            "or `cmd:PROGRAM {text} {out}`. Repeat it for each system.",
+        ),
+    ] = None,
+    anchor: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A system that is human recordings.")] = None,
+    title: Annotated[str, typer.Option(help="What the study is called.")] = "",
+    study_id: Annotated[str, typer.Option("--id", help="What its votes are filed under. Made up unless given.")] = "",
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For engines that use chance.")] = 0,
+    allow_missing: Annotated[bool, typer.Option("--allow-missing", help="Let a folder lack some sentences.")] = False,
+) -> None:
+    """Make a study from a table of sentences and folders of audio or engines, or add to one."""
+    from evaluation.study.build import build_study
+    from evaluation.study.checks import check_study
+    from evaluation.study.sources import parse_sources
+    from kolisten.progress import track
+
+    out = out.expanduser()
+    built = build_study(
+        table.expanduser(),
+        parse_sources(system or [], seed),
+        out,
+        anchors=anchor or [],
+        allow_missing=allow_missing,
+        study_id=study_id,
+        title=title,
+        track=track,
+    )
+    for note in built.notes:
+        print(f"note: {note}", file=sys.stderr)
+    findings = check_study(out, track).lines()
+    for line in findings[:_MOST_FINDINGS]:
+        print(line, file=sys.stderr)
+    if len(findings) > _MOST_FINDINGS:
+        print(f"`kolisten check {out}` lists {len(findings) - _MOST_FINDINGS:,} more.", file=sys.stderr)
+    print(f"{out}: {built.made:,} clips made, {built.kept:,} kept. Listen with `kolisten serve {out}`.")

@@ -1,0 +1,72 @@
+"""`kolisten configure`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from evaluation.study.settings import Reveal
+
+_SITTING, _WELCOME, _CHECKS, _CROWD, _TEXTS = "Sitting", "Before the test", "Attention checks", "Paid crowd", "Texts"
+
+
+def _option(panel: str, about: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=about, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+def configure(
+    study: Annotated[Path, typer.Argument(help="The study's folder.")],
+    off: Annotated[list[str] | None, typer.Option(metavar="SETTING", help="Put a setting back to its default.")] = None,
+    reveal: Annotated[Reveal | None, _option(_SITTING, "What a listener sees after a vote.")] = None,
+    sitting: Annotated[int | None, _option(_SITTING, "Clips in a sitting.")] = None,
+    max_plays: Annotated[int | None, _option(_SITTING, "Plays allowed for a clip.")] = None,
+    target_votes: Annotated[int | None, _option(_SITTING, "Votes for each clip after which the study closes.")] = None,
+    scales: Annotated[str | None, _option(_SITTING, "Scales in place of the one score.", "naturalness,clarity")] = None,
+    consent: Annotated[Path | None, _option(_WELCOME, "A text file that listeners must agree to.")] = None,
+    consent_en: Annotated[Path | None, _option(_WELCOME, "Its English version.")] = None,
+    question: Annotated[
+        list[str] | None,
+        _option(_WELCOME, "`native`, `headphones` or `id=question | choice | choice`. Repeat it to give them all."),
+    ] = None,
+    sound_check: Annotated[bool | None, _option(_WELCOME, "Have listeners test their sound.")] = None,
+    practice: Annotated[int | None, _option(_WELCOME, "Practice clips, which are not counted.")] = None,
+    attention_rate: Annotated[float | None, _option(_CHECKS, "Their share of a sitting, such as 0.1.")] = None,
+    attention_max_cer: Annotated[float | None, _option(_CHECKS, "The highest CER that passes one.")] = None,
+    attention_failures: Annotated[int | None, _option(_CHECKS, "Failures allowed before exclusion.")] = None,
+    crowd_parameter: Annotated[
+        str | None, _option(_CROWD, "The link's parameter for a participant's id; PROLIFIC_PID unless given.")
+    ] = None,
+    completion_code: Annotated[str | None, _option(_CROWD, "Shown once a participant's votes are safe.")] = None,
+    completion_url: Annotated[str | None, _option(_CROWD, "Where a participant goes then.")] = None,
+    restricted: Annotated[bool | None, _option(_TEXTS, "Keep the references out of what is published.")] = None,
+    counter: Annotated[
+        list[str] | None, _option(_TEXTS, "A counter's numbers: sino, native or both.", "포=native")
+    ] = None,
+    unit: Annotated[list[str] | None, _option(_TEXTS, "A unit's readings.", "IU=아이유,단위")] = None,
+    letters: Annotated[list[str] | None, _option(_TEXTS, "An acronym's readings.", "PET=펫")] = None,
+) -> None:
+    """Change a study's settings, and print them."""
+    from evaluation.study.configure import configure_study, describe, parse_questions, parse_readings, read_consent
+
+    given = {
+        "reveal": reveal,
+        "sitting": sitting,
+        "max_plays": max_plays,
+        "target_votes": target_votes,
+        "scales": None if scales is None else list(dict.fromkeys(scales.lower().replace(",", " ").split())),
+        "consent.ko": consent and read_consent(consent),
+        "consent.en": consent_en and read_consent(consent_en),
+        "questions": question and parse_questions(question),
+        "sound_check": sound_check,
+        "practice": practice,
+        "attention.rate": attention_rate,
+        "attention.max_cer": attention_max_cer,
+        "attention.allowed_failures": attention_failures,
+        "crowd.parameter": crowd_parameter,
+        "crowd.completion_code": completion_code,
+        "crowd.completion_url": completion_url,
+        "restricted": restricted,
+        **parse_readings(counter or [], unit or [], letters or []),
+    }
+    changes = {path: value for path, value in given.items() if value is not None}
+    print(*describe(configure_study(study.expanduser(), changes, off or [])), sep="\n")
