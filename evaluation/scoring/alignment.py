@@ -70,8 +70,8 @@ def typed_spans(utterance: Utterance, choices: Choices) -> list[Span]:
     spans = folded_spans(utterance, choices)
     if utterance.typed == utterance.folded:
         return spans
-    source = origins(utterance.typed)
-    return [(source[start][0] if start < end else source[end - 1][1], source[end - 1][1]) for start, end in spans]
+    source = [*origins(utterance.typed), (len(utterance.typed),) * 2]
+    return [(source[start][0], source[end - 1][1] if start < end else source[start][0]) for start, end in spans]
 
 
 def marks(text: str, differing: Iterable[Span]) -> Marks:

@@ -54,7 +54,7 @@ def _counted(number: int, counter: str) -> Choices:
 
 @lru_cache(maxsize=2048)
 def say_range(low: str, high: str, systems: Systems, counter: str, repeated: Choices, words: Choices) -> Choices:
-    """2~3일 is 이삼 일, 이에서 삼 일 or, with the counter `repeated`, 이 일에서 삼 일. The last counter is not included."""
+    """2~3일 is 이삼, 이에서 삼 or, with the counter `repeated`, 이 일에서 삼; each is followed by 일."""
     readings: list[str] = []
     for system in systems:
         readings += _fused(low, high, system, counter)

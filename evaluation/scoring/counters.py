@@ -19,16 +19,16 @@ _TABLE = {
         기가 메가 바이트 볼트 와트 헤르츠 단위 배속 배수
         회 회차 차 차선 차로 호 호실 호선 호기 호점 번지 번길 번가 병동 병실 병상 구역 권역 진료실 터미널
         인 인분 인실 인용 인승 개국 개소 개사 등 등급 급 위 순위 단계 기 형 종 류 항 절 과 학과 면 페이지
-        분위 시즌 채널 라운드 승 패 루 교대 중 륜 성급 차원 세대주
+        분위 시즌 채널 라운드 승 패 루 교대 반 등분 중 륜 성급 차원 세대주
     """,
     NATIVE: """
         시 시간 달 해 살 명 사람 마리 개 가지 군데 곳 번째 째 차례 배
-        알 잔 병 컵 그릇 공기 접시 숟가락 숟갈 스푼 큰술 작은술 방울 모금 끼 입 조각 봉 봉지 봉투 상자 갑 개비
+        알 잔 병 컵 그릇 공기 접시 숟가락 숟갈 스푼 큰술 작은술 방울 모금 끼 조각 봉 봉지 봉투 상자 갑 개비
         벌 켤레 자루 송이 그루 포기 다발 묶음 쌍 채 척 칸 줄 판 모 줌 톨 통 방 바늘
         걸음 바퀴 정거장 글자 자리 마디 곡 문장 겹 뼘 식구
     """,
-    BOTH_NATIVE_FIRST: "정 포 캡슐 팩 박스 캔 세트 팀 건 과목 문제 종류 경기 게임 블록 코스 타임 골 표 자 발 가구",
-    BOTH: "주 주일 주간 평 매 점 쪽 단 석 세대 문항 종목 반 필 근 돈",
+    BOTH_NATIVE_FIRST: "정 포 캡슐 팩 박스 캔 세트 팀 건 과목 문제 종류 경기 게임 블록 코스 타임 골 표 자 발 가구 부 편",
+    BOTH: "주 주일 주간 평 매 쪽 단 석 세대 문항 종목 필 근 돈",
 }
 COUNTERS: dict[str, Systems] = {counter: systems for systems, row in _TABLE.items() for counter in row.split()}
 
@@ -56,7 +56,12 @@ OLDER_FORMS = {3: "석", 4: "넉"}
 TAKE_OLDER_FORMS = {"달", "잔", "장", "대", "자", "줄"}
 
 # A long number before these is a name, which may be read digit by digit: 칠공오 호.
-LABELS = {"호", "호실", "번", "번지", "동", "편", "학번"}
+LABELS = {"호", "호실", "번", "번지", "동", "편", "학번", "년생"}
+
+# These are also particles or forms of the copula, as in 코로나19도 and 1234인가요.
+ALSO_PARTICLES = {"과", "도", "만", "인", "일", "면", "여", "등"}
+
+COPULA = "인[가데지]|일까|여[서요]"
 
 # Neighbouring numbers that fuse in a range: 3~4개 is 서너 개.
 FUSED_RANGES: dict[tuple[System, int], Choices] = {
@@ -76,5 +81,5 @@ PARTICLES = (
 )
 # What else may be glued to a counter. With anything but these, the counter may be the start of another word.
 SUFFIXES = (
-    "씩|쯤|째|짜리|당|간|분|치|어치|가량|경|께|정도|남짓|동안|반|전|후|뒤|내|더|중|여|꼴|차|용|형|대|생|쯤|미만|초과|말"
+    "씩|쯤|째|짜리|당|간|분|치|어치|가량|경|께|정도|남짓|동안|반|전|후|뒤|내|더|중|여|꼴|차|용|형|대|생|미만|초과|말"
 )

@@ -64,7 +64,8 @@ class _Side:
     def __init__(self, typed: str, syllables: Iterable[tuple[str, Span]]) -> None:
         self.steps: list[int] = []
         self.breaks = {0}
-        said, previous_end = [], 0
+        said: list[str] = []
+        previous_end = 0
         for step, (syllable, (start, end)) in enumerate(syllables):
             if syllable:
                 if start > previous_end and not typed[previous_end:start].isalnum():

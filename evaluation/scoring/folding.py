@@ -65,6 +65,8 @@ def _fold_character(character: str) -> str:
         return " "
     if unicodedata.category(character) in ("Cc", "Cf") or _INVISIBLE.match(character):
         return ""
+    if "ⅰ" <= character.lower() <= "ⅻ":
+        return f" {unicodedata.numeric(character):.0f}"
     form = unicodedata.decomposition(character)
     if form.startswith(_STANDING_APART):
         character = " " + unicodedata.normalize("NFKC", character)

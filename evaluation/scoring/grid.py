@@ -102,4 +102,5 @@ class Graph:
         entries = np.empty_like(exits)
         entries[0] = row[0]
         entries[1:] = (np.minimum.accumulate(exits - self._shortest) + self._shortest)[:-1]
-        return np.minimum(row, entries[self._slot] + self._depth, out=row)
+        np.minimum(row, entries[self._slot] + self._depth, out=row)
+        return row

@@ -12,8 +12,9 @@ from evaluation.scoring.numerals import Choices
 if TYPE_CHECKING:
     from evaluation.scoring.grid import Graph
 
-# Up to here, trying every pair of readings is quicker than the polynomial search.
-_MOST_READINGS = 512
+# Up to here, listing the readings and trying every pair is quicker than the polynomial search.
+_ALWAYS_LISTED = 16
+_MOST_LISTED_CHARACTERS = 10_000
 _MOST_PAIRS = 4096
 
 
@@ -25,12 +26,14 @@ class Lattice:
     def __init__(self, slots: list[Choices]) -> None:
         self.slots = slots
         self._graph: Graph | None = None
-        if prod(map(len, slots)) <= _MOST_READINGS:
+        self.first = "".join([choices[0] for choices in slots])
+        count = prod(map(len, slots))
+        if count == 1:
+            self.readings = [self.first]
+        elif count <= _ALWAYS_LISTED or count * (len(self.first) + 1) <= _MOST_LISTED_CHARACTERS:
             self.readings = list(map("".join, product(*slots)))
-            self.first = self.readings[0]
         else:
             self.readings = []  # too many to list
-            self.first = "".join(choices[0] for choices in slots)
 
     @property
     def graph(self) -> "Graph":

@@ -4,26 +4,25 @@ import re
 
 from evaluation.scoring import numerals
 from evaluation.scoring.cardinals import NUMBER, say
-from evaluation.scoring.counters import NATIVE, SCALES, SINO
+from evaluation.scoring.counters import ALSO_PARTICLES, LABELS, NATIVE, SCALES, SINO
 from evaluation.scoring.numerals import Choices, distinct
 from evaluation.scoring.pieces import Ambiguity, Context, Piece
 from evaluation.scoring.symbols import CURRENCIES
 
 DATE = re.compile(r"([0-9]{1,4})([-/]|\. ?)([0-9]{1,2})\2([0-9]{1,4})(?![0-9]|[-/.][0-9])(일(?![요가-힣]{2}))?")
-TIME = re.compile(r"([01]?[0-9]|2[0-4]):([0-5][0-9])(?::([0-5][0-9]))?(?![0-9])[시분초]?(?![작간])")
+TIME = re.compile(r"([01]?[0-9]|2[0-4]) ?: ?([0-5][0-9])(?![0-9])(?::([0-5][0-9])(?![0-9])초?|분|(?<=00)시(?![작간]))?")
 RATIO = re.compile(f"({NUMBER}) ?: ?(?={NUMBER})")
 SLASH = re.compile(f"(?:([0-9]{{1,3}}) (?=[1-9]/[2-9]))?({NUMBER}) ?/ ?({NUMBER})")
 VERSION = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){2,5}(?![0-9])")
-MONEY = re.compile(
-    f"([{re.escape(''.join(CURRENCIES))}]) ?((?:{NUMBER}[십백천만억조]+ ?(?=[0-9])){{0,4}}{NUMBER}(?:[십백천만억조]+(?!큼))?)"
-)
+_AMOUNT = f"(?:{NUMBER}[{SCALES}]+ ?(?=[0-9])){{0,4}}{NUMBER}(?:[{SCALES}]+(?!큼))?"
+MONEY = re.compile(f"([{re.escape(''.join(CURRENCIES))}]) ?({_AMOUNT})")
 DIGIT_STRING = re.compile(
     r"""
-      [0-9]{2,4}\)[- ]?[0-9]{3,4}[-. ][0-9]{4}          # (02) 553-7100
-    | 0[0-9]{1,3}[-. ]+[0-9]{3,4}[-. ]+[0-9]{4}         # 010 2345 6789
-    | [0-9]{2,4}[-.][0-9]{3,4}[-.][0-9]{4}              # 555.555.5555
+      [0-9]{2,4}\)[- ]?[0-9]{3,4}[-. ][0-9]{4}(?!-?[0-9])  # (02) 553-7100
+    | 0[0-9]{1,3}[-. ]+[0-9]{3,4}[-. ]+[0-9]{4}(?!-?[0-9]) # 010 2345 6789
+    | [0-9]{2,4}[-.][0-9]{3,4}[-.][0-9]{4}(?!-?[0-9])      # 555.555.5555
     | [0-9]+(?:-[0-9]+){2,}                             # an account
-    | (?![0-9]+00-[0-9]+00(?![0-9]))[0-9]{3,}-[0-9]{4,} # 1588-1234, but not 500-1000
+    | [0-9]{3,}-[0-9]{4,}                               # 1588-1234
     | 0[0-9]{2,}-[0-9]+
     | 0[0-9]{3,}
     | [0-9]{21,}
@@ -33,8 +32,10 @@ DIGIT_STRING = re.compile(
     re.VERBOSE,
 )
 
-_DIGIT_STRING_PART = re.compile("0|[1-9]+|[^0-9]+")
-_YEARS = re.compile("(?:19|20)[0-9]{2}-(?:19|20)[0-9]{2}")
+_DIGIT_STRING_PART = re.compile("(?P<round>(?<=-)[1-9]000(?![-0-9]))|0|[1-9]+|[^0-9]+")
+_UNBROKEN_MOBILE = re.compile("(01[016789])([0-9]{3,4})([0-9]{4})")
+_PAIR = re.compile("([1-9][0-9]{0,9})-([1-9][0-9]{0,9})")
+_YEARS_OR_ROUND = re.compile("(?:19|20)..-(?:19|20)..|(?!1[568]00-)[0-9]+00-[0-9]+00")
 _AMOUNT_PART = re.compile(f"({NUMBER})([{SCALES}]*)")
 _DATE_CUE = re.compile(r" ?\(?[월화수목금토일](?:요일|\))|부터|에(?![서는])| ?오[전후]| ?[0-9]+[시:]")
 _FRACTION_CUE = re.compile("만|씩|쯤|[을를] | ?(?:정도|가량|이상|이하|수준)")
@@ -96,6 +97,8 @@ def read_slash(found: re.Match[str], context: Context) -> list[Piece]:
     if top.isdigit() and bottom.isdigit() and int(top) > int(bottom) >= 20:
         pairs = (f"{say(top)[0]}{word} {say(bottom)[0]}" for word in ("에", "", " 대", " 슬래시", " 오버"))
         return [Piece(found.start(), end, (*pairs, fraction))]
+    if text.startswith("분기", end):
+        return [Piece(found.start(), end, (say(top)[0] + say(bottom)[0], fraction))]
     dates = _month_and_day(top, bottom)
     if dates and text.startswith("일", end):
         return [Piece(found.start(), end, (dates[0].removesuffix("일"), fraction))]
@@ -131,12 +134,34 @@ def read_money(found: re.Match[str], context: Context) -> list[Piece]:
 
 def read_digit_string(found: re.Match[str], context: Context) -> list[Piece] | None:
     """Each zero is 공 or 영, and each break may be said."""
-    if _YEARS.fullmatch(found[0]) and found[0][:4] < found[0][5:]:
+    if _is_range(found, context):
         return None
+    if mobile := _UNBROKEN_MOBILE.fullmatch(context.text, *found.span()):
+        pieces = _digits(context.text, *mobile.span(1))
+        for start, end in (mobile.span(2), mobile.span(3)):
+            pieces += Piece(start, start, ("", "에 ")), *_digits(context.text, start, end)
+        return pieces
+    return _digits(context.text, *found.span())
+
+
+def _is_range(found: re.Match[str], context: Context) -> bool:
+    """250-1000mg and 2020-2024 have the shape of phone numbers."""
+    pair = _PAIR.fullmatch(found[0])
+    if not pair or int(pair[1]) >= int(pair[2]):
+        return False
+    follower = context.tables.counter_or_unit.match(context.text, found.end())
+    is_measured = follower and follower["counter"] not in LABELS | ALSO_PARTICLES and " " not in follower[0]
+    return bool(is_measured or _YEARS_OR_ROUND.fullmatch(found[0]))
+
+
+def _digits(text: str, start: int, end: int) -> list[Piece]:
     pieces = []
-    for part in _DIGIT_STRING_PART.finditer(context.text, *found.span()):
-        if part[0].isdigit():
-            pieces.append(Piece(*part.span(), numerals.digit_by_digit(part[0])))
+    for part in _DIGIT_STRING_PART.finditer(text, start, end):
+        if part["round"]:
+            readings = numerals.digit_by_digit(part[0]) + say(part[0])  # 1577-1000 may end in 천
+        elif part[0].isdigit():
+            readings = numerals.digit_by_digit(part[0])
         else:
-            pieces.append(Piece(*part.span(), (" ", "에 ", " 다시 ", "의 ") if "-" in part[0] else (" ", "에 ")))
+            readings = (" ", "에 ", " 다시 ", "의 ") if "-" in part[0] else (" ", "에 ")
+        pieces.append(Piece(*part.span(), readings))
     return pieces

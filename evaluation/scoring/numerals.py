@@ -1,8 +1,10 @@
 """The ways to say a whole number. Each function gives its readings with the usual one first."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache
+from itertools import product
 
 Choices = tuple[str, ...]
 
@@ -14,7 +16,8 @@ _GROUPS = ("", "만", "억", "조", "경")
 _NATIVE_TENS = ("", "열", "스물", "서른", "마흔", "쉰", "예순", "일흔", "여든", "아흔")
 _NATIVE_ALONE = ("", "하나", "둘", "셋", "넷", "다섯", "여섯", "일곱", "여덟", "아홉")
 _NATIVE_BEFORE_COUNTER = ("", "한", "두", "세", "네", *_NATIVE_ALONE[5:])
-_ZERO_AS = {zero: str.maketrans("0123456789", zero + _DIGITS[1:]) for zero in "공영"}
+_OPTIONAL_ONE = re.compile("일(?=[천백])|(?<![십백천])일(?=만)")
+_SAID = str.maketrans("123456789", _DIGITS[1:])
 
 # Digits in names: A4, MP3, 오메가3.
 ENGLISH = {
@@ -35,32 +38,29 @@ def distinct(readings: Iterable[str]) -> Choices:
     return tuple(dict.fromkeys(readings))
 
 
-@lru_cache(maxsize=4096)
 def sino(number: int) -> Choices:
-    """11,100 is 만천백, 일만천백 or, as on a cheque, 일만일천일백."""
+    """The 일 before 만, 천 and 백 is optional: 1,100 is 천백, 일천백, 천일백 or 일천일백."""
     if number < 10:
         return (_DIGITS[number],)
-    usual = formal = ""
+    formal = ""  # as on a cheque, with every 일
     for name in _GROUPS:
         number, group = divmod(number, 10_000)
         if group:
-            short, full = _below_ten_thousand(group)
-            usual, formal = short + name + usual, full + name + formal
-    if len(usual) <= 3 and usual.startswith("십") and usual[-1] not in _GROUPS:
-        return (usual,)
-    usual = usual.removeprefix("일") if usual.startswith("일만") else usual
-    with_one = "일" + usual if usual[0] in "만천백" else usual
-    return distinct((usual, with_one, formal, usual.replace("억일만", "억만"), usual.replace("만천", "만일천")))
+            formal = _below_ten_thousand(group) + name + formal
+    if "일" not in formal[:-1]:
+        return (formal,)
+    first, *rest = _OPTIONAL_ONE.split(formal.replace("일십", "십"))
+    if len(rest) <= 3:
+        readings = [first + "".join(parts) for parts in product(*((part, "일" + part) for part in rest))]
+    else:
+        readings = [first + one + "".join(rest) for one in ("", "일")]
+    return distinct([*readings, formal] if rest else readings)
 
 
-@lru_cache(maxsize=10_000)
-def _below_ten_thousand(number: int) -> tuple[str, str]:
-    """Without and with the 일 of 일천, 일백 and 일십."""
-    parts = [(_DIGITS[int(digit)], place) for digit, place in zip(f"{number:04}", _PLACES, strict=True) if digit != "0"]
-    return (
-        "".join(place if digit == "일" and place else digit + place for digit, place in parts),
-        "".join(digit + place for digit, place in parts),
-    )
+@cache
+def _below_ten_thousand(number: int) -> str:
+    digits = f"{number:04}".translate(_SAID)
+    return "".join([digit + place for digit, place in zip(digits, _PLACES, strict=True) if digit != "0"])
 
 
 def native(number: int, *, alone: bool = False) -> Choices:
@@ -76,4 +76,8 @@ def native(number: int, *, alone: bool = False) -> Choices:
 
 
 def digit_by_digit(digits: str, zeros: str = "공영") -> Choices:
-    return distinct(digits.translate(_ZERO_AS[zero]) for zero in zeros)
+    """Each zero is 공 or 영. Where there are many, they are all said alike."""
+    if digits.count("0") > 3:
+        return tuple(digits.translate(_SAID).replace("0", zero) for zero in zeros)
+    runs = re.split("(0)", digits.translate(_SAID))
+    return tuple(map("".join, product(*(zeros if run == "0" else (run,) for run in runs))))

@@ -4,20 +4,38 @@ import re
 
 from evaluation.scoring import latin
 from evaluation.scoring.cardinals import NUMBER, RANGE_WORDS, say, say_range
-from evaluation.scoring.counters import BOTH, LABELS, NATIVE, PARTICLES, SCALES, SINO, SUFFIXES, Systems
+from evaluation.scoring.counters import (
+    ALSO_PARTICLES,
+    BOTH,
+    BOTH_NATIVE_FIRST,
+    COPULA,
+    LABELS,
+    NATIVE,
+    PARTICLES,
+    SCALES,
+    SINO,
+    SUFFIXES,
+    Systems,
+)
 from evaluation.scoring.numerals import Choices, System, distinct
 from evaluation.scoring.pieces import Ambiguity, Context, Piece
-from evaluation.scoring.senses import SINO_IN_BOTH_SENSES
+from evaluation.scoring.symbols import SAID_BEFORE_NUMBER
 
 QUANTITY = re.compile(NUMBER)
 RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))({NUMBER})")
 
 _WORD_ENDS = re.compile(f"(?![가-힣])|{PARTICLES}|{SUFFIXES}")
-_NOUN_FOLLOWS = re.compile(f" ?(?!(?:{PARTICLES})(?![가-힣])|입니|이[에었라고면])[가-힣]")
+# A short word that is not a particle may be a counter that no table knows.
+_MAY_BE_COUNTER = re.compile(
+    f"(?! ?(?:{PARTICLES})(?![가-힣])|입니|이[에었라고면])(?: [가-힣]{{1,2}}|[가-힣]{{1,3}})(?:\\b|[은는이가을를에의도만로씩입])"
+)
+_COPULA = re.compile(COPULA)
 _ALWAYS_SINO_AFTER = re.compile(r"(?:\b제|분의 ?)$")
 _SCALE_BEFORE = re.compile(f"[0-9][{SCALES}]+ ?$")
-_CODE_BEFORE = re.compile(r"(?:번호|자리|코드|코로나)\S{0,2} ?$|[A-Za-z가-힣]-?$")
+_CODE_BEFORE = re.compile(r"(?:(?:번호|자리|코드)\S{0,2} ?|(?:코로나|오메가|점)[ -]?|[A-Za-z+]-?)$")
+_NAME_GOES_ON = re.compile("[A-Za-z+]")
 _EMERGENCY_NUMBERS = {"112", "114", "119", "1339"}
+_CALL = re.compile("(?:에|로|으로|를|도)? ?(?:전화|신고|연락|구급|부르|불러|불렀|거세|걸어)")
 _SCALED_COUNTER = re.compile(f"[{SCALES}]+ ?[원명개]?")
 # What a hyphen may be when it joins no range: an address, a score, a room.
 _HYPHEN_WORDS = ("다시", "대", "의", "에")
@@ -27,7 +45,7 @@ def read_quantity(found: re.Match[str], context: Context) -> list[Piece]:
     start, end = found.span()
     follower = context.tables.counter_or_unit.match(context.text, end)
     systems, counter = _choose(found[0], start, end, follower, context)
-    return [Piece(start, end, say(found[0], systems, counter)), *_unit(follower, context)]
+    return _with_unit(Piece(start, end, say(found[0], systems, counter)), follower, context)
 
 
 def read_range(found: re.Match[str], context: Context) -> list[Piece] | None:
@@ -46,11 +64,16 @@ def read_range(found: re.Match[str], context: Context) -> list[Piece] | None:
         elif not follower or counter in LABELS:
             words += _HYPHEN_WORDS
     readings = say_range(low, high, systems, counter, _repeated(follower, context), words)
-    return [Piece(start, end, readings), *_unit(follower, context)]
+    return _with_unit(Piece(start, end, readings), follower, context)
 
 
-def _unit(follower: re.Match[str] | None, context: Context) -> list[Piece]:
-    return [latin.unit_piece(*follower.span("unit"), context)] if follower and follower["unit"] else []
+def _with_unit(number: Piece, follower: re.Match[str] | None, context: Context) -> list[Piece]:
+    if not (follower and follower["unit"]):
+        return [number]
+    pieces = [number, latin.unit_piece(*follower.span("unit"), context)]
+    if word := SAID_BEFORE_NUMBER.get(follower["unit"].lower()):
+        pieces.insert(0, Piece(number.start, number.start, ("", word)))
+    return pieces
 
 
 def _repeated(follower: re.Match[str] | None, context: Context) -> Choices:
@@ -71,67 +94,71 @@ def _choose(
     """The systems in which a number may be read, and its counter if it has one."""
     text = context.text
     counter = (follower and follower["counter"]) or ""
-    near = max(0, start - 8)
-    if "." in written or (start and _ALWAYS_SINO_AFTER.search(text, near, start)):
+    if "." in written or _precedes(_ALWAYS_SINO_AFTER, text, start):
         return SINO, counter if counter in SCALES else ""
-    in_name = text[start - 1 : start].isascii() and text[start - 1 : start].isalpha()
     if not follower:
-        return _without_counter(written, start, end, context), ""
-    if not counter:
-        # 5G and 2T are names as often as they are quantities.
-        return (System.SINO, System.ENGLISH) if follower["unit"].isupper() and len(follower["unit"]) == 1 else SINO, ""
-
+        return _without_counter(written, start, end, text), ""
+    if unit := follower["unit"]:
+        return (System.SINO, System.ENGLISH) if len(unit) == 1 and unit.isupper() else SINO, ""  # 5G
     if counter == "번" and text.startswith(" 째", follower.end()):
         return NATIVE, "번째"
+    starts_other_word = len(counter) == 1 and text[end] == " " and not _WORD_ENDS.match(text, follower.end())
+    if starts_other_word or _COPULA.match(text, end):
+        return _without_counter(written, start, end, text), ""  # 3 시작합니다, 5678인가요
+    return _before_counter(written, start, follower, context), counter
+
+
+def _precedes(pattern: re.Pattern[str], text: str, start: int) -> bool:
+    return bool(pattern.search(text, max(0, start - 8), start))
+
+
+def _before_counter(written: str, start: int, follower: re.Match[str], context: Context) -> Systems:
+    text, counter = context.text, follower["counter"]
     systems = context.tables.counters[counter]
     if counter in context.tables.senses and not context.is_answer:
         systems = _resolve(written, start, follower, context)
-    elif systems == NATIVE and (_SCALE_BEFORE.search(text, near, start) or not _WORD_ENDS.match(text, follower.end())):
-        systems = (System.NATIVE, System.SINO)
-    if in_name:
-        systems += (System.SINO, System.ENGLISH)
-    if text[end] == " " and not _WORD_ENDS.match(text, follower.end()):
-        systems += _without_counter(written, start, end, context)  # 119 구급차, 3 세탁기
-    elif counter in ("과", "도", "만", "인", "일", "면") and written in _EMERGENCY_NUMBERS:
-        systems += (System.DIGITS,)
-    if counter in LABELS and System.SINO in systems and "," not in written:
-        if written.startswith("0") or counter == "학번":
+    elif systems == NATIVE and (_precedes(_SCALE_BEFORE, text, start) or not _WORD_ENDS.match(text, follower.end())):
+        systems = BOTH_NATIVE_FIRST  # 1만 5명; or the start of a word that no table knows, such as 2병원
+
+    if counter in LABELS:
+        if (
+            System.SINO in systems
+            and "," not in written
+            and (len(written) > 2 or written[0] == "0" or counter == "학번")
+        ):
             systems += (System.DIGITS,)
-        elif len(written) > 2:
-            systems += (System.DIGITS,)
-    return systems, counter
+    elif counter in ALSO_PARTICLES and (written in _EMERGENCY_NUMBERS or _precedes(_CODE_BEFORE, text, start)):
+        systems += (System.DIGITS, System.ENGLISH)
+    if start and latin.LETTER.match(text, start - 1):
+        systems += (System.SINO, System.ENGLISH)  # B1층
+    return systems
 
 
-def _without_counter(written: str, start: int, end: int, context: Context) -> Systems:
-    text = context.text
+def _without_counter(written: str, start: int, end: int, text: str) -> Systems:
     if "," in written:
         return SINO
-    if written.startswith("0") and len(written) > 1:
+    if (written[0] == "0" and len(written) > 1) or (written in _EMERGENCY_NUMBERS and _CALL.match(text, end)):
         return (System.DIGITS,)
-    if written in _EMERGENCY_NUMBERS:
-        return (System.DIGITS, System.SINO)
     systems: Systems = (System.SINO, System.ALONE)
-    if _NOUN_FOLLOWS.match(text, end):
-        systems += NATIVE  # it may be a counter that no table knows
-    in_code = _CODE_BEFORE.search(text, max(0, start - 8), start)
-    if len(written) > 2 or in_code or written == "0":
+    if _MAY_BE_COUNTER.match(text, end):
+        systems += NATIVE
+    if _precedes(_CODE_BEFORE, text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
+        systems += (System.DIGITS, System.ENGLISH)
+    elif len(written) > 2 or written == "0":
         systems += (System.DIGITS,)
-    if in_code or latin.LETTER.match(text, end):
-        systems += (System.ENGLISH,)
     return systems
 
 
 def _resolve(written: str, start: int, follower: re.Match[str], context: Context) -> Systems:
     """Which of a counter's two meanings a reference intends."""
     counter = follower["counter"]
-    number = int(written.replace(",", ""))
-    systems = context.tables.senses[counter].resolve(number, context.text, start, follower.end())
     if context.respells:
         spelled_out = tuple(system for system in BOTH if say(written, (system,))[0] + counter in context.respells)
-        if len(spelled_out) == 1 and (len(systems) > 1 or spelled_out != systems):
+        if len(spelled_out) == 1:
             return spelled_out
+    systems = context.tables.senses[counter].resolve(context.text, start, follower.end())
     if len(systems) > 1:
         readings = distinct(f"{say(written, (system,), counter)[0]} {counter}" for system in systems)
         if len(readings) > 1:
-            context.ambiguities.append(Ambiguity(context.text[start : follower.end()], readings))
-    return (*NATIVE, *SINO) if systems == NATIVE and counter in SINO_IN_BOTH_SENSES else systems
+            context.ambiguities.append(Ambiguity(written + counter, readings))
+    return systems

@@ -52,12 +52,12 @@ class Reader:
             f"[0-9A-Za-z{re.escape(''.join((*SIGNS, *CURRENCIES, '~-', tables.first_characters)))}]"
         )
         self._other_rules: Rules = (
+            (notations.MONEY, notations.read_money),
+            (signs.SIGN, signs.read_sign),
             (tables.unit, latin.read_unit),
             (tables.name, latin.read_name),
-            (notations.MONEY, notations.read_money),
             (signs.BETWEEN, signs.read_between),
             (signs.MINUS, signs.read_minus),
-            (signs.SIGN, signs.read_sign),
         )
 
     def read(self, typed: str, context: Context) -> Utterance:

@@ -40,7 +40,7 @@ class Scorer:
     def __init__(self, readings: "Readings | None" = None) -> None:
         self._tables = Tables(readings)
         self._reader = Reader(self._tables)
-        self._sentence = lru_cache(maxsize=4096)(self._prepare)
+        self._sentence = lru_cache(maxsize=2048)(self._prepare)
         self.signature = f"ko-spoken:{RULES_VERSION}|tables:{_fingerprint(readings)}"
 
     def score(self, reference: str, heard: str, variants: Iterable[str] = ()) -> Score:
@@ -79,7 +79,8 @@ class Scorer:
     def spoken(self, text: str) -> str:
         """The text's first spoken form, with its spaces and punctuation, for engines that cannot read digits."""
         utterance = self._read_reference(text)
-        parts, position = [], 0
+        parts: list[str] = []
+        position = 0
         for start, end, readings in utterance.pieces:
             parts += utterance.folded[position:start], readings[0]
             position = end

@@ -3,14 +3,15 @@
 import re
 
 from evaluation.scoring.cardinals import RANGE_WORDS
+from evaluation.scoring.numerals import Choices
 from evaluation.scoring.pieces import Context, Piece
 from evaluation.scoring.symbols import SIGNS, TEMPERATURES
 
-SIGN = re.compile(f"[{re.escape(''.join(SIGNS))}]")
+SIGN = re.compile(f"(?<=[0-9m])x(?=[0-9])|(?!x)[{re.escape(''.join(SIGNS))}]")
 BETWEEN = re.compile(r"[~-](?= ?(?:오전|오후|밤|새벽|저녁|영[상하])? ?[-₩$]?[0-9])|~(?= ?[월화수목금토일])")
 MINUS = re.compile(r"-(?=[₩$]?([0-9][0-9.,]*)(?:~-?[0-9.]+)? ?(.?))")
 
-_QUANTITY_BEFORE = re.compile(r"(?:[0-9] ?[^ 0-9.,!?~-]{0,3}(?: [원반])?|요일|\b[월화수목금토일]) ?$")
+_QUANTITY_BEFORE = re.compile(r"(?:[0-9] ?[^ 0-9.,!?~요다죠-]{0,3}(?: [원반])?|요일|\b[월화수목금토일]) ?$")
 _PERIOD_END = re.compile(
     r" ?(?:오전|오후|밤|새벽|저녁)? ?"
     r"(?:[0-9]{1,2}:[0-9]{2}|(?: ?[0-9]{1,4} ?[년월일시분]){1,5}(?: ?반)?|[월화수목금토일](?:요일)?)(?![0-9:간]| ?까지)"
@@ -36,7 +37,10 @@ def read_between(found: re.Match[str], context: Context) -> list[Piece] | None:
 def close_periods(pieces: list[Piece], text: str) -> list[Piece]:
     """A period that opens with 부터 may close with a 까지 that is not written."""
     closings = {
-        period.end() for piece in pieces if "부터 " in piece.readings and (period := _PERIOD_END.match(text, piece.end))
+        period.end()
+        for start, end, readings in pieces
+        if (period := _PERIOD_END.match(text, max(text.rfind("~", start, end), text.rfind("-", start, end), start) + 1))
+        and any("부터" in reading for reading in readings)
     }
     closings.difference_update(position for piece in pieces for position in range(piece.start + 1, piece.end))
     return sorted([*pieces, *(Piece(position, position, ("", "까지")) for position in closings)])
@@ -47,7 +51,7 @@ def read_minus(found: re.Match[str], context: Context) -> list[Piece] | None:
     before = text[start - 1 : start]
     if before.isascii() and before.isalnum():
         return None  # COVID-19
-    words = ("영하 ", "마이너스 ") if found[2] in TEMPERATURES else ("마이너스 ",)
+    words: Choices = ("영하 ", "마이너스 ") if found[2] in TEMPERATURES else ("마이너스 ",)
     if before.isalpha() or before == "-" or text.endswith(("영하 ", "마이너스 "), 0, start):
         words = ("", *words)  # 코로나-19
     return [Piece(*found.span(), words)]

@@ -4,12 +4,12 @@ from evaluation.scoring.numerals import Choices
 
 
 def _table(rows: str) -> dict[str, Choices]:
-    """Rows of `symbols = spelling, spelling`."""
+    """Rows of `symbol symbol = spelling, spelling`. An underscore in a symbol stands for a space."""
     table = {}
     for row in rows.strip().splitlines():
         symbols, spellings = row.split(" = ")
         for symbol in symbols.split():
-            table[symbol] = tuple(spellings.split(", "))
+            table[symbol.replace("_", " ")] = tuple(spellings.split(", "))
     return table
 
 
@@ -17,7 +17,10 @@ UNITS = _table("""
     % = 퍼센트, 프로
     %p = 퍼센트포인트, 프로포인트
     ° = 도
-    °c = 도, 도씨
+    °c °_c = 도, 도씨
+    $ = 달러, 불
+    € = 유로
+    ₩ = 원
     °f = 도 에프, 도 화씨
     μg ug mcg = 마이크로그램, 마이크로그람
     mg = 밀리그램, 밀리그람, 미리그램, 미리그람, 밀리, 미리
@@ -42,7 +45,7 @@ UNITS = _table("""
     m3 m³ = 세제곱미터, 입방미터
     ha = 헥타르
     km/h = 킬로미터 퍼 아워, 킬로미터 매 시, 킬로미터
-    m/s = 미터 퍼 세크, 미터 매 초, 미터 퍼 초
+    m/s = 미터 퍼 세크, 미터 매 초, 미터 퍼 초, 미터
     mg/dl = 밀리그램 퍼 데시리터, 밀리그램 매 데시리터
     g/dl = 그램 퍼 데시리터, 그램 매 데시리터
     mg/kg = 밀리그램 퍼 킬로그램, 밀리그램 매 킬로그램
@@ -80,6 +83,9 @@ UNITS = _table("""
 SHARED_SHORT_FORMS = ("밀리", "미리", "킬로", "키로")
 SHORT_FORM_CONTINUATIONS = "그램|그람|리터|미터|칼로리|바이트|와트|헤르츠|몰|초"
 
+# Part of some units may be said first: 섭씨 삼십팔 도.
+SAID_BEFORE_NUMBER = {"°c": "섭씨 ", "km/h": "시속 ", "m/s": "초속 "}
+
 TEMPERATURES = ("도", "°")
 
 # Letters, and names that are not said letter by letter.
@@ -110,7 +116,7 @@ LETTERS = _table("""
     x = 엑스
     y = 와이
     z = 제트, 지
-    x-ray xray = 엑스레이
+    x-ray x_ray xray = 엑스레이
     wi-fi wifi = 와이파이
     e-mail email = 이메일
     covid = 코비드
@@ -134,6 +140,8 @@ LETTERS = _table("""
     kaist = 카이스트
     k-pop kpop = 케이팝
     ph = 피에이치, 페하
+    rh+ = 알에이치 플러스, 알에이치 양성
+    rh- = 알에이치 마이너스, 알에이치 음성
     vs = 대, 브이에스
     a/s = 에이에스
 """)
@@ -142,6 +150,7 @@ LETTERS = _table("""
 SIGNS: dict[str, Choices] = {
     "+": ("플러스", "더하기", ""),
     "×": ("곱하기", "바이", ""),
+    "x": ("곱하기", "바이", "엑스"),  # only between numbers
     "÷": ("나누기",),
     "±": ("플러스 마이너스",),
     "&": ("앤", "앤드", "엔", ""),

@@ -31,7 +31,7 @@ class Tables:
 
         units = f"(?ai:{_longest_first(self.units)})(?![A-Za-z])"
         self.unit = re.compile(units)
-        self.counter_or_unit = re.compile(f" ?(?:(?P<counter>{_longest_first(self.counters)})|(?P<unit>{units}))")
+        self.counter_or_unit = re.compile(f" *(?:(?P<counter>{_longest_first(self.counters)})|(?P<unit>{units}))")
         names = _longest_first(name for name in self.letters if not re.fullmatch("[a-z]", name))
         self.name = re.compile(f"(?ai:{names})(?![A-Za-z])|[A-Za-z]+")
         self.first_characters = "".join(sorted({symbol[0] for symbol in (*self.units, *self.letters)}))

@@ -37,7 +37,8 @@ def _plain_words(utterance: Utterance) -> list[str]:
 
 def _word_starts(utterance: Utterance, choices: Choices) -> tuple[set[int], set[int]]:
     """The spoken characters that start a word, and those before which the writing leaves the spacing open."""
-    starts, free = set(), set()
+    starts: set[int] = set()
+    free: set[int] = set()
     previous_end = 0
     for index, (start, end) in enumerate(folded_spans(utterance, choices)):
         if index == 0 or " " in utterance.folded[previous_end:start]:
