@@ -3,9 +3,11 @@
 import csv
 import importlib.util
 import random
+import re
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import jiwer
 import nlptutti
@@ -116,6 +118,20 @@ def nlptutti_cer(reference, heard, variants=()):
     return nlptutti.get_cer(reference, heard, rate_mode="standard")["cer"]
 
 
+def ko_speech_tools_cer():
+    """CER after that package's number reader, which needs MeCab's tags."""
+    from ko_speech_tools.g2p.numerals import convert_num
+    from ko_speech_tools.g2p.utils import annotate
+    from mecab_ko import Tagger
+
+    tagger = Tagger()
+
+    def read(text):
+        return normalise(re.sub("/[BEJP]", "", convert_num(annotate(text, tagger))))
+
+    return lambda reference, heard: jiwer.cer(read(reference), read(heard))
+
+
 def report(label, figures, met):
     print(f"  {label:<24}{figures}  {'ok' if met else 'MISSED'}")
     return met
@@ -156,11 +172,9 @@ def measure_accuracy(scorer):
         "jiwer, normalised": lambda reference, heard: jiwer.cer(normalise(reference), normalise(heard)),
     }
     if importlib.util.find_spec("ko_speech_tools"):
-        from ko_speech_tools.g2p.numerals import convert_num
-
-        peers["ko-speech-tools"] = lambda *texts: jiwer.cer(*(normalise(convert_num(text)) for text in texts))
+        peers["ko-speech-tools"] = ko_speech_tools_cer()
     sets = {"korean_cases.jsonl": read_jsonl(DATA / "korean_cases.jsonl"), "pairs.txt": read_pairs()}
-    sets |= {path.name: read_jsonl(path) for path in map(ROOT.joinpath, sys.argv[1:])}
+    sets |= {path.name: read_jsonl(path) for path in map(Path, sys.argv[1:])}
     for name, pairs in sets.items():
         print(f"Accuracy on {name}: the same scored 0, different scored above 0")
         for peer, cer in peers.items():

@@ -1,7 +1,7 @@
 """Lines up two spoken forms and points back at the texts as typed."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -38,8 +38,8 @@ def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices
             steps += (Step("insert", "", right[at], gap, right_spans[at]) for at in range(heard_start, heard_end))
         else:
             op: Operation = "equal" if tag == "equal" else "substitute"
-            pairs = zip(range(start, end), range(heard_start, heard_end), strict=True)
-            steps += (Step(op, left[at], right[to], left_spans[at], right_spans[to]) for at, to in pairs)
+            here, there = slice(start, end), slice(heard_start, heard_end)
+            steps += map(Step, repeat(op), left[here], right[there], left_spans[here], right_spans[there])
     return tuple(steps)
 
 

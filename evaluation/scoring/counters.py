@@ -27,7 +27,9 @@ _TABLE = {
         벌 켤레 자루 송이 그루 포기 다발 묶음 쌍 채 척 칸 줄 판 모 줌 톨 통 방 바늘
         걸음 바퀴 정거장 글자 자리 마디 곡 문장 겹 뼘 식구
     """,
-    BOTH_NATIVE_FIRST: "정 포 캡슐 팩 박스 캔 세트 팀 건 과목 문제 종류 경기 게임 블록 코스 타임 골 표 자 발 가구 부 편",
+    BOTH_NATIVE_FIRST: """
+        정 포 캡슐 팩 박스 캔 세트 팀 건 과목 문제 종류 경기 게임 블록 코스 타임 골 표 자 발 가구 부 편
+    """,
     BOTH: "주 주일 주간 평 매 쪽 단 석 세대 문항 종목 필 근 돈",
 }
 COUNTERS: dict[str, Systems] = {counter: systems for systems, row in _TABLE.items() for counter in row.split()}

@@ -34,7 +34,8 @@ def fold(text: str) -> str:
 
 def said_characters(folded: str) -> str:
     """Letters and digits, in lower case: spaces, punctuation and emoji are not said."""
-    return _UNSAID.sub("", folded).lower()
+    unspaced = folded.replace(" ", "")
+    return (unspaced if unspaced.isalnum() else _UNSAID.sub("", unspaced)).lower()
 
 
 def origins(text: str) -> list[Span]:

@@ -5,6 +5,7 @@ An entry's value is the best that any branch of the slot before it ends with. Th
 reference and a column for each node of the answer, so its cost is the product of the two texts' written-out sizes.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 
@@ -42,13 +43,13 @@ class Graph:
         self._substitution = np.where(is_entry, _FAR // 2, 1)[1:]
 
     def distance(self, reference: "Graph") -> int:
-        for row in self._rows(reference):  # noqa: B007
-            pass
-        return int(row[-1])
+        return int(deque(self._rows(reference), maxlen=1)[0][-1])
 
     def closest(self, reference: "Graph") -> tuple[Choices, Choices]:
         """The reference's choices and this answer's, found by walking the table backwards."""
-        cost = np.array(list(self._rows(reference)), dtype=np.int32)
+        # No distance exceeds the two sizes together, so the table can be held in small integers.
+        small = np.min_scalar_type(len(reference._nodes) + len(self._nodes))
+        cost = np.fromiter(self._rows(reference), (small, len(self._nodes)), len(reference._nodes))
         said: list[str] = []
         heard: list[str] = []
         row, column = len(reference._nodes) - 1, len(self._nodes) - 1
@@ -70,7 +71,7 @@ class Graph:
                 column -= 1
         return tuple(reversed(said)), tuple(reversed(heard))
 
-    def _step_back(self, entry: int, costs: NDArray[np.int32], choices: list[str]) -> int:
+    def _step_back(self, entry: int, costs: Row, choices: list[str]) -> int:
         """Moves from an entry to the end of the best branch before it, and notes that choice."""
         slot = self._slot[entry] - 1
         if slot < 0:

@@ -1,6 +1,6 @@
 """The smallest edit distance between any reading of one text and any reading of another."""
 
-from itertools import islice, product
+from itertools import islice, product, starmap
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _ALWAYS_LISTED = 16
 _MOST_LISTED_CHARACTERS = 10_000
 _MOST_PAIRS = 4096
+_FEW_PAIRS = 12  # too few to repay the setting up of a batch
 
 
 class Lattice:
@@ -26,14 +27,13 @@ class Lattice:
     def __init__(self, slots: list[Choices]) -> None:
         self.slots = slots
         self._graph: Graph | None = None
-        self.first = "".join([choices[0] for choices in slots])
         count = prod(map(len, slots))
-        if count == 1:
-            self.readings = [self.first]
-        elif count <= _ALWAYS_LISTED or count * (len(self.first) + 1) <= _MOST_LISTED_CHARACTERS:
-            self.readings = list(map("".join, product(*slots)))
+        if count <= _ALWAYS_LISTED or count * sum(len(choices[0]) + 1 for choices in slots) <= _MOST_LISTED_CHARACTERS:
+            self.readings = [*map("".join, product(*slots))]
+            self.first = self.readings[0]
         else:
             self.readings = []  # too many to list
+            self.first = "".join(choices[0] for choices in slots)
 
     @property
     def graph(self) -> "Graph":
@@ -50,6 +50,8 @@ def distance(reference: Lattice, heard: Lattice) -> int:
         return Levenshtein.distance(reference.first, heard.first)
     if reference.first == heard.first:
         return 0
+    if 0 < pairs <= _FEW_PAIRS:
+        return min(starmap(Levenshtein.distance, product(reference.readings, heard.readings)))
     if 0 < pairs <= _MOST_PAIRS:
         return _closest_listed(reference.readings, heard.readings)[0]
     return heard.graph.distance(reference.graph)
@@ -57,7 +59,10 @@ def distance(reference: Lattice, heard: Lattice) -> int:
 
 def closest(reference: Lattice, heard: Lattice) -> tuple[Choices, Choices]:
     """The choice in each slot of either side that gives `distance`."""
-    if 0 < len(reference.readings) * len(heard.readings) <= _MOST_PAIRS:
+    pairs = len(reference.readings) * len(heard.readings)
+    if pairs == 1:
+        return _nth_reading(reference, 0), _nth_reading(heard, 0)
+    if 0 < pairs <= _MOST_PAIRS:
         _, reference_index, heard_index = _closest_listed(reference.readings, heard.readings)
         return _nth_reading(reference, reference_index), _nth_reading(heard, heard_index)
     return heard.graph.closest(reference.graph)

@@ -34,7 +34,7 @@ def rescale(errors: int, own_length: int, first_length: int) -> float:
 
 
 def normalise(text: str) -> str:
-    return _DELETED.sub("", unicodedata.normalize("NFC", text).lower())
+    return _DELETED.sub("", unicodedata.normalize("NFC", text).lower().replace(" ", ""))  # replace is the quicker
 
 
 def normalise_spellings(reference: str, variants: Iterable[str]) -> list[str]:

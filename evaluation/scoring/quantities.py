@@ -27,11 +27,12 @@ RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))
 _WORD_ENDS = re.compile(f"(?![가-힣])|{PARTICLES}|{SUFFIXES}")
 # A short word that is not a particle may be a counter that no table knows.
 _MAY_BE_COUNTER = re.compile(
-    f"(?! ?(?:{PARTICLES})(?![가-힣])|입니|이[에었라고면])(?: [가-힣]{{1,2}}|[가-힣]{{1,3}})(?:\\b|[은는이가을를에의도만로씩입])"
+    f"(?! ?(?:{PARTICLES})(?![가-힣])|입니|이[에었라고면])"
+    "(?: [가-힣]{1,2}|[가-힣]{1,3})(?:\\b|[은는이가을를에의도만로씩입])"
 )
 _COPULA = re.compile(COPULA)
-_ALWAYS_SINO_AFTER = re.compile(r"(?:\b제|분의 ?)$")
-_SCALE_BEFORE = re.compile(f"[0-9][{SCALES}]+ ?$")
+_ALWAYS_SINO_AFTER = re.compile(r"(?<=\b제)|(?<=분의)|(?<=분의 )")
+_SCALE_BEFORE = re.compile(f"(?<=[0-9][{SCALES}])|(?<=[0-9][{SCALES}] )")
 _CODE_BEFORE = re.compile(r"(?:(?:번호|자리|코드)\S{0,2} ?|(?:코로나|오메가|점)[ -]?|[A-Za-z+]-?)$")
 _NAME_GOES_ON = re.compile("[A-Za-z+]")
 _EMERGENCY_NUMBERS = {"112", "114", "119", "1339"}
@@ -94,7 +95,7 @@ def _choose(
     """The systems in which a number may be read, and its counter if it has one."""
     text = context.text
     counter = (follower and follower["counter"]) or ""
-    if "." in written or _precedes(_ALWAYS_SINO_AFTER, text, start):
+    if "." in written or _ALWAYS_SINO_AFTER.match(text, start):
         return SINO, counter if counter in SCALES else ""
     if not follower:
         return _without_counter(written, start, end, text), ""
@@ -108,8 +109,8 @@ def _choose(
     return _before_counter(written, start, follower, context), counter
 
 
-def _precedes(pattern: re.Pattern[str], text: str, start: int) -> bool:
-    return bool(pattern.search(text, max(0, start - 8), start))
+def _is_code(text: str, start: int) -> bool:
+    return bool(_CODE_BEFORE.search(text, max(0, start - 8), start))
 
 
 def _before_counter(written: str, start: int, follower: re.Match[str], context: Context) -> Systems:
@@ -117,7 +118,7 @@ def _before_counter(written: str, start: int, follower: re.Match[str], context: 
     systems = context.tables.counters[counter]
     if counter in context.tables.senses and not context.is_answer:
         systems = _resolve(written, start, follower, context)
-    elif systems == NATIVE and (_precedes(_SCALE_BEFORE, text, start) or not _WORD_ENDS.match(text, follower.end())):
+    elif systems == NATIVE and (_SCALE_BEFORE.match(text, start) or not _WORD_ENDS.match(text, follower.end())):
         systems = BOTH_NATIVE_FIRST  # 1만 5명; or the start of a word that no table knows, such as 2병원
 
     if counter in LABELS:
@@ -127,7 +128,7 @@ def _before_counter(written: str, start: int, follower: re.Match[str], context: 
             and (len(written) > 2 or written[0] == "0" or counter == "학번")
         ):
             systems += (System.DIGITS,)
-    elif counter in ALSO_PARTICLES and (written in _EMERGENCY_NUMBERS or _precedes(_CODE_BEFORE, text, start)):
+    elif counter in ALSO_PARTICLES and (written in _EMERGENCY_NUMBERS or _is_code(text, start)):
         systems += (System.DIGITS, System.ENGLISH)
     if start and latin.LETTER.match(text, start - 1):
         systems += (System.SINO, System.ENGLISH)  # B1층
@@ -142,7 +143,7 @@ def _without_counter(written: str, start: int, end: int, text: str) -> Systems:
     systems: Systems = (System.SINO, System.ALONE)
     if _MAY_BE_COUNTER.match(text, end):
         systems += NATIVE
-    if _precedes(_CODE_BEFORE, text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
+    if _is_code(text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
         systems += (System.DIGITS, System.ENGLISH)
     elif len(written) > 2 or written == "0":
         systems += (System.DIGITS,)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from evaluation.scoring import latin, notations, quantities, signs
 from evaluation.scoring.folding import said_characters
@@ -29,6 +30,7 @@ _NUMBER_RULES: Rules = (
 # Most numbers stand directly before a word, where no notation needs trying.
 _BEFORE_WORD = re.compile("[1-9][0-9]{0,11}(?:,[0-9]{3}){0,4} ?[가-힣A-Za-z%]")
 _QUANTITY_RULES = _NUMBER_RULES[-1:]
+_NOT_PLAIN_HANGUL = re.compile("[^가-힣 .,?!]")
 
 
 @dataclass(slots=True)
@@ -40,6 +42,14 @@ class Utterance:
     pieces: list[Piece]
     lattice: Lattice
     is_foreign: bool = False
+
+
+def plain_utterance(text: str) -> Utterance | None:
+    """The short cut for most texts: Hangul with everyday punctuation has nothing to fold or read. Otherwise None."""
+    if _NOT_PLAIN_HANGUL.search(text):
+        return None
+    said = text.replace(" ", "").replace(".", "").replace(",", "").replace("?", "").replace("!", "")
+    return Utterance(text, text, [], Lattice([(said,)]))
 
 
 def foreign_utterance(typed: str, folded: str) -> Utterance:
@@ -91,5 +101,6 @@ class Reader:
         return signs.close_periods(pieces, text) if "~" in text or "-" in text else pieces
 
 
+@lru_cache(maxsize=8192)
 def _unspaced(readings: Choices) -> Choices:
     return distinct([reading.replace(" ", "") for reading in readings])

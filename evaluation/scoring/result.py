@@ -56,8 +56,9 @@ class Score:
         """The reference or variant, as typed, that the answer is closest to."""
         return self._matched.typed
 
-    @cached_property
+    @property
     def alignment(self) -> tuple[Step, ...]:
+        """A step for each spoken syllable. It is not kept, as a report may hold very many scores."""
         said, heard = self._choices
         return align(self._matched, said, self._answer, heard)
 

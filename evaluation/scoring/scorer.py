@@ -5,15 +5,16 @@ import json
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring import latin, leaderboard
 from evaluation.scoring.folding import Span, fold, origins
-from evaluation.scoring.lattice import Lattice, distance
+from evaluation.scoring.lattice import distance
 from evaluation.scoring.pieces import Ambiguity, Context
-from evaluation.scoring.reader import Reader, Utterance, foreign_utterance
+from evaluation.scoring.reader import Reader, Utterance, foreign_utterance, plain_utterance
 from evaluation.scoring.result import Score
 from evaluation.scoring.tables import Tables
 
@@ -25,7 +26,6 @@ RULES_VERSION = 1
 NUMERIC_TAG = "숫자+단위"
 
 _DIGIT = re.compile(r"\d")
-_NOT_PLAIN_HANGUL = re.compile("[^가-힣 .,?!]")
 
 
 class _Sentence(NamedTuple):
@@ -45,36 +45,16 @@ class Scorer:
 
     def score(self, reference: str, heard: str, variants: Iterable[str] = ()) -> Score:
         """Compares what was `heard` with a `reference` and its other accepted spellings."""
-        written, spoken, short_forms = self._sentence(reference, as_tuple(variants))
-        if _NOT_PLAIN_HANGUL.search(heard):
-            raw = leaderboard.normalise(heard)
-            korean = None
-        else:
-            # Most answers: nothing to fold or read, and both normalisations agree.
-            raw = heard.replace(" ", "").replace(".", "").replace(",", "").replace("?", "").replace("!", "")
-            korean = Utterance(heard, heard, [], Lattice([(raw,)]))
+        sentence = self._sentence(reference, as_tuple(variants))
+        plain = plain_utterance(heard)
+        errors, matched, answer = self._closest_spelling(sentence, heard, plain)
 
-        length = len(spoken[0].lattice.first)
-        best: tuple[float, Utterance, Utterance] | None = None
-        for spelling in spoken:
-            if spelling.is_foreign:
-                answer = foreign_utterance(heard, fold(heard))
-            else:
-                answer = korean = korean or self._reader.read(
-                    heard, Context(fold(heard), self._tables, is_answer=True, short_forms=short_forms)
-                )
-            errors = leaderboard.rescale(
-                distance(spelling.lattice, answer.lattice), len(spelling.lattice.first), length
-            )
-            if best is None or errors < best[0]:
-                best = errors, spelling, answer
-            if not errors:
-                break
-        assert best is not None
-
+        first, written = sentence.spoken[0], sentence.written
+        raw = plain.lattice.first if plain else leaderboard.normalise(heard)
         raw_errors = Levenshtein.distance(written[0], raw)
         variant_errors = leaderboard.lowest_errors(written, raw) if raw_errors and written[1:] else float(raw_errors)
-        return Score(best[0], length, raw_errors, len(written[0]), variant_errors, spoken[0], best[1], best[2])
+        length, raw_length = len(first.lattice.first), len(written[0])
+        return Score(errors, length, raw_errors, raw_length, variant_errors, first, matched, answer)
 
     def spoken(self, text: str) -> str:
         """The text's first spoken form, with its spaces and punctuation, for engines that cannot read digits."""
@@ -107,18 +87,42 @@ class Scorer:
             if _DIGIT.search(utterance.folded, start, end)
         ]
 
+    def _closest_spelling(
+        self, sentence: _Sentence, heard: str, korean: Utterance | None
+    ) -> tuple[float, Utterance, Utterance]:
+        """The fewest errors, the spelling that has them, and the answer as it was read. The earlier one wins a tie."""
+        length = len(sentence.spoken[0].lattice.first)
+        found = []
+        for spelling in sentence.spoken:
+            if spelling.is_foreign:
+                answer = foreign_utterance(heard, fold(heard))
+            else:
+                answer = korean = korean or self._read_answer(heard, sentence)
+            edits = distance(spelling.lattice, answer.lattice)
+            if not edits:
+                return 0.0, spelling, answer
+            found.append((leaderboard.rescale(edits, len(spelling.lattice.first), length), spelling, answer))
+        return min(found, key=itemgetter(0))
+
     def _prepare(self, reference: str, variants: tuple[str, ...]) -> _Sentence:
-        first = self._read_reference(reference)
-        others = [self._read_reference(variant, respells=first.lattice.first) for variant in variants]
-        spoken = [first, *(other for other in others if other.lattice.first)]
+        spoken = [self._read_reference(reference)]
+        for variant in variants:
+            if (spelling := self._read_reference(variant, respells=spoken[0].lattice.first)).lattice.first:
+                spoken.append(spelling)
         short_forms = latin.short_forms_in(" ".join([spelling.folded for spelling in spoken]))
         return _Sentence(leaderboard.normalise_spellings(reference, variants), spoken, short_forms)
 
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
+        if plain := plain_utterance(text):
+            return plain
         folded = fold(text)
         if latin.is_foreign(folded, self._tables):
             return foreign_utterance(text, folded)
         return self._reader.read(text, Context(folded, self._tables, respells=respells))
+
+    def _read_answer(self, text: str, sentence: _Sentence) -> Utterance:
+        context = Context(fold(text), self._tables, is_answer=True, short_forms=sentence.short_forms)
+        return self._reader.read(text, context)
 
 
 @cache

@@ -1,7 +1,9 @@
 """How written Hangul is pronounced: the standard sound rules that need no knowledge of a word's parts."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import chain, repeat
 from typing import NamedTuple
 
 ONSETS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
@@ -48,27 +50,29 @@ class Syllable(NamedTuple):
 
 def pronounce(phrase: str) -> list[Syllable]:
     """The Hangul of a phrase said in one breath: the rules reach across spaces. Other characters are left out."""
-    written = [
-        (_jamo(character), position == 0)
-        for word in phrase.split()
-        for position, character in enumerate(_HANGUL.findall(word))
-    ]
-    spoken = []
-    onset = written[0][0][0] if written else ""
-    for position, ((written_onset, vowel, coda), starts_word) in enumerate(written, 1):
-        if position < len(written):
-            (next_onset, next_vowel, _), across_words = written[position]
-            coda, next_onset = _join(coda, next_onset, next_vowel, across_words)
-        else:
-            coda, next_onset = _unreleased(coda), ""
-        spoken.append(Syllable(onset, _vowel(written_onset, onset, vowel, starts_word), coda, starts_word))
-        onset = next_onset
-    return spoken
+    words = [_HANGUL.findall(word) for word in phrase.split()]
+    starts = [position == 0 for word in words for position in range(len(word))]
+    return list(_syllables(chain.from_iterable(words), starts))
 
 
 def sounds(text: str) -> str:
     """The jamo heard in an unspaced text, one character a sound. Texts that sound alike give the same string."""
-    return _HANGUL_RUN.sub(lambda run: "".join(map(_heard_jamo, pronounce(run[0]))), text)
+    return _HANGUL_RUN.sub(
+        lambda run: "".join(map(_heard_jamo, _syllables(run[0], chain([True], repeat(False))))), text
+    )
+
+
+def _syllables(characters: Iterable[str], word_starts: Iterable[bool]) -> Iterator[Syllable]:
+    written = zip(map(_jamo, characters), word_starts, strict=False)
+    if not (first := next(written, None)):
+        return
+    (written_onset, vowel, coda), starts_word = first
+    onset = written_onset
+    for following, across_words in written:
+        coda, next_onset = _join(coda, following[0], following[1], across_words)
+        yield _syllable(written_onset, onset, vowel, coda, starts_word)
+        (written_onset, vowel, coda), onset, starts_word = following, next_onset, across_words
+    yield _syllable(written_onset, onset, vowel, _unreleased(coda), starts_word)
 
 
 @lru_cache(maxsize=4096)
@@ -91,10 +95,13 @@ def _unreleased(coda: str) -> str:
     return _UNRELEASED.get(coda, coda)
 
 
-def _vowel(written_onset: str, onset: str, vowel: str, starts_word: bool) -> str:
+@lru_cache(maxsize=8192)
+def _syllable(written_onset: str, onset: str, vowel: str, coda: str, starts_word: bool) -> Syllable:
     if vowel == "ㅢ" and not (starts_word and written_onset == "ㅇ"):
-        return "ㅣ"  # 희망, 동의
-    return _WITHOUT_GLIDE.get(vowel, vowel) if onset in "ㅈㅉㅊ" else vowel  # 가져 is said 가저
+        vowel = "ㅣ"  # 희망, 동의
+    elif onset in "ㅈㅉㅊ":
+        vowel = _WITHOUT_GLIDE.get(vowel, vowel)  # 가져 is said 가저
+    return Syllable(onset, vowel, coda, starts_word)
 
 
 @cache  # the arguments are jamo, so there are only so many
