@@ -14,14 +14,12 @@ _NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-componen
 def browser():
     from playwright.sync_api import expect, sync_playwright
 
-    path = os.environ.get("CHROMIUM") or next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if not path:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("Chromium is not on PATH, and CHROMIUM does not name it")
-    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
+        names = [os.environ.get("CHROMIUM", "chromium"), playwright.chromium.executable_path, "google-chrome"]
+        if not (path := next(filter(None, map(shutil.which, names)), None)):
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("Chromium is not on PATH, and CHROMIUM does not name it")
+        expect.set_options(timeout=30_000)
         yield playwright.chromium.launch(executable_path=path, args=_NO_BACKGROUND_TRAFFIC)
 
 

@@ -29,12 +29,11 @@ class _Hand:
 class Dealer:
     def __init__(self, study: Study, keyring: Keyring, clock: Callable[[], float], rng: Random) -> None:
         self.study = study
-        self.clips = {key_of(clip): clip for clip in study.clips}
+        by_kind = {kind: study.clips_to_deal(kind) for kind in get_args(Kind)}
+        self.clips = {key_of(clip): clip for clips in by_kind.values() for clip in clips}
         self.withdrawn: set[str] = set()
         self._keyring, self._clock, self._rng = keyring, clock, rng
-        self._samplers = {
-            kind: Sampler((clip for clip in study.clips if clip.kind == kind), rng) for kind in get_args(Kind)
-        }
+        self._samplers = {kind: Sampler(clips, rng) for kind, clips in by_kind.items()}
         self._listeners: dict[str, Progress] = {}
         self._hands: OrderedDict[str, _Hand] = OrderedDict()  # the one that expires first comes first
         self._votes: Counter[bytes] = Counter()

@@ -1,0 +1,24 @@
+# Each target makes its own virtual environment. Choose another Python with `make run PYTHON=python3.12`.
+PYTHON ?= python3
+
+.PHONY: run test
+
+run: .venv-run/installed
+	.venv-run/bin/python app.py
+
+test: .venv-test/installed
+	.venv-test/bin/python -m pytest
+
+.venv-run/installed: requirements.txt | .venv-run/bin/pip
+	.venv-run/bin/pip install -r requirements.txt
+	touch $@
+
+# Without a browser, the tests that need one are skipped and say so.
+.venv-test/installed: requirements.txt pyproject.toml | .venv-test/bin/pip
+	.venv-test/bin/pip install -e ".[test]"
+	-[ -n "$$CHROMIUM" ] || command -v chromium || .venv-test/bin/playwright install chromium
+	touch $@
+
+%/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("kolisten needs Python 3.11 or later. Name one with PYTHON=.")'
+	$(PYTHON) -m venv $*

@@ -1,0 +1,54 @@
+"""A study without audio, and a dealer whose clock the test holds."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from random import Random
+
+from evaluation.listening.dealer import Dealer
+from evaluation.listening.keyring import Keyring
+from evaluation.listening.voting import Answer, Ballot
+from evaluation.study.model import Clip, Study, System
+from evaluation.study.settings import Settings
+
+
+def make_clips(sentences, systems="ab", kind="test"):
+    return [
+        Clip(system, f"{kind}{n}", f"{kind} 문장 {n}", Path(), f"{system}{n}", 2.0, kind=kind)
+        for n in range(sentences)
+        for system in systems
+    ]
+
+
+class Room:
+    def __init__(self, clips, seed=0, **settings):
+        systems = {clip.system: System(clip.system, anchor=clip.system == "human") for clip in clips}
+        self.study = Study("room", "", tuple(clips), systems, Path(), Settings(**settings))
+        self.now, self.seed, self.records = 0.0, seed, []
+        self.restart()
+
+    def restart(self):
+        self.dealer = Dealer(self.study, Keyring(["secret"]), lambda: self.now, Random(self.seed))
+        self.ballot = Ballot(self.study, self.dealer.sitting_length)
+        for record in self.records:
+            self.dealer.apply(record)
+
+    def store(self, record):
+        self.records.append(record)
+        self.dealer.apply(record)
+        return record
+
+    def dealt(self, listener, **options):
+        return [self.dealer.clips[trial.clip_key] for trial in self.dealer.deal(listener, **options)[1]]
+
+    def vote(self, listener, heard=None, more=False):
+        trial = self.dealer.deal(listener, more=more)[1][0]
+        clip = self.dealer.clips[trial.clip_key]
+        answer = Answer(clip.text if heard is None else heard, (7, 3)[: len(self.study.settings.scales) or 1], 1, 5)
+        vote, _ = self.ballot.vote(trial, clip, answer, self.dealer.progress(listener), datetime.now(UTC))
+        self.store(vote)
+        self.dealer.deal(listener)
+        return vote
+
+    def skip(self, listener, plays=0):
+        trial = self.dealer.deal(listener)[1][0]
+        return self.store(self.ballot.skip(trial, self.dealer.clips[trial.clip_key], plays, datetime.now(UTC)))

@@ -1,0 +1,42 @@
+import pytest
+
+from evaluation.listening.keyring import ForgeryError, Keyring
+from evaluation.listening.tokens import new_trial, read_receipt, read_trial, write_receipt
+from tests.helpers import make_vote
+
+OURS = Keyring(["ours"])
+TRIAL = new_trial(OURS, "study", "L-1", b"12345678")
+
+
+def test_a_trial_opens_under_an_earlier_secret():
+    assert read_trial(Keyring(["new", "ours"]), "study", TRIAL.token) == TRIAL
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        "",
+        "한글",
+        TRIAL.token[:-8],
+        TRIAL.token[::-1],
+        new_trial(Keyring(["theirs"]), "study", "L-1", b"12345678").token,
+        new_trial(OURS, "another study", "L-1", b"12345678").token,
+        write_receipt(OURS, make_vote()),
+    ],
+    ids=["empty", "not base64", "cut", "changed", "other secret", "other study", "a receipt"],
+)
+def test_anything_else_is_a_forgery(token):
+    with pytest.raises(ForgeryError):
+        read_trial(OURS, "study", token)
+
+
+def test_a_receipt_gives_the_record_back_and_its_length_hides_the_system():
+    votes = [make_vote(system=name, heard=" 끝에 공백 ") for name in ("a", "a longer name")]
+    receipts = [write_receipt(OURS, vote) for vote in votes]
+    assert [read_receipt(OURS, receipt) for receipt in receipts] == votes
+    assert len(receipts[0]) == len(receipts[1])
+
+
+def test_a_participants_pseudonym_depends_on_the_secret_and_not_on_how_the_id_was_typed():
+    assert OURS.participant_pseudonyms(" 5F3a ") == OURS.participant_pseudonyms("5f3A")
+    assert OURS.participant_pseudonyms("5f3a") != Keyring(["theirs"]).participant_pseudonyms("5f3a")

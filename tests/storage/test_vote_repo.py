@@ -1,0 +1,136 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from evaluation.listening.records import Vote, Withdrawal
+from storage import shards
+from storage.hub import HubError
+from storage.vote_repo import VoteRepo
+from tests.helpers import make_vote
+from tests.loopback_hub import TOKEN, VOTE_REPO
+
+
+def ids(votes):
+    return sorted(vote.vote_id if isinstance(vote, Vote) else vote["vote_id"] for vote in votes)
+
+
+def send(repo, database, count=1, **fields):
+    database.add(votes := [make_vote(**fields) for _ in range(count)])
+    assert repo.exchange(database)
+    return votes
+
+
+def test_the_repo_is_private_has_a_card_and_gets_no_empty_commits(hub, repo, open_database):
+    database = open_database()
+    votes = send(repo, database, 3, heard="줄\u2028바꿈\n\x85")
+    assert hub.dataset().private
+    assert b"votes/*/*.jsonl" in hub.dataset().files["README.md"]
+    assert not repo.exchange(database)
+    repo.pull(fresh := open_database("fresh"))
+    assert list(fresh.all(Vote)) == votes
+
+
+def test_a_vote_that_two_instances_hold_is_uploaded_once(hub, repo, open_database):
+    one, two, shared = open_database("one"), open_database("two"), make_vote()
+    one.add([shared])
+    two.add([shared, own := make_vote()])
+
+    def get_in_first():
+        hub.before_commit = lambda: None
+        hub.dataset().commit(shards.pack(one.rows(), datetime.now(UTC).date()))
+
+    hub.before_commit = get_in_first
+    with pytest.raises(HubError, match="another commit came first"):
+        repo.exchange(two)
+    repo.exchange(two)
+    repo.exchange(one)
+    assert ids(hub.records()) == ids(one.all(Vote)) == ids([shared, own])
+
+
+def test_compaction_bounds_files_and_requests_and_survives_lost_replies(hub, repo, open_database, monkeypatch):
+    monkeypatch.setattr(shards, "MOST_SMALL", 5)
+    instances, votes = [open_database("one"), open_database("two")], []
+    for number in range(40):
+        database = instances[number % 3 == 0]
+        database.add([vote := make_vote()])
+        votes.append(vote)
+        if number % 2:
+            hub.faults["/commit/"] = "commit, then drop"
+            with pytest.raises(HubError):
+                repo.exchange(database)
+            hub.faults.clear()
+        else:
+            repo.exchange(database)
+        assert ids(hub.records()) == ids(votes)
+        assert len(hub.dataset().files) <= 5 + 2
+    hub.requests.clear()
+    repo.pull(fresh := open_database("fresh"))
+    assert ids(fresh.all(Vote)) == ids(votes)
+    assert len(hub.requests) <= 2 + 2 * 6
+
+
+def test_a_listing_of_several_pages_is_read_whole(hub, repo, open_database):
+    votes = send(repo, open_database())
+    for number in range(60):
+        votes.append(make_vote())
+        hub.dataset().commit({f"votes/2026-01-01/{number}.jsonl": votes[-1].model_dump_json().encode()})
+    repo.pull(fresh := open_database("fresh"))
+    assert ids(fresh.all(Vote)) == ids(votes)
+
+
+def test_damaged_and_foreign_shards_are_never_merged_away(hub, repo, open_database, monkeypatch):
+    monkeypatch.setattr(shards, "MOST_SMALL", 0)
+    database, readable = open_database(), make_vote()
+    votes = send(repo, database)
+    odd = {
+        "votes/x/cut.jsonl": readable.model_dump_json().encode() + b'\n{"format": 1, "vo',
+        "votes/x/newer.jsonl": make_vote().model_dump_json().replace('"format":1', '"format":2').encode(),
+        "votes/x/simulated.jsonl": make_vote(simulated=True).model_dump_json().encode(),
+        "votes/x/bytes.jsonl": b"\xff\xfe\x00",
+        "votes/notes.csv": b"a,b",
+    }
+    hub.dataset().commit(odd)
+    votes += send(repo, database)
+    assert ids(database.all(Vote)) == ids([*votes, readable])
+    assert {shard.path for shard in database.shards().values() if shard.problem} == set(odd)
+    assert odd.items() <= hub.dataset().files.items()
+
+
+@pytest.mark.parametrize("loss", ["repo", "shard", "content"])
+def test_what_the_hub_loses_is_sent_again(hub, repo, open_database, loss):
+    database = open_database()
+    votes = send(repo, database, 2)
+    [path] = database.shards()
+    if loss == "repo":
+        del hub.repos["dataset", VOTE_REPO]
+    else:
+        hub.dataset().commit({path: None if loss == "shard" else hub.dataset().files[path].splitlines()[0]})
+    repo.exchange(database)
+    assert ids(hub.records()) == ids(votes)
+
+
+def test_a_withdrawal_clears_the_files_and_another_instance_does_not_bring_the_votes_back(hub, repo, open_database):
+    one, two = open_database("one"), open_database("two")
+    one.add([kept := make_vote()])
+    send(repo, one, 2, listener="L-gone")
+    repo.pull(two)
+    two.add([make_vote(listener="L-gone")])
+    one.add([Withdrawal(listener="L-gone", time=datetime.now(UTC))])
+    for database in (one, two, one):
+        repo.exchange(database)
+    assert ids(hub.records()) == ids(two.all(Vote)) == ids([kept])
+
+
+def test_a_public_repo_is_noticed(hub, repo, open_database):
+    send(repo, database := open_database())
+    hub.dataset().private = False
+    repo.exchange(database)
+    assert repo.public
+
+
+@pytest.mark.usefixtures("repo")
+@pytest.mark.parametrize(("token", "name"), [(TOKEN, "not/a/name"), (f"{TOKEN}한", ""), (f"{TOKEN}\nx", "")])
+def test_a_malformed_name_or_token_is_an_error_without_the_token(open_database, token, name):
+    with pytest.raises(HubError) as error:
+        VoteRepo(token, name).exchange(open_database())
+    assert TOKEN not in str(error.value)
