@@ -19,10 +19,11 @@ from evaluation.analysis.measures import Measures
 from evaluation.analysis.simulation.panel import Scenario, truths_for
 from evaluation.analysis.simulation.typed import simulated_votes
 from evaluation.analysis.votes import read_votes
+from evaluation.listening.records import Vote
 from kolisten.environment import SHIPPED_STUDY, Environment
 from kolisten.report.build import report_on
 from kolisten.report.render import write_report
-from storage.export import write_votes
+from storage.export import write_records
 
 SIZES = (20_000, 200_000)
 MOST_GROWTH = 13  # for ten times the votes
@@ -34,7 +35,7 @@ def write_sample(path, votes):
     study = Environment.read().open_study(str(SHIPPED_STUDY))
     clips = study.clips_to_deal("test")
     scenario = Scenario(clips, truths_for(clips, difference=1, cer=0.03, cer_difference=0.04), clips_each=20, seed=0)
-    write_votes(simulated_votes(study, scenario, votes // scenario.clips_each), path)
+    write_records(path, Vote, simulated_votes(study, scenario, votes // scenario.clips_each))
 
 
 def whole_report(path):

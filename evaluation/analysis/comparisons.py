@@ -31,7 +31,7 @@ def compare(estimates: Estimates, measure: str) -> pd.DataFrame:
     pairs = pairs.assign(
         better=pairs["system_a"].where(a_leads, pairs["system_b"]).astype(object).where(settled, None),
         needs=pd.Series(needs, dtype=object),
-        more_listeners=pd.array(more, dtype="Int64"),
+        more_listeners=pd.Series(more).astype("Int64"),
     )
     return pairs.assign(verdict=[_verdict(pair) for pair in pairs.itertuples()])
 

@@ -99,7 +99,7 @@ def _reading(score: Score) -> str:
 
 
 def _respelled(score: Score, spoken: str) -> str:
-    """The answer as it would be had it followed the reading `spoken`, where it rightly followed another (세 번, 삼 번)."""
+    """The answer, in the reading `spoken` wherever it rightly followed another (세 번 for 삼 번)."""
     reading = _reading(score)
     pieces = [""] * max(len(reading), 1)  # what was heard for each syllable, with anything inserted after it
     position = 0

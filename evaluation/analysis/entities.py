@@ -40,7 +40,7 @@ def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
     worst = sorted((key for key in missed if missed[key]), key=lambda key: (-missed[key], key))[:MOST_MISSED]
     return {
-        "labels": _by_label(pd.DataFrame(counts, columns=["listener", "system", "sentence", "label", *_COUNTS])),
+        "labels": by_label(pd.DataFrame(counts, columns=["listener", "system", "sentence", "label", *_COUNTS])),
         "missed": pd.DataFrame(
             [(*key, missed[key], mentions[key]) for key in worst],
             columns=["system", "entity", "label", "missed", "mentions"],
@@ -48,7 +48,7 @@ def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-def _by_label(counts: pd.DataFrame) -> pd.DataFrame:
+def by_label(counts: pd.DataFrame) -> pd.DataFrame:
     by = ["system", "label"]
     counts = counts.assign(mentions=counts["found"] + counts["missed"])
     table = counts.groupby(by)[["mentions", "invented"]].sum()

@@ -225,7 +225,7 @@ def holm(p: Floats) -> Floats:
 def _groups(names: "pd.Series | pd.DataFrame") -> tuple[Codes, pd.Index]:
     if isinstance(names, pd.Series):
         codes, groups = pd.factorize(names, sort=True)
-        return codes, pd.Index(np.asarray(groups), name=names.name)
+        return codes.astype(np.intp), pd.Index(np.asarray(groups), name=names.name)
     grouped = names.groupby(list(names.columns))
     return grouped.ngroup().to_numpy(np.intp), grouped.size().index
 

@@ -16,7 +16,8 @@ FLAGS = {
     "empty_answers": f"left answers empty {EXCESS * 100:.0f} points more often than others did on the same clips",
     "too_fast": f"sent {HASTY_SHARE:.0%} or more of their votes sooner than the clip can be heard or the answer typed",
     "disagrees": (
-        f"gave scores unrelated to everyone else's, or had a CER {EXCESS * 100:.0f} points above others' on the same clips"
+        f"gave scores unrelated to everyone else's, or had a CER {EXCESS * 100:.0f} points above others' "
+        "on the same clips"
     ),
 }
 
@@ -100,6 +101,6 @@ def _correlation(listener: "pd.Series[str]", own: "pd.Series[float]", others: "p
 
 def _unrelated(correlation: "pd.Series[float]", scores: "pd.Series[int]") -> "pd.Series[bool]":
     """Weak, and three standard errors below the typical listener's: among like systems nobody correlates."""
-    z = pd.Series(np.arctanh(correlation.clip(-0.99, 0.99).where(scores >= FEWEST_SCORES)))
-    shortfall = (z.quantile(0.5) - z) * (scores - 3).clip(lower=0) ** 0.5
+    z: pd.Series[float] = pd.Series(np.arctanh(correlation.clip(-0.99, 0.99).where(scores >= FEWEST_SCORES)))
+    shortfall = (float(z.quantile(0.5)) - z) * (scores - 3).clip(lower=0) ** 0.5
     return (correlation < WEAK_CORRELATION) & (shortfall > 3)

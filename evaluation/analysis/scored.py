@@ -39,7 +39,7 @@ def score_rows(table: pd.DataFrame, progress: Progress | None = None) -> pd.Data
         try:
             scores[code] = _score(*answer)
         except InputError as error:
-            raise InputError(f"{source_of(table)}, row {answers.index[np.argmax(codes == code)]}: {error}") from None
+            raise InputError(f"{source_of(table)}, row {answers.index[codes == code][0]}: {error}") from None
         if progress and code % 1000 == 0:
             progress(code, len(distinct))
 

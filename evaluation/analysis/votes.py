@@ -75,7 +75,9 @@ def tidy_votes(votes: pd.DataFrame) -> pd.DataFrame:
     _raise([f"{source}, row {row}: {fault}." for row, fault in _row_faults(table)])
     if table["score"].isna().all() and scale_columns(table):
         table["score"] = table[scale_columns(table)[0]]
-    table["withheld"] = table["held_out"] | table["restricted"]
+    table["withheld"] = (
+        (table["held_out"] | table["restricted"]).groupby([table["study"], table["sentence"]]).transform("any")
+    )
     table.attrs["source"] = source
     return table
 
@@ -123,14 +125,15 @@ def _parse_column(
             column = column.astype(object).map(cells.as_text, na_action="ignore")  # a list cannot be hashed
         codes, found = pd.factorize(column)
         distinct = [cells.as_text(cell) for cell in found.tolist()]
-    values, faults = [], []
+    values = []
+    faults: list[tuple[Any, str]] = []
     for code, cell in enumerate([*distinct, ""]):  # the last stands for the missing cells, whose code is -1
         try:
             values.append(parse(cell))
         except ValueError as error:
             values.append(parse(""))
             if len(faults) <= _MOST_PROBLEMS:
-                faults.append((votes.index[np.argmax(codes == code)], f"{cell[:40]!r} {error}"))
+                faults.append((votes.index[codes == code][0], f"{cell[:40]!r} {error}"))
     return pd.Series(values, dtype=dtype).take(codes).set_axis(votes.index), faults
 
 

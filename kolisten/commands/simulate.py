@@ -67,14 +67,17 @@ def simulate(
 
 def _write_votes(study: "Study", scenario: "Scenario", listeners: int, out: Path) -> None:
     from evaluation.analysis.simulation.typed import simulated_votes
-    from storage.export import write_votes
+    from evaluation.listening.records import Vote
+    from storage.export import WRITERS, write_records
 
+    if out.suffix.lower() not in WRITERS:
+        raise InputError(f"{out}: the name must end with one of {', '.join(WRITERS)}.")
     if out.exists() and not _holds_only_simulated_votes(out):
         raise InputError(
             f"{out} exists and is not a file of simulated votes, so it is left as it is. Give another name."
         )
     votes = simulated_votes(study, scenario, listeners)
-    write_votes(votes, out)
+    write_records(out, Vote, votes)
     print(f"Wrote {len(votes):,} simulated votes to {out}.")
     print(f"Try: kolisten report {out} --out simulated-report", file=sys.stderr)
 

@@ -17,7 +17,7 @@ _NUMBERS: dict[str, Callable[[float], str]] = {
 _WORDS: dict[str, Callable[[Any], str]] = {
     "name": str,
     "text": str,  # a sentence, which may take several lines
-    "syllables": lambda text: text or "(nothing)",
+    "changes": lambda changes: ", ".join(change(c["expected"], c["heard"], c["missed"]) for c in changes),
     "list": lambda names: ", ".join(names).replace("_", " "),
 }
 
@@ -36,7 +36,7 @@ class Column:
 
     @property
     def style(self) -> str:
-        return "text" if self.kind == "text" else "name" if self.kind in _WORDS else "number"
+        return "text" if self.kind in ("text", "changes") else "name" if self.kind in _WORDS else "number"
 
 
 def written(value: Any, kind: str) -> str:
@@ -79,6 +79,10 @@ def shown_measures(document: Mapping[str, Any]) -> list[str]:
     """The measures on which systems are compared."""
     scales = [scale["measure"] for scale in document["scales"] if not scale["repeated"]]
     return [*scales, "cer"] if document["counts"]["dictations"] else scales
+
+
+def change(expected: str, heard: str, count: int) -> str:
+    return f"{expected or '∅'}→{heard or '∅'}\N{NO-BREAK SPACE}({count:,})"
 
 
 def counted(count: int, noun: str) -> str:

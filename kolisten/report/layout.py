@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kolisten.report.figures import change
+
 Row = Mapping[str, Any]
 
 RATE_COLUMNS = [
@@ -45,6 +47,10 @@ def axis(values: Sequence[float | None]) -> Axis:
     return Axis(tuple(step * number for number in range(first, max(last, first + 1) + 1)))
 
 
+def axis_for(marks: Sequence[Row], spanned: Sequence[float]) -> Axis:
+    return axis([*spanned, *(mark[key] for mark in marks for key in ("value", "value_low", "value_high"))])
+
+
 def marks(rows: Sequence[Row], key: str) -> list[dict[str, Any]]:
     """Systems as the lines of an interval plot, the best first."""
     measured = sorted((row for row in rows if row[key] is not None), key=lambda row: row[key], reverse=key != "cer")
@@ -69,8 +75,10 @@ def ranked_pairs(pairs: Sequence[Row], systems: Sequence[Row], measure: str) -> 
                 new: None if pair[old] is None else -pair[old]
                 for new, old in (("difference", "difference"), ("low", "high"), ("high", "low"))
             }
-        places = (rank[first], rank[second])
-        ranked.append({**pair, "pair": f"{first} − {second}", "places": places, "adjacent": places[1] == places[0] + 1})
+        pair["pair"], pair["places"] = f"{first} − {second}", (rank[first], rank[second])
+        pair["adjacent"] = rank[second] == rank[first] + 1
+        pair["misses_zero"] = pair["low"] is not None and pair["low"] * pair["high"] > 0
+        ranked.append(pair)
     return sorted(ranked, key=lambda pair: pair["places"])
 
 
@@ -96,9 +104,9 @@ def confusion_lines(confusions: Sequence[Row]) -> list[dict[str, str]]:
     """For each system, its confusions of `syllables` and of `parts` as one text each."""
     lines: dict[str, dict[str, list[str]]] = {}
     for row in confusions:
-        kind, name = ("syllables", "") if row["part"] == "syllable" else ("parts", f"{row['part']} ")
-        text = f"{name}{row['expected'] or 'none'}→{row['heard'] or 'none'} ({row['count']:,})"
-        lines.setdefault(row["system"], {}).setdefault(kind, []).append(text.replace(" ", "\N{NO-BREAK SPACE}"))
+        kind, name = ("syllables", "") if row["part"] == "syllable" else ("parts", f"{row['part']}\N{NO-BREAK SPACE}")
+        text = name + change(row["expected"], row["heard"], row["count"])
+        lines.setdefault(row["system"], {}).setdefault(kind, []).append(text)
     return [
         {"system": system, **{kind: ", ".join(texts) for kind, texts in kinds.items()}}
         for system, kinds in sorted(lines.items())
@@ -129,7 +137,7 @@ def grid(rows: Sequence[Row], systems: Sequence[Row], measure: str) -> Grid | No
     rows = [row for row in rows if row[measure] is not None]
     if not rows:
         return None
-    groups, names = list(dict.fromkeys(row["group"] for row in rows)), [m["label"] for m in marks(systems, measure)]
+    groups, names = list(dict.fromkeys(row["group"] for row in rows)), [row["system"] for row in systems]
     values = [row[measure] for row in rows]
     best, worst = (0, max(values)) if measure == "cer" else (max(values), min(values))
     if len(names) > max(len(groups), 6):

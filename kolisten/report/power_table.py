@@ -30,23 +30,16 @@ def print_power(scenario: Scenario, listeners: Sequence[int], runs: int) -> None
             if not listeners and any(gaps.values()) and all(results[-1].found[m] >= POWER for m in gaps if gaps[m]):
                 break
 
-    sentences = len({clip.sentence for clip in scenario.clips})
-    print(
-        f"Simulated: {len(scenario.truths)} systems, {sentences} sentences, {scenario.clips_each} clips a listener, {runs} runs a line."
-    )
-    print(
-        f"The best system truly scores {best.score:.2f} with a CER of {best.cer:.1%}; any other, {other.score:.2f} and {other.cer:.1%}."
-    )
+    systems, sentences = len(scenario.truths), len({clip.sentence for clip in scenario.clips})
+    print(f"Simulated: {systems} systems, {sentences} sentences, {scenario.clips_each} clips a listener, {runs} runs.")
+    print(f"True scores: {best.score:.2f} for the best system and {other.score:.2f} for any other.")
+    print(f"True CER: {best.cer:.1%} and {other.cer:.1%}.")
     Console().print(_table(results))
-    print(
-        "Found: how often the report names the better of two systems. Margin: half the interval of their difference.\n"
-    )
-    for measure, name in (
-        ("score", f"score difference of {gaps['score']:g}"),
-        ("cer", f"CER difference of {100 * gaps['cer']:g} points"),
-    ):
-        if gaps[measure]:
-            print(_advice(results, measure, name))
+    print("Found: how often the report names the better of two. Margin: half the interval of their difference.\n")
+    if gaps["score"]:
+        print(f"A score difference of {gaps['score']:g} {_advice(results, 'score')}")
+    if gaps["cer"]:
+        print(f"A CER difference of {100 * gaps['cer']:g} points {_advice(results, 'cer')}")
 
 
 def _table(results: list[Power]) -> Table:
@@ -66,10 +59,12 @@ def _table(results: list[Power]) -> Table:
     return table
 
 
-def _advice(results: list[Power], measure: str, name: str) -> str:
+def _advice(results: list[Power], measure: str) -> str:
     for result in results:
         if result.found[measure] >= POWER:
-            return f"A {name} is found at least {POWER:.0%} of the time with {counted(result.listeners, 'listener')}."
+            return f"is found at least {POWER:.0%} of the time with {counted(result.listeners, 'listener')}."
     most = results[-1]
     remedy = "more sentences (--sentences)" if most.listeners >= LADDER[-1] else "more listeners, or more sentences"
-    return f"A {name} is found only {most.found[measure]:.0%} of the time with {counted(most.listeners, 'listener')}. Try {remedy}."
+    return (
+        f"is found only {most.found[measure]:.0%} of the time with {counted(most.listeners, 'listener')}. Try {remedy}."
+    )

@@ -72,7 +72,8 @@ def test_errors_in_two_sentences_widen_a_rate_beyond_its_count_of_sentences():
     rows = crossed({"a": 3}, listeners=30, sentences=40).assign(length=20)
     rows["errors"] = rows["sentence"].isin(["s1", "s2"]) * 4
     error, _ = textbook(rows, (rows["errors"] - 0.01 * 20) / (20 * len(rows)))
-    assert Rates(rows, "errors", "length").table["high"].item() > 0.01 * np.exp(2.7 * error / 0.01)
+    multiple = np.log(Rates(rows, "errors", "length").table["high"].item() / 0.01) * 0.01 / error
+    assert stats.t.ppf(0.975, 5) < multiple < stats.t.ppf(0.975, 4)  # not the 29 degrees of freedom of 30 listeners
 
 
 def test_no_errors_are_bounded_by_the_rule_of_three():

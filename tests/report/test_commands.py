@@ -1,0 +1,94 @@
+import hashlib
+import json
+
+import pandas as pd
+import pytest
+
+from evaluation.analysis.votes import read_votes, tidy_votes
+from evaluation.listening.records import Vote
+from evaluation.problems import InputError
+from kolisten.environment import Environment
+from kolisten.report.study_choice import choose_study
+from storage.database import Database
+from storage.export import write_records
+from storage.frames import to_frame
+from tests.analysis.tables import crossed, typed
+from tests.helpers import run_kolisten, write_study
+
+
+@pytest.fixture
+def study(tmp_path):
+    return write_study(tmp_path / "study")
+
+
+def document_in(folder):
+    return json.loads((folder / "report.json").read_text(encoding="utf-8"))
+
+
+def test_simulated_votes_are_marked_stay_out_of_the_store_and_give_the_same_bytes(tmp_path, study):
+    assert run_kolisten("simulate", study, "--listeners", 12, "--out", "votes.csv", cwd=tmp_path).returncode == 0
+    assert read_votes(tmp_path / "votes.csv")["simulated"].tolist() == [True] * 120
+    for seed, out in enumerate(("one", "two")):
+        done = run_kolisten("report", "votes.csv", "--out", out, cwd=tmp_path, EVAL_STUDY=study, PYTHONHASHSEED=seed)
+        assert "All 120 votes are simulated" in done.stdout, done.stderr
+    one, two = ({f.name: f.read_bytes() for f in (tmp_path / out).glob("report.*")} for out in ("one", "two"))
+    assert len(one) == 3
+    assert one == two
+    document = document_in(tmp_path / "one")
+    assert document["input"]["sha256"] == hashlib.sha256((tmp_path / "votes.csv").read_bytes()).hexdigest()
+    assert (document["simulated"], document["study"]["title"]) == (True, "Tones")
+    assert not (tmp_path / "data").exists()
+
+
+def test_simulate_says_how_many_listeners(tmp_path, study):
+    options = ["--sentences", 100, "--difference", 3, "--cer-difference", 0, "--runs", 20]
+    done = run_kolisten("simulate", study, *options, cwd=tmp_path)
+    assert "A score difference of 3 is found at least 80% of the time with 5 listeners." in done.stdout
+
+
+def test_simulate_never_overwrites_peoples_votes(tmp_path, study):
+    write_records(tmp_path / "votes.csv", Vote, typed())
+    before = (tmp_path / "votes.csv").read_bytes()
+    assert run_kolisten("simulate", study, "--out", "votes.csv", cwd=tmp_path).returncode == 2
+    assert (tmp_path / "votes.csv").read_bytes() == before
+
+
+def test_with_no_file_the_report_reads_the_store(tmp_path, study):
+    with Database(tmp_path / "data") as database:
+        database.add(typed())
+    done = run_kolisten("report", cwd=tmp_path, EVAL_STUDY=study)
+    assert "alpha is rated higher than bravo." in done.stdout, done.stderr
+    assert document_in(tmp_path / "report")["counts"]["votes"] == 60
+
+
+def test_bad_input_exits_2_and_writes_nothing(tmp_path):
+    (tmp_path / "votes.csv").write_text("listener,system,sentence,score\nL1,a,1,seven\n")
+    done = run_kolisten("report", "votes.csv", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (2, "votes.csv, row 2: score 'seven' is not a number.\n")
+    assert not (tmp_path / "report").exists()
+
+
+OWN = to_frame(typed())
+
+
+@pytest.mark.parametrize(
+    ("votes", "study_id", "chosen"),
+    [
+        (OWN, "", "tones"),
+        (OWN[:0], "", "tones"),
+        (OWN.assign(study="pilot"), "", None),
+        (pd.concat([OWN, OWN.assign(study="pilot")]), "", "tones"),
+        (pd.concat([OWN, OWN.assign(study="pilot")]), "pilot", None),
+        (OWN.drop(columns="study"), "", "tones"),  # known by its clips
+        (OWN.drop(columns="study").assign(reference="다른 문장"), "", None),
+        (crossed(), "", None),
+    ],
+)
+def test_the_default_study_is_the_one_that_the_votes_are_of(tmp_path, study, votes, study_id, chosen):
+    found = choose_study(Environment(tmp_path, study=str(study)), tidy_votes(votes), None, study_id, print)
+    assert (found and found.id) == chosen
+
+
+def test_a_study_of_another_id_is_refused(tmp_path, study):
+    with pytest.raises(InputError, match=r"is the study tones\. The votes are of pilot\."):
+        choose_study(Environment(tmp_path), tidy_votes(OWN.assign(study="pilot")), str(study), "", print)

@@ -1,0 +1,38 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from kolisten.report.build import build_report
+from kolisten.report.render import write_report
+from storage.frames import to_frame
+from tests.analysis.tables import typed
+
+MARKUP = '</title></svg><img src="x"><script>document.title="run"</script>'
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_page_stands_alone_answers_first_and_keeps_text_as_text(tmp_path):
+    votes = to_frame(typed(simulated=True, tags=(MARKUP,), category="접수"))
+    votes.loc[votes["listener"] == "L1", "heard"] = MARKUP
+    write_report(build_report(votes), tmp_path / "plain")
+    write_report(build_report(votes.replace({"bravo": MARKUP})), tmp_path / "marked")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        addresses = [(tmp_path / name / "report.html").as_uri() for name in ("plain", "marked")]
+
+        page.goto(addresses[0])
+        for width, height in ((1280, 720), (360, 740)):
+            page.set_viewport_size({"width": width, "height": height})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            for text in ("votes are simulated", "alpha is rated higher than bravo", "alpha is easier to understand"):
+                box = page.get_by_text(text).first.bounding_box()
+                assert box["y"] + box["height"] < height
+
+        page.goto(addresses[1])
+        assert page.locator("img, script").count() == 0
+        assert MARKUP in page.locator("h2").first.inner_text()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert requests == addresses

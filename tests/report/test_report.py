@@ -1,0 +1,138 @@
+import json
+import re
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from evaluation.listening.records import Skip
+from evaluation.scoring.marks import Entity
+from evaluation.study.manifest import load_study
+from evaluation.study.settings import Settings
+from kolisten.report.build import build_report
+from kolisten.report.render import render_html, render_markdown, render_summary, write_report
+from storage.frames import to_frame
+from tests.analysis.tables import crossed, dictations, typed
+from tests.helpers import SENTENCES, make_vote, write_study
+
+OWN = to_frame(typed())
+
+
+def written(folder, votes, study=None, skips=None):
+    write_report(build_report(votes, study, skips), folder)
+    return {suffix: (folder / f"report.{suffix}").read_text(encoding="utf-8") for suffix in ("html", "md", "json")}
+
+
+def refuse(constant):
+    raise AssertionError(f"{constant} is not JSON")
+
+
+@pytest.mark.parametrize(
+    ("votes", "says"),
+    [
+        (OWN, "alpha is easier to understand than bravo."),
+        (OWN[:0], "There are no votes yet."),
+        (OWN[:1], "too few listeners for intervals"),
+        (OWN.assign(kind="practice"), "No votes count yet."),
+        (OWN[OWN["listener"] == "L0"], "too few listeners for an interval"),
+        (OWN[OWN["system"] == "alpha"], "alpha has a human CER of 0.0% (95% interval 0.0% to 60.0%)."),
+        (OWN.drop(columns="score"), "alpha is easier to understand than bravo."),
+        (OWN.assign(score=7, heard=OWN["reference"]), "too close"),
+        (OWN.assign(heard=""), "understood nothing"),
+        (OWN.assign(first_hearing=False), "alpha is rated higher than bravo."),
+        (OWN.assign(seconds=0.1), "Every listener is flagged"),
+        (OWN.assign(score=OWN["score"].where(OWN["system"] == "alpha")), "alpha has a mean score of"),
+        (OWN.assign(score_naturalness=OWN["score"], score_clarity=5), "rated its naturalness and rated its clarity"),
+        (OWN.assign(anchor=OWN["system"] == "alpha"), "alpha is human speech: its CER of 0.0% is the floor"),
+        (OWN.assign(unblinded=OWN["listener"] == "L0"), "no longer blind: 5 votes"),
+        (OWN.assign(simulated=OWN["listener"] == "L0"), "5 of the 60 votes are simulated."),
+        (OWN.assign(clip_sha256=OWN["listener"]), "different recordings are pooled for 10 replaced clips"),
+        (crossed().assign(score=lambda votes: votes["score"] * 9.5 - 3), "alpha is rated higher than bravo."),
+        (crossed({"a": 8, "b": 8, "c": 3}), "is rated higher than c, but cannot yet be told from"),
+        (crossed({f"v{n}": n / 2 for n in range(20)}), "Each system against the next"),
+        (dictations("네", "예", reference="네").assign(score=0.5), "alpha has a mean score of 0.50."),
+    ],
+)
+def test_any_table_gives_a_sensible_report(tmp_path, votes, says):
+    files = written(tmp_path, votes)
+    assert json.loads(files["json"], parse_constant=refuse)["format"] == 1
+    for text in (re.sub(r"<style>.*</style>", "", files["html"], flags=re.DOTALL), files["md"]):
+        assert says in text
+        assert not re.search(r"\b(nan|NaN|None|inf)\b", text)
+
+
+def test_the_three_files_hold_the_same_figures_whatever_the_order_of_the_votes(tmp_path):
+    files = written(tmp_path, OWN)
+    bravo = json.loads(files["json"])["systems"][1]
+    for text in (files["html"], files["md"]):
+        assert f"{bravo['score_low']:.2f} to {bravo['score_high']:.2f}" in text
+        assert f"{bravo['wer_low']:.1%} to {bravo['wer_high']:.1%}" in text
+    assert written(tmp_path, OWN.sample(frac=1, random_state=1))["md"] == files["md"]
+
+
+def test_the_hash_follows_the_votes():
+    changed = OWN.copy()
+    changed.loc[7, "heard"] += "요"
+    assert build_report(changed).votes_sha256 != build_report(OWN).votes_sha256
+
+
+def test_methods_give_the_feedback_the_exclusions_and_the_scorer():
+    checks = [make_vote(listener="L0", kind="attention", attention_passed=False, allowed_failures=0, reveal="answer")]
+    document = build_report(to_frame([*typed(reveal="answer"), *checks])).document
+    for part in ("55 votes by 11 listeners", "from 0 to 10", "but not the system", "excluded 1 listener (5 votes)"):
+        assert part in document["methods"]
+    assert document["scorers"][0] in document["methods"]
+    assert document["excluded"] == [{"listener": "L0", "checks": 1, "failed": 1, "allowed": 0, "votes": 5}]
+
+
+def test_a_verdict_that_rests_on_flagged_listeners_is_on_the_first_screen():
+    votes = crossed({"alpha": 5, "bravo": 5}).assign(seconds=9.0)
+    hasty = votes["listener"] >= "L3"
+    votes.loc[hasty, "seconds"] = 0.2
+    votes.loc[hasty & (votes["system"] == "alpha"), "score"] += 3
+    assert "would change 1 verdict" in render_summary(build_report(votes))
+
+
+@pytest.mark.parametrize("marked", ["held_out", "restricted", "some votes", "study's clips", "study's settings"])
+def test_withheld_texts_are_in_no_file(tmp_path, marked):
+    entities = (Entity(text="입니다"),)
+    votes = to_frame(typed(entities=entities))
+    study = load_study(write_study(tmp_path / "study"))
+    if marked == "some votes":
+        votes["held_out"] = votes["listener"] == "L0"
+    elif marked == "study's clips":
+        study = replace(study, clips=tuple(replace(clip, held_out=True) for clip in study.clips))
+    elif marked == "study's settings":
+        study = replace(study, settings=Settings(restricted=True))
+    else:
+        votes[marked] = True
+    assert "입니다" in written(tmp_path, to_frame(typed(entities=entities)))["json"]
+    files = written(tmp_path, votes, study)
+    assert json.loads(files["json"])["systems"][1]["cer"] > 0
+    for text in files.values():
+        assert not set(text.replace("30분 equals 삼십 분", "")) & set("".join(SENTENCES).replace(" ", "") + "네")
+
+
+def test_coverage_counts_unheard_clips_and_skips_of_this_study_only(tmp_path):
+    study = load_study(write_study(tmp_path))
+    skip = {"listener": "L", "time": make_vote().time, "system": "bravo", "sentence": "s2", "clip_sha256": ""}
+    skips = to_frame([Skip(skip_id="1", study="tones", **skip), Skip(skip_id="2", study="pilot", **skip)])
+    document = build_report(to_frame([make_vote(), make_vote(study="pilot")]), study, skips).document
+    coverage = pd.DataFrame(document["coverage"]["systems"]).set_index("system")
+    assert coverage[["clips", "heard", "skips"]].to_numpy().tolist() == [[5, 1, 0], [5, 0, 1]]
+    assert "Left out: 1 vote of other studies (pilot)." in document["notices"]
+
+
+def test_clips_can_be_played_only_where_an_address_is_given():
+    report = build_report(OWN)
+    assert "<audio" not in render_html(report)
+    assert 'src="clip?bravo&amp;s1"' in render_html(report, lambda system, sentence: f"clip?{system}&{sentence}")
+
+
+def test_users_text_stays_text_in_markdown_and_the_terminal():
+    name = "<b>a|b</b> [x](http://y) *z* `c`\n# \x1b[31m"
+    report = build_report(OWN.replace({"bravo": name}))
+    escaped = "&lt;b&gt;a\\|b&lt;/b&gt; \\[x\\](http\\://y) \\*z\\* \\`c\\` \\# "
+    assert f"| {escaped}" in render_markdown(report)
+    assert "<b>" not in render_markdown(report)
+    assert "\x1b" not in render_summary(report)
