@@ -1,0 +1,1 @@
+"""Sets what recognisers wrote beside what people heard."""
