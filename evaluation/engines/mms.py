@@ -1,5 +1,6 @@
 """MMS-TTS, or any other VitsModel of transformers."""
 
+import os
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -34,7 +35,10 @@ class Mms(Voice):
         tokenizer, model = self._loaded
         # The tokenizer would romanise too, but it loads uroman's tables afresh for every sentence.
         text = self._romaniser.romanize_string(given) if tokenizer.is_uroman else given
-        inputs = tokenizer(text, return_tensors="pt")
+        try:
+            inputs = tokenizer(text, return_tensors="pt")
+        except ImportError as error:  # some models need phonemizer
+            raise EngineError(f"{self.model} needs another package. {error}") from None
         if inputs["input_ids"].shape[1] <= 1:
             raise EngineError(f"{self.model} knows none of these letters. Use a model for this language.")
         torch.manual_seed(self.seed)
@@ -44,11 +48,14 @@ class Mms(Voice):
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import VitsModel, VitsTokenizer
+        from transformers import AutoConfig, VitsModel, VitsTokenizer
 
+        name = os.path.expanduser(self.model)  # noqa: PTH111 - a model's name is not always a path
         try:
-            model = VitsModel.from_pretrained(self.model)
-            return VitsTokenizer.from_pretrained(self.model), model.eval()
+            # VitsModel would accept another kind of model, and fill it with random weights.
+            if (kind := AutoConfig.from_pretrained(name).model_type) != "vits":
+                raise EngineError(f"{self.model} is a {kind} model, not a VitsModel. Run it with cmd:COMMAND.")
+            return VitsTokenizer.from_pretrained(name), VitsModel.from_pretrained(name).eval()
         except (OSError, ValueError) as error:
             raise EngineError(f"{self.model} could not be loaded. {error}") from None
 

@@ -73,7 +73,8 @@ def _listen(clip: Clip, entry: ClipEntry, name: str, findings: Findings) -> tupl
     sound = read_sound(clip.path)
     speech = sound.centred().speech()
     faults = {*sound.faults(), *entry.source_faults}
-    findings.warnings += [f"{name} {advice}" for fault, advice in _FAULTS.items() if fault in faults]
+    about = f"({clip.system}, sentence {clip.sentence})"  # the recording to fix has that name, and the clip may not
+    findings.warnings += [f"{name} {advice} {about}" for fault, advice in _FAULTS.items() if fault in faults]
     seconds = (speech.stop - speech.start) / sound.rate
     syllables = sum("가" <= letter <= "힣" for letter in clip.text)
     if syllables > FASTEST_SPEECH * seconds and "cut off" not in faults:

@@ -35,11 +35,13 @@ def configure_study(study: Path, changes: dict[str, Any], off: Sequence[str] = (
     if unknown := [name for name in off if loose(name) not in known]:
         names = ", ".join(name.replace("_", "-") for name in Settings.model_fields)
         raise InputError(f"--off {unknown[0]}: there is no such setting. Choose from {names}.")
-    fields = {name: value for name, value in written.items() if loose(name) not in map(loose, off)}
+    fields = {name: value for name, value in Settings.tidy(written).items() if loose(name) not in map(loose, off)}
     if isinstance(fields.get("consent"), str):
         fields["consent"] = {"ko": fields["consent"]}
     for path, value in changes.items():
         _set(fields, path.split(".", 2), value)
+    if "consent.en" in changes and "ko" not in fields["consent"]:
+        raise InputError("--consent-en is the English version of a consent text. Give the Korean with --consent.")
 
     try:
         settings = Settings.model_validate(fields)
@@ -61,6 +63,8 @@ def _set(fields: dict[str, Any], path: list[str], value: Any) -> None:
         if not isinstance(fields.get(name), dict):
             fields[name] = {}
         fields = fields[name]
+    for name in [name for name in fields if name.casefold() == path[-1].casefold() and name != path[-1]]:
+        del fields[name]
     fields[path[-1]] = value
 
 

@@ -102,7 +102,13 @@ class SentenceEntry(Entry):
     @field_validator("kind", mode="before")
     @classmethod
     def _in_any_language(cls, value: Any) -> Any:
-        return _KINDS.get(loose(value), loose(value)) if isinstance(value, str) else value
+        word = loose(str(value))
+        if word not in (*_KINDS, *_KINDS.values()):
+            raise ValueError(
+                f'"{value}" is not test (평가), practice (연습) or attention (주의). '
+                'A topic belongs under "category" (범주)'
+            )
+        return _KINDS.get(word, word)
 
     @model_validator(mode="after")
     def _can_be_typed(self) -> "SentenceEntry":
@@ -111,6 +117,8 @@ class SentenceEntry(Entry):
                 raise ValueError(f'"{spelling}" has no letters for a listener to type. Correct it or remove it')
             if "\ufffd" in spelling:
                 raise ValueError(f'"{spelling}" has letters that were lost when it was saved. Type it again')
+            if control := re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", spelling):
+                raise ValueError(f"{spelling!r} holds the unprintable character {control[0]!r}. Remove it")
         return self
 
 

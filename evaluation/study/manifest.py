@@ -40,12 +40,14 @@ def open_clips(manifest: Manifest) -> tuple[dict[int, Clip], list[str]]:
         problems += [f"{manifest.path}: {need}" for need in unmet_needs(manifest.settings, manifest.clips.values())]
     files = ClipFiles(manifest.path.parent)
     clips = {}
-    for number, entry in manifest.clips.items():
+    names = {number: entry.file for number, entry in manifest.clips.items()} | manifest.files_of_bad_clips
+    for number, file_name in sorted(names.items()):
         try:
-            file = files.measure(entry.file)
+            file = files.measure(file_name)
         except ClipError as error:
-            problems.append(f"{manifest.where(number)}: {entry.file} {error}")
-        else:
+            problems.append(f"{manifest.where(number)}: {file_name} {error}")
+            continue
+        if entry := manifest.clips.get(number):
             fields = {name: getattr(entry, name) for name in ("system", *SentenceEntry.model_fields)}
             clips[number] = Clip(**fields, path=file.path, sha256=file.sha256, seconds=file.seconds)
     return clips, problems

@@ -44,6 +44,7 @@ class Manifest:
     settings: Settings = field(default_factory=Settings)
     systems: dict[str, SystemEntry] = field(default_factory=dict)
     clips: dict[int, ClipEntry] = field(default_factory=dict)  # by place in the file, from 1
+    files_of_bad_clips: dict[int, str] = field(default_factory=dict)  # so that their audio is still checked
     problems: list[str] = field(default_factory=list)
 
     def where(self, number: int) -> str:
@@ -113,6 +114,9 @@ def read_manifest(folder_or_manifest: Path | str) -> Manifest:
         numbered = enumerate(outline.clips, 1)
         clips = {number: validated(ClipEntry, value, manifest.where(number)) for number, value in numbered}
         manifest.clips = _with_sentence_ids({number: clip for number, clip in clips.items() if clip})
+        for number, value in enumerate(outline.clips, 1):
+            if not clips[number] and isinstance(value, dict) and isinstance(file := value.get("file"), str) and file:
+                manifest.files_of_bad_clips[number] = file
         manifest.problems.extend(_conflicts(manifest))
     return manifest
 

@@ -48,6 +48,8 @@ class Planner:
     def plan(self, sources: dict[str, Source], anchors: Sequence[str]) -> Plan:
         """Raises one InputError that lists every problem."""
         plan, manifest = self._plan, self._manifest
+        if self._table.unused:
+            plan.notes.append(f"{self._table.path}: these columns are not used: {some_of(self._table.unused)}.")
         lost = self._keep_existing_clips()
         self._match_sentences()
         for name, source in sources.items():

@@ -1,5 +1,6 @@
 """A folder of an organiser's own audio, matched to sentences by file name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,7 +20,9 @@ def _stem(name: str) -> str:
 
 
 def _unpadded(name: str) -> str:
-    return name.lstrip("0") if name.isdecimal() else name
+    """A whole number without what spreadsheets add or drop: 001, 1 and 1.0 are the same."""
+    number = re.fullmatch(r"(\d+)(\.0+)?", name)
+    return str(int(number[1])) if number else name
 
 
 def list_recordings(folder: Path) -> list[Path]:
@@ -34,7 +37,7 @@ def match_recordings(files: Iterable[Path], sentences: Iterable[SentenceEntry]) 
     """Each sentence's files: those named by its id, else by its id with other leading zeros, else by its text."""
     sentences = list(sentences)
     by_id = {_stem(entry.sentence): entry.sentence for entry in sentences}
-    by_number = {_unpadded(name): sentence for name, sentence in by_id.items()}  # spreadsheets turn 001 into 1
+    by_number = {_unpadded(name): sentence for name, sentence in by_id.items()}
     by_text = {loose(entry.text): entry.sentence for entry in sentences}
     found = defaultdict(list)
     for file in files:

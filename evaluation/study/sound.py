@@ -14,6 +14,7 @@ Samples = NDArray[np.float64]
 
 FRAME = 0.01  # seconds
 SILENT_BELOW = -60  # dBFS, in the loudest frame
+_CLICK, _APART = 6, 40  # frames: shorter than any syllable, and further off than a consonant from its vowel
 _LOUDNESS_BLOCK = 0.4  # seconds; ITU-R BS.1770 measures nothing shorter
 
 
@@ -50,7 +51,7 @@ class Sound:
         loudest = levels.max()
         # A recording's silence is its room's noise. A clip with no pause has no such floor, hence the ceiling.
         above_noise = min(np.percentile(levels, 5) + 8, loudest - 25)
-        frames = np.flatnonzero(levels >= max(loudest - 35, above_noise))
+        frames = _without_clicks(np.flatnonzero(levels >= max(loudest - 35, above_noise)))
         return slice(frames[0] * self.frame_size, min((frames[-1] + 1) * self.frame_size, len(self.samples)))
 
     def is_clipped(self) -> bool:
@@ -62,13 +63,20 @@ class Sound:
 
     def is_cut_off(self) -> bool:
         """Whether it stops in mid-sound: at the file's end, or without any decay before digital silence."""
-        backwards = np.trim_zeros(self.samples[::-1], "f")
+        backwards = np.trim_zeros(self.centred().samples[::-1], "f")
         last, *earlier = Sound(backwards, self.rate).levels()
         at_the_end = len(self.samples) - len(backwards) < self.frame_size
         return bool(earlier and last > max(earlier) - 20 and (at_the_end or last > max(earlier[:4]) - 1))
 
     def faults(self) -> list[str]:
         return [name for name, found in (("clipped", self.is_clipped()), ("cut off", self.is_cut_off())) if found]
+
+
+def _without_clicks(frames: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The loud frames, less short bursts that stand apart at either end, such as the click of a record button."""
+    bursts = np.split(frames, np.flatnonzero(np.diff(frames) > _APART) + 1)
+    spoken = [burst for burst in bursts if len(burst) > _CLICK]
+    return np.concatenate(spoken) if spoken else frames
 
 
 def read_sound(path: Path) -> Sound:

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import date, time
 from itertools import chain, islice
 from pathlib import Path
@@ -20,12 +20,13 @@ from evaluation.problems import InputError
 from evaluation.study.headers import Headers
 from evaluation.study.text import nfc, parse_json, read_text, require_file
 
-__all__ = ["read_table", "read_text"]
+__all__ = ["read_only_column", "read_table", "read_text"]
 
 Row = tuple[int, list[str]]
 
 HEADER_WITHIN = 50  # rows
 DELIMITERS = ",\t;|"
+WORKBOOKS = (".xlsx", ".xlsm")
 _BATCH = 10_000  # rows held as Python objects at a time
 _UNREAD_FORMATS = (".xls", ".ods", ".numbers", ".cell", ".hwp", ".hwpx", ".docx", ".pdf")
 
@@ -43,7 +44,7 @@ def read_table(path: Path | str, columns: Mapping[str, Sequence[str]], required:
     if suffix in _UNREAD_FORMATS:
         raise InputError(f"{path}: {suffix} files cannot be read. Save it as .xlsx or .csv.")
     headers = Headers(path, columns, required)
-    if suffix in (".xlsx", ".xlsm"):
+    if suffix in WORKBOOKS:
         frame = _read_workbook(path, headers)
     elif suffix in (".json", ".jsonl", ".ndjson"):
         frame = _from_records(_json_records(path), headers)
@@ -78,27 +79,50 @@ def _delimited_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
         ) from None
 
 
-def _read_workbook(path: Path, headers: Headers) -> pd.DataFrame:
+@contextmanager
+def _visible_sheets(path: Path) -> Iterator[list[Any]]:
     import openpyxl
-
-    def rows(sheet: Any) -> Iterator[Row]:
-        sheet.reset_dimensions()  # some programs record them wrongly, which would hide rows
-        return enumerate(([_cell(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
-
-    def fit(sheet: Any) -> int:
-        return max((headers.fit(cells) for _, cells in islice(rows(sheet), HEADER_WITHIN)), default=0)
 
     try:
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            fits = [fit(sheet) for sheet in sheets]
-            best = [sheet for sheet, found in zip(sheets, fits, strict=True) if found == max(fits)]
-            if len(best) > 1 and max(fits):
-                titles = ", ".join(sheet.title for sheet in best)
-                raise InputError(f"{path}: several sheets hold such a table ({titles}). Keep one, or hide the others.")
-            return _from_rows(rows(best[0]), headers, path)
+            yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"] or book.worksheets
     except (BadZipFile, KeyError, ParseError):
         raise InputError(f"{path}: this is not an Excel workbook, or it is locked or damaged. Save it again.") from None
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # some programs record them wrongly, which would hide rows
+    return enumerate(([_cell(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
+
+
+def _read_workbook(path: Path, headers: Headers) -> pd.DataFrame:
+    def fit(sheet: Any) -> int:
+        return max((headers.fit(cells) for _, cells in islice(_sheet_rows(sheet), HEADER_WITHIN)), default=0)
+
+    with _visible_sheets(path) as sheets:
+        fits = [fit(sheet) for sheet in sheets]
+        best = [sheet for sheet, found in zip(sheets, fits, strict=True) if found == max(fits)]
+        if len(best) > 1 and max(fits):
+            titles = ", ".join(sheet.title for sheet in best)
+            raise InputError(f"{path}: several sheets hold such a table ({titles}). Keep one, or hide the others.")
+        return _from_rows(_sheet_rows(best[0]), headers, path)
+
+
+def read_only_column(path: Path) -> dict[int, str]:
+    """The filled cells of a workbook that uses just one column, by row, and nothing if it uses more."""
+    require_file(path)
+    found: dict[int, str] = {}
+    columns = set()
+    with _visible_sheets(path) as sheets:
+        for sheet in sheets:
+            for row, cells in _sheet_rows(sheet):
+                for column, cell in enumerate(cells):
+                    if cell.strip():
+                        found[row] = cell.strip()
+                        columns.add((sheet.title, column))
+                if len(columns) > 1:
+                    return {}
+    return found
 
 
 def _from_rows(rows: Iterator[Row], headers: Headers, path: Path) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from charset_normalizer import from_bytes
 from evaluation.problems import InputError
 
 LARGEST_FILE = 1_000_000_000
+_ENCODINGS = ["utf_8", "cp949", "utf_16"]  # the first that fits wins: é in UTF-8 is also a syllable in CP949
 
 
 def nfc(text: str) -> str:
@@ -49,9 +50,13 @@ def read_text(path: Path | str) -> str:
     path = Path(path)
     require_file(path)
     # No threshold of "mess": listeners' answers are messy, and are still text.
-    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "cp949", "utf_16"], threshold=float("inf")).best()
-    if match is None or "\0" in (text := str(match)):
+    matches = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=float("inf"))
+    if not matches:
         raise InputError(f"{path}: this is not text in UTF-8, CP949 or UTF-16. Save it as UTF-8.")
+    text = str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line}: a NUL character is not text. Save the file as plain text in UTF-8.")
     return nfc(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -74,4 +79,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+def _constant(name: str) -> float | None:
+    return None if name == "NaN" else float(name)  # NaN is how pandas writes an empty cell
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=_constant)

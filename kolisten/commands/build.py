@@ -45,9 +45,12 @@ def build(
     )
     for note in built.notes:
         print(f"note: {note}", file=sys.stderr)
-    findings = check_study(out, track).lines()
+    checked = check_study(out, track)
+    findings = checked.lines()
     for line in findings[:_MOST_FINDINGS]:
         print(line, file=sys.stderr)
     if len(findings) > _MOST_FINDINGS:
         print(f"`kolisten check {out}` lists {len(findings) - _MOST_FINDINGS:,} more.", file=sys.stderr)
     print(f"{out}: {built.made:,} clips made, {built.kept:,} kept. Listen with `kolisten serve {out}`.")
+    if checked.errors:
+        raise typer.Exit(1)

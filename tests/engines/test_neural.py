@@ -55,6 +55,9 @@ def test_a_seed_repeats_the_audio(tmp_path, tiny_vits):
 def test_a_model_that_does_not_load_or_knows_no_letter_says_so(tmp_path, tiny_vits):
     with pytest.raises(EngineError, match="could not be loaded"):
         Mms(str(tmp_path), 0).version()
+    (tmp_path / "config.json").write_text('{"model_type": "bert"}')
+    with pytest.raises(EngineError, match="is a bert model"):
+        Mms(str(tmp_path), 0).version()
     with pytest.raises(EngineError, match="knows none of these letters"):
         tiny_vits.speak("?!", tmp_path / "a.wav")
 

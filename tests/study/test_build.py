@@ -192,3 +192,16 @@ def test_bad_sources(tmp_path, options, message):
     (tmp_path / "mbrola").mkdir()
     with pytest.raises(InputError, match=message):
         parse_sources(options, 0)
+
+
+@pytest.mark.parametrize("ids", ["번호,1.0,2.0", "id,１,２", "파일명,1.wav,2.wav"])
+def test_ids_as_spreadsheets_write_them_find_their_recordings(build, ids):
+    built = build("two=two", table="{},문장,메모\n{},약,\n{},물,다시\n".format(*ids.split(",")))
+    assert built.made == 2
+    assert [note.split(": ", 1)[1] for note in built.notes] == ["these columns are not used: 메모."]
+
+
+def test_a_build_whose_check_finds_an_error_exits_1(tmp_path, build):
+    (tmp_path / "table.csv").write_text(TABLE, encoding="utf-8")
+    done = run_kolisten("build", "table.csv", "--system", "a=one", "--system", "b=one", "--out", "s", cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("is a duplicate")) == (1, 2)

@@ -27,7 +27,7 @@ def test_every_setting_can_be_set_and_switched_off(tmp_path):
     assert settings.consent.model_dump() == {"ko": "동의합니다.\n\n[둘째] 문단", "en": "I agree."}
     assert settings.attention.model_dump() == {"rate": 0.2, "max_cer": 0.1, "allowed_failures": 0}
     assert (settings.crowd.parameter, settings.crowd.completion_code) == ("pid", "C0DE")
-    assert settings.readings.units == {"IU": ("아이유", "단위")}
+    assert settings.readings.units == {"iu": ("아이유", "단위")}
     native, age = settings.questions
     assert (native.id, age.id, age.text.en, [choice.ko for choice in age.choices]) == (
         "native",
@@ -59,6 +59,8 @@ def test_one_part_of_a_setting_changes_alone(tmp_path):
         ({"crowd.completion_url": "javascript:alert(1)"}, [], "completion_url"),
         ({"questions": parse_questions(["하나뿐 | 예"])}, [], "choices"),
         ({"readings.counters.포": "korean"}, [], "포"),
+        ({"consent.en": "I agree."}, [], "Give the Korean with --consent"),
+        ({"scales": ["clarity", "Clarity"]}, [], '"clarity" is given twice'),
         ({}, ["colour"], "no such setting"),
     ],
 )
@@ -81,3 +83,9 @@ def test_a_bare_list_keeps_its_id_and_clips(tmp_path):
     configure_study(tmp_path, {"sitting": 4})
     after = load_study(tmp_path)
     assert (after.id, after.clips, after.settings.sitting) == (before.id, before.clips, 4)
+
+
+def test_a_setting_written_in_another_spelling_is_replaced(tmp_path):
+    write_study(tmp_path, **{"Max-Plays": 3, "readings": {"units": {"IU": "단위"}}})
+    settings = configure_study(tmp_path, {"max_plays": 2, "readings.units.iu": ["아이유"]})
+    assert (settings.max_plays, settings.readings.units) == (2, {"iu": ("아이유",)})

@@ -1,12 +1,14 @@
 import json
 import shutil
 import unicodedata
+from pathlib import Path
 
 import pytest
 
 from evaluation.problems import InputError
 from evaluation.scoring.marks import Entity
 from evaluation.study.manifest import load_study
+from evaluation.study.manifest_file import read_manifest
 from tests.helpers import SENTENCES, write_study, write_tone
 
 CLIP = {"system": "a", "text": "약을 드세요", "file": "a.wav"}
@@ -90,7 +92,7 @@ def test_every_problem_is_listed_at_once(tmp_path):
         {**CLIP, "sentence": "s1"},
         {**CLIP, "sentence": "s1"},
         {**CLIP, "sentence": "s1", "system": "b", "text": "다른 말"},
-        {"system": "a", "file": "a.wav"},
+        {"system": "a", "file": "lost.wav"},
         {**CLIP, "text": "..."},
         "a.wav",
         {**CLIP, "text": "가", "kind": "exam"},
@@ -106,6 +108,7 @@ def test_every_problem_is_listed_at_once(tmp_path):
         "clip 2: a already says this sentence",
         'clip 3: sentence s1 has another "text"',
         'clip 4: "text" is missing',
+        "clip 4: lost.wav is missing",
         'clip 5: "..." has no letters',
         "clip 6: this must be a JSON object",
         "clip 7, kind",
@@ -146,3 +149,33 @@ def test_an_anchor_alone_speaks_the_checks_that_it_has(tmp_path, anchor, dealt):
     clips = [CLIP, {**CLIP, **check}, {**check, "system": "b", "file": "b.wav"}]
     study = load_study(by_hand(tmp_path, {"systems": {"b": {"anchor": anchor}}, "clips": clips}))
     assert [clip.system for clip in study.clips_to_deal("attention")] == dealt
+
+
+def test_settings_as_people_type_them(tmp_path):
+    typed = {"Reveal": " ALL ", "max-plays": "2", "sitting": None, "Crowd": {"Completion Code": "C0DE"}}
+    settings = load_study(by_hand(tmp_path, {"settings": typed, "clips": [CLIP]})).settings
+    assert (settings.reveal, settings.max_plays, settings.sitting) == ("all", 2, 20)
+    assert settings.crowd.completion_code == "C0DE"
+    [problem] = problems_of(by_hand(tmp_path, {"settings": {"sitting": 5, "Sitting": 6}, "clips": [CLIP]}))
+    assert '"Sitting"' in problem
+
+
+def test_the_nan_that_pandas_writes_is_an_empty_cell(tmp_path):
+    [clip] = load_study(by_hand(tmp_path, [{**CLIP, "variants": float("nan"), "category": float("nan")}])).clips
+    assert (clip.variants, clip.category) == ((), "")
+
+
+def test_format_1_keeps_its_meaning():
+    """The sample uses every field of format 1. Later releases must read it, so it is never edited."""
+    path = Path(__file__).parent / "data" / "manifest-format-1.json"
+    stored, manifest = json.loads(path.read_text("utf-8")), read_manifest(path)
+
+    def as_read(entry):
+        return entry.model_dump(mode="json", exclude_defaults=True)
+
+    assert (manifest.problems, manifest.id, manifest.title) == ([], "every-field", "모든 항목")
+    assert as_read(manifest.settings) == stored["settings"]
+    assert list(map(as_read, manifest.systems.values())) == stored["systems"]
+    assert list(map(as_read, manifest.clips.values())) == stored["clips"]
+    # A field that a later release forgot would still come back, as one of the author's notes.
+    assert not any(entry.model_extra for entry in [*manifest.systems.values(), *manifest.clips.values()])

@@ -7,8 +7,8 @@ from evaluation.study.sound import Sound, read_sound
 from tests.study.audio import babble, write_audio
 
 
-def with_click(samples):
-    samples[len(samples) // 2] = 1
+def with_click(samples, at=(11200,)):
+    samples[list(at)] = 1
     return samples
 
 
@@ -24,6 +24,7 @@ def with_hiss(samples):
         ("phone.wav", babble(rate=8000), 8000, {"subtype": "ULAW"}),
         ("offset.flac", babble() + 0.2, 16000, {}),
         ("click.wav", with_click(babble(peak=0.03)), 16000, {}),
+        ("button.wav", with_click(babble(before=1, after=1), at=(800, -800)), 16000, {}),
         ("room.wav", with_hiss(babble(before=1, after=1)), 16000, {}),
         ("opposed.wav", np.outer(babble(), [1, -1]), 16000, {}),
         ("one-sided.ogg", np.outer(babble(rate=44100), [0, 1]), 44100, {}),
@@ -53,6 +54,7 @@ def test_a_clip_shorter_than_the_loudness_meter_s_block():
     [
         (babble(), []),
         (babble(peak=1), []),  # normalised, not clipped
+        (babble(peak=0.05) + 0.02, []),  # a microphone's offset is not sound
         (np.clip(babble(peak=3), -1, 1), ["clipped"]),
         (np.clip(babble(peak=3), -1, 1) / 4, ["clipped"]),
         (babble()[:11000], ["cut off"]),

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 from evaluation.problems import InputError
@@ -65,3 +66,31 @@ def test_every_bad_row_is_named(tmp_path):
 def test_a_numbered_list_gives_the_ids(tmp_path):
     entries = read(tmp_path, "1. 어서 오세요\n3) 2.5배입니다\n", "list.txt")
     assert [(entry.sentence, entry.text) for entry in entries] == [("1", "어서 오세요"), ("3", "2.5배입니다")]
+
+
+@pytest.mark.parametrize("above", [[], ["접수 목록", None, "문장"]])
+def test_a_workbook_of_one_column_needs_no_header(tmp_path, above):
+    book = openpyxl.Workbook()
+    for text in [*above, "네,맞아요", '"어서 오세요"']:
+        book.active.append([None, text])
+    book.save(tmp_path / "list.xlsx")
+    entries = read_sentences(tmp_path / "list.xlsx").rows.values()
+    assert [(entry.sentence, entry.text) for entry in entries] == [("1", "네,맞아요"), ("2", '"어서 오세요"')]
+
+
+def test_a_line_break_in_a_cell_of_one_column_does_not_split_the_sentence(tmp_path):
+    entries = read(tmp_path, '"네,맞아요\n들어오세요"\n"예,그래요"\n')
+    assert [entry.text for entry in entries] == ["네,맞아요 들어오세요", "예,그래요"]
+
+
+def test_rows_numbered_past_the_last_sentence_are_left_out(tmp_path):
+    assert [entry.sentence for entry in read(tmp_path, "번호,문장\n1,가\n2,나\n3,\n4,\n")] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("text,id\n\x1b[32m가,1\n", "row 2: .* unprintable"), ("문장,종류\n가,접수\n", 'belongs under "category"')],
+)
+def test_a_cell_that_cannot_be_meant_names_the_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text)

@@ -94,6 +94,7 @@ def test_typed_values_are_written_as_in_a_csv_export(tmp_path, suffix):
         ("a.csv", "id,text\n1,네, 맞아요\n", "row 2: the row has more cells"),
         ("a.csv", 'id,text\n1,가\n2,"나\n3,다\n', "row 3: the row cannot be read"),
         ("a.csv", b"\x80\xff\x00\xfe" * 50, "not text"),
+        ("a.csv", "id,text\n1,가\0\n", "line 2: a NUL"),
         ("a.xlsx", "id,text", "not an Excel workbook"),
         ("a.xls", "x", "Save it as .xlsx"),
         ("a.parquet", "x", "not a Parquet file"),
@@ -111,3 +112,8 @@ def test_a_table_that_cannot_be_read_names_the_cause(tmp_path, name, content, me
 @pytest.mark.parametrize("encoding", ["utf-8", "cp949", "utf-16"])
 def test_short_or_messy_text_keeps_its_letters(tmp_path, text, encoding):
     assert read_text(saved(tmp_path, text.encode(encoding))) == text
+
+
+def test_utf8_that_is_also_valid_cp949_is_utf8(tmp_path):
+    text = '[{"model": "a", "text": "Dië Vögä-Maçläfâ", "file": "a.wav"}]'
+    assert read_text(saved(tmp_path, text)) == text
