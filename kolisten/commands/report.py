@@ -16,7 +16,7 @@ def report(
     votes: Annotated[
         Path | None, typer.Argument(help="An export, or any table of votes. Default: all that the app has collected.")
     ] = None,
-    out: Annotated[Path, typer.Option(help="The folder for report.html, report.md and report.json.")] = Path("report"),
+    out: Annotated[Path, typer.Option(help="The folder for report.html, .md, .json and audit/.")] = Path("report"),
     study: Annotated[
         str | None,
         typer.Option(help="The study's folder. Default: EVAL_STUDY or the shipped one, if the votes are of it."),
@@ -27,6 +27,7 @@ def report(
     from rich.console import Console
     from rich.progress import Progress
 
+    from kolisten.report.audit import audit_files, audit_warning, write_audit
     from kolisten.report.build import report_on
     from kolisten.report.render import render_summary, write_report
     from kolisten.report.study_choice import choose_study
@@ -44,8 +45,11 @@ def report(
 
         result = report_on(table, chosen, skips, chosen.id if chosen else study_id, file_sha256, scoring)
         progress.update(task, description="Writing the report")
+        write_audit(audit_files(result), out)
         write_report(result, out)
     print(render_summary(result))
+    if warning := audit_warning(result):
+        print(f"Before you publish {out / 'audit'}: {warning}", file=sys.stderr)
     print(f"Open {out / 'report.html'}", file=sys.stderr)
 
 

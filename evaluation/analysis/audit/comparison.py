@@ -1,0 +1,84 @@
+"""Figures for transcripts with no listening test behind them. Intervals are over sentences."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import pandas as pd
+
+from evaluation.analysis.comparisons import pairs_of
+from evaluation.analysis.entities import by_label
+from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares
+from evaluation.analysis.measures import Measures
+from evaluation.analysis.scored import scorer_for
+from evaluation.scoring.entities import EntityScorer, Tally
+from evaluation.scoring.marks import Entity
+
+RATES = ("cer", "cer_raw", "cer_variants", "wer")
+ALL = "\x01all"  # the label of the sum over all labels; no label that was typed can equal it
+
+_TALLIED = ("errors", "length", "found", "missed", "invented")
+
+
+def system_figures(rows: pd.DataFrame) -> pd.DataFrame:
+    """By system: each rate pooled and as a `_mean` over sentences, the recognition rate `crr`, and `ser`."""
+    figures = {}
+    for name in RATES:
+        rates = [getattr(score, name) for score in rows["scored"]]
+        figures[name] = _estimates(rows, name).table
+        figures[f"{name}_mean"] = Rates(rows.assign(rate=rates), "rate", clusters=SENTENCES).table
+    recognised = (1 - figures["cer"][["value", "low", "high"]]).clip(lower=0)
+    figures["crr"] = recognised.rename(columns={"low": "high", "high": "low"})
+    figures["crr_mean"] = Shares(rows.assign(crr=[s.crr for s in rows["scored"]]), "crr", clusters=SENTENCES).table
+    figures["ser"] = _estimates(rows, "ser").table
+
+    table = rows.groupby("system").agg(sentences=("errors", "size"), errors=("errors", "sum"), length=("length", "sum"))
+    for name, found in figures.items():
+        table[[name, f"{name}_low", f"{name}_high"]] = found[["value", "low", "high"]]
+    return table.sort_values("cer", kind="stable")
+
+
+def paired_differences(rows: pd.DataFrame) -> pd.DataFrame:
+    """Every pair on each pooled rate and on `ser`, with the system that is `better` where that is settled."""
+    pairs = pd.concat([pairs_of(_estimates(rows, name), name) for name in (*RATES, "ser")], ignore_index=True)
+    lower = pairs["system_a"].where(pairs["difference"] < 0, pairs["system_b"])
+    return pairs.assign(better=lower.astype(object).where(pairs["p"] < ALPHA, None))
+
+
+def entity_scores(rows: pd.DataFrame) -> pd.DataFrame:
+    """By system and label, for the entities that the references mark."""
+    vocabulary = dict.fromkeys(entity for entities in dict.fromkeys(rows["entities"]) for entity in entities)
+    return _scores(rows, list(vocabulary), rows["entities"])
+
+
+def keyword_scores(rows: pd.DataFrame, keywords: Sequence[Entity]) -> pd.DataFrame:
+    """By system and label, for names that are looked for in every reference."""
+    return _scores(rows, keywords, [None] * len(rows))
+
+
+def _estimates(rows: pd.DataFrame, measure: str) -> Estimates:
+    if measure == "ser":
+        return Shares(rows.assign(wrong=1 - rows["perfect"]), "wrong", clusters=SENTENCES)
+    return Measures(rows, clusters=SENTENCES).estimates(measure)
+
+
+def _scores(
+    rows: pd.DataFrame, vocabulary: Sequence[Entity], marked: Iterable[Sequence[Entity] | None]
+) -> pd.DataFrame:
+    if not vocabulary:
+        return pd.DataFrame()
+    scorer = cache(lambda readings: EntityScorer(vocabulary, scorer_for(readings)))
+    counts = []
+    answers = rows[["system", "sentence", "reference", "heard", "variants", "readings"]].to_numpy().tolist()
+    for (system, sentence, reference, heard, variants, readings), entities in zip(answers, marked, strict=True):
+        tallies = scorer(readings).tally(reference, heard, entities, variants)
+        for label, tally in {**tallies, ALL: sum(tallies.values(), Tally())}.items():
+            counts.append((sentence, system, sentence, label, *(getattr(tally, name) for name in _TALLIED)))
+    table = pd.DataFrame(counts, columns=["listener", "system", "sentence", "label", *_TALLIED])
+    sums = table.groupby(["system", "label"])[list(_TALLIED)].sum()
+    totals = [Tally(*row) for row in sums.itertuples(index=False)]
+    return (
+        by_label(table)
+        .rename(columns=lambda name: name.replace("accuracy", "recall"))
+        .assign(found=sums["found"])
+        .join(pd.DataFrame([(t.precision, t.f1) for t in totals], sums.index, ["precision", "f1"], dtype=float))
+    )

@@ -1,0 +1,65 @@
+"""`kolisten compare`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from evaluation.problems import InputError
+
+
+def compare(
+    references: Annotated[
+        Path, typer.Argument(help="A table with id and text, a folder with a file for each, or a study.")
+    ],
+    transcripts: Annotated[
+        list[str], typer.Argument(help="Each system's table or folder, as PATH or NAME=PATH.", show_default=False)
+    ],
+    out: Annotated[Path, typer.Option(help="The folder for report.json and report.md.")] = Path("comparison"),
+    keywords: Annotated[Path | None, typer.Option(help="A list of words to score on their own.")] = None,
+    missing: Annotated[
+        Literal["refuse", "empty", "skip"],
+        typer.Option(help="Where a system lacks a sentence: stop, count it as silence, or leave it out for all."),
+    ] = "refuse",
+    segments: Annotated[bool, typer.Option("--segments", help="Join the segments of JSON transcripts.")] = False,
+    texts: Annotated[bool, typer.Option("--texts", help="Write the texts themselves beside their hashes.")] = False,
+) -> None:
+    """Score several systems' transcripts against references, without a listening test."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from evaluation.analysis.audit.keywords import read_keywords
+    from evaluation.analysis.audit.pairing import Source, pair
+    from evaluation.analysis.audit.references import read_references
+    from evaluation.study.transcripts_import import read_transcripts
+    from kolisten.report.comparison import build_comparison, summarise_comparison, write_comparison
+
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    if (out / "report.html").exists():
+        raise InputError(f"{out} holds a listening test's report, which would be overwritten. Give --out another.")
+    expected = read_references(references, segments)
+    sources = [Source(path, name, read_transcripts(path, segments)) for name, path in map(_name_and_path, transcripts)]
+    paired = pair(expected, sources, missing)
+    words = read_keywords(keywords) if keywords else []
+    for source, count in paired.unknown.items():
+        if count:
+            print(f"{source}: transcripts that are of no reference, and are left out: {count:,}.", file=sys.stderr)
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Scoring and comparing", total=None)
+        document = build_comparison(paired, words, texts, lambda n, of: progress.update(task, completed=n, total=of))
+        write_comparison(document, out)
+    print(summarise_comparison(document))
+    print(f"Open {out / 'report.md'}", file=sys.stderr)
+
+
+def _name_and_path(argument: str) -> tuple[str | None, Path]:
+    name, sign, path = argument.partition("=")
+    if not sign or Path(argument).exists():
+        return None, Path(argument)
+    if not name.strip() or not path:
+        raise InputError(f"{argument}: write a system as PATH or NAME=PATH.")
+    return name, Path(path).expanduser()

@@ -1,0 +1,97 @@
+"""`kolisten verify`"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evaluation.analysis.audit.outcome import Outcome, Status
+from evaluation.problems import InputError
+
+if TYPE_CHECKING:
+    from evaluation.analysis.audit.checks import RunCheck
+
+
+def verify(
+    path: Annotated[Path, typer.Argument(help="A ledger, a run, a folder of runs, or a report's folder.")],
+    references: Annotated[
+        list[Path] | None,
+        typer.Option(help="Your copy of hashed references: a table, one a line, or a study. May be repeated."),
+    ] = None,
+    published: Annotated[
+        Path | None, typer.Option(help="A table of published figures: model, dataset and cer.")
+    ] = None,
+    write_index: Annotated[bool, typer.Option("--write-index", help="Write index.json and index.csv.")] = False,
+) -> None:
+    """Recompute a ledger, a run or a folder of runs from its texts.
+
+    Exit 0 if every figure was recomputed and agrees, 1 if one differs or is not verifiable, 2 for bad input.
+    """
+    from evaluation.analysis.audit.checks import check_run
+    from evaluation.analysis.audit.published import check_published, read_published
+    from evaluation.analysis.audit.references import by_hash, read_references
+    from evaluation.analysis.audit.runs import find_runs
+    from kolisten.progress import track
+
+    path = path.parent if path.name.lower() in ("report.json", "index.json", "index.csv") and path.is_file() else path
+    runs = find_runs(path)
+    if write_index and (path.is_file() or all(run.folder == path for run in runs)):
+        raise InputError(f"{path}: an index lists several runs. Name the folder that holds them.")
+    copy = by_hash(found for file in references for found in read_references(file)) if references else None
+    figures = read_published(published) if published else []
+
+    checks = [check_run(run, copy) for run in (track(runs, "Recomputing") if sys.stderr.isatty() else runs)]
+    outcomes = [*(check.outcome for check in checks), *_check_folders(path, checks, write_index)]
+    if published:
+        outcomes.append(check_published(published, figures, checks))
+    for outcome in outcomes:
+        _print(outcome)
+    if len(checks) > 1:
+        counts = Counter(check.outcome.status for check in checks)
+        print(f"{len(checks):,} runs: {', '.join(f'{counts[s]:,} {s.value}' for s in Status if counts[s])}.")
+    raise typer.Exit(_exit_code({outcome.status for outcome in outcomes}))
+
+
+def _check_folders(top: Path, checks: Sequence["RunCheck"], write_index: bool) -> Iterator[Outcome]:
+    """What can only be said of all the runs in one folder together."""
+    from evaluation.analysis.audit.index import check_indexes, index_files, index_folder
+    from kolisten.report.audit_figures import check_report
+
+    by_parent: dict[Path, list[RunCheck]] = {}
+    for check in checks:
+        if top.is_dir() and check.run.folder != top and not check.run.alone:
+            by_parent.setdefault(check.run.folder.parent, []).append(check)
+    for parent, together in by_parent.items():
+        if outcome := check_report(parent, together):
+            yield outcome
+        folder = index_folder(parent, top)
+        if not write_index:
+            yield from check_indexes(folder, [check.run for check in together])
+            continue
+        for name, text in index_files([(check.run, check.outcome.labels) for check in together]).items():
+            (folder / name).unlink(missing_ok=True)  # in a stranger's folder it may be a link
+            (folder / name).write_text(text, encoding="utf-8", errors="replace", newline="\n")
+            print(f"Wrote {folder / name}", file=sys.stderr)
+
+
+def _print(outcome: Outcome) -> None:
+    labels = "".join(f" [{label}]" for label in outcome.labels)
+    details = (*outcome.facts, *outcome.mismatches, *outcome.gaps)
+    print(_printable(f"{outcome.subject}{labels}: {outcome.status.value}"))
+    print("".join(f"  {_printable(line)}\n" for line in details), flush=True)
+    for problem in outcome.unreadable:
+        print(_printable(problem), file=sys.stderr)
+
+
+def _printable(line: str) -> str:
+    """A name could hold escape codes, or a line that passes for a verdict."""
+    return "".join(letter if letter.isprintable() else " " for letter in line)
+
+
+def _exit_code(statuses: set[Status]) -> int:
+    if Status.UNREADABLE in statuses:
+        return 2
+    return 0 if statuses - {Status.UNCHECKED} == {Status.OK} else 1

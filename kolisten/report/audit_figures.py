@@ -1,0 +1,142 @@
+"""Recomputes report.json's figures from the runs in its audit folder, with the analysis that made them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from evaluation.analysis.analyse import Analysis
+from evaluation.analysis.audit.checks import RunCheck
+from evaluation.analysis.audit.figures import shown
+from evaluation.analysis.audit.outcome import Outcome
+from evaluation.analysis.audit.runs import RUNS
+from evaluation.analysis.intervals import SENTENCES
+from evaluation.analysis.measures import Measures
+from evaluation.analysis.selection import select
+from evaluation.problems import InputError
+from evaluation.study.text import parse_json, read_text
+from kolisten.report import sections
+from kolisten.report.audit import AUDIT, RECOGNISER
+from kolisten.report.build import FORMAT
+from kolisten.report.plain import plain
+
+Rows = list[dict[str, Any]]
+
+_NAMING = ("recogniser", "system", "system_a", "system_b", "measure", "group")
+_NOT_FIGURES = (*_NAMING, "anchor", "verdict", "needs")
+_NEED_TEXTS = ("cer_variants", "sound_error_rate", "wer")
+
+
+def check_report(runs_folder: Path, checks: Sequence[RunCheck]) -> Outcome | None:
+    """None where these are not the runs of a kolisten report."""
+    resolved = runs_folder.resolve()
+    in_place = (resolved.parent.name, resolved.name) == (AUDIT, RUNS)
+    path = (runs_folder if runs_folder.parts[-2:] == (AUDIT, RUNS) else resolved).parent.parent / "report.json"
+    own = [check for check in checks if check.run.summary and check.run.summary.own]
+    if not path.is_file():
+        absent = "It is not beside the audit folder, so its figures were not checked."
+        return Outcome("report.json", facts=[absent]) if own else None
+    if not own and not (in_place and path.with_suffix(".html").is_file()):
+        return None
+
+    outcome = Outcome(str(path))
+    if any(check.outcome.unreadable for check in checks):
+        outcome.gaps.append("Some of its runs cannot be read.")
+        return outcome
+    try:
+        _check(_read_report(path), own, outcome)
+    except InputError as error:
+        outcome.unreadable += error.problems
+    return outcome
+
+
+def _read_report(path: Path) -> dict[str, Any]:
+    document = parse_json(read_text(path), path)
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{path}: this kolisten reads its own reports of format {FORMAT} only.")
+    if not all(isinstance(document.get(key), dict) for key in ("input", "study", "breakdowns")) or not all(
+        isinstance(rows, list) and all(isinstance(row, dict) for row in rows) for rows in _tables(document).values()
+    ):
+        raise InputError(f"{path}: parts of the report are missing or damaged. Restore the file.")
+    return document
+
+
+def _check(document: dict[str, Any], checks: Sequence[RunCheck], outcome: Outcome) -> None:
+    hashes = {
+        "votes_sha256": document["input"].get("votes_sha256"),
+        "votes_file_sha256": document["input"].get("sha256"),
+        "manifest_sha256": document["study"].get("manifest_sha256"),
+    }
+    listened: list[pd.DataFrame] = []
+    transcribed: list[pd.DataFrame] = []
+    for check in checks:
+        own = check.run.summary.own if check.run.summary else {}
+        outcome.mismatches += [f"{check.run.name} has another {key}." for key in hashes if own.get(key) != hashes[key]]
+        if check.votes is not None:
+            (transcribed if own.get("heard_by") == RECOGNISER else listened).append(check.votes)
+    if bool(document.get("simulated")) != any(votes["simulated"].any() for votes in listened):
+        outcome.mismatches.append("The report and its runs disagree on whether votes are simulated.")
+
+    stated = _tables(document)
+    recomputed = _tables(plain({**_people(listened), "asr": _recognisers(transcribed)}))
+    left_out: tuple[str, ...] = ()
+    if any((votes["reference"].eq("") & votes["ref_sha256"].ne("")).any() for votes in (*listened, *transcribed)):
+        outcome.gaps.append("Some votes could not be scored again, so error rates rest on their stored counts.")
+        left_out = _NEED_TEXTS
+        for tables in (stated, recomputed):
+            tables.pop("breakdowns.numbers", None)
+
+    count = 0
+    for table in {**stated, **recomputed}:
+        for difference in _compare(stated.get(table, []), recomputed.get(table, []), left_out):
+            count += 1
+            if difference:
+                outcome.mismatches.append(f"{table}, {difference}.")
+    outcome.facts.append(f"{count:,} figures and interval limits were set against the runs.")
+    outcome.compared = True
+
+
+def _people(runs: Sequence[pd.DataFrame]) -> dict[str, Any]:
+    if not runs:
+        return {}
+    votes = pd.concat(runs, ignore_index=True)
+    return sections.results(Analysis(select(votes), votes))
+
+
+def _recognisers(runs: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    if not runs:
+        return pd.DataFrame()
+    rows = pd.concat(runs, ignore_index=True).rename(columns={"listener": "recogniser"})
+    table = Measures(rows, ("recogniser", "system"), SENTENCES).table(["cer", "cer_raw", "cer_variants"])
+    return table.rename(columns={"votes": "clips"})
+
+
+def _tables(document: dict[str, Any]) -> dict[str, Rows]:
+    breakdowns = {f"breakdowns.{name}": rows for name, rows in document.get("breakdowns", {}).items()}
+    return {**{name: document.get(name, []) for name in ("systems", "pairs", "asr")}, **breakdowns}
+
+
+def _compare(stated: Rows, recomputed: Rows, left_out: tuple[str, ...]) -> Iterator[str | None]:
+    """For each figure, what is wrong with it, or None."""
+
+    def names(row: dict[str, Any]) -> tuple[str, ...]:
+        return tuple(str(row[key]) for key in _NAMING if key in row)
+
+    found = {names(row): row for row in recomputed}
+    for row in stated:
+        name, again = " / ".join(names(row)), found.pop(names(row), None)
+        if again is None:
+            yield f"{name}: no run is behind it"
+            continue
+        for key in (key for key in row if key in again and key not in _NOT_FIGURES and not key.startswith(left_out)):
+            same = _same(row[key], again[key])
+            yield None if same else f"{name}: {key} is {shown(row[key])}, recomputed {shown(again[key])}"
+    yield from (f"{' / '.join(name)}: the runs have it, and the report does not" for name in found)
+
+
+def _same(stated: Any, recomputed: Any) -> bool:
+    if isinstance(stated, float) and isinstance(recomputed, float):
+        return math.isclose(stated, recomputed, rel_tol=1e-6, abs_tol=1e-9)
+    return bool(stated == recomputed)
