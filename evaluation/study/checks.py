@@ -13,6 +13,7 @@ from evaluation.study.entries import ClipEntry
 from evaluation.study.manifest import open_clips
 from evaluation.study.manifest_file import UNTITLED, Manifest, read_manifest
 from evaluation.study.model import Clip
+from evaluation.study.setting_checks import setting_warnings
 from evaluation.study.sound import read_sound
 from evaluation.study.text import loose, some_of
 from evaluation.study.tracking import Track, untracked
@@ -65,7 +66,11 @@ def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> Fin
         heard[clip.system].append(measures)
         if (twin := first_with_audio.setdefault(audio, number)) != number:
             findings.errors.append(f"{name} is a duplicate of {manifest.clips[twin].file} (clip {twin}). Replace one.")
-    findings.warnings += [*_giveaways(heard), *_gaps(manifest), *_wording(manifest), *_unused(manifest)]
+    findings.warnings += [*_giveaways(heard), *_gaps(manifest), *_wording(manifest), *setting_warnings(manifest)]
+    if manifest.id == UNTITLED:
+        findings.warnings.append(
+            f'{manifest.path} has no "id", so its votes may mix with other studies\'. Give it one.'
+        )
     return findings
 
 
@@ -142,13 +147,3 @@ def _wording(manifest: Manifest) -> Iterator[str]:
         for entity in clip.entities:
             if loose(entity.text) not in loose(clip.text):
                 yield f'{where}: the entity "{entity.text}" is not in "{clip.text}". Correct it.'
-
-
-def _unused(manifest: Manifest) -> Iterator[str]:
-    kinds = {clip.kind for clip in manifest.clips.values()}
-    if "practice" in kinds and not manifest.settings.practice:
-        yield "The practice sentences will not be played. Turn them on with `kolisten configure --practice N`."
-    if "attention" in kinds and not manifest.settings.attention:
-        yield "The attention sentences will not be played. Turn them on with `kolisten configure --attention-rate 0.1`."
-    if manifest.id == UNTITLED:
-        yield f'{manifest.path} has no "id", so its votes cannot be told from another such study\'s. Give it one.'

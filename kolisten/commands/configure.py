@@ -1,5 +1,6 @@
 """`kolisten configure`"""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -47,6 +48,8 @@ def configure(
 ) -> None:
     """Change a study's settings, and print them."""
     from evaluation.study.configure import configure_study, describe, parse_questions, parse_readings, read_consent
+    from evaluation.study.manifest_file import read_manifest
+    from evaluation.study.setting_checks import setting_warnings
 
     given = {
         "reveal": reveal,
@@ -70,3 +73,5 @@ def configure(
     }
     changes = {path: value for path, value in given.items() if value is not None}
     print(*describe(configure_study(study.expanduser(), changes, off or [])), sep="\n")
+    for warning in setting_warnings(read_manifest(study.expanduser())):
+        print(f"warning: {warning}", file=sys.stderr)

@@ -5,6 +5,8 @@ import pytest
 from evaluation.problems import InputError
 from evaluation.study.configure import configure_study, parse_questions
 from evaluation.study.manifest import load_study
+from evaluation.study.manifest_file import read_manifest
+from evaluation.study.setting_checks import setting_warnings
 from evaluation.study.settings import Settings
 from tests.helpers import SENTENCES, run_kolisten, write_study
 
@@ -22,6 +24,7 @@ def test_every_setting_can_be_set_and_switched_off(tmp_path):
     done = run_kolisten("configure", ".", *flags.split(), "--question", "age=나이 // Age | 20대 | 30대", cwd=tmp_path)
 
     assert done.returncode == 0, done.stderr
+    assert "warning: A sitting should have 2 attention checks" in done.stderr
     settings = load_study(tmp_path).settings
     assert [name for name, value in settings if value == getattr(Settings(), name)] == []
     assert settings.consent.model_dump() == {"ko": "동의합니다.\n\n[둘째] 문단", "en": "I agree."}
@@ -89,3 +92,17 @@ def test_a_setting_written_in_another_spelling_is_replaced(tmp_path):
     write_study(tmp_path, **{"Max-Plays": 3, "readings": {"units": {"IU": "단위"}}})
     settings = configure_study(tmp_path, {"max_plays": 2, "readings.units.iu": ["아이유"]})
     assert (settings.max_plays, settings.readings.units) == (2, {"iu": ("아이유",)})
+
+
+@pytest.mark.parametrize(
+    ("settings", "warnings"),
+    [
+        ({}, ["practice sentences will not", "attention sentences will not"]),
+        ({"practice": 1, "attention": {"allowed_failures": 0}}, []),
+        ({"practice": 1, "attention": {"allowed_failures": 1}}, ["cannot exclude anyone"]),
+        ({"practice": 1, "sitting": 6, "attention": {"rate": 0.5, "allowed_failures": 0}}, ["should have 3"]),
+    ],
+)
+def test_settings_that_cannot_do_their_job_are_warned_of(tmp_path, settings, warnings):
+    found = setting_warnings(read_manifest(write_study(tmp_path, WITH_EXTRAS, **settings)))
+    assert all(part in warning for part, warning in zip(warnings, found, strict=True))
