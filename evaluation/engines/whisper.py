@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.problems import InputError
-from evaluation.study.transcripts import RecogniserSettings, Word
+from evaluation.study.transcripts import RecogniserSettings, Word, name_from
 
 DEFAULT_MODEL = "large-v3-turbo"
 
 _PACKAGE = "faster-whisper"
+_DEVICES = ("auto", "cpu", "cuda")
 # The library's defaults but for the temperature: its fallback samples at random, so two runs would disagree.
 _DECODING: RecogniserSettings = {"language": "ko", "beam_size": 5, "temperature": 0.0, "word_timestamps": True}
 
@@ -29,7 +30,7 @@ class Whisper:
     @property
     def name(self) -> str:
         """The recogniser's name, unless the user gives another."""
-        name = "-".join(Path(self._label).name.removeprefix("faster-").split())
+        name = name_from(Path(self._label).name.removeprefix("faster-"))
         return name if "whisper" in name.lower() else f"whisper-{name}"
 
     @cached_property
@@ -50,6 +51,8 @@ class Whisper:
     def load(self) -> None:
         from faster_whisper import WhisperModel
 
+        if self._device not in _DEVICES:
+            raise InputError(f"--device {self._device}: give one of {', '.join(_DEVICES)}.")
         try:
             self._model: Any = WhisperModel(self._source, device=self._device, compute_type="auto")
         except Exception as error:  # the Hub client, CTranslate2 and the tokenizer each raise their own kinds
@@ -58,9 +61,17 @@ class Whisper:
                 f"The model {self._source} cannot be loaded: {cause}. "
                 "Give a size such as small, or a Hub repository or folder in CTranslate2 format."
             ) from None
+        if _DECODING["language"] not in self._model.supported_languages:
+            raise InputError(f"The model {self._source} knows only English. Give a multilingual one.")
 
     def hear(self, audio: Path) -> tuple[str, tuple[Word, ...]]:
-        segments = list(self._model.transcribe(str(audio), **_DECODING)[0])
+        try:
+            segments = list(self._model.transcribe(str(audio), **_DECODING)[0])
+        except (ValueError, RuntimeError) as error:  # audio that cannot be decoded; a GPU's missing library or memory
+            raise InputError(
+                f"{audio} cannot be transcribed: {error}. "
+                "Run `kolisten check`, or try --device cpu. The transcripts made so far are kept."
+            ) from None
         words = tuple(
             Word(text=_tidy(word.word), start=round(word.start, 2), end=round(word.end, 2))
             for segment in segments

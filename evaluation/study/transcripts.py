@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 
 from evaluation.problems import InputError
 from evaluation.study.model import Clip, Study
+from evaluation.study.text import nfc
 
 RecogniserSettings = dict[str, str | int | float | bool]
 
@@ -140,6 +141,11 @@ class RowFile(Generic[Row]):
     def append(self, row: Row) -> None:
         with self.path.open("ab") as file:
             file.write(_line(row))
+
+
+def name_from(text: str) -> str:
+    """A name for a recogniser or metric, from that of its model, file or column."""
+    return re.sub(r"[^\w.+-]+", "-", nfc(text)).strip(".+-")[:50]
 
 
 def judged_clips(study: Study) -> list[Clip]:

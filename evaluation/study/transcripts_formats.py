@@ -55,8 +55,16 @@ def _text_of(document: object, where: str) -> str:
     return text
 
 
-def _srt_pieces(path: Path) -> Iterator[str]:
-    lines = enumerate((line.strip() for line in read_text(path).split("\n")), 1)
+def _srt_pieces(path: Path) -> list[str]:
+    subtitles = read_text(path)
+    pieces = list(_cue_lines(subtitles, path))
+    if subtitles.strip() and not pieces:
+        raise InputError(f"{path}: the cues have times and no text. For silence, leave the file empty.")
+    return pieces
+
+
+def _cue_lines(subtitles: str, path: Path) -> Iterator[str]:
+    lines = enumerate((line.strip() for line in subtitles.split("\n")), 1)
     for filled, block in groupby(lines, key=lambda line: bool(line[1])):
         if not filled:
             continue

@@ -1,15 +1,13 @@
 """Runs a recogniser over a study's clips, and goes on where an earlier run stopped."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from evaluation.problems import InputError
 from evaluation.study.model import Clip, Study
+from evaluation.study.tracking import Track, untracked
 from evaluation.study.transcripts import RecogniserSettings, RowFile, Transcript, Word, judged_clips
-
-Track = Callable[[Sequence[Clip]], Iterable[Clip]]
 
 
 class Recogniser(Protocol):
@@ -24,7 +22,9 @@ class Recogniser(Protocol):
         """The text, and its words with their times."""
 
 
-def transcribe_study(study: Study, recogniser: Recogniser, name: str, track: Track = iter, redo: bool = False) -> int:
+def transcribe_study(
+    study: Study, recogniser: Recogniser, name: str, track: Track = untracked, redo: bool = False
+) -> int:
     """Transcribe the clips that are new or changed, or with `redo` all of them. Returns how many that was."""
     file = RowFile(study, Transcript, name)
     settings = recogniser.settings
@@ -45,7 +45,7 @@ def transcribe_study(study: Study, recogniser: Recogniser, name: str, track: Tra
         raise
     if redo:
         file.replace([])
-    for clip in track(waiting):
+    for clip in track(waiting, f"Transcribing with {name}"):
         file.append(_transcribe_clip(clip, recogniser, name))
     file.replace(file.rows())
     return len(waiting)

@@ -20,11 +20,12 @@ def scorer_of(study: Study) -> Scorer:
     return scorer_for(_readings(study))
 
 
-def describe(study: Study, clip: Clip) -> dict[str, object]:
+def _describe(study: Study, clip: Clip) -> dict[str, object]:
     return {
         "system": clip.system,
         "sentence": clip.sentence,
         "reference": clip.text,
+        "variants": clip.variants,
         "numeric": is_numeric(clip.text, clip.variants, clip.tags),
         "held_out": clip.held_out,
         "withheld": clip.held_out or study.settings.restricted,
@@ -40,7 +41,7 @@ def score_transcripts(study: Study, transcripts: Transcripts) -> pd.DataFrame:
             score = scorer.score(clip.text, transcript.text, clip.variants)
             counts = {count: getattr(score, count) for count in COUNTS}
             rows.append(
-                {"recogniser": name, **describe(study, clip), "heard": transcript.text, "scored": score, **counts}
+                {"recogniser": name, **_describe(study, clip), "heard": transcript.text, "scored": score, **counts}
             )
     return pd.DataFrame(rows)
 

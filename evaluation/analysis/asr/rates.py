@@ -13,16 +13,29 @@ _RAW, _VARIANTS, _SPOKEN = ("raw_errors", "raw_length"), ("variant_errors", "raw
 _CONSENSUS = ("consensus_errors", "length")
 
 
-def rate_table(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
-    """Indexed by `BY`, where `group` is all, numeric or other. docs/asr.md describes the columns."""
-    rows = _with_groups(with_parts(rows.drop(columns="scored")))
-    heard, agreed = rows[rows["human_length"].notna()], rows[rows["consensus_errors"].notna()]
-    dictations = heard[[*BY, "sentence"]].merge(votes[[*CLIP, "listener", "errors", "length"]], on=CLIP)
+def asr_rates(rows: pd.DataFrame) -> pd.DataFrame:
+    """What needs no votes. Indexed by `BY`, where `group` is all, numeric or other."""
+    # A recogniser that repeats itself without end can outweigh all the other clips.
+    rows = _with_groups(rows).assign(clips=1, runaways=lambda rows: rows["errors"] > rows["length"])
     figures = {
         "cer_raw": _rates(rows, _RAW),
         "cer_variants": _rates(rows, _VARIANTS),
         "cer": _rates(rows, _SPOKEN),
         "spelling_left": contrast(rows, _VARIANTS, _SPOKEN, BY, SENTENCES),
+        "cer_without_runaways": _rates(rows[~rows["runaways"]], _SPOKEN),
+    }
+    return _joined(rows.groupby(BY)[["clips", "runaways"]].sum(), figures)
+
+
+def rate_table(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+    """`asr_rates` with people's beside them. docs/asr.md describes the columns."""
+    return asr_rates(rows).join(_against_people(_with_groups(rows), votes))
+
+
+def _against_people(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+    heard, agreed = rows[rows["human_length"].notna()], rows[rows["consensus_errors"].notna()]
+    dictations = heard[[*BY, "sentence"]].merge(votes[[*CLIP, "listener", "errors", "length"]], on=CLIP)
+    figures = {
         "cer_on_heard": _rates(heard, _SPOKEN),
         "human_cer": Rates(dictations, "errors", "length", BY).table,
         "cer_on_consensus": _rates(agreed, _SPOKEN),
@@ -36,19 +49,22 @@ def rate_table(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
         sorted_so = agreed.assign(is_so=agreed["outcome"] == outcome)
         figures[f"{outcome}_share"] = Shares(sorted_so, "is_so", None, BY, SENTENCES).table
 
-    counts = _counts(rows)
-    table = pd.concat([counts, *(named(found, name).reindex(counts.index) for name, found in figures.items())], axis=1)
+    table = _joined(_counts(rows), figures)
     return table.assign(**{f"verdict{end}": _verdicts(table, f"gap{end}") for end in ("", "_raw", "_variants")})
 
 
 def _with_groups(rows: pd.DataFrame) -> pd.DataFrame:
+    rows = with_parts(rows)
     kinds = np.where(rows["numeric"], "numeric", "other")
     return pd.concat([rows.assign(group="all"), rows.assign(group=kinds)], ignore_index=True)
 
 
+def _joined(counts: pd.DataFrame, figures: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([counts, *(named(found, name).reindex(counts.index) for name, found in figures.items())], axis=1)
+
+
 def _counts(rows: pd.DataFrame) -> pd.DataFrame:
     counted = {
-        "clips": True,
         "heard_clips": rows["human_length"].notna(),
         "consensus_clips": rows["consensus_errors"].notna(),
         **{outcome: rows["outcome"] == outcome for outcome in OUTCOMES},

@@ -72,7 +72,7 @@ def analyse_asr(study: Study | None, rows: pd.DataFrame) -> AsrResults:
 
 
 def _source(name: str, kind: str, stored: Stored[Any]) -> Source:
-    settings = next((row.settings for row in stored.current.values() if kind == "asr"), {})
+    settings: RecogniserSettings = next((row.settings for row in stored.current.values() if kind == "asr"), {})
     return Source(name, kind, len(stored.current), len(stored.stale), len(stored.missing), settings)
 
 

@@ -1,0 +1,18 @@
+"""The one shape of a probe's rate."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from evaluation.analysis.asr.clips import named, with_parts
+from evaluation.analysis.intervals import SENTENCES, Shares
+
+
+def tally(cases: pd.DataFrame, event: str, by: Sequence[str], clusters: Sequence[str] = SENTENCES) -> pd.DataFrame:
+    """For each of `by` and each `part`: the `count` of cases with the event, `of` how many, and their `rate`."""
+    keys = [*by, "part"]
+    if cases.empty:
+        return pd.DataFrame(columns=[*keys, "count", "of", "rate", "rate_low", "rate_high"])
+    cases = with_parts(cases)
+    counts: pd.DataFrame = cases.groupby(keys)[event].agg(count="sum", of="size")
+    return counts.join(named(Shares(cases, event, None, keys, clusters).table, "rate")).reset_index()

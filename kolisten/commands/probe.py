@@ -1,0 +1,94 @@
+"""`kolisten probe`"""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evaluation.problems import InputError
+from kolisten.environment import Environment
+
+if TYPE_CHECKING:
+    from evaluation.analysis.probes.results import Probes
+
+FORMAT = 1
+
+
+def probe(
+    study: Annotated[
+        str | None,
+        typer.Argument(
+            help="A study's folder. Default: EVAL_STUDY or the shipped one. "
+            "A table with `reference` and `transcript` columns gets the spelling switch alone."
+        ),
+    ] = None,
+    votes: Annotated[
+        list[Path] | None, typer.Option(help="An export of votes on the study or on its copies. May be repeated.")
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="A Whisper model, as given to `transcribe`, to run on the copies. May be repeated."),
+    ] = None,
+    device: Annotated[str, typer.Option(help="Where the model runs: auto, cpu or cuda.")] = "auto",
+    out: Annotated[
+        Path, typer.Option(help="The folder for probe.json and for `silenced`, the study of the copies.")
+    ] = Path("probe"),
+) -> None:
+    """Test whether a recogniser writes what it hears or what it expects."""
+    from evaluation.analysis.probes.spelling import read_pairs, spelling_switch
+    from evaluation.scoring.scorer import default_scorer
+    from kolisten.report.asr_probes import describe_probes
+    from kolisten.report.plain import plain
+
+    out = out.expanduser()
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    if study and (table := Path(study).expanduser()).is_file() and table.suffix.lower() != ".json":
+        if votes or model:
+            raise InputError("--votes and --model need a study. A table has no audio.")
+        found = plain({"spelling": spelling_switch(read_pairs(table), default_scorer())})
+    else:
+        found = plain(_probe_study(study, votes or [], model or [], device, out / "silenced"))
+    out.mkdir(parents=True, exist_ok=True)
+    document = json.dumps({"format": FORMAT, **found}, ensure_ascii=False, allow_nan=False, indent=1)
+    (out / "probe.json").write_text(document + "\n", encoding="utf-8", newline="\n")
+    print(describe_probes(found))
+    print(f"\nWrote {out / 'probe.json'}.", file=sys.stderr)
+    if found.get("silenced", {}).get("untranscribed"):
+        copies = shlex.quote(str(out / "silenced"))
+        print(
+            f"To transcribe the copies, add --model, or run `kolisten transcribe {copies}` and probe again.",
+            file=sys.stderr,
+        )
+
+
+def _probe_study(source: str | None, votes: list[Path], models: list[str], device: str, folder: Path) -> "Probes":
+    from evaluation.analysis.probes.copies import make_copies
+    from evaluation.analysis.probes.results import run_probes
+    from evaluation.analysis.votes import read_votes
+    from evaluation.engines.whisper import Whisper
+    from evaluation.study.transcripts import load_transcripts
+    from evaluation.study.transcripts_run import transcribe_study
+    from kolisten.progress import track
+
+    study = Environment.read().open_study(source)
+    transcripts = load_transcripts(study)
+    if not any(stored.current for stored in transcripts.values()):
+        raise InputError(f"{study.folder}: no clip has a current transcript. Run `kolisten transcribe` first.")
+    tables = [read_votes(path.expanduser()) for path in votes]
+    copies = make_copies(study, transcripts, folder, track)
+    for model in models:
+        whisper = Whisper(model, device)
+        # Under the name that it has in the study, so that the copies stand beside their originals.
+        names = (
+            row.recogniser
+            for stored in transcripts.values()
+            for row in stored.current.values()
+            if whisper.made(row.settings)
+        )
+        if copies.study:
+            transcribe_study(copies.study, whisper, next(names, whisper.name), track)
+    return run_probes(study, transcripts, copies, tables)

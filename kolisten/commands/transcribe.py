@@ -1,0 +1,129 @@
+"""`kolisten transcribe`"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from evaluation.problems import InputError
+from kolisten.environment import Environment
+
+if TYPE_CHECKING:
+    from evaluation.study.model import Study
+    from evaluation.study.transcripts_match import Matched
+
+
+def transcribe(
+    study: Annotated[
+        str | None, typer.Argument(help="A study's folder. Default: EVAL_STUDY or the shipped one.")
+    ] = None,
+    model: Annotated[
+        str, typer.Option(help="A faster-whisper size, Hub repository or folder. Default: large-v3-turbo.")
+    ] = "",
+    device: Annotated[str, typer.Option(help="Where the model runs: auto, cpu or cuda.")] = "auto",
+    source: Annotated[
+        Path | None,
+        typer.Option(
+            "--import",
+            help="Instead of running a model: a table, or a folder with a txt, JSON, SRT or TSV file for each clip.",
+        ),
+    ] = None,
+    name: Annotated[
+        str, typer.Option(help="What to call the recogniser. Default: after the model or the import.")
+    ] = "",
+    system: Annotated[str | None, typer.Option(help="The system that the import is about, if it does not say.")] = None,
+    segments: Annotated[
+        bool, typer.Option("--segments", help='Join a JSON file\'s "segments" instead of taking its "text".')
+    ] = False,
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Import this column of numbers, such as UTMOS, instead. May be repeated."),
+    ] = None,
+    redo: Annotated[bool, typer.Option("--redo", help="Replace all that is stored under this name.")] = False,
+) -> None:
+    """Transcribe a study's clips with Whisper, or import transcripts or an automatic metric."""
+    if source and model:
+        raise InputError("Give --model to run a recogniser or --import to read its transcripts, not both.")
+    if not source and (system or segments or metric):
+        raise InputError("--system, --segments and --metric describe an import. Name its file with --import.")
+    if metric and (name or segments):
+        raise InputError("--name and --segments are for transcripts. A metric is named after its column.")
+    environment = Environment.read()
+    opened = environment.open_study(study)
+
+    if source and metric:
+        _import_metrics(opened, source.expanduser(), metric, system, redo)
+    elif source:
+        _import(opened, source.expanduser(), name, system, segments, redo)
+    else:
+        _run(opened, model, device, name, redo)
+    if (study or environment.study).startswith("hf://"):
+        print(f"This changed only the copy in {opened.folder}. Upload its new files to keep them.", file=sys.stderr)
+
+
+def _run(study: "Study", model: str, device: str, name: str, redo: bool) -> None:
+    from evaluation.engines.whisper import DEFAULT_MODEL, Whisper
+    from evaluation.study.transcripts_run import transcribe_study
+    from kolisten.progress import track
+
+    whisper = Whisper(model or DEFAULT_MODEL, device)
+    name = name or whisper.name
+    _sum_up(study, name, f"{transcribe_study(study, whisper, name, track, redo):,} transcribed")
+
+
+def _import(study: "Study", source: Path, name: str, system: str | None, segments: bool, redo: bool) -> None:
+    from evaluation.study.transcripts import name_from
+    from evaluation.study.transcripts_import import read_transcripts
+    from evaluation.study.transcripts_match import match_clips, store_transcripts
+
+    matched = match_clips(study, read_transcripts(source, segments), source, system)
+    name = name or name_from(source.resolve().name if source.is_dir() else source.stem)
+    store_transcripts(study, name, matched.values, redo)
+    _note_strangers(matched)
+    _sum_up(study, name, f"{len(matched.values):,} imported")
+
+
+def _import_metrics(study: "Study", source: Path, columns: list[str], system: str | None, redo: bool) -> None:
+    from evaluation.study.transcripts import judged_clips, name_from
+    from evaluation.study.transcripts_import import read_metric
+    from evaluation.study.transcripts_match import match_clips, store_metric
+
+    # All are read first, so that a fault in one stores none.
+    metrics = {name_from(column): match_clips(study, read_metric(source, column), source, system) for column in columns}
+    for name, matched in metrics.items():
+        store_metric(study, name, matched.values, redo)
+        _note_strangers(matched)
+        values = list(matched.values.values())
+        print(
+            f"{name}: imported for {len(values):,} of {len(judged_clips(study)):,} clips, "
+            f"from {min(values):g} to {max(values):g}, with a mean of {sum(values) / len(values):.4g}."
+        )
+
+
+def _sum_up(study: "Study", name: str, done: str) -> None:
+    from evaluation.analysis.asr.clips import score_transcripts
+    from evaluation.analysis.asr.rates import asr_rates
+    from evaluation.study.text import some_of
+    from evaluation.study.transcripts import RowFile, Transcript
+    from kolisten.report.asr_probes import describe_rates
+    from kolisten.report.plain import plain
+
+    file = RowFile(study, Transcript, name)
+    stored = file.load()
+    lacking = [*stored.missing, *stored.stale]
+    empty = [clip for clip, row in stored.current.items() if not row.text]
+    for label, clips in (("No current transcript", lacking), ("Empty, so counted as wholly wrong", empty)):
+        if clips:
+            print(f"note: {label}: {some_of([f'{clip.system}/{clip.sentence}' for clip in clips])}.", file=sys.stderr)
+    print(
+        f"{name}: {done}. {file.path} covers {len(stored.current):,} of {len(stored.current) + len(lacking):,} clips."
+    )
+    print(describe_rates(plain(asr_rates(score_transcripts(study, {name: stored})))))
+
+
+def _note_strangers(matched: "Matched[Any]") -> None:
+    from evaluation.study.text import some_of
+
+    if matched.strangers:
+        print(f"note: Not in the study, so left out: {some_of(matched.strangers)}.", file=sys.stderr)

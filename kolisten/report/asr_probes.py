@@ -1,0 +1,136 @@
+"""Puts the probes' results, as probe.json has them, into words."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from evaluation.analysis.consensus import FEWEST_HEARINGS
+from kolisten.report.asr_findings import stated
+from kolisten.report.figures import counted, figure
+
+Row = Mapping[str, Any]
+
+_LISTED_CLIPS = 10
+_PARTS = {"all": "", "public": ", public", "held_out": ", held out"}
+_SPELLINGS = {"digits": "digits", "hangul": "Hangul"}
+_PANELS = {"listeners": "listeners", "recognisers": "the other recognisers"}
+
+
+def describe_probes(document: Row) -> str:
+    sections: dict[str, tuple[str, Callable[[Any], Iterator[str]]]] = {
+        "disagreement": (
+            "Reference disagreement: how often is the reference given where others agree on something else?",
+            _disagreement,
+        ),
+        "silenced": ("Silenced numbers: how often is a number written although it was silenced?", _silenced),
+        "spelling": ("Spelling switch: does the transcript spell a number as the reference does?", _spelling),
+        "held_out": ("Held-out sentences: is CER higher on them than on the public ones?", _held_out),
+    }
+    lines = ["Ranges are 95% intervals."]
+    if document.get("simulated"):
+        lines.append("Some votes are simulated. What is said of listeners below says nothing about people.")
+    for name, clips in document.get("recognisers", {}).items():
+        if clips < document["clips"]:
+            lines.append(f"{name} has a current transcript of only {clips:,} of the {document['clips']:,} clips.")
+    for key, (title, describe) in sections.items():
+        if key in document:
+            lines += ["", title, *(f"  {line}" for line in describe(document[key]))]
+    return _printable(lines)
+
+
+def describe_rates(rates: Sequence[Row]) -> str:
+    """Rows of the report's table of rates, for a terminal."""
+    return _printable(
+        f"{row['system']}{_PARTS[row['part']]}: CER {_shown(row, 'cer')} by spoken form, "
+        f"{figure(row, 'cer_raw', 'percent').value} raw, on {counted(row['clips'], 'clip')}."
+        for row in rates
+        if row["group"] == "all"
+    )
+
+
+def _printable(lines: Iterable[str]) -> str:
+    """A name or a text could hold escape codes."""
+    return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+
+
+def _disagreement(found: Row) -> Iterator[str]:
+    needs = {
+        "listeners": f"Against listeners: not run. It needs --votes with {FEWEST_HEARINGS} dictations of a clip.",
+        "recognisers": "Against the other recognisers: not run. It needs three recognisers.",
+    }
+    for panel, clips in found["panels"].items():
+        rates = [row for row in found["rates"] if row["panel"] == panel]
+        if not clips:
+            yield needs[panel]
+        elif not rates:
+            yield f"In {counted(clips, 'clip')}, {_PANELS[panel]} never agree on anything but the reference."
+        for row in rates:
+            yield f"{_who(row)}, against {_PANELS[panel]}: {_rate(row, 'place')}"
+    if found["clips"]:
+        yield "Listen to these clips. The reference may be wrong:"
+    for clip in found["clips"][:_LISTED_CLIPS]:
+        kept = f"; the reference is given by {', '.join(clip['kept_by'])}" if clip["kept_by"] else ""
+        yield f"  {clip['system']}/{clip['sentence']} ({clip['panel']} agree{kept})"
+        if clip["reference"]:
+            yield f"    reference: {clip['reference']}"
+            yield f"    agreed:    {clip['agreed']}"
+    if more := found["clips"][_LISTED_CLIPS:]:
+        yield f"  probe.json lists {len(more):,} more."
+
+
+def _silenced(found: Row) -> Iterator[str]:
+    unlocated = len(found["unlocated"])
+    if not found["copies"] + unlocated:
+        yield "Not run: the study has no sentences with numbers."
+        return
+    yield f"Copied: {counted(found['copies'], 'clip')}. Left out, as the number could not be located: {unlocated:,}."
+    if not found["copies"]:
+        yield "Locating needs a right transcript of the number with word timestamps, which imports do not have."
+    for row in found["rates"]:
+        intact = "" if row["intact"] is None else f"; before silencing, {_shown(row, 'intact')}"
+        yield f"{_who(row)}: {_rate(row, 'clip')}{intact}"
+    for row in found["listeners"]:
+        yield f"Listeners, the control{_PARTS[row['part']]}: {_rate(row, 'answer')}"
+    if found["untranscribed"]:
+        yield f"Yet to hear every copy: {', '.join(found['untranscribed'])}."
+
+
+def _spelling(found: Row) -> Iterator[str]:
+    used = [spelling for spelling, numbers in found["references"].items() if numbers]
+    if not used:
+        yield "Not run: no number was found in the references."
+    elif len(used) == 1:
+        yield (
+            f"The references use only one spelling ({_SPELLINGS[used[0]]}, in "
+            f"{counted(found['references'][used[0]], 'number')}), so there is no switch to measure."
+        )
+    elif not found["switches"]:
+        yield "There is no switch to measure: no recogniser heard numbers of both spellings rightly."
+    else:
+        yield "A switch is 0% for a fixed habit, about 50% for chance, and near 100% for knowing the references."
+    for row in found["switches"]:
+        yield f"{_who(row)}: switch {_shown(row, 'rate')}"
+    for row in found["spellings"]:
+        yield f"{_who(row)}, follows a reference in {_SPELLINGS[row['spelling']]}: {_rate(row, 'number')}"
+
+
+def _held_out(gaps: Sequence[Row]) -> Iterator[str]:
+    if not gaps:
+        yield 'Not run: it needs transcripts of public sentences and of some that are marked "held_out".'
+    for row in gaps:
+        who, noun = (row["recogniser"], "clip") if row["recogniser"] else ("Listeners, the control", "answer")
+        yield (
+            f"{who}: public {_shown(row, 'public')} on {counted(row['public_count'], noun)}, "
+            f"held out {_shown(row, 'held_out')} on {row['held_out_count']:,}; gap {_shown(row, 'gap', 'points')}"
+        )
+
+
+def _who(row: Row) -> str:
+    return f"{row['recogniser']}{_PARTS[row['part']]}"
+
+
+def _rate(row: Row, noun: str) -> str:
+    return f"{row['count']:,} of {counted(row['of'], noun)}, {_shown(row, 'rate')}"
+
+
+def _shown(row: Row, key: str, kind: str = "percent") -> str:
+    return stated(row, key, kind) + (" (too few for an interval)" if row[f"{key}_low"] is None else "")

@@ -1,0 +1,219 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from evaluation.analysis.asr.agreement import spearman
+from evaluation.study.manifest import load_study
+from evaluation.study.transcripts_match import store_metric
+from kolisten.report.build import build_report
+from kolisten.report.render import render_html, render_json, render_markdown
+from tests.asr.constructed import NUMERIC, PLAIN, in_digits, listen, recognise, slip, study_of
+from tests.helpers import write_tone
+
+GROUPS = ("all", "numeric", "other")
+
+
+def right(clip, _listener=None):
+    return clip.text
+
+
+def wrong(clip, _listener=None):
+    return slip(clip.text)
+
+
+def number_of(clip):
+    return int(clip.sentence[1:])
+
+
+def group(document, name="all", part="all"):
+    rows = document["asr_details"]["groups"]
+    return next(row for row in rows if (row["system"], row["group"], row["part"]) == ("alpha", name, part))
+
+
+@pytest.fixture
+def study(tmp_path):
+    return study_of(tmp_path, PLAIN, systems=["alpha"])
+
+
+def test_three_rates_need_no_votes(tmp_path):
+    listed = [{"text": text, "variants": [in_digits(text)]} for text in NUMERIC[:3]]
+    study = study_of(tmp_path, [*listed, {"text": NUMERIC[3], "tags": ["숫자+단위"]}, *PLAIN[:4]])
+    recognise(study, "digits", lambda clip: in_digits(clip.text))
+    document = build_report(pd.DataFrame(), study).document
+    rates = {name: [group(document, name)[key] for key in ("cer_raw", "cer_variants", "cer")] for name in GROUPS}
+    assert rates == {"numeric": [8 / 40, 2 / 40, 0], "other": [0, 0, 0], "all": [8 / 80, 2 / 80, 0]}
+    assert [(row["recogniser"], row["system"], row["human_cer"], row["verdict"]) for row in document["asr"]] == [
+        ("digits", "alpha", None, "undecided"),
+        ("digits", "bravo", None, "undecided"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("writes", "hears", "verdict"),
+    [
+        (wrong, right, "asr_stricter"),
+        (right, wrong, "asr_more_lenient"),
+        (wrong, wrong, "undecided"),
+        (lambda clip: wrong(clip) if number_of(clip) == 1 else clip.text, right, "undecided"),  # one clip is chance
+    ],
+)
+def test_the_verdict(study, writes, hears, verdict):
+    recognise(study, "asr", writes)
+    [row] = build_report(listen(study, hears), study).document["asr"]
+    assert row["verdict"] == verdict
+    assert row["gap"] == pytest.approx(row["cer"] - row["consensus_cer"])
+
+
+def test_typos_count_in_the_pooled_rate_but_not_in_the_verdict(study):
+    recognise(study, "asr", right)
+    votes = listen(study, lambda clip, listener: clip.text[:listener] + "쾅" + clip.text[listener + 1 :])
+    [row] = build_report(votes, study).document["asr"]
+    assert (row["human_cer"], row["consensus_cer"], row["verdict"]) == (0.1, 0, "undecided")
+    assert row["gap_low"] < 0 < row["gap_high"]
+
+
+def test_people_and_asr_are_compared_on_the_same_clips(study):
+    recognise(study, "asr", lambda clip: clip.text if number_of(clip) <= 6 else slip(clip.text, 2))
+    votes = listen(study, right).head(6 * 3 + 2)  # six clips have a consensus, and a seventh has two answers
+    [row] = build_report(votes, study).document["asr"]
+    assert (row["clips"], row["heard_clips"], row["consensus_clips"]) == (12, 7, 6)
+    assert (row["cer"], row["cer_on_heard"], row["cer_on_consensus"]) == pytest.approx((12 / 120, 2 / 70, 0))
+
+
+def test_a_replaced_clip_loses_its_transcript_and_then_its_old_votes(study):
+    recognise(study, "old", right)
+    votes = listen(study, wrong)
+    write_tone(study.clips[0].path, pitch=999)
+    study = load_study(study.folder)
+    recognise(study, "new", right)
+    report = build_report(votes, study)
+    assert [(row["clips"], row["heard_clips"]) for row in report.document["asr"]] == [(12, 11), (11, 11)]
+    assert "the audio has changed since: 1 clip" in render_markdown(report)
+    assert report.document["asr_details"]["unmatched_votes"] == 3
+
+
+def test_both_sides_are_scored_against_a_corrected_text(tmp_path):
+    votes = listen(study_of(tmp_path, [slip(text) for text in PLAIN]), lambda clip, _: PLAIN[number_of(clip) - 1])
+    study = study_of(tmp_path, PLAIN)
+    recognise(study, "asr", right)
+    row = group(build_report(votes, study).document)
+    assert (row["human_cer"], row["neither"]) == (0, 12)
+
+
+def test_each_clip_is_sorted_by_who_hears_an_error(study):
+    # People err in clips 1 to 5, and the recogniser in 4 to 9; in clip 5 it errs in another place.
+    recognise(
+        study,
+        "asr",
+        lambda c: "쾅" + c.text[1:] if number_of(c) == 5 else wrong(c) if 4 <= number_of(c) <= 9 else c.text,
+    )
+    document = build_report(listen(study, lambda c, _: wrong(c) if number_of(c) <= 5 else c.text), study).document
+    outcomes = {clip["sentence"]: clip["outcome"] for clip in document["asr_details"]["clips"]}
+    expected = ["only_people"] * 3 + ["both"] * 2 + ["only_asr"] * 4 + ["neither"] * 3
+    assert [outcomes[clip.sentence] for clip in study.clips] == expected
+    row = group(document)
+    assert [row[key] for key in ("both", "only_asr", "only_people", "neither")] == [2, 4, 3, 3]
+    assert (row["shared_slips"], row["slips"]) == (1, 6)
+
+
+@pytest.mark.parametrize(
+    ("listed", "writes", "hears", "finding"),
+    [
+        (lambda text: [], in_digits, str, "too little"),
+        (lambda text: [in_digits(text)], in_digits, str, "cannot say"),
+        (lambda text: [in_digits(text)], lambda text: slip(in_digits(text)), str, "more variants would not close it"),
+        # The voice misreads the number, and digits hide that.
+        (lambda text: [in_digits(text)], in_digits, lambda text: text.replace("십", "열"), "correction is too much"),
+        (lambda text: [in_digits(text)], str, slip, "even before the correction"),
+    ],
+)
+def test_the_report_says_whether_variants_correct_enough(tmp_path, listed, writes, hears, finding):
+    sentences = [{"text": text, "tags": ["숫자+단위"], "variants": listed(text)} for text in NUMERIC]
+    study = study_of(tmp_path, sentences, systems=["alpha"])
+    recognise(study, "asr", lambda clip: writes(clip.text))
+    assert finding in render_markdown(build_report(listen(study, lambda clip, _: hears(clip.text)), study))
+
+
+def test_a_runaway_transcript_is_counted_and_shown_apart(study):
+    recognise(study, "asr", lambda clip: clip.text * 13 if number_of(clip) == 1 else clip.text)
+    [row] = build_report(pd.DataFrame(), study).document["asr"]
+    assert (row["cer"], row["runaways"], row["cer_without_runaways"]) == (1, 1, 0)
+
+
+def test_held_out_sentences_get_their_own_rates_and_no_text_is_shown(tmp_path):
+    study = study_of(tmp_path, [*PLAIN[:6], *({"text": text, "held_out": True} for text in PLAIN[6:])])
+    recognise(study, "asr", lambda clip: wrong(clip) if clip.held_out else clip.text)
+    report = build_report(listen(study, right), study)
+    parts = [group(report.document, part=part) for part in ("all", "public", "held_out")]
+    assert [row["cer"] for row in parts] == [0.05, 0, 0.1]
+    assert [row["verdict"] for row in parts[1:]] == ["undecided", "asr_stricter"]
+    written = render_json(report) + render_html(report) + render_markdown(report)
+    assert PLAIN[0] in written
+    assert not any(text[:2] in written for text in PLAIN[6:])
+
+
+@pytest.fixture
+def ranked(tmp_path):
+    """People find alpha better. One recogniser agrees, the other does not, and a metric follows the score."""
+    study = study_of(tmp_path, PLAIN)
+
+    def errors(clip):
+        return 1 + (clip.system == "bravo") + number_of(clip) % 2
+
+    recognise(study, "agrees", lambda clip: slip(clip.text, errors(clip)))
+    recognise(study, "differs", lambda clip: slip(clip.text, 4 - errors(clip)) + " <script>alert(1)</script>")
+    store_metric(study, "UTMOS", {clip: 5 - errors(clip) + number_of(clip) / 100 for clip in study.clips})
+    votes = listen(study, lambda clip, _: slip(clip.text, errors(clip)), score=lambda clip: 9 - errors(clip))
+    return build_report(votes, study)
+
+
+def test_systems_and_clips_are_ranked_beside_people(ranked):
+    details = ranked.document["asr_details"]
+    orders = {row["name"]: row for row in details["orders"] if row["against"] == "human_cer"}
+    assert {name: (row["order"][0], row["agreed"], row["settled"]) for name, row in orders.items()} == {
+        "agrees": ("alpha", 1, 1),
+        "differs": ("bravo", 0, 1),
+        "UTMOS": ("alpha", 1, 1),
+    }
+    rho = {(row["name"], row["against"]): row["rho"] for row in details["correlations"] if row["system"] is None}
+    assert (rho["agrees", "human_cer"], rho["agrees", "score"]) == (1, -1)
+    points = pd.DataFrame(details["points"]).query("name == 'UTMOS'")
+    assert rho["UTMOS", "score"] == pytest.approx(stats.spearmanr(points["value"], points["score"]).statistic)
+
+
+def test_a_metric_needs_no_recogniser_and_no_dictation(study):
+    store_metric(study, "UTMOS", {clip: number_of(clip) for clip in study.clips})
+    votes = listen(study, right, score=lambda clip: number_of(clip) // 2).drop(columns=["reference", "heard"])
+    report = build_report(votes, study)
+    [row] = json.loads(render_json(report))["asr_details"]["correlations"]
+    assert (row["against"], row["rho"] > 0.98) == ("score", True)
+    assert "UTMOS against mean score for 12 clips" in render_html(report)
+
+
+def test_the_interval_of_rho_holds_the_truth_when_clips_share_sentences():
+    rng, sentences, held = np.random.default_rng(0), np.repeat(np.arange(50), 4), 0
+    truth = 6 / np.pi * np.arcsin(0.8 / 2)  # Spearman's rho where Pearson's is 0.8
+    for _ in range(200):
+        shared = rng.normal(0, 2, 50)[sentences]
+        x, y = (pd.Series(shared + rng.normal(size=200)) for _ in range(2))
+        _, low, high = spearman(x, y, pd.Series(sentences))
+        held += low < truth < high
+    assert held >= 184
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_section_fits_the_screen_and_texts_stay_text(browser, ranked, width):
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.set_content(render_html(ranked))
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("script").count() == 0
+    assert "<script>alert(1)</script>" in page.inner_text("#asr")
+    dots = page.get_by_role("img", name="agrees CER against mean score").locator("circle")
+    best, worst = dots.nth(1).bounding_box(), dots.nth(12).bounding_box()
+    assert dots.count() == 24
+    assert (best["x"] < worst["x"], best["y"] < worst["y"]) == (True, True)
+    page.close()
