@@ -47,6 +47,8 @@ HOSTILE = {
     "37번 82분 ...": lambda rng: f"{rng.randint(11, 99)}{rng.choice('번분대장')} ",
     "705 1010 ...": lambda rng: f"{rng.randint(100, 9999)} ",
     "2~3번 7~8분 ...": lambda rng: f"{(low := rng.randint(1, 8))}~{low + 1}{rng.choice('번분')}",
+    "3-111번 7-152분 ...": lambda rng: f"{rng.randint(1, 9)}-{rng.randint(101, 199)}{rng.choice('번분')}",
+    "0.0030 0.0070 ...": lambda rng: f"0.00{rng.randint(1, 9)}0 ",
     "one run of digits": lambda rng: rng.choice("0001"),
 }
 

@@ -1,5 +1,6 @@
 """A written number's readings before a given counter, alone or as a range."""
 
+import re
 from functools import lru_cache
 
 from evaluation.scoring import counters, numerals
@@ -11,6 +12,8 @@ NUMBER = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,6}|[0-9]{1,20})(?:\.[0-9]{1,20})?(?
 
 RANGE_WORDS = ("에서", "부터", "내지")
 
+_PLACE_BEFORE = re.compile(r"(?:[0-9일이삼사오육칠팔구십백천만억]|(?<![가-힣]))[십백천] ?$")
+
 
 @lru_cache(maxsize=8192)
 def say(written: str, systems: Systems = SINO, counter: str = "") -> Choices:
@@ -18,12 +21,18 @@ def say(written: str, systems: Systems = SINO, counter: str = "") -> Choices:
     whole, _, decimals = written.replace(",", "").partition(".")
     if decimals:
         after_point = numerals.digit_by_digit(decimals, zeros="영공")
-        return tuple(f"{say(whole)[0]} {point} {digits}" for point in "점쩜" for digits in after_point)
+        wholes = ("영", "공") if whole == "0" else say(whole)[:2]
+        return tuple(f"{said} {point} {digits}" for said in wholes for point in "점쩜" for digits in after_point)
     if len(whole) > numerals.LONGEST_CARDINAL:
         return numerals.digit_by_digit(whole)
     if irregular := counters.IRREGULAR.get((int(whole), counter)):
         return irregular
     return distinct(reading for system in systems for reading in _in_system(whole, system, counter))
+
+
+def scale_of_one(text: str, start: int, counter: str) -> str:
+    """The counter to read the number at `start` by. 1만 may drop its 일, but the 1 of 2십1만 is always said."""
+    return "" if counter in ("만", "억") and _PLACE_BEFORE.search(text, max(0, start - 3), start) else counter
 
 
 def _in_system(digits: str, system: System, counter: str) -> Choices:
@@ -42,6 +51,8 @@ def _in_system(digits: str, system: System, counter: str) -> Choices:
 
 
 def _counted(number: int, counter: str) -> Choices:
+    if number > counters.NATIVE_UP_TO.get(counter, number):
+        return numerals.sino(number)
     native = numerals.native(number)
     if number == 0 or number >= 100 or (counter == "시" and number > 12):
         return numerals.sino(number) + native
@@ -58,13 +69,18 @@ def say_range(low: str, high: str, systems: Systems, counter: str, repeated: Cho
     readings: list[str] = []
     for system in systems:
         readings += _fused(low, high, system, counter)
-        lows, highs = say(low, (system,), counter)[:2], say(high, (system,), counter)[:2]
+        lows, highs = _usual(low, system, counter), _usual(high, system, counter)
         starts = [f"{reading} {tail}" for reading in lows for tail in repeated]
         if system is System.NATIVE:
             starts += say(low, (System.ALONE,))  # 둘에서 세 개
         starts += filter(None, lows if counter != "월" else say(low))
         readings += (f"{start}{word} {end}" for start in starts for word in words for end in highs)
     return distinct(readings)
+
+
+def _usual(written: str, system: System, counter: str) -> Choices:
+    """A range's readings multiply, so each end keeps two of its own, and a decimal only one."""
+    return say(written, (system,), counter)[: 1 if "." in written else 2]
 
 
 def _fused(low: str, high: str, system: System, counter: str) -> Choices:
@@ -84,7 +100,8 @@ def _fused(low: str, high: str, system: System, counter: str) -> Choices:
         end = numerals.sino((last + 1) * 10**zeros)[0]
         start = numerals.sino(first)[0]
         if counter == "월":
-            return (start + say(high, SINO, counter)[0],) if not tens else ()
+            months = (start + say(high, SINO, counter)[0],) if not tens else ()
+            return (*months, "오뉴") if low == "5" else months
         fused = counters.FUSED_RANGES.get((System.SINO, first), ())
         return (*(word + end[1:] for word in fused), start + end)
     if system is not System.NATIVE or first >= 100 or (tens and last == 9):

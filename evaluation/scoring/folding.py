@@ -73,4 +73,7 @@ def _fold_character(character: str) -> str:
         character = " " + unicodedata.normalize("NFKC", character)
     elif form.startswith(_COMPATIBLE) or character in _COMPATIBLE_SIGNS:
         character = unicodedata.normalize("NFKC", character)
-    return "".join(_LOOK_ALIKES.get(part, part if part.isascii() else part.lower()) for part in character)
+    # İ alone has a lower case of two characters, one of which would be read as the letter i.
+    return "".join(
+        _LOOK_ALIKES.get(part, part if part.isascii() or part == "İ" else part.lower()) for part in character
+    )

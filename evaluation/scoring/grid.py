@@ -1,13 +1,14 @@
 """Levenshtein's table for two lattices, for texts with too many readings to list.
 
-A lattice is laid out flat: every choice of every slot is a branch, made of an entry node and a node for each character.
-An entry's value is the best that any branch of the slot before it ends with. The table has a row for each node of the
-reference and a column for each node of the answer, so its cost is the product of the two texts' written-out sizes.
+The answer is laid out flat: every choice of every slot is a branch: an entry node, then a node for each character.
+An entry's value is the best that any branch of the slot before it ends with. The table has a row for each character of
+the reference's choices and a column for each node, so its cost is the product of the two texts' written-out sizes.
 """
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain
+from functools import reduce
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +25,7 @@ class Graph:
     def __init__(self, slots: list[Choices]) -> None:
         # The last, empty slot is where every reading ends.
         self._slots = [*slots, ("",)]
-        self._branches = list(chain.from_iterable(self._slots))
-        self._nodes = _ENTRY + _ENTRY.join(self._branches)
+        self._nodes = _ENTRY + _ENTRY.join(chain.from_iterable(self._slots))
         self._codes = np.frombuffer(self._nodes.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
 
         is_entry = self._codes == ord(_ENTRY)
@@ -42,34 +42,41 @@ class Graph:
         self._slope = self._depth + branch * _FAR
         self._substitution = np.where(is_entry, _FAR // 2, 1)[1:]
 
-    def distance(self, reference: "Graph") -> int:
-        return int(deque(self._rows(reference), maxlen=1)[0][-1])
+    def distance(self, reference: list[Choices]) -> int:
+        return int(deque(self._rows_between_slots(reference), maxlen=1)[0][-1])
 
-    def closest(self, reference: "Graph") -> tuple[Choices, Choices]:
-        """The reference's choices and this answer's, found by walking the table backwards."""
-        # No distance exceeds the two sizes together, so the table can be held in small integers.
-        small = np.min_scalar_type(len(reference._nodes) + len(self._nodes))
-        cost = np.fromiter(self._rows(reference), (small, len(self._nodes)), len(reference._nodes))
+    def closest(self, reference: list[Choices]) -> tuple[Choices, Choices]:
+        """The reference's choices and this answer's, found by walking the table backwards.
+
+        Only the rows between slots are kept. A slot's own rows are worked out again when the walk reaches it.
+        """
+        between = [*self._rows_between_slots(reference)]
         said: list[str] = []
         heard: list[str] = []
-        row, column = len(reference._nodes) - 1, len(self._nodes) - 1
-        while row or column:
-            at_entry, at_own_entry = reference._nodes[row] == _ENTRY, self._nodes[column] == _ENTRY
-            if at_entry and row:
-                row = reference._step_back(row, cost[:, column], said)
-            elif at_own_entry and column:
-                column = self._step_back(column, cost[row], heard)
-            elif (
-                row
-                and column
-                and cost[row, column] == cost[row - 1, column - 1] + (reference._nodes[row] != self._nodes[column])
-            ):
-                row, column = row - 1, column - 1
-            elif row and cost[row, column] == cost[row - 1, column] + 1:
-                row -= 1
+        column = len(self._nodes) - 1
+        for choices, entry in zip(reversed(reference), reversed(between[:-1]), strict=True):
+            tables = ((choice, list(self._rows(entry, choice))) for choice in choices)
+            choice, rows = min(tables, key=lambda table: table[1][-1][column])
+            said.append(choice)
+            column = self._walk_up(choice, rows, column, heard)
+        while column:
+            column = self._step_back(column, between[0], heard) if self._nodes[column] == _ENTRY else column - 1
+        return tuple(reversed(said)), tuple(reversed(heard))
+
+    def _walk_up(self, choice: str, rows: list[Row], column: int, heard: list[str]) -> int:
+        """Follows the best path from the last of a choice's rows to the first, and gives the column it arrives at."""
+        depth = len(choice)
+        while depth:
+            row, above, node = rows[depth], rows[depth - 1], self._nodes[column]
+            if column and node == _ENTRY:
+                column = self._step_back(column, row, heard)
+            elif column and row[column] == above[column - 1] + (choice[depth - 1] != node):
+                depth, column = depth - 1, column - 1
+            elif row[column] == above[column] + 1:
+                depth -= 1
             else:
                 column -= 1
-        return tuple(reversed(said)), tuple(reversed(heard))
+        return column
 
     def _step_back(self, entry: int, costs: Row, choices: list[str]) -> int:
         """Moves from an entry to the end of the best branch before it, and notes that choice."""
@@ -81,24 +88,23 @@ class Graph:
         choices.append(self._slots[slot][best])
         return int(ends[best])
 
-    def _rows(self, reference: "Graph") -> Iterator[Row]:
-        entry = np.append(0, self._shortest)[self._slot] + self._depth
-        for choices in reference._slots:
-            ends = []
-            for choice in choices:
-                row = entry
-                yield row
-                for character in choice:
-                    row = self._next_row(row, character)
-                    yield row
-                ends.append(row)
-            entry = np.minimum.reduce(ends) if len(ends) > 1 else row
+    def _rows_between_slots(self, reference: list[Choices]) -> Iterator[Row]:
+        row = np.append(0, self._shortest)[self._slot] + self._depth
+        yield row
+        for choices in reference:
+            row = reduce(np.minimum, (reduce(self._next_row, choice, row) for choice in choices))
+            yield row
+
+    def _rows(self, entry: Row, choice: str) -> Iterator[Row]:
+        return accumulate(choice, self._next_row, initial=entry)
 
     def _next_row(self, above: Row, character: str) -> Row:
-        row = above + 1
+        row: Row = above + 1
         np.minimum(row[1:], above[:-1] + self._substitution - (self._codes[1:] == ord(character)), out=row[1:])
         # Insertions: first along each branch, then from slot to slot by the shortest branches.
-        row = np.minimum.accumulate(row - self._slope) + self._slope
+        row -= self._slope
+        np.minimum.accumulate(row, out=row)
+        row += self._slope
         exits = np.minimum.reduceat(row[self._ends], self._first_branches)
         entries = np.empty_like(exits)
         entries[0] = row[0]

@@ -54,18 +54,18 @@ def distance(reference: Lattice, heard: Lattice) -> int:
         return min(starmap(Levenshtein.distance, product(reference.readings, heard.readings)))
     if 0 < pairs <= _MOST_PAIRS:
         return _closest_listed(reference.readings, heard.readings)[0]
-    return heard.graph.distance(reference.graph)
+    return heard.graph.distance(reference.slots)
 
 
 def closest(reference: Lattice, heard: Lattice) -> tuple[Choices, Choices]:
     """The choice in each slot of either side that gives `distance`."""
     pairs = len(reference.readings) * len(heard.readings)
-    if pairs == 1:
+    if pairs == 1 or reference.first == heard.first:
         return _nth_reading(reference, 0), _nth_reading(heard, 0)
     if 0 < pairs <= _MOST_PAIRS:
         _, reference_index, heard_index = _closest_listed(reference.readings, heard.readings)
         return _nth_reading(reference, reference_index), _nth_reading(heard, heard_index)
-    return heard.graph.closest(reference.graph)
+    return heard.graph.closest(reference.slots)
 
 
 def _closest_listed(references: list[str], answers: list[str]) -> tuple[int, int, int]:

@@ -3,19 +3,23 @@
 import re
 
 from evaluation.scoring import numerals
-from evaluation.scoring.cardinals import NUMBER, say
-from evaluation.scoring.counters import ALSO_PARTICLES, LABELS, NATIVE, SCALES, SINO
+from evaluation.scoring.cardinals import NUMBER, say, scale_of_one
+from evaluation.scoring.counters import ALSO_PARTICLES, ENDING, LABELS, NATIVE, SCALES, SINO
 from evaluation.scoring.numerals import Choices, distinct
 from evaluation.scoring.pieces import Ambiguity, Context, Piece
 from evaluation.scoring.symbols import CURRENCIES
 
 DATE = re.compile(r"([0-9]{1,4})([-/]|\. ?)([0-9]{1,2})\2([0-9]{1,4})(?![0-9]|[-/.][0-9])(일(?![요가-힣]{2}))?")
-TIME = re.compile(r"([01]?[0-9]|2[0-4]) ?: ?([0-5][0-9])(?![0-9])(?::([0-5][0-9])(?![0-9])초?|분|(?<=00)시(?![작간]))?")
+YEAR_AND_MONTH = re.compile(r"((?:19|20)[0-9]{2})([-/.])(1[0-2]|0?[1-9])(?![0-9]|[-/.][0-9])(월)?")
+TIME = re.compile(
+    r"([01]?[0-9]|2[0-4]) ?: ?([0-5][0-9])(?![0-9])"
+    rf"(?::([0-5][0-9])(?![0-9])초?|분| 분(?={ENDING})|(?<=00)시(?![작간]))?"
+)
 RATIO = re.compile(f"({NUMBER}) ?: ?(?={NUMBER})")
 SLASH = re.compile(f"(?:([0-9]{{1,3}}) (?=[1-9]/[2-9]))?({NUMBER}) ?/ ?({NUMBER})")
 VERSION = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){2,5}(?![0-9])")
 _AMOUNT = f"(?:{NUMBER}[{SCALES}]+ ?(?=[0-9])){{0,4}}{NUMBER}(?:[{SCALES}]+(?!큼))?"
-MONEY = re.compile(f"([{re.escape(''.join(CURRENCIES))}]) ?({_AMOUNT})")
+MONEY = re.compile(f"([{re.escape(''.join(CURRENCIES))}])( ?-)? ?({_AMOUNT})")
 DIGIT_STRING = re.compile(
     r"""
       [0-9]{2,4}\)[- ]?[0-9]{3,4}[-. ][0-9]{4}(?!-?[0-9])  # (02) 553-7100
@@ -23,6 +27,7 @@ DIGIT_STRING = re.compile(
     | [0-9]{2,4}[-.][0-9]{3,4}[-.][0-9]{4}(?!-?[0-9])      # 555.555.5555
     | [0-9]+(?:-[0-9]+){2,}                             # an account
     | [0-9]{3,}-[0-9]{4,}                               # 1588-1234
+    | 1[568][0-9]{2}\ [0-9]{4}(?!\ ?[0-9년원])           # 1588 1234
     | 0[0-9]{2,}-[0-9]+
     | 0[0-9]{3,}
     | [0-9]{21,}
@@ -33,12 +38,15 @@ DIGIT_STRING = re.compile(
 )
 
 _DIGIT_STRING_PART = re.compile("(?P<round>(?<=-)[1-9]000(?![-0-9]))|0|[1-9]+|[^0-9]+")
-_UNBROKEN_MOBILE = re.compile("(01[016789])([0-9]{3,4})([0-9]{4})")
+_UNBROKEN_PHONE = re.compile("(02|0[13-8][0-9])([0-9]{3,4})([0-9]{4})")
 _PAIR = re.compile("([1-9][0-9]{0,9})-([1-9][0-9]{0,9})")
 _YEARS_OR_ROUND = re.compile("(?:19|20)..-(?:19|20)..|(?!1[568]00-)[0-9]+00-[0-9]+00")
 _AMOUNT_PART = re.compile(f"({NUMBER})([{SCALES}]*)")
 _DATE_CUE = re.compile(r" ?\(?[월화수목금토일](?:요일|\))|부터|에(?![서는])| ?오[전후]| ?[0-9]+[시:]")
-_FRACTION_CUE = re.compile("만|씩|쯤|[을를] | ?(?:정도|가량|이상|이하|수준)")
+_FRACTION_CUE = re.compile(
+    "만|씩|쯤|[을를] | ?(?:정도|가량|이상|이하|수준)|으?로 (?:줄|늘|나[누눠]|[자잘][르라])|까지 채"
+)
+_RATIO_CUE = re.compile("으?로|의| ?(?:비율|희석)")
 
 
 def read_date(found: re.Match[str], context: Context) -> list[Piece] | None:
@@ -60,6 +68,16 @@ def read_date(found: re.Match[str], context: Context) -> list[Piece] | None:
     return [Piece(*found.span(), distinct(readings))] if readings else None
 
 
+def read_year_and_month(found: re.Match[str], context: Context) -> list[Piece] | None:
+    year, separator, month, counter = found.groups()
+    follower = context.tables.counter_or_unit.match(context.text, found.end())
+    if not counter and follower and " " not in follower[0] and follower["counter"] not in ALSO_PARTICLES:
+        return None  # 2000.5mg
+    dates = tuple(f"{said} 년 {say(month, SINO, '월')[0]}월" for said in say(year))
+    decimals = say(found[0]) if separator == "." and not counter else ()
+    return [Piece(*found.span(), dates + decimals)]
+
+
 def _month_and_day(month: str, day: str) -> Choices:
     """Empty where there is no such day."""
     if not (month.isdigit() and day.isdigit() and 1 <= int(month) <= 12 and 1 <= int(day) <= 31):
@@ -76,7 +94,8 @@ def read_time(found: re.Match[str], context: Context) -> list[Piece]:
         minutes.append(" 반")
     seconds = f" {say(second)[0]} 초" if second != "00" else ""
     readings = [f"{said} 시{rest}{seconds}" for said in say(hour, NATIVE, "시") for rest in minutes]
-    if found[0][-1].isdigit() and not found[3] and "0" not in (hour[0], minute[0]):
+    may_be_ratio = context.is_answer or _RATIO_CUE.match(context.text, found.end())
+    if may_be_ratio and found[0][-1].isdigit() and not found[3] and "0" not in (hour[0], minute[0]):
         readings.append(f"{say(hour)[0]} 대 {say(minute)[0]}")
     return [Piece(*found.span(), tuple(readings))]
 
@@ -120,9 +139,9 @@ def read_version(found: re.Match[str], context: Context) -> list[Piece]:
 
 def read_money(found: re.Match[str], context: Context) -> list[Piece]:
     """The sign is written first and said last."""
-    pieces = [Piece(*found.span(1), ("",))]
-    for part in _AMOUNT_PART.finditer(context.text, *found.span(2)):
-        pieces.append(Piece(*part.span(1), say(part[1], SINO, part[2][:1])))
+    pieces = [Piece(found.start(), found.start(3), ("마이너스 " if found[2] else "",))]
+    for part in _AMOUNT_PART.finditer(context.text, *found.span(3)):
+        pieces.append(Piece(*part.span(1), say(part[1], SINO, scale_of_one(context.text, part.start(), part[2][:1]))))
     names = CURRENCIES[found[1]]
     if not context.text.startswith((*names, *(f" {name}" for name in names)), found.end()):
         last = pieces.pop()
@@ -136,9 +155,9 @@ def read_digit_string(found: re.Match[str], context: Context) -> list[Piece] | N
     """Each zero is 공 or 영, and each break may be said."""
     if _is_range(found, context):
         return None
-    if mobile := _UNBROKEN_MOBILE.fullmatch(context.text, *found.span()):
-        pieces = _digits(context.text, *mobile.span(1))
-        for start, end in (mobile.span(2), mobile.span(3)):
+    if phone := _UNBROKEN_PHONE.fullmatch(context.text, *found.span()):
+        pieces = _digits(context.text, *phone.span(1))
+        for start, end in (phone.span(2), phone.span(3)):
             pieces += Piece(start, start, ("", "에 ")), *_digits(context.text, start, end)
         return pieces
     return _digits(context.text, *found.span())

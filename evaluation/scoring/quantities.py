@@ -3,12 +3,12 @@
 import re
 
 from evaluation.scoring import latin
-from evaluation.scoring.cardinals import NUMBER, RANGE_WORDS, say, say_range
+from evaluation.scoring.cardinals import NUMBER, RANGE_WORDS, say, say_range, scale_of_one
 from evaluation.scoring.counters import (
     ALSO_PARTICLES,
     BOTH,
     BOTH_NATIVE_FIRST,
-    COPULA,
+    ENDING,
     LABELS,
     NATIVE,
     PARTICLES,
@@ -25,15 +25,17 @@ QUANTITY = re.compile(NUMBER)
 RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))({NUMBER})")
 
 _WORD_ENDS = re.compile(f"(?![가-힣])|{PARTICLES}|{SUFFIXES}")
-# A short word that is not a particle may be a counter that no table knows.
-_MAY_BE_COUNTER = re.compile(
-    f"(?! ?(?:{PARTICLES})(?![가-힣])|입니|이[에었라고면])"
-    "(?: [가-힣]{1,2}|[가-힣]{1,3})(?:\\b|[은는이가을를에의도만로씩입])"
-)
-_COPULA = re.compile(COPULA)
+_STANDS_ALONE = re.compile(ENDING)
+# A short word may be a counter that no table knows. The tables are taken to have all those of one syllable,
+# so that 3상 is not 세상, nor 10쇠 열쇠.
+_MAY_BE_COUNTER = re.compile(f"(?! ?[가-힣]?{ENDING}(?<=[가-힣]))(?: [가-힣]{{2}}|[가-힣]{{2,3}})(?!요){ENDING}")
 _ALWAYS_SINO_AFTER = re.compile(r"(?<=\b제)|(?<=분의)|(?<=분의 )")
 _SCALE_BEFORE = re.compile(f"(?<=[0-9][{SCALES}])|(?<=[0-9][{SCALES}] )")
 _CODE_BEFORE = re.compile(r"(?:(?:번호|자리|코드)\S{0,2} ?|(?:코로나|오메가|점)[ -]?|[A-Za-z+]-?)$")
+_MEASURE_BEFORE = re.compile(
+    "(?:혈[당압]|수치|맥박|체[중온]|몸무게|키|시력|[농온습속]도|지수|점수"
+    "|합계|총|평균|[금총잔]액|값|가격|요금|비용|길이|무게)[은는이가]? $"
+)
 _NAME_GOES_ON = re.compile("[A-Za-z+]")
 _EMERGENCY_NUMBERS = {"112", "114", "119", "1339"}
 _CALL = re.compile("(?:에|로|으로|를|도)? ?(?:전화|신고|연락|구급|부르|불러|불렀|거세|걸어)")
@@ -46,6 +48,8 @@ def read_quantity(found: re.Match[str], context: Context) -> list[Piece]:
     start, end = found.span()
     follower = context.tables.counter_or_unit.match(context.text, end)
     systems, counter = _choose(found[0], start, end, follower, context)
+    if follower and (found[0], counter) == ("00", "분"):
+        return [Piece(start, follower.end(), ("", "영 분"))]  # 6시 00분
     return _with_unit(Piece(start, end, say(found[0], systems, counter)), follower, context)
 
 
@@ -58,13 +62,14 @@ def read_range(found: re.Match[str], context: Context) -> list[Piece] | None:
     systems, counter = _choose(high, start, end, follower, context)
     systems = tuple(system for system in systems if system in BOTH) or SINO
     words: Choices = ("",) if sign == "," else RANGE_WORDS
+    readings = say_range(low, high, systems, counter, _repeated(follower, context), words)
     if sign == "-":
+        as_name = tuple(f"{say(low)[0]} {word} {say(high)[0]}" for word in _HYPHEN_WORDS)
         rises = float(low.replace(",", "")) < float(high.replace(",", ""))
         if not rises and counter != "시":
-            words = _HYPHEN_WORDS
+            readings = as_name
         elif not follower or counter in LABELS:
-            words += _HYPHEN_WORDS
-    readings = say_range(low, high, systems, counter, _repeated(follower, context), words)
+            readings += as_name
     return _with_unit(Piece(start, end, readings), follower, context)
 
 
@@ -100,13 +105,13 @@ def _choose(
     if not follower:
         return _without_counter(written, start, end, text), ""
     if unit := follower["unit"]:
-        return (System.SINO, System.ENGLISH) if len(unit) == 1 and unit.isupper() else SINO, ""  # 5G
+        is_name = written == "0" or (len(unit) == 1 and unit.isupper())  # 제로 퍼센트, 5G
+        return (System.SINO, System.ENGLISH) if is_name else SINO, ""
     if counter == "번" and text.startswith(" 째", follower.end()):
         return NATIVE, "번째"
-    starts_other_word = len(counter) == 1 and text[end] == " " and not _WORD_ENDS.match(text, follower.end())
-    if starts_other_word or _COPULA.match(text, end):
-        return _without_counter(written, start, end, text), ""  # 3 시작합니다, 5678인가요
-    return _before_counter(written, start, follower, context), counter
+    if len(counter) == 1 and text[end] == " " and not _WORD_ENDS.match(text, follower.end()):
+        return _without_counter(written, start, end, text), ""  # 3 시작합니다
+    return _before_counter(written, start, follower, context), scale_of_one(text, start, counter)
 
 
 def _is_code(text: str, start: int) -> bool:
@@ -130,6 +135,8 @@ def _before_counter(written: str, start: int, follower: re.Match[str], context: 
             systems += (System.DIGITS,)
     elif counter in ALSO_PARTICLES and (written in _EMERGENCY_NUMBERS or _is_code(text, start)):
         systems += (System.DIGITS, System.ENGLISH)
+    elif written in _EMERGENCY_NUMBERS and not _WORD_ENDS.match(text, follower.end()):
+        systems += (System.DIGITS,)  # 119대원
     if start and latin.LETTER.match(text, start - 1):
         systems += (System.SINO, System.ENGLISH)  # B1층
     return systems
@@ -140,12 +147,14 @@ def _without_counter(written: str, start: int, end: int, text: str) -> Systems:
         return SINO
     if (written[0] == "0" and len(written) > 1) or (written in _EMERGENCY_NUMBERS and _CALL.match(text, end)):
         return (System.DIGITS,)
-    systems: Systems = (System.SINO, System.ALONE)
+    systems = SINO
+    if _STANDS_ALONE.match(text, end):
+        systems += (System.ALONE,)
     if _MAY_BE_COUNTER.match(text, end):
         systems += NATIVE
     if _is_code(text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
         systems += (System.DIGITS, System.ENGLISH)
-    elif len(written) > 2 or written == "0":
+    elif (len(written) > 2 or written == "0") and not _MEASURE_BEFORE.search(text, max(0, start - 5), start):
         systems += (System.DIGITS,)
     return systems
 

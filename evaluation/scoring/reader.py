@@ -19,6 +19,7 @@ Rules = tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Context], list[Pie
 
 _NUMBER_RULES: Rules = (
     (notations.DATE, notations.read_date),
+    (notations.YEAR_AND_MONTH, notations.read_year_and_month),
     (notations.DIGIT_STRING, notations.read_digit_string),
     (notations.TIME, notations.read_time),
     (notations.RATIO, notations.read_ratio),

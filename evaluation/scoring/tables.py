@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from evaluation.scoring.counters import BOTH, COUNTERS, NATIVE, SINO
+from evaluation.scoring.counters import BOTH, COUNTERS, NATIVE, NOT_COUNTERS, SINO
 from evaluation.scoring.senses import SENSES
 from evaluation.scoring.symbols import LETTERS, UNITS
 
@@ -29,9 +29,11 @@ class Tables:
             self.units |= own.units
             self.letters |= own.letters
 
-        units = f"(?ai:{_longest_first(self.units)})(?![A-Za-z])"
+        units = f"(?ai:{_longest_first(self.units)})(?!(?<=[A-Za-z0-9])[A-Za-z])"  # not the g of 5gram, but 5%DW
         self.unit = re.compile(units)
-        self.counter_or_unit = re.compile(f" *(?:(?P<counter>{_longest_first(self.counters)})|(?P<unit>{units}))")
+        self.counter_or_unit = re.compile(
+            f" *(?:(?!{NOT_COUNTERS})(?P<counter>{_longest_first(self.counters)})|(?P<unit>{units}))"
+        )
         names = _longest_first(name for name in self.letters if not re.fullmatch("[a-z]", name))
         self.name = re.compile(f"(?ai:{names})(?![A-Za-z])|[A-Za-z]+")
         self.first_characters = "".join(sorted({symbol[0] for symbol in (*self.units, *self.letters)}))

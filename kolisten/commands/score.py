@@ -9,7 +9,7 @@ from evaluation.problems import InputError
 if TYPE_CHECKING:
     from evaluation.scoring.result import Score
 
-LONGEST_TEXT = 10_000  # characters
+LONGEST_SPELLING, LONGEST_ANSWER = 1000, 3000  # characters, as in a study
 _MARKS = {"equal": "", "substitute": "S", "delete": "D", "insert": "I"}
 _LABEL_WIDTH, _CELL_WIDTH = 11, 3
 
@@ -26,8 +26,13 @@ def score(
     from evaluation.scoring.scorer import Scorer
 
     variants = variant or []
-    if max(map(len, (reference, heard, *variants))) > LONGEST_TEXT:
-        raise InputError(f"A text is longer than {LONGEST_TEXT:,} characters. Score it a sentence at a time.")
+    for name, texts, limit in (
+        ("REFERENCE", [reference], LONGEST_SPELLING),
+        ("A variant", variants, LONGEST_SPELLING),
+        ("HEARD", [heard], LONGEST_ANSWER),
+    ):
+        if any(len(text) > limit for text in texts):
+            raise InputError(f"{name} is longer than {limit:,} characters. Score it a sentence at a time.")
     readings = None
     if study:
         from evaluation.study.manifest import load_study

@@ -1,0 +1,100 @@
+"""Labelled pairs: what must score 0, and what must not."""
+
+from itertools import groupby
+
+import pytest
+
+from evaluation.scoring.scorer import Scorer, score
+from tests.helpers import outside_data
+from tests.scoring.pairs import DATA, read_jsonl, read_pairs
+
+KINDS = {kind: list(pairs) for kind, pairs in groupby(read_pairs(), key=lambda pair: pair.kind)}
+
+
+def misjudged(pairs):
+    return [pair for pair in pairs if (score(pair.reference, pair.heard).cer == 0) != pair.same]
+
+
+def test_korean_cases():
+    cases = read_jsonl(DATA / "korean_cases.jsonl")
+    assert len(cases) == 163
+    assert misjudged(cases) == []
+
+
+def test_nemo_numbers():
+    cases = read_jsonl(outside_data("nemo_korean_numbers.jsonl"))
+    assert len(cases) == 159
+    assert misjudged(cases) == []
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_pairs_of_a_kind(kind):
+    swapped = [pair._replace(reference=pair.heard, heard=pair.reference) for pair in KINDS[kind] if pair.same]
+    assert misjudged(KINDS[kind] + swapped) == []
+
+
+@pytest.mark.parametrize(("reference", "heard", "cer"), [
+    ("삼십 분 기다리세요", "30분 기다리세요", 0),  # spelling only
+    ("삼십 분 기다리세요", "40분 기다리세요", 1 / 8),  # 삼 heard as 사
+    ("30분 기다리세요", "40분 기다리세요", 1 / 8),  # the length is that of the spoken form
+    ("3시에 오세요", "삼 시에 오세요", 1 / 6),  # Hangul is taken as typed
+    ("37.5도", "375도", 2 / 6),  # 삼십칠점오도 against 삼백칠십오도
+    ("1,000원", "일천 원", 0),
+    ("1,000원", "", 2 / 2),  # 천원, whatever other readings there are
+    ("5mg", "5ml", 2 / 5),  # 그램 heard as 리터
+    ("MRI", "엠알에이", 1 / 4),
+    ("네", "네네네", 2 / 1),  # a rate may exceed 1
+])  # fmt: skip
+def test_rates(reference, heard, cer):
+    assert score(reference, heard).cer == pytest.approx(cer)
+
+
+@pytest.mark.parametrize(("text", "spoken"), [
+    ("하루 3번, 식후 30분에 드세요.", "하루 세번, 식후 삼십분에 드세요."),
+    ("3번 창구에서 ₩12,500을 내세요", "삼번 창구에서 만이천오백 원을 내세요"),
+    ("6월 10일 09:00", "유월 십일 아홉 시"),
+    ("-5℃", "영하 오도"),
+    ("2~3개", "두세개"),
+    ("CT를 찍어요", "시티를 찍어요"),
+    ("Take 2 pills", "Take 2 pills"),
+])  # fmt: skip
+def test_first_spoken_form(text, spoken):
+    assert Scorer().spoken(text) == spoken
+
+
+@pytest.mark.parametrize(("text", "doubts"), [
+    ("3번이요", [("3번", ("삼 번", "세 번"))]),
+    ("2분 남았어요", [("2분", ("이 분", "두 분"))]),
+    ("1/2입니다", [("1/2", ("이분의 일", "일월 이 일"))]),
+    ("3번 창구", []),
+    ("하루 3번", []),
+    ("100번이요", []),  # both meanings sound alike
+    ("삼 번이요", []),
+])  # fmt: skip
+def test_numbers_that_context_does_not_settle_are_reported(text, doubts):
+    assert Scorer().ambiguous_numbers(text) == doubts
+
+
+def test_an_unsettled_reference_and_any_answer_in_digits_take_either_meaning():
+    for said in ("삼 번이요", "세 번이요"):
+        assert score("3번이요", said).cer == 0
+    assert score("세 번 창구", "3번 창구").cer == 0
+
+
+def test_a_variant_in_digits_keeps_the_meaning_that_the_reference_spells_out():
+    assert score("세 번이요", "삼 번이요", ["3번이요"]).cer == 1 / 4
+
+
+@pytest.mark.parametrize(("reference", "heard", "cer"), [
+    ("Take 2 pills.", "take 2 pills", 0),
+    ("Take 2 pills.", "take two pills", 3 / 10),  # English numbers are not read
+    ("I am OK", "i am ok", 0),
+    ("A big cat", "a big bat", 1 / 7),  # short words are not acronyms
+    ("Hello", "hallo", 1 / 5),
+    ("Ça va, Émile ?", "ça va émile", 0),
+    ("今日は3時です", "今日は4時です", 1 / 7),
+    ("Привет, мир", "привет мир", 0),
+])  # fmt: skip
+def test_other_languages_are_plain_text(reference, heard, cer):
+    result = score(reference, heard)
+    assert result.cer == result.cer_raw == pytest.approx(cer)

@@ -1,0 +1,44 @@
+"""Every way of finding the closest readings agrees with trying them all."""
+
+from itertools import product
+
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
+
+from evaluation.scoring.grid import Graph
+from evaluation.scoring.lattice import Lattice, closest, distance
+from evaluation.scoring.scorer import score
+from tests.scoring.texts import seeded
+
+choices = st.lists(st.text("가나다", max_size=4), min_size=1, max_size=3, unique=True).map(tuple)
+slots = st.lists(choices, min_size=1, max_size=4)
+
+
+def check(reference, heard, errors, chosen):
+    readings = ([*map("".join, product(*side))] for side in (reference, heard))
+    assert errors == min(Levenshtein.distance(*pair) for pair in product(*readings))
+    assert errors == Levenshtein.distance(*map("".join, chosen))
+    for side, picked in zip((reference, heard), chosen, strict=True):
+        assert all(choice in slot for choice, slot in zip(picked, side, strict=True))
+
+
+@seeded(400)
+@given(slots, slots)
+def test_the_table_equals_brute_force(reference, heard):
+    check(reference, heard, Graph(heard).distance(reference), Graph(heard).closest(reference))
+
+
+@seeded(200)
+@given(slots, slots)
+def test_the_short_cuts_equal_brute_force(reference, heard):
+    lattices = Lattice(reference), Lattice(heard)
+    check(reference, heard, distance(*lattices), closest(*lattices))
+
+
+def test_far_more_readings_than_could_be_listed():
+    reference = "삼 번, 세 번, " * 33 + "끝"
+    result = score(reference, "3번, " * 65 + "4번, 끝")  # 2^66 readings
+    assert result.errors == 1
+    assert [run for run, differs in result.heard_marks if differs] == ["4"]
+    assert score("3번, " * 66, "3번, " * 65 + "4번").errors == 1

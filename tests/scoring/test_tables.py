@@ -1,0 +1,51 @@
+"""A study's own counters, units and letters."""
+
+import pytest
+from pydantic import ValidationError
+
+from evaluation.scoring.marks import Readings
+from evaluation.scoring.scorer import RULES_VERSION, Scorer
+
+
+@pytest.mark.parametrize(("tables", "reference", "heard"), [
+    ({"counters": {"쾌": "native"}}, "북어 2쾌", "북어 두 쾌"),
+    ({"counters": {"개": " Both"}}, "2개", "이 개"),  # replaces the built-in entry
+    ({"units": {"mEq": ["밀리당량", "멕"]}}, "칼륨 20 meq", "칼륨 이십 멕"),
+    ({"units": {"‰": "퍼밀"}}, "염분 35‰", "염분 삼십오 퍼밀"),
+    ({"letters": {"ＥＣＭＯ": "에크모"}}, "ecmo 치료", "에크모 치료"),
+    ({"letters": {"ω": "오메가"}}, "Ω 지방산", "오메가 지방산"),
+])  # fmt: skip
+def test_an_entry_adds_a_reading_on_either_side(tables, reference, heard):
+    scorer = Scorer(Readings(**tables))
+    assert scorer.score(reference, heard).cer == scorer.score(heard, reference).cer == 0
+    assert Scorer().score(reference, heard).cer > 0
+
+
+def test_an_entry_settles_a_counter_with_two_meanings():
+    scorer = Scorer(Readings(counters={"번": "sino"}))
+    assert scorer.score("3번이요", "세 번이요").cer == 1 / 4
+    assert scorer.ambiguous_numbers("3번이요") == []
+
+
+def test_the_signature_names_the_rules_and_tells_tables_apart():
+    def signature(**counters):
+        return Scorer(Readings(counters=counters)).signature
+
+    assert Scorer().signature == signature() == f"ko-spoken:{RULES_VERSION}|tables:default"
+    assert signature(쾌="native", 축="sino") == signature(축="sino", 쾌="native")
+    assert len({signature(), signature(쾌="native"), signature(쾌="sino")}) == 3
+
+
+@pytest.mark.parametrize(("tables", "cause"), [
+    ({"counters": {"mg": "sino"}}, 'belongs under "units"'),
+    ({"counters": {"쾌": "korean"}}, 'Write "sino"'),
+    ({"units": {"mg": []}}, "has 0 spellings"),
+    ({"units": {"mg": "milligram"}}, "as it is said"),
+    ({"units": {"mg": "밀리", "MG": "미리"}}, "given twice"),
+    ({"letters": {"3D": "쓰리디"}}, "starts with a digit"),
+    ({"letters": {" ": "빈칸"}}, "empty or too long"),
+    ({"unit": {}}, "Extra inputs"),
+])  # fmt: skip
+def test_a_bad_entry_is_refused_with_its_cause(tables, cause):
+    with pytest.raises(ValidationError, match=cause):
+        Readings(**tables)
