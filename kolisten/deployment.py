@@ -1,6 +1,7 @@
 """Puts the app on a Space and its study in a private dataset repo. It never writes to the vote repo."""
 
 import logging
+import os
 import re
 import shutil
 from collections.abc import Callable, Mapping
@@ -51,7 +52,8 @@ def study_files(study: Study) -> Files:
     """Only what the app reads: the folder may also hold local votes or source audio."""
     extras = [path for pattern in _STUDY_EXTRAS for path in study.folder.glob(pattern) if path.is_file()]
     paths = [*(clip.path for clip in study.clips), *extras]
-    return {"manifest.json": study.manifest_text, **{path.relative_to(study.folder).as_posix(): path for path in paths}}
+    files = {Path(os.path.relpath(path, study.folder)).as_posix(): path for path in paths}
+    return {"manifest.json": study.manifest_text, **files}
 
 
 class Deployment:

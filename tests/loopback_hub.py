@@ -16,7 +16,7 @@ PAGE_LENGTH = 50
 REPO_PATH = re.compile(r"(?:/api)?/(dataset|space)s/([^/]+/[^/]+?)(?:\.git)?(?:/([^/]+)(?:/([^/]+)/?(.*))?)?")
 
 
-class Reply(Exception):  # noqa: N818
+class Reply(Exception):
     def __init__(self, status, body=b"", **headers):
         self.status = status
         self.body = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -204,7 +204,7 @@ class LoopbackHub:
     def _upload_mode(file, files):
         large = is_binary(base64.b64decode(file["sample"])) or file["size"] > 10_000_000
         held = files.get(file["path"])
-        oid = held and (hashlib.sha256(held).hexdigest() if large else blob_id(held))
+        oid = None if held is None else hashlib.sha256(held).hexdigest() if large else blob_id(held)
         return {"path": file["path"], "uploadMode": "lfs" if large else "regular", "shouldIgnore": False, "oid": oid}
 
     def _commit(self, repo, lines):

@@ -1,0 +1,66 @@
+"""Files as each released format wrote them, with made-up votes. Add a folder for a new format; never change one."""
+
+import json
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from evaluation.analysis.votes import read_votes
+from evaluation.listening.keyring import Keyring
+from evaluation.listening.records import Vote
+from evaluation.listening.tokens import read_proof, read_receipt
+from storage.database import FILE_NAME
+from tests.loopback_hub import VOTE_REPO, Repo
+
+RECORDS = {"votes": 2, "skips": 1, "enrolments": 1, "completions": 1, "withdrawals": 1, "studies": 1}
+
+
+@pytest.fixture(params=sorted(Path(__file__).with_name("samples").iterdir()), ids=lambda folder: folder.name)
+def sample(request):
+    return request.param
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def assert_whole(database, sample):
+    """Every field of every record reads back as it was written."""
+    records = [record for _, record in database.after(0)]
+    assert Counter(record.folder for record in records) == RECORDS
+    assert [record.key for record in records] == [row.key for row in database.rows()]
+    for path in (sample / "hub").rglob("*.jsonl"):
+        for written in lines(path):
+            assert written in [record.model_dump(mode="json", include=set(written)) for record in records]
+
+
+def test_the_local_database(sample, tmp_path, open_database):
+    (tmp_path / "data").mkdir()
+    shutil.copy(sample / FILE_NAME, tmp_path / "data")
+    assert_whole(open_database(), sample)
+
+
+def test_the_hubs_shards(sample, hub, repo, open_database):
+    hub.repos["dataset", VOTE_REPO] = Repo()
+    files = [path for path in (sample / "hub").rglob("*") if path.is_file()]
+    hub.dataset().commit({path.relative_to(sample / "hub").as_posix(): path.read_bytes() for path in files})
+    assert not repo.exchange(database := open_database())
+    assert_whole(database, sample)
+
+
+@pytest.mark.parametrize("name", ["votes.csv", "votes.jsonl", "votes.parquet"])
+def test_an_export(sample, name):
+    table, written = read_votes(sample / name), lines(sample / "votes.jsonl")
+    for column in ("vote_id", "listener", "system", "sentence", "reference", "heard", "score", "held_out"):
+        assert table[column].tolist() == [vote[column] for vote in written]
+    assert table["variants"].tolist() == [tuple(vote["variants"]) for vote in written]
+
+
+def test_what_a_browser_or_a_participant_keeps(sample):
+    kept, first = json.loads((sample / "browser.json").read_text()), lines(sample / "votes.jsonl")[0]
+    keyring = Keyring([kept["secret"]])
+    assert read_receipt(keyring, kept["receipt"]) == Vote.model_validate(first)
+    assert read_proof(keyring, kept["proof"]) == (first["listener"], 2)
+    assert keyring.participant_pseudonyms(kept["participant"]) == [first["listener"]]
