@@ -7,13 +7,13 @@ from pathlib import Path
 
 from evaluation.problems import InputError
 from evaluation.study.tables import read_table
-from evaluation.study.text import nfc, parse_json, read_text
+from evaluation.study.text import one_line, parse_json, read_text
 
 SUFFIXES = (".txt", ".json", ".srt", ".tsv")
 
 _CLOCK = r"(?:\d+:)?\d{1,2}:\d{1,2}(?:[.,]\d+)?"
 _CUE_TIMES = re.compile(rf"{_CLOCK}\s*-->\s*{_CLOCK}(?:\s.*)?")
-_TIME = re.compile(rf"{_CLOCK}|\d[\d.,]*")
+_TIME = re.compile(rf"{_CLOCK}|\d[\d.,\s]*(?:[eE][+-]?\d+)?")
 _CUE_MARKUP = re.compile(r"</?(?:[biu]|font)\b[^<>]*>|\{\\[^{}]*\}", re.IGNORECASE)
 _SEGMENT_COLUMNS = {"start": ["시작"], "end": ["끝", "종료"], "text": ["transcript", "텍스트", "전사"]}
 
@@ -30,7 +30,7 @@ def read_clip_transcript(path: Path, segments: bool = False) -> str:
         case _:
             pieces = [read_text(path)]
     # JSON can escape half of a surrogate pair, which no file could store.
-    return nfc(" ".join(" ".join(pieces).split())).encode(errors="replace").decode()
+    return one_line(" ".join(pieces)).encode(errors="replace").decode()
 
 
 def _json_pieces(path: Path, segments: bool) -> list[str]:

@@ -13,7 +13,7 @@ import pandas as pd
 from evaluation.analysis import cells
 from evaluation.problems import InputError
 from evaluation.study.tables import read_table
-from evaluation.study.text import nfc
+from evaluation.study.text import nfc, one_line
 from evaluation.study.transcripts_formats import SUFFIXES, read_clip_transcript
 
 LONGEST_TRANSCRIPT = 10_000  # characters
@@ -42,7 +42,7 @@ def read_transcripts(path: Path, segments: bool = False) -> dict[str, str]:
         raise InputError(f"{path}: this is one clip's transcript. Name the folder that holds them all.")
     else:
         column, ids = _read_column(path, "transcript", _TRANSCRIPT_ALIASES)
-        texts = {name: " ".join(text.split()) for name, text in zip(ids, column, strict=True)}
+        texts = {name: one_line(text) for name, text in zip(ids, column, strict=True)}
     for name, text in texts.items():
         if len(text) > LONGEST_TRANSCRIPT:
             raise InputError(

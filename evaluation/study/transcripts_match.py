@@ -74,22 +74,22 @@ def store_metric(study: Study, name: str, values: Mapping[Clip, float], redo: bo
 
 class _ClipIndex:
     def __init__(self, study: Study) -> None:
-        self._systems = {_relaxed(name) for name in study.systems}
+        self._systems = {relaxed_id(name) for name in study.systems}
         self._exact: dict[str, list[Clip]] = {}
         self._relaxed: dict[str, list[Clip]] = {}
         for clip in study.clips:
             for name in _names(clip):
                 self._exact.setdefault(name, []).append(clip)
-                self._relaxed.setdefault(_relaxed(name), []).append(clip)
+                self._relaxed.setdefault(relaxed_id(name), []).append(clip)
 
     def find(self, name: str) -> list[Clip]:
         """The clips of the longest known ending of `name`, since a path may start anywhere."""
         parts = name.split("/")
         for start, part in enumerate(parts):
             ending = "/".join(parts[start:])
-            if clips := self._exact.get(ending) or self._relaxed.get(_relaxed(ending)):
+            if clips := self._exact.get(ending) or self._relaxed.get(relaxed_id(ending)):
                 return list(dict.fromkeys(clips))
-            if start == len(parts) - 2 and _relaxed(part) in self._systems:
+            if start == len(parts) - 2 and relaxed_id(part) in self._systems:
                 break  # without its system, the id could pass for another system's clip
         return []
 
@@ -101,7 +101,7 @@ def _names(clip: Clip) -> Iterable[str]:
     return {clip.sentence, f"{clip.system}/{parts[-1]}", *joined, *files}
 
 
-def _relaxed(name: str) -> str:
+def relaxed_id(name: str) -> str:
     """Spreadsheets drop leading zeros, and file systems change case."""
     return re.sub(r"(?<!\d)0+(?=\d)", "", name.casefold())
 

@@ -83,8 +83,8 @@ def _whose_errors(row: Row) -> str | None:
     if not row["slips"]:
         return None
     return (
-        f"Of the {counted(row['slips'], 'place')} where it errs in clips with a consensus, most listeners also err at "
-        f"{row['shared_slips']:,}, so {stated(row, 'shared')} of its errors are the voice's."
+        f"Of its errors, {stated(row, 'shared')} are the voice's: most listeners also err at {row['shared_slips']:,} "
+        f"of the {counted(row['slips'], 'place')}."
     )
 
 

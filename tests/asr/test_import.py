@@ -35,6 +35,8 @@ def stored(study, name):
     [
         ("a.txt", "30분\r\n기다리세요\r\n"),
         ("a.json", f'{{"text": " {TEXT}", "segments": [{{"text": "다른 말"}}]}}'),
+        ("a.json", '{"Text": "30분\\u00a0기다리세요\\u0000"}'),
+        ("a.tsv", "start\tend\ttext\n0E+00\t1 000\t30분 기다리세요\n"),
         ("a.SRT", SRT.replace("\n", "\r\n")),
         ("a.tsv", "start\tend\ttext\n0\t1000\t30분\n1000\t2000\t기다리세요\n"),
     ],

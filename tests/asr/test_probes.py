@@ -183,6 +183,11 @@ def test_spelling_switch_tells_habit_chance_and_knowledge_apart(probe, tmp_path)
     assert 0.3 < switches["chance"]["rate_low"] < 0.5 < switches["chance"]["rate_high"] < 0.7
 
 
+def test_a_pasted_space_does_not_hide_a_number(probe, tmp_path):
+    (tmp_path / "pairs.tsv").write_text("REF\tHYP\n세\N{NO-BREAK SPACE}번 드세요\t3번 드세요\n", encoding="utf-8")
+    assert counts(probe("pairs.tsv")["spelling"]["spellings"]) == {"transcripts": (0, 1)}
+
+
 def test_one_spelling_gives_no_switch(probe, tmp_path):
     study = study_of(tmp_path / "study", NUMERIC)
     recognise(study, "cheat", lambda clip: clip.text)

@@ -15,7 +15,7 @@ from evaluation.analysis.scored import LONGEST_TEXT
 from evaluation.problems import InputError
 from evaluation.scoring.scorer import Scorer
 from evaluation.study.tables import read_table
-from evaluation.study.text import loose
+from evaluation.study.text import loose, one_line
 
 _COLUMNS = {
     "reference": ["ref", "정답", "원문", "문장", "text"],
@@ -97,9 +97,9 @@ def read_pairs(path: Path) -> pd.DataFrame:
             {
                 "recogniser": row.get("recogniser", "transcripts"),
                 "sentence": row.get("id") or row["reference"],
-                "reference": row["reference"],
+                "reference": one_line(row["reference"]),
                 "variants": cells.items(row.get("variants", "")),
-                "heard": row["transcript"],
+                "heard": one_line(row["transcript"]),
                 "held_out": held_out,
             }
         )
