@@ -17,6 +17,8 @@ SENTENCES, LENGTH = 100, 20
 DESIGNS = [(10, 20), (20, 20), (40, 20), (60, 20), (10, 100), (30, 100), (60, 100)]  # listeners, clips each
 UNEQUAL = {"system 1": Truth(score=7, cer=0.015), "system 2": Truth(score=6, cer=0.05)}
 EQUAL = dict.fromkeys(UNEQUAL, Truth(score=7, cer=0.015))
+IN_BAD_CLIPS = 0.8  # of all errors
+CONCENTRATED = [(10, 20, 0.1), (60, 20, 0.1), (10, 100, 0.1), (10, 20, 0.05), (20, 20, 0.05), (60, 20, 0.05)]
 TARGETS = {
     "score": (0.92, 0.98),
     "score difference": (0.92, 0.98),
@@ -28,7 +30,7 @@ TARGETS = {
 }
 
 
-def calibrate(listeners, clips_each, runs, seed=0):
+def calibrate(listeners, clips_each, runs, bad_clips=None, seed=0):
     """The share of runs, for `ours` and `naive`, in which each of TARGETS happened."""
     trials = deal(Scenario(placeholder_clips(2, SENTENCES, LENGTH), UNEQUAL, clips_each, seed), listeners, Random(seed))
     unequal, equal = Panel(trials, UNEQUAL), Panel(trials, EQUAL)
@@ -36,6 +38,8 @@ def calibrate(listeners, clips_each, runs, seed=0):
     outcomes = {"ours": [], "naive": []}
     for _ in range(runs):
         apart, alike = unequal.answer(rng), equal.answer(rng)
+        if bad_clips:
+            apart, alike = concentrated(apart, UNEQUAL, bad_clips, rng), concentrated(alike, EQUAL, bad_clips, rng)
         for name, method in (("ours", ours), ("naive", naive)):
             outcome = {}
             for measure in ("score", "cer"):
@@ -47,6 +51,15 @@ def calibrate(listeners, clips_each, runs, seed=0):
                 outcome[f"{measure} false alarm"] = method(alike, measure)[3]
             outcomes[name].append(outcome)
     return pd.DataFrame({name: pd.DataFrame(found)[list(TARGETS)].mean() for name, found in outcomes.items()})
+
+
+def concentrated(votes, truths, bad_clips, rng):
+    """The votes with errors of another kind than the simulator's: a share of the clips holds most of them."""
+    bad = rng.random(2 * SENTENCES) < bad_clips
+    by_clip = np.where(bad, IN_BAD_CLIPS / bad_clips, (1 - IN_BAD_CLIPS) / (1 - bad_clips))
+    by_listener = rng.gamma(4, 1 / 4, votes["listener"].max() + 1)
+    rate = votes["system"].map({system: truth.cer for system, truth in truths.items()})
+    return votes.assign(errors=rng.poisson(rate * LENGTH * by_clip[votes["clip"]] * by_listener[votes["listener"]]))
 
 
 def ours(votes, measure):
@@ -65,15 +78,24 @@ def naive(votes, measure):
     return *intervals, not intervals[2][0] <= 0 <= intervals[2][1]
 
 
+def print_table(titles, designs, names, runs):
+    """Gives the targets that were missed."""
+    print(f"| {' | '.join([*titles, *names])} |")
+    missed = []
+    for design in designs:
+        shares = calibrate(*design[:2], runs, *design[2:]).loc[names]
+        cells = [f"{100 * our:.1f} ({100 * usual:.0f})" for our, usual in shares.to_numpy()]
+        print(f"| {' | '.join([*map(str, design), *cells])} |", flush=True)
+        missed += [f"{n} at {design}" for n in names if not TARGETS[n][0] <= shares.loc[n, "ours"] <= TARGETS[n][1]]
+    return missed
+
+
 def main(runs=2000):
     print(f"Per cent of {runs} runs: ours (naive). 2 systems, {SENTENCES} sentences; CER 1.5% and 5%.\n")
-    print(f"| listeners | clips each | {' | '.join(TARGETS)} |")
-    missed = []
-    for listeners, clips_each in DESIGNS:
-        shares = calibrate(listeners, clips_each, runs)
-        cells = [f"{100 * our:.1f} ({100 * usual:.0f})" for our, usual in shares.to_numpy()]
-        print(f"| {listeners} | {clips_each} | {' | '.join(cells)} |", flush=True)
-        missed += [name for name, (low, high) in TARGETS.items() if not low <= shares.loc[name, "ours"] <= high]
+    missed = print_table(["listeners", "clips each"], DESIGNS, list(TARGETS), runs)
+    print(f"\nWith {IN_BAD_CLIPS:.0%} of the errors in a few bad clips:\n")
+    rates = [name for name in TARGETS if "cer" in name]
+    missed += print_table(["listeners", "clips each", "share of bad clips"], CONCENTRATED, rates, runs)
     sys.exit(f"Missed: {', '.join(missed)}" if missed else 0)
 
 

@@ -53,6 +53,17 @@ def beats(measure: str) -> str:
     )
 
 
+def remedy(p: float | None, needs: str | None, more_listeners: int) -> str:
+    """What an open comparison is waiting for, as a clause."""
+    if pd.isna(p):
+        return f"there are too few {needs} for an interval"
+    if needs == "listeners":
+        return f"about {more_listeners:,} more listener{'' if more_listeners == 1 else 's'} should settle it"
+    if needs == "sentences":
+        return "more sentences are needed, as more listeners alone would not settle it"
+    return "they are too close for a test of any likely size"
+
+
 def _what_would_settle(estimates: Estimates, difference: Floats, p: Floats) -> tuple["np.ndarray", Floats]:
     """Supposes that each difference is truly as large as it looks, and asks for an 80% chance of showing it."""
     spread = estimates.pair_spread
@@ -98,12 +109,5 @@ def _verdict(pair: Any) -> str:
         worse = pair.system_b if pair.better == pair.system_a else pair.system_a
         return f"{pair.better} {beats(pair.measure)} {worse}."
     quality = beats(pair.measure).removesuffix(" than")
-    question = f"Cannot tell yet whether {pair.system_a} or {pair.system_b} {quality}"
-    if np.isnan(pair.p):
-        return f"{question}: there are too few {pair.needs} for an interval."
-    if pair.needs == "listeners":
-        plural = "" if pair.more_listeners == 1 else "s"
-        return f"{question}: about {pair.more_listeners:,} more listener{plural} should settle it."
-    if pair.needs == "sentences":
-        return f"{question}: more sentences are needed, as more listeners alone would not settle it."
-    return f"{question}: they are too close for a test of any likely size."
+    outlook = remedy(pair.p, pair.needs, pair.more_listeners)
+    return f"Cannot tell yet whether {pair.system_a} or {pair.system_b} {quality}: {outlook}."

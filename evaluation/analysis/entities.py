@@ -15,7 +15,7 @@ _COUNTS = ("errors", "length", "found", "missed", "invented")
 
 
 def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """`labels`: accuracy and entity CER by system and label. `missed`: the entities missed most, if not withheld."""
+    """Accuracy and entity CER by `systems` and by their `labels`, and the entities `missed` most, if not withheld."""
     rows = rows[rows["scored"].notna() & rows["entities"].astype(bool)]
     vocabulary = list(dict.fromkeys(entity for entities in set(rows["entities"]) for entity in entities))
     scorer = cache(lambda readings: EntityScorer(vocabulary, scorer_for(readings)))
@@ -39,8 +39,10 @@ def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
                 missed[system, entity.text, entity.label] += alone.missed
 
     worst = sorted((key for key in missed if missed[key]), key=lambda key: (-missed[key], key))[:MOST_MISSED]
+    tallies = pd.DataFrame(counts, columns=["listener", "system", "sentence", "label", *_COUNTS])
     return {
-        "labels": by_label(pd.DataFrame(counts, columns=["listener", "system", "sentence", "label", *_COUNTS])),
+        "systems": by_label(tallies.assign(label="")).droplevel("label"),
+        "labels": by_label(tallies),
         "missed": pd.DataFrame(
             [(*key, missed[key], mentions[key]) for key in worst],
             columns=["system", "entity", "label", "missed", "mentions"],

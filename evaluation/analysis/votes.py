@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evaluation.analysis import cells
+from evaluation.analysis.doubts import doubts
 from evaluation.problems import InputError
 from evaluation.spreadsheet import restore
 from evaluation.study.tables import read_table
@@ -36,14 +37,14 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], Any]] = {
 _ALIASES = {
     "listener": ("listener_id", "rater", "rater_id", "participant", "participant_id", "청취자", "평가자"),
     "system": ("system_id", "model", "시스템", "모델"),
-    "sentence": ("sentence_id", "utterance", "utterance_id", "문장 번호"),
-    "score": ("rating", "점수"),
+    "sentence": ("sentence_id", "utterance", "utterance_id", "문장 번호", "문장"),
+    "score": ("rating", "mos", "점수"),
     "reference": ("ref", "정답", "원문"),
     "heard": ("hyp", "받아쓰기"),
 }
 
 
-def read_votes(path: Path | str) -> pd.DataFrame:
+def read_votes(path: Path | str, warn: Callable[[str], None] = lambda _: None) -> pd.DataFrame:
     """The votes in a file, as `tidy_votes` gives them, indexed by the row that the user sees."""
     table = read_table(path, {name: _ALIASES.get(name, ()) for name in _PARSERS}, IDS)
     if Path(path).suffix.lower() not in (".json", ".jsonl", ".ndjson", ".parquet"):
@@ -51,7 +52,10 @@ def read_votes(path: Path | str) -> pd.DataFrame:
             quoted = table[name].str.startswith("'")
             table.loc[quoted, name] = table.loc[quoted, name].map(restore)
     table.attrs["source"] = str(path)
-    return tidy_votes(table)
+    votes = tidy_votes(table)
+    for doubt in doubts(table, votes, IDS):
+        warn(f"{path}: {doubt}")
+    return votes
 
 
 def tidy_votes(votes: pd.DataFrame) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def report(
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Reading the votes", total=None)
         table, skips, file_sha256 = _from_file(votes) if votes else _from_store(environment)
-        chosen = choose_study(environment, table, study, study_id, lambda warning: print(warning, file=sys.stderr))
+        chosen = choose_study(environment, table, study, study_id, _warn)
 
         def scoring(done: int, total: int) -> None:
             progress.update(task, description="Scoring and analysing", completed=done, total=total)
@@ -53,10 +53,14 @@ def report(
     print(f"Open {out / 'report.html'}", file=sys.stderr)
 
 
+def _warn(warning: str) -> None:
+    print(warning, file=sys.stderr)
+
+
 def _from_file(path: Path) -> tuple["pd.DataFrame", "pd.DataFrame | None", str | None]:
     from evaluation.analysis.votes import read_votes
 
-    table = read_votes(path)
+    table = read_votes(path, _warn)
     with path.open("rb") as file:
         return table, None, hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -55,7 +55,8 @@ def simulate(
         )
     opened = Environment.read().open_study(study)
     clips = opened.clips_to_deal("test") if out else planned_clips(opened, systems, sentences)
-    truths = truths_for(clips, difference, cer, cer_difference)
+    anchors = [name for name, system in opened.systems.items() if system.anchor]
+    truths = truths_for(clips, difference, cer, cer_difference, anchors)
     scenario = Scenario(clips, truths, clips_each or opened.settings.sitting, seed)
     if out:
         _write_votes(opened, scenario, listeners[0] if listeners else _LISTENERS_OF_WRITTEN_VOTES, out)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from evaluation.analysis.asr.results import AsrResults, analyse_asr
 
 from evaluation.analysis.analyse import Analysis, analyse_tidy
+from evaluation.analysis.asr.results import AsrResults, analyse_asr
 from evaluation.analysis.scored import Progress, scorer_for
 from evaluation.analysis.selection import studies_in
 from evaluation.analysis.votes import scale_columns, tidy_votes
@@ -19,7 +19,11 @@ from kolisten.report.plain import plain
 from kolisten.report.templating import render_text
 
 FORMAT = 1
-_HASHED = ["listener", "system", "sentence", "vote_id", "kind", "first_hearing", "reference", "heard", "score"]
+# Part of the format: another column would change the hash of every published report.
+_HASHED = [
+    *("listener", "system", "sentence", "vote_id", "kind", "first_hearing", "simulated"),
+    *("attention_passed", "allowed_failures", "reference", "ref_sha256", "variants", "readings", "heard", "score"),
+]
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def report_on(
             "simulated": rows["simulated"].any(),
             "input": {"sha256": file_sha256, "votes_sha256": _content_hash(table), "other_studies": others},
             "scorers": [scorer_for(readings).signature for readings in sorted(set(rows["readings"])) or [""]],
-            **sections.design(analysis),
+            **sections.design(analysis, study),
             **sections.results(analysis),
             **sections.failures(analysis),
             "listeners": sections.listeners(analysis),
@@ -96,5 +100,5 @@ def _with_marks_of(study: Study, table: pd.DataFrame) -> pd.DataFrame:
 def _content_hash(table: pd.DataFrame) -> str:
     """The same for the same votes, whatever the file's format or order."""
     columns = [*_HASHED, *sorted(scale_columns(table))]
-    content = table[columns].sort_values(columns).to_csv(index=False, lineterminator="\n")
-    return hashlib.sha256(content.encode()).hexdigest()
+    votes = table[columns].assign(variants=table["variants"].map(" | ".join)).sort_values(columns)
+    return hashlib.sha256(votes.to_csv(index=False, lineterminator="\n").encode()).hexdigest()

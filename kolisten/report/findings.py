@@ -2,18 +2,33 @@
 
 from typing import Any
 
-from evaluation.analysis.comparisons import beats
+from evaluation.analysis.comparisons import beats, remedy
 from evaluation.analysis.intervals import FEWEST_CLUSTERS
-from kolisten.report.figures import counted, figure, kind_of, measure_name, shown_measures
+from kolisten.report.figures import counted, figure, kind_of, measure_name, shown_measures, written
 
 Document = dict[str, Any]
+Row = dict[str, Any]
 
 _MOST_NAMES = 4
 
 
 def findings(document: Document) -> list[dict[str, str]]:
-    """One sentence for each measure."""
-    return [{"measure": measure, "text": _finding(document, measure)} for measure in shown_measures(document)]
+    """For each measure, one sentence as `text`, and the size of the best system's lead as `detail`."""
+    found = []
+    for measure in shown_measures(document):
+        measured = [system for system in document["systems"] if system[measure] is not None]
+        # Human recordings are a yardstick, not a contender.
+        voices = [system for system in measured if not system["anchor"]]
+        systems = sorted(voices if len(voices) > 1 else measured, key=lambda s: s[measure], reverse=measure != "cer")
+        if len(systems) == 1:
+            text, detail = _alone(systems[0], measure), ""
+        else:
+            leader, *rivals = (system["system"] for system in systems)
+            pairs = _pairs_with(leader, rivals, [pair for pair in document["pairs"] if pair["measure"] == measure])
+            text = _standing(leader, pairs, measure, "system" if voices == measured else "synthetic voice")
+            detail = _lead(leader, pairs, measure)
+        found.append({"measure": measure, "text": text, "detail": detail})
+    return found
 
 
 def notices(document: Document) -> list[str]:
@@ -32,7 +47,8 @@ def notices(document: Document) -> list[str]:
     if others:
         found.append(f"Left out: {counted(sum(others.values()), 'vote')} of other studies ({_names(list(others))}).")
     if document["excluded"]:
-        found.append(f"Excluded for failing attention checks: {counted(len(document['excluded']), 'listener')}.")
+        listeners, votes = counted(len(document["excluded"]), "listener"), counted(counts["excluded"], "vote")
+        found.append(f"Excluded for failing attention checks: {listeners} ({votes}).")
     if counts["unblinded"]:
         found.append(
             f"Counted, but no longer blind: {counted(counts['unblinded'], 'vote')} cast after systems were named."
@@ -47,33 +63,44 @@ def notices(document: Document) -> list[str]:
     return found
 
 
-def _finding(document: Document, measure: str) -> str:
-    measured = [system for system in document["systems"] if system[measure] is not None]
-    # Human recordings are a yardstick, not a contender.
-    voices = [system for system in measured if not system["anchor"]]
-    systems = sorted(voices if len(voices) > 1 else measured, key=lambda s: s[measure], reverse=measure != "cer")
-    leader = systems[0]["system"]
-    if len(systems) == 1:
-        value = figure(systems[0], measure, kind_of(measure))
-        interval = f" (95% interval {value.interval})" if value.interval else ""
-        return f"{leader} has a {measure_name(measure)} of {value.value}{interval}."
+def _alone(system: Row, measure: str) -> str:
+    value = figure(system, measure, kind_of(measure))
+    interval = f" (95% interval {value.interval})" if value.interval else ""
+    return f"{system['system']} has a {measure_name(measure)} of {value.value}{interval}."
 
-    pairs = {
-        pair["system_b" if pair["system_a"] == leader else "system_a"]: pair
-        for pair in document["pairs"]
-        if pair["measure"] == measure and leader in (pair["system_a"], pair["system_b"])
-    }
-    rivals = [system["system"] for system in systems[1:]]
-    if len(rivals) == 1:
-        return str(pairs[rivals[0]]["verdict"])
-    level = [rival for rival in rivals if pairs[rival]["better"] != leader]
+
+def _pairs_with(leader: str, rivals: list[str], pairs: list[Row]) -> dict[str, Row]:
+    by_names = {frozenset((pair["system_a"], pair["system_b"])): pair for pair in pairs}
+    return {rival: by_names[frozenset((leader, rival))] for rival in rivals}
+
+
+def _standing(leader: str, pairs: dict[str, Row], measure: str, noun: str) -> str:
+    if len(pairs) == 1:
+        return str(next(iter(pairs.values()))["verdict"])
+    beaten = [rival for rival, pair in pairs.items() if pair["better"] == leader]
+    level = [rival for rival in pairs if rival not in beaten]
     if not level:
-        return f"{leader} {beats(measure)} every other {'synthetic voice' if voices != measured else 'system'}."
-    beaten = [rival for rival in rivals if rival not in level]
+        return f"{leader} {beats(measure)} every other {noun}."
     if not beaten:
-        return f"{leader} has the best {measure_name(measure)} so far, but cannot yet be told from any other system."
-    outdone = _names(beaten) if len(beaten) <= _MOST_NAMES else f"{len(beaten)} of the other {len(rivals)} systems"
+        return f"{leader} has the best {measure_name(measure)} so far, but cannot yet be told from any other {noun}."
+    outdone = _names(beaten) if len(beaten) <= _MOST_NAMES else f"{len(beaten)} of the other {len(pairs)} {noun}s"
     return f"{leader} {beats(measure)} {outdone}, but cannot yet be told from {_names(level)}."
+
+
+def _lead(leader: str, pairs: dict[str, Row], measure: str) -> str:
+    """Over the runner-up, so that a lead is positive whichever way the measure runs."""
+    rival, pair = next(iter(pairs.items()))
+    if pair["p"] is None or not pair["difference"]:
+        return ""
+    sign = 1 if pair["difference"] > 0 else -1
+    low, high = sorted((sign * pair["low"], sign * pair["high"]))
+    kind = kind_of(measure, difference=True)
+    lead, lowest, highest = (written(end, kind).lstrip("+") for end in (abs(pair["difference"]), low, high))
+    p = f"p {'' if pair['p'] < 0.001 else '= '}{written(pair['p'], 'p')}"
+    text = f"{leader} leads {rival} by {lead}{' points' if measure == 'cer' else ''} ({lowest} to {highest}; {p})"
+    if pair["better"] is None and len(pairs) > 1:  # with one rival, the headline has said it
+        return f"{text}: {remedy(pair['p'], pair['needs'], pair['more_listeners'])}."
+    return f"{text}."
 
 
 def _names(names: list[str]) -> str:

@@ -32,7 +32,7 @@ def print_power(scenario: Scenario, listeners: Sequence[int], runs: int) -> None
 
     systems, sentences = len(scenario.truths), len({clip.sentence for clip in scenario.clips})
     print(f"Simulated: {systems} systems, {sentences} sentences, {scenario.clips_each} clips a listener, {runs} runs.")
-    print(f"True scores: {best.score:.2f} for the best system and {other.score:.2f} for any other.")
+    print(f"True scores: {best.score:.2f} for the best system and {other.score:.2f} for any other voice.")
     print(f"True CER: {best.cer:.1%} and {other.cer:.1%}.")
     Console().print(_table(results))
     print("Found: how often the report names the better of two. Margin: half the interval of their difference.\n")

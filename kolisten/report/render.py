@@ -35,9 +35,13 @@ def render_summary(report: Report) -> str:
     for finding in document["findings"]:
         measure = finding["measure"]
         lines += ["", f"{measure_title(measure)}: {finding['text']}"]
-        for mark in marks(document["systems"], measure)[:_SYSTEMS_IN_SUMMARY]:
+        lines += filter(None, [finding["detail"]])
+        ranked = marks(document["systems"], measure)
+        for mark in ranked[:_SYSTEMS_IN_SUMMARY]:
             shown = figure(mark, "value", kind_of(measure))
-            lines.append(f"  {shown.value:>7}  {shown.interval:<16}  {mark['label']}")
+            lines.append(f"  {shown.value:>7}  {shown.interval:<16}  {mark['label']}{' (human)' * mark['anchor']}")
+        if rest := ranked[_SYSTEMS_IN_SUMMARY:]:
+            lines.append(f"  and {len(rest)} more")
     # A name could hold escape codes.
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
 

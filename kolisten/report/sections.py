@@ -1,4 +1,4 @@
-"""The parts of report.json. docs/report-format.md describes every key."""
+"""The parts of report.json. docs/results.md describes every key."""
 
 from typing import Any
 
@@ -18,9 +18,10 @@ from evaluation.study.model import Study
 
 MOST_CONFUSIONS = 10  # of syllables, and of their parts, for each system
 MOST_SHARED_ERRORS = 200
+_REPORTED_SETTINGS = {"sitting", "max_plays", "sound_check", "attention"}
 
 
-def design(analysis: Analysis) -> dict[str, Any]:
+def design(analysis: Analysis, study: Study | None) -> dict[str, Any]:
     """What was asked of whom, and which votes were left out."""
     rows, selection = analysis.rows, analysis.selection
     recordings = rows[rows["clip_sha256"] != ""].groupby(["system", "sentence"])["clip_sha256"].nunique()
@@ -40,12 +41,7 @@ def design(analysis: Analysis) -> dict[str, Any]:
         **{name: rows[name].sum() for name in ("simulated", "unblinded", "withheld")},
         "replaced_clips": (recordings > 1).sum(),
     }
-    own = bool(len(rows)) and is_own(rows).all()
-    return {
-        "counts": counts,
-        "excluded": selection.excluded,
-        "procedure": {"cast_in_app": own, "reveal": sorted(set(rows["reveal"])) if own else []},
-    }
+    return {"counts": counts, "excluded": selection.excluded, "procedure": _procedure(rows, study)}
 
 
 def results(analysis: Analysis) -> dict[str, Any]:
@@ -101,6 +97,17 @@ def clip_coverage(analysis: Analysis, study: Study | None, skips: pd.DataFrame |
         "skips_known": skips is not None,
         "systems": coverage(clips),
         "skipped": clips[clips["skips"] > 0].sort_values("skips", ascending=False, kind="stable"),
+    }
+
+
+def _procedure(rows: pd.DataFrame, study: Study | None) -> dict[str, Any]:
+    own = bool(len(rows)) and is_own(rows).all()
+    # The study's settings describe the votes only if it has not changed since they were cast.
+    unchanged = study is not None and own and (rows["manifest_sha256"] == study.manifest_sha256).all()
+    return {
+        "cast_in_app": own,
+        "reveal": sorted(set(rows["reveal"])) if own else [],
+        "settings": study.settings.model_dump(include=_REPORTED_SETTINGS) if study and unchanged else None,
     }
 
 

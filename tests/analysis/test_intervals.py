@@ -116,10 +116,10 @@ def test_a_system_with_too_few_listeners_has_no_interval_and_wins_nothing(kind):
     assert estimates.differences()[["low", "high", "p"]].isna().all(axis=None)
 
 
-@pytest.mark.parametrize(("listeners", "clips_each"), [(10, 20), (60, 20)])
-def test_intervals_hold_the_truth(listeners, clips_each):
+@pytest.mark.parametrize(("listeners", "bad_clips"), [(10, 0.1), (60, None)])
+def test_intervals_hold_the_truth(listeners, bad_clips):
     runs = 300
-    shares = calibrate(listeners, clips_each, runs)
+    shares = calibrate(listeners, 20, runs, bad_clips)
     chance = 1.5 * (0.95 * 0.05 / runs) ** 0.5  # the benchmark has enough runs to do without this allowance
     targets = pd.DataFrame(TARGETS, index=["low", "high"]).T
     assert shares["ours"].between(targets["low"] - chance, targets["high"] + chance).all(), shares

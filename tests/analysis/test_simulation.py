@@ -21,6 +21,13 @@ def test_the_truth_is_what_a_panel_gives_in_the_long_run():
     assert list(means["errors"] / 20) == pytest.approx([0.02, 0.10], rel=0.05)
 
 
+@pytest.mark.parametrize(("systems", "compared"), [(3, ["system 1", "system 3"]), (2, ["system 2", "system 1"])])
+def test_human_recordings_are_the_best_and_are_compared_only_with_a_lone_voice(systems, compared):
+    truths = truths_for(placeholder_clips(systems, 3, 20), 1, 0.03, 0.04, anchors=["system 2"])
+    assert list(truths)[:2] == compared
+    assert min(truths, key=lambda name: truths[name].cer) == "system 2"
+
+
 def test_the_real_sampler_deals_evenly_and_repeats_last():
     trials = deal(scenario(1, 0, sentences=15), 6, Random(0))
     assert set(trials.groupby("listener")["first_hearing"].agg(tuple)) == {(True,) * 15 + (False,) * 5}

@@ -70,6 +70,24 @@ def test_a_fault_names_its_file_row_and_cause(tmp_path, old, new, message):
         read_votes(tmp_path / "votes.csv")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("나,mms", "나,mms-", None),  # as snr5 and snr-5 differ
+        ("score", "opinion", "scores need a column called score. Not used: opinion."),
+        ("heard", "typed", "CER needs columns called reference and heard. Not used: reference, typed."),
+        ("나,mms", "나,MMS", "systems look alike but count as different: 'mms' and 'MMS'."),
+        ("나,mms", "나,ｍｍｓ.", "systems look alike"),
+        ("heard\n", "heard,seconds\n다,mms,003,1,네,네,0:12\n", "are not checked for speed: '0:12'."),
+    ],
+)
+def test_what_may_not_be_meant_is_pointed_out(tmp_path, old, new, warning):
+    (tmp_path / "votes.csv").write_text(CLEAN.replace(old, new), encoding="utf-8")
+    said = []
+    read_votes(tmp_path / "votes.csv", said.append)
+    assert [warning in text for text in said] == ([True] if warning else [])
+
+
 def test_only_the_apps_own_votes_are_held_to_its_scale():
     assert tidy_votes(dictations("네", score=85))["score"].item() == 85
     with pytest.raises(InputError, match="outside the app's scale"):

@@ -7,6 +7,7 @@ import pytest
 from evaluation.analysis.votes import read_votes, tidy_votes
 from evaluation.listening.records import Vote
 from evaluation.problems import InputError
+from kolisten.cli import main
 from kolisten.environment import Environment
 from kolisten.report.study_choice import choose_study
 from storage.database import Database
@@ -21,16 +22,31 @@ def study(tmp_path):
     return write_study(tmp_path / "study")
 
 
+@pytest.fixture
+def kolisten(tmp_path, study, monkeypatch, capsys):
+    """Runs a command in this process, and gives its exit status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("HF_TOKEN", "EVAL_DATA_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("EVAL_STUDY", str(study))
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main(list(map(str, arguments)))
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
 def document_in(folder):
     return json.loads((folder / "report.json").read_text(encoding="utf-8"))
 
 
-def test_simulated_votes_are_marked_stay_out_of_the_store_and_give_the_same_bytes(tmp_path, study):
-    assert run_kolisten("simulate", study, "--listeners", 12, "--out", "votes.csv", cwd=tmp_path).returncode == 0
+def test_simulated_votes_are_marked_stay_out_of_the_store_and_give_the_same_bytes(tmp_path, study, kolisten):
+    assert kolisten("simulate", "--listeners", 12, "--out", "votes.csv")[0] == 0
     assert read_votes(tmp_path / "votes.csv")["simulated"].tolist() == [True] * 120
-    for seed, out in enumerate(("one", "two")):
-        done = run_kolisten("report", "votes.csv", "--out", out, cwd=tmp_path, EVAL_STUDY=study, PYTHONHASHSEED=seed)
-        assert "All 120 votes are simulated" in done.stdout, done.stderr
+    assert "All 120 votes are simulated" in kolisten("report", "votes.csv", "--out", "one")[1]
+    run_kolisten("report", "votes.csv", "--out", "two", cwd=tmp_path, EVAL_STUDY=study, PYTHONHASHSEED=1)
     one, two = ({f.name: f.read_bytes() for f in (tmp_path / out).glob("report.*")} for out in ("one", "two"))
     assert len(one) == 3
     assert one == two
@@ -40,31 +56,29 @@ def test_simulated_votes_are_marked_stay_out_of_the_store_and_give_the_same_byte
     assert not (tmp_path / "data").exists()
 
 
-def test_simulate_says_how_many_listeners(tmp_path, study):
+def test_simulate_says_how_many_listeners(kolisten):
     options = ["--sentences", 100, "--difference", 3, "--cer-difference", 0, "--runs", 20]
-    done = run_kolisten("simulate", study, *options, cwd=tmp_path)
-    assert "A score difference of 3 is found at least 80% of the time with 5 listeners." in done.stdout
+    advice = "A score difference of 3 is found at least 80% of the time with 5 listeners."
+    assert advice in kolisten("simulate", *options)[1]
 
 
-def test_simulate_never_overwrites_peoples_votes(tmp_path, study):
+def test_simulate_never_overwrites_peoples_votes(tmp_path, kolisten):
     write_records(tmp_path / "votes.csv", Vote, typed())
     before = (tmp_path / "votes.csv").read_bytes()
-    assert run_kolisten("simulate", study, "--out", "votes.csv", cwd=tmp_path).returncode == 2
+    assert kolisten("simulate", "--out", "votes.csv")[0] == 2
     assert (tmp_path / "votes.csv").read_bytes() == before
 
 
-def test_with_no_file_the_report_reads_the_store(tmp_path, study):
+def test_with_no_file_the_report_reads_the_store(tmp_path, kolisten):
     with Database(tmp_path / "data") as database:
         database.add(typed())
-    done = run_kolisten("report", cwd=tmp_path, EVAL_STUDY=study)
-    assert "alpha is rated higher than bravo." in done.stdout, done.stderr
+    assert "alpha is rated higher than bravo." in kolisten("report")[1]
     assert document_in(tmp_path / "report")["counts"]["votes"] == 60
 
 
-def test_bad_input_exits_2_and_writes_nothing(tmp_path):
+def test_bad_input_exits_2_and_writes_nothing(tmp_path, kolisten):
     (tmp_path / "votes.csv").write_text("listener,system,sentence,score\nL1,a,1,seven\n")
-    done = run_kolisten("report", "votes.csv", cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (2, "votes.csv, row 2: score 'seven' is not a number.\n")
+    assert kolisten("report", "votes.csv") == (2, "", "votes.csv, row 2: score 'seven' is not a number.\n")
     assert not (tmp_path / "report").exists()
 
 

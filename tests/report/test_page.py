@@ -1,8 +1,3 @@
-import shutil
-
-import pytest
-from playwright.sync_api import sync_playwright
-
 from kolisten.report.build import build_report
 from kolisten.report.render import write_report
 from storage.frames import to_frame
@@ -11,14 +6,12 @@ from tests.analysis.tables import typed
 MARKUP = '</title></svg><img src="x"><script>document.title="run"</script>'
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_page_stands_alone_answers_first_and_keeps_text_as_text(tmp_path):
+def test_the_page_stands_alone_answers_first_and_keeps_text_as_text(tmp_path, browser):
     votes = to_frame(typed(simulated=True, tags=(MARKUP,), category="접수"))
-    votes.loc[votes["listener"] == "L1", "heard"] = MARKUP
     write_report(build_report(votes), tmp_path / "plain")
+    votes.loc[votes["listener"] == "L1", "heard"] = MARKUP
     write_report(build_report(votes.replace({"bravo": MARKUP})), tmp_path / "marked")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with browser.new_page() as page:
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         addresses = [(tmp_path / name / "report.html").as_uri() for name in ("plain", "marked")]

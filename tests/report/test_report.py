@@ -13,7 +13,7 @@ from kolisten.report.build import build_report
 from kolisten.report.render import render_html, render_markdown, render_summary, write_report
 from storage.frames import to_frame
 from tests.analysis.tables import crossed, dictations, typed
-from tests.helpers import SENTENCES, make_vote, write_study
+from tests.helpers import ROOT, SENTENCES, make_vote, write_study
 
 OWN = to_frame(typed())
 
@@ -42,7 +42,10 @@ def refuse(constant):
         (OWN.assign(first_hearing=False), "alpha is rated higher than bravo."),
         (OWN.assign(seconds=0.1), "Every listener is flagged"),
         (OWN.assign(score=OWN["score"].where(OWN["system"] == "alpha")), "alpha has a mean score of"),
-        (OWN.assign(score_naturalness=OWN["score"], score_clarity=5), "rated its naturalness and rated its clarity"),
+        (
+            OWN.assign(score_naturalness=OWN["score"], score_clarity=5),
+            "10 (as natural as a person) and “얼마나 또렷한가요?”",
+        ),
         (OWN.assign(anchor=OWN["system"] == "alpha"), "alpha is human speech: its CER of 0.0% is the floor"),
         (OWN.assign(unblinded=OWN["listener"] == "L0"), "no longer blind: 5 votes"),
         (OWN.assign(simulated=OWN["listener"] == "L0"), "5 of the 60 votes are simulated."),
@@ -70,16 +73,52 @@ def test_the_three_files_hold_the_same_figures_whatever_the_order_of_the_votes(t
     assert written(tmp_path, OWN.sample(frac=1, random_state=1))["md"] == files["md"]
 
 
-def test_the_hash_follows_the_votes():
-    changed = OWN.copy()
-    changed.loc[7, "heard"] += "요"
+@pytest.mark.parametrize(("column", "value"), [("heard", "요"), ("score", 0), ("variants", "요"), ("simulated", True)])
+def test_the_hash_follows_the_votes(column, value):
+    changed = OWN.astype(object)
+    changed.loc[7, column] = value
     assert build_report(changed).votes_sha256 != build_report(OWN).votes_sha256
+
+
+def test_the_first_screen_gives_the_lead_over_the_runner_up():
+    document = build_report(OWN).document
+    for finding, pair in zip(document["findings"], document["pairs"], strict=True):
+        if pair["measure"] == "score":
+            lead = f"{pair['difference']:.2f} ({pair['low']:.2f} to {pair['high']:.2f};"
+        else:
+            lead = f"{-100 * pair['difference']:.1f} points ({-100 * pair['high']:.1f} to {-100 * pair['low']:.1f};"
+        assert finding["detail"].startswith(f"alpha leads bravo by {lead}")
+
+
+def test_human_recordings_are_no_contender():
+    votes = crossed({"human": 9, "a": 6.3, "b": 6, "c": 2})
+    [finding] = build_report(votes.assign(anchor=votes["system"] == "human")).document["findings"]
+    assert "human" not in finding["text"] + finding["detail"]
+    assert "is rated higher than c" in finding["text"]
+
+
+@pytest.mark.parametrize("scales", [{}, {"score_naturalness": OWN["score"], "score_clarity": 5}])
+def test_methods_quote_the_questions_that_listeners_see(scales):
+    methods = build_report(OWN.assign(**scales)).document["methods"]
+    page = (ROOT / "kolisten/web/static/strings.js").read_text(encoding="utf-8")
+    for name in [scale.removeprefix("score_") for scale in scales] or ["overall"]:
+        question, low, high = (
+            json.loads(re.search(rf"{k}_{name}: (\[.*\])", page)[1]) for k in ("scale", "low", "high")
+        )
+        assert f"“{question[0]}” (“{question[1]}”) from 0 ({low[1]}) to 10 ({high[1]})" in methods
+
+
+def test_methods_give_the_settings_only_of_the_manifest_that_was_voted_on(tmp_path):
+    study = load_study(write_study(tmp_path, max_plays=2))
+    voted_on, earlier = (OWN.assign(manifest_sha256=sha256) for sha256 in (study.manifest_sha256, "0" * 64))
+    assert "played up to 2 times" in build_report(voted_on, study).document["methods"]
+    assert "played" not in build_report(earlier, study).document["methods"]
 
 
 def test_methods_give_the_feedback_the_exclusions_and_the_scorer():
     checks = [make_vote(listener="L0", kind="attention", attention_passed=False, allowed_failures=0, reveal="answer")]
     document = build_report(to_frame([*typed(reveal="answer"), *checks])).document
-    for part in ("55 votes by 11 listeners", "from 0 to 10", "but not the system", "excluded 1 listener (5 votes)"):
+    for part in ("55 votes by 11", "but not the system", "excluded 1 listener (5 votes) for failing any of"):
         assert part in document["methods"]
     assert document["scorers"][0] in document["methods"]
     assert document["excluded"] == [{"listener": "L0", "checks": 1, "failed": 1, "allowed": 0, "votes": 5}]
@@ -110,7 +149,8 @@ def test_withheld_texts_are_in_no_file(tmp_path, marked):
     files = written(tmp_path, votes, study)
     assert json.loads(files["json"])["systems"][1]["cer"] > 0
     for text in files.values():
-        assert not set(text.replace("30분 equals 삼십 분", "")) & set("".join(SENTENCES).replace(" ", "") + "네")
+        quoted = re.sub("30분 equals 삼십 분|얼마나 자연스럽고 또렷한가요", "", text)
+        assert not set(quoted) & set("".join(SENTENCES).replace(" ", "") + "네")
 
 
 def test_coverage_counts_unheard_clips_and_skips_of_this_study_only(tmp_path):

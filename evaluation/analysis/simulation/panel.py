@@ -1,6 +1,6 @@
 """Simulated listeners, who are dealt their clips by the real sampler."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,12 +17,13 @@ from evaluation.listening.sampler import History, Sampler, key_of
 from evaluation.scoring.leaderboard import normalise
 from evaluation.study.model import Clip, Study
 
-# Standard deviations of the effects on a 0-10 score. docs/simulation.md says where they come from.
+# Standard deviations of the effects on a 0-10 score. docs/results.md sets them beside a real test's.
 SCORE_EFFECTS = {("listener",): 1.0, ("listener", "system"): 0.6, ("sentence",): 0.5, ("sentence", "system"): 0.7}
 SCORE_NOISE = 1.8
 # Shapes of the gamma factors, of mean 1, on the chance of an error. A small shape puts most errors in a few places.
 ERROR_EFFECTS = {("listener",): 6, ("listener", "system"): 20, ("sentence",): 3, ("sentence", "system"): 0.5}
 _TYPICAL_SCORE = 6.5
+_HUMAN_SCORE = 9.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +42,16 @@ class Scenario:
     seed: int
 
 
-def truths_for(clips: Sequence[Clip], difference: float, cer: float, cer_difference: float) -> dict[str, Truth]:
-    """The first system is the best, and all the others are alike."""
-    best, *others = dict.fromkeys(clip.system for clip in clips)
+def truths_for(
+    clips: Sequence[Clip], difference: float, cer: float, cer_difference: float, anchors: Collection[str] = ()
+) -> dict[str, Truth]:
+    """The first voice is the best, and all the others are alike. Human recordings come last, and beat them all."""
+    systems = list(dict.fromkeys(clip.system for clip in clips))
+    voices = [name for name in systems if name not in anchors]
+    best, *others = voices if len(voices) > 1 else sorted(systems, key=lambda name: name not in anchors)
     high = min(_TYPICAL_SCORE + difference / 2, HIGHEST_SCORE - 0.5)
-    return {best: Truth(high, cer), **dict.fromkeys(others, Truth(high - difference, cer + cer_difference))}
+    truths = {best: Truth(high, cer), **dict.fromkeys(others, Truth(high - difference, cer + cer_difference))}
+    return truths | {name: Truth(max(high, _HUMAN_SCORE), cer / 3) for name in systems if name not in truths}
 
 
 def planned_clips(study: Study, systems: int | None, sentences: int | None) -> Sequence[Clip]:
