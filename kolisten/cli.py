@@ -1,15 +1,20 @@
 """The `kolisten` command. Exit 0 for success, 1 for a finding, 2 for bad input."""
 
-import importlib
 import logging
-import pkgutil
 import sqlite3
 import sys
+from importlib import import_module
 
 import typer
 
 from evaluation.problems import InputError
-from kolisten import commands
+
+# Each is the function of that name in the module of that name.
+_COMMANDS = {
+    "Prepare": ("build", "configure", "check", "simulate"),
+    "Collect": ("serve", "deploy", "participants", "export", "withdraw"),
+    "Analyse": ("report", "transcribe", "probe", "verify", "compare", "score"),
+}
 
 app = typer.Typer(
     help="A blind listening test for Korean text-to-speech.",
@@ -19,14 +24,9 @@ app = typer.Typer(
     rich_markup_mode="markdown",
 )
 
-for module in pkgutil.iter_modules(commands.__path__):
-    if not module.name.startswith("_"):
-        app.command(module.name)(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
-
-
-@app.callback()
-def _group() -> None:
-    pass
+for heading, names in _COMMANDS.items():
+    for name in names:
+        app.command(name, rich_help_panel=heading)(getattr(import_module(f"kolisten.commands.{name}"), name))
 
 
 def main(arguments: list[str] | None = None) -> None:

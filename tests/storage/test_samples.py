@@ -46,7 +46,8 @@ def test_the_hubs_shards(sample, hub, repo, open_database):
     hub.repos["dataset", VOTE_REPO] = Repo()
     files = [path for path in (sample / "hub").rglob("*") if path.is_file()]
     hub.dataset().commit({path.relative_to(sample / "hub").as_posix(): path.read_bytes() for path in files})
-    assert not repo.exchange(database := open_database())
+    database = open_database()
+    assert not repo.exchange(database)
     assert_whole(database, sample)
 
 
