@@ -6,29 +6,28 @@ They are plain routes and not Gradio events: an event is queued, has no status c
 from pathlib import Path
 
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute
 
-from kolisten.web.http import PREFIX, call, route
+from kolisten.web.http import call, route
 from kolisten.web.listening import Listening
-from kolisten.web.protocol import CastVote, CheckKept, Deal, Enrol, Resend, SkipTrial, Visit
+from kolisten.web.protocol import CastVote, CheckKept, Deal, Enrol, RefusalError, Resend, SkipTrial, Visit
 from kolisten.web.sound import beeps_response, clip_response
 from kolisten.web.store import Store
 
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = Path(__file__).with_name("templates")
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_STATIC_FILES = {path.name: path for path in STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
 _MOST_BEEPS = 9
 
 
-class _AlwaysChecked(StaticFiles):
-    """A browser that guessed at freshness would run old scripts against an updated server."""
-
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["cache-control"] = "no-cache"
-        return response
+async def _static_file(request: Request) -> Response:
+    """Not a Starlette mount, which finds nothing once a proxy has taken GRADIO_ROOT_PATH off the address."""
+    if not (path := _STATIC_FILES.get(request.path_params["name"])):
+        raise RefusalError(404, "gone", "There is no such file.")
+    # A browser that guessed at freshness would run old scripts against an updated server.
+    return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix], headers={"cache-control": "no-cache"})
 
 
 def listener_routes(listening: Listening, store: Store) -> list[BaseRoute]:
@@ -50,5 +49,5 @@ def listener_routes(listening: Listening, store: Store) -> list[BaseRoute]:
         call("/kept", CheckKept, store.check_kept),
         call("/resend", Resend, store.take_resent),
         route("/beeps/{count:int}", beeps),
-        Mount(f"{PREFIX}/static", _AlwaysChecked(directory=STATIC)),
+        route("/static/{name}", _static_file),
     ]

@@ -1,7 +1,6 @@
 """Starts the app, and stops it without losing a vote."""
 
 import logging
-import mimetypes
 import signal
 import threading
 import time
@@ -49,8 +48,6 @@ def serve(study: Study, environment: Environment, host: str | None, port: int | 
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
-    # Windows may call scripts plain text, and a browser then refuses them as modules.
-    mimetypes.add_type("text/javascript", ".js")
     _, address, _ = _page().launch(
         server_name=host,
         server_port=port,

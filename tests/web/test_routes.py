@@ -144,3 +144,8 @@ def test_a_broken_study_stops_the_start_with_every_problem(tmp_path):
     assert "alpha-1.flac" in result.stderr
     assert "bravo-2.flac" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_scripts_are_found_behind_a_proxy_that_removes_a_path(launch):
+    server = launch(GRADIO_ROOT_PATH="/listen")
+    assert fetch(f"{server.url}{API}/static/main.js")[0] == 200
