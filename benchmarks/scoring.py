@@ -47,6 +47,8 @@ HOSTILE = {
     "37번 82분 ...": lambda rng: f"{rng.randint(11, 99)}{rng.choice('번분대장')} ",
     "705 1010 ...": lambda rng: f"{rng.randint(100, 9999)} ",
     "2~3번 7~8분 ...": lambda rng: f"{(low := rng.randint(1, 8))}~{low + 1}{rng.choice('번분')}",
+    "21-59번 38-64분 ...": lambda rng: f"{rng.randint(21, 49)}-{rng.randint(51, 99)}{rng.choice('번분')}",
+    "21-22명 38-39명 ...": lambda rng: f"{(low := rng.randint(21, 98))}-{low + 1}명",
     "3-111번 7-152분 ...": lambda rng: f"{rng.randint(1, 9)}-{rng.randint(101, 199)}{rng.choice('번분')}",
     "0.0030 0.0070 ...": lambda rng: f"0.00{rng.randint(1, 9)}0 ",
     "one run of digits": lambda rng: rng.choice("0001"),
@@ -131,7 +133,13 @@ def ko_speech_tools_cer():
     def read(text):
         return normalise(re.sub("/[BEJP]", "", convert_num(annotate(text, tagger))))
 
-    return lambda reference, heard: jiwer.cer(read(reference), read(heard))
+    def cer(reference, heard):
+        try:
+            return jiwer.cer(read(reference), read(heard))
+        except UnboundLocalError:  # its reader fails past 16 digits: such a pair is scored as written
+            return jiwer.cer(normalise(reference), normalise(heard))
+
+    return cer
 
 
 def report(label, figures, met):

@@ -69,18 +69,18 @@ def say_range(low: str, high: str, systems: Systems, counter: str, repeated: Cho
     readings: list[str] = []
     for system in systems:
         readings += _fused(low, high, system, counter)
-        lows, highs = _usual(low, system, counter), _usual(high, system, counter)
-        starts = [f"{reading} {tail}" for reading in lows for tail in repeated]
-        if system is System.NATIVE:
-            starts += say(low, (System.ALONE,))  # 둘에서 세 개
-        starts += filter(None, lows if counter != "월" else say(low))
-        readings += (f"{start}{word} {end}" for start in starts for word in words for end in highs)
+        lows, highs = say(low, (system,), counter), say(high, (system,), counter)
+        # A range's readings multiply, so its ends are said alike: 스무 to 서른, or 이십 to 삼십.
+        ends = [(lows[0], highs[0])]
+        if len(systems) == 1:
+            ends.append((lows[-1], highs[-1]))
+        for first, last in dict.fromkeys(ends):
+            starts = [f"{first} {tail}" for tail in repeated]
+            if system is System.NATIVE and first == lows[0]:
+                starts += say(low, (System.ALONE,))  # 둘에서 세 개
+            starts += filter(None, [first if counter != "월" else say(low)[0]])
+            readings += (f"{start}{word} {last}" for start in starts for word in words)
     return distinct(readings)
-
-
-def _usual(written: str, system: System, counter: str) -> Choices:
-    """A range's readings multiply, so each end keeps two of its own, and a decimal only one."""
-    return say(written, (system,), counter)[: 1 if "." in written else 2]
 
 
 def _fused(low: str, high: str, system: System, counter: str) -> Choices:

@@ -29,6 +29,7 @@ class Context:
     is_answer: bool = False
     # For a variant: the reference that it respells, whose Hangul can settle what a number means.
     respells: str = ""
-    # For an answer: the units' shared short forms that the reference spells out.
+    # For an answer: the reference and its variants, and the units' shared short forms that they spell out.
+    spellings: str = ""
     short_forms: frozenset[str] = frozenset()
     ambiguities: list[Ambiguity] = field(default_factory=list)

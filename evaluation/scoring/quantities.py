@@ -26,9 +26,8 @@ RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))
 
 _WORD_ENDS = re.compile(f"(?![가-힣])|{PARTICLES}|{SUFFIXES}")
 _STANDS_ALONE = re.compile(ENDING)
-# A short word may be a counter that no table knows. The tables are taken to have all those of one syllable,
-# so that 3상 is not 세상, nor 10쇠 열쇠.
-_MAY_BE_COUNTER = re.compile(f"(?! ?[가-힣]?{ENDING}(?<=[가-힣]))(?: [가-힣]{{2}}|[가-힣]{{2,3}})(?!요){ENDING}")
+# A short word that is not a particle may be a counter that no table knows.
+_MAY_BE_COUNTER = re.compile(f"(?! ?{ENDING}(?<=[가-힣]))(?: [가-힣]{{1,2}}|[가-힣]{{1,3}})(?<!요)(?!요){ENDING}")
 _ALWAYS_SINO_AFTER = re.compile(r"(?<=\b제)|(?<=분의)|(?<=분의 )")
 _SCALE_BEFORE = re.compile(f"(?<=[0-9][{SCALES}])|(?<=[0-9][{SCALES}] )")
 _CODE_BEFORE = re.compile(r"(?:(?:번호|자리|코드)\S{0,2} ?|(?:코로나|오메가|점)[ -]?|[A-Za-z+]-?)$")
@@ -103,14 +102,16 @@ def _choose(
     if "." in written or _ALWAYS_SINO_AFTER.match(text, start):
         return SINO, counter if counter in SCALES else ""
     if not follower:
-        return _without_counter(written, start, end, text), ""
+        return _without_counter(written, start, end, context), ""
     if unit := follower["unit"]:
+        if context.tables.counters.get(context.tables.units[unit.lower()][0]) == NATIVE:
+            return NATIVE, ""  # 2hr is 두 시간
         is_name = written == "0" or (len(unit) == 1 and unit.isupper())  # 제로 퍼센트, 5G
         return (System.SINO, System.ENGLISH) if is_name else SINO, ""
     if counter == "번" and text.startswith(" 째", follower.end()):
         return NATIVE, "번째"
     if len(counter) == 1 and text[end] == " " and not _WORD_ENDS.match(text, follower.end()):
-        return _without_counter(written, start, end, text), ""  # 3 시작합니다
+        return _without_counter(written, start, end, context), ""  # 3 시작합니다
     return _before_counter(written, start, follower, context), scale_of_one(text, start, counter)
 
 
@@ -142,7 +143,15 @@ def _before_counter(written: str, start: int, follower: re.Match[str], context: 
     return systems
 
 
-def _without_counter(written: str, start: int, end: int, text: str) -> Systems:
+def _may_count(written: str, end: int, context: Context) -> bool:
+    """Whether the next word may be a counter. An answer's 1망 may be the reference's 한 망, but 1강 is not 한강."""
+    if not (word := _MAY_BE_COUNTER.match(context.text, end)):
+        return False
+    return not context.is_answer or f"{say(written, NATIVE)[0]} {word[0].lstrip()[0]}" in context.spellings
+
+
+def _without_counter(written: str, start: int, end: int, context: Context) -> Systems:
+    text = context.text
     if "," in written:
         return SINO
     if (written[0] == "0" and len(written) > 1) or (written in _EMERGENCY_NUMBERS and _CALL.match(text, end)):
@@ -150,7 +159,7 @@ def _without_counter(written: str, start: int, end: int, text: str) -> Systems:
     systems = SINO
     if _STANDS_ALONE.match(text, end):
         systems += (System.ALONE,)
-    if _MAY_BE_COUNTER.match(text, end):
+    if _may_count(written, end, context):
         systems += NATIVE
     if _is_code(text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
         systems += (System.DIGITS, System.ENGLISH)

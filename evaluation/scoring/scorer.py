@@ -33,6 +33,7 @@ class _Sentence(NamedTuple):
 
     written: list[str]  # the spellings under the leaderboard's normalisation
     spoken: list[Utterance]
+    spellings: str  # all of them, folded
     short_forms: frozenset[str]
 
 
@@ -109,8 +110,9 @@ class Scorer:
         for variant in variants:
             if (spelling := self._read_reference(variant, respells=spoken[0].lattice.first)).lattice.first:
                 spoken.append(spelling)
-        short_forms = latin.short_forms_in(" ".join([spelling.folded for spelling in spoken]))
-        return _Sentence(leaderboard.normalise_spellings(reference, variants), spoken, short_forms)
+        spellings = "\n".join([spelling.folded for spelling in spoken])
+        written = leaderboard.normalise_spellings(reference, variants)
+        return _Sentence(written, spoken, spellings, latin.short_forms_in(spellings))
 
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
         if plain := plain_utterance(text):
@@ -121,7 +123,9 @@ class Scorer:
         return self._reader.read(text, Context(folded, self._tables, respells=respells))
 
     def _read_answer(self, text: str, sentence: _Sentence) -> Utterance:
-        context = Context(fold(text), self._tables, is_answer=True, short_forms=sentence.short_forms)
+        context = Context(
+            fold(text), self._tables, is_answer=True, spellings=sentence.spellings, short_forms=sentence.short_forms
+        )
         return self._reader.read(text, context)
 
 

@@ -77,6 +77,7 @@ UNITS = _table("""
     tb = 테라바이트, 테라
     sec = 초
     min = 분
+    hr = 시간
     inch = 인치
     ft = 피트
     oz = 온스

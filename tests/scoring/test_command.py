@@ -53,8 +53,8 @@ def test_other_uses(run, arguments, line):
 
 
 def test_a_studys_own_tables(run, tmp_path):
-    study = write_study(tmp_path, ["북어 2쾌"], readings={"counters": {"쾌": "native"}})
-    assert run("북어 2쾌", "북어 두 쾌", "--study", study)[1][0] == "cer 0.0000 0/4 what the texts say"
+    study = write_study(tmp_path, ["2카트리지"], readings={"counters": {"카트리지": "native"}})
+    assert run("2카트리지", "두 카트리지", "--study", study)[1][0] == "cer 0.0000 0/5 what the texts say"
 
 
 @pytest.mark.parametrize(("arguments", "cause"), [

@@ -8,9 +8,10 @@ from evaluation.scoring.scorer import RULES_VERSION, Scorer
 
 
 @pytest.mark.parametrize(("tables", "reference", "heard"), [
-    ({"counters": {"쾌": "native"}}, "북어 2쾌", "북어 두 쾌"),
+    ({"counters": {"카트리지": "native"}}, "인슐린 2카트리지", "인슐린 두 카트리지"),
     ({"counters": {"개": " Both"}}, "2개", "이 개"),  # replaces the built-in entry
     ({"units": {"mEq": ["밀리당량", "멕"]}}, "칼륨 20 meq", "칼륨 이십 멕"),
+    ({"units": {"tbsp": "큰술"}}, "2 tbsp", "두 큰술"),  # takes its spelling's numbers
     ({"units": {"‰": "퍼밀"}}, "염분 35‰", "염분 삼십오 퍼밀"),
     ({"letters": {"ＥＣＭＯ": "에크모"}}, "ecmo 치료", "에크모 치료"),
     ({"letters": {"ω": "오메가"}}, "Ω 지방산", "오메가 지방산"),
