@@ -1,12 +1,13 @@
 """Labelled pairs: what must score 0, and what must not."""
 
+import re
 from itertools import groupby
 
 import pytest
 
 from evaluation.scoring.scorer import Scorer, score
-from tests.helpers import outside_data
-from tests.scoring.pairs import DATA, read_jsonl, read_pairs
+from tests.helpers import ROOT, outside_data
+from tests.scoring.pairs import DATA, Pair, read_jsonl, read_pairs
 
 KINDS = {kind: list(pairs) for kind, pairs in groupby(read_pairs(), key=lambda pair: pair.kind)}
 
@@ -31,6 +32,13 @@ def test_nemo_numbers():
 def test_pairs_of_a_kind(kind):
     swapped = [pair._replace(reference=pair.heard, heard=pair.reference) for pair in KINDS[kind] if pair.same]
     assert misjudged(KINDS[kind] + swapped) == []
+
+
+def test_the_manuals_examples():
+    manual = (ROOT / "docs" / "scoring.md").read_text(encoding="utf-8")
+    examples = [Pair("manual", a, b, sign == "=") for a, sign, b in re.findall("`([^`]+)` ([=≠]) `([^`]+)`", manual)]
+    assert len(examples) > 50
+    assert misjudged(examples) == []
 
 
 @pytest.mark.parametrize(("reference", "heard", "cer"), [
