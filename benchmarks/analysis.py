@@ -31,8 +31,12 @@ LEAST_SPEED_UP = 20
 DRAWS = 1000
 
 
+def shipped_study():
+    return Environment.read().open_study(str(SHIPPED_STUDY))
+
+
 def write_sample(path, votes):
-    study = Environment.read().open_study(str(SHIPPED_STUDY))
+    study = shipped_study()
     clips = study.clips_to_deal("test")
     scenario = Scenario(clips, truths_for(clips, difference=1, cer=0.03, cer_difference=0.04), clips_each=20, seed=0)
     write_records(path, Vote, simulated_votes(study, scenario, votes // scenario.clips_each))
@@ -41,7 +45,7 @@ def write_sample(path, votes):
 def whole_report(path):
     """Processor seconds, and megabytes above those that the imports took."""
     before, start = peak_megabytes(), time.process_time()
-    write_report(report_on(read_votes(path), None, None, ""), path.with_suffix(""))
+    write_report(report_on(read_votes(path), shipped_study(), None, ""), path.with_suffix(""))
     return time.process_time() - start, peak_megabytes() - before
 
 

@@ -90,7 +90,7 @@ def print_table(titles, designs, names, runs):
     return missed
 
 
-def main(runs=2000):
+def main(runs=1000):
     print(f"Per cent of {runs} runs: ours (naive). 2 systems, {SENTENCES} sentences; CER 1.5% and 5%.\n")
     missed = print_table(["listeners", "clips each"], DESIGNS, list(TARGETS), runs)
     print(f"\nWith {IN_BAD_CLIPS:.0%} of the errors in a few bad clips:\n")

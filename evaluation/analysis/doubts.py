@@ -14,6 +14,8 @@ def doubts(given: pd.DataFrame, tidy: pd.DataFrame, ids: Sequence[str]) -> Itera
     if tidy.empty:
         return
     yield from _unused_columns(given, tidy)
+    if (tidy["reference"] != "").any() and (tidy["heard"] == "").all():
+        yield "heard is empty in every row, which counts as a CER of 100%. If nothing was typed, remove that column."
     for column in ids:
         if alike := _lookalikes(tidy[column]):
             yield f"these {column}s look alike but count as different: {some_of(alike)}. If they are one, respell them."

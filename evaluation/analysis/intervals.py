@@ -227,7 +227,7 @@ def _groups(names: "pd.Series | pd.DataFrame") -> tuple[Codes, pd.Index]:
         codes, groups = pd.factorize(names, sort=True)
         return codes.astype(np.intp), pd.Index(np.asarray(groups), name=names.name)
     grouped = names.groupby(list(names.columns))
-    return grouped.ngroup().to_numpy(np.intp), grouped.size().index
+    return np.asarray(grouped.ngroup(), np.intp), grouped.size().index
 
 
 def _corrected(squares: Floats, clusters: Floats) -> Floats:

@@ -76,6 +76,7 @@ def test_a_fault_names_its_file_row_and_cause(tmp_path, old, new, message):
         ("나,mms", "나,mms-", None),  # as snr5 and snr-5 differ
         ("score", "opinion", "scores need a column called score. Not used: opinion."),
         ("heard", "typed", "CER needs columns called reference and heard. Not used: reference, typed."),
+        ("30분", "", "heard is empty in every row"),
         ("나,mms", "나,MMS", "systems look alike but count as different: 'mms' and 'MMS'."),
         ("나,mms", "나,ｍｍｓ.", "systems look alike"),
         ("heard\n", "heard,seconds\n다,mms,003,1,네,네,0:12\n", "are not checked for speed: '0:12'."),
