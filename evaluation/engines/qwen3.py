@@ -21,7 +21,7 @@ class Qwen3(Voice):
         self.seed = seed
 
     def version(self) -> str:
-        require_modules(["faster_qwen3_tts"], "In an environment kept for building: pip install faster-qwen3-tts")
+        require_modules(["faster_qwen3_tts"], "Install kolisten with its [qwen3] extra.")
         return f"faster-qwen3-tts {version('faster-qwen3-tts')}"
 
     def speak(self, given: str, out: Path) -> None:
