@@ -53,6 +53,8 @@ def compare(
         document = build_comparison(paired, words, texts, lambda n, of: progress.update(task, completed=n, total=of))
         write_comparison(document, out)
     print(summarise_comparison(document))
+    if unused := len(words) - len({row["number"] for row in document["keywords"] if row["number"] and row["mentions"]}):
+        print(f"{keywords}: {unused:,} of {len(words):,} keywords are in no reference.", file=sys.stderr)
     print(f"Open {out / 'report.md'}", file=sys.stderr)
 
 

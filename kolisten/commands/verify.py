@@ -44,14 +44,17 @@ def verify(
     figures = read_published(published) if published else []
 
     checks = [check_run(run, copy) for run in (track(runs, "Recomputing") if sys.stderr.isatty() else runs)]
-    outcomes = [*(check.outcome for check in checks), *_check_folders(path, checks, write_index)]
+    others = list(_check_folders(path, checks, write_index))
     if published:
-        outcomes.append(check_published(published, figures, checks))
+        others.append(check_published(published, figures, checks))
+    outcomes = [*(check.outcome for check in checks), *others]
     for outcome in outcomes:
         _print(outcome)
     if len(checks) > 1:
         counts = Counter(check.outcome.status for check in checks)
         print(f"{len(checks):,} runs: {', '.join(f'{counts[s]:,} {s.value}' for s in Status if counts[s])}.")
+        for outcome in (outcome for outcome in others if outcome.status not in (Status.OK, Status.UNCHECKED)):
+            print(_printable(f"{outcome.subject}: {outcome.status.value}."))
     raise typer.Exit(_exit_code({outcome.status for outcome in outcomes}))
 
 

@@ -12,11 +12,10 @@ from evaluation.analysis.audit.ledger import COUNTS, Ledger, read_ledger
 from evaluation.analysis.audit.outcome import Outcome
 from evaluation.analysis.audit.own_check import check_own_run
 from evaluation.analysis.audit.recount import CANONICAL, Recount, recount, rules_that_fit
-from evaluation.analysis.audit.references import forms_of
+from evaluation.analysis.audit.references import hashes_of
 from evaluation.analysis.audit.runs import LOG, Run, file_in
 from evaluation.analysis.audit.summary import SUMMARY, Summary
 from evaluation.problems import InputError
-from evaluation.scoring.leaderboard import reference_hash
 from evaluation.study.text import some_of
 
 SMOKE, FAILED, NO_LEDGER = "smoke", "failed", "no ledger"
@@ -122,7 +121,7 @@ def _check_hashes(
 ) -> None:
     cells = ledger.cells[ledger.cells["ref_sha256"] != ""]
     for row, cell, digest in cells.loc[cells["ref"] != "", ["ref", "ref_sha256"]].itertuples():
-        if digest not in map(reference_hash, forms_of(cell)):
+        if digest not in hashes_of(cell):
             outcome.mismatches.append(f"{ledger.where(row)}: ref_sha256 is not the hash of ref.")
 
     hashed, unknown = int((cells["ref"] == "").sum()), references.index[references.isna()]

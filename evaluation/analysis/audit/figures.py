@@ -1,6 +1,7 @@
 """Figures as other people wrote them down, and how closely they must agree with ours."""
 
 import math
+import re
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 
@@ -12,7 +13,7 @@ _FLOAT_NOISE = 1e-12
 
 def read_figure(cell: str) -> float:
     """NaN where there is none. 12.5% is 0.125. Raises ValueError."""
-    cell = cell.strip()
+    cell = re.sub("^0,", "0.", cell.strip())
     if cell.casefold() in ("inf", "infinity", "–", "—"):
         return math.nan
     return cells.number(cell[:-1]) / 100 if cell.endswith("%") else cells.number(cell)

@@ -21,7 +21,7 @@ def read_keywords(path: Path) -> list[Entity]:
     if path.suffix.lower() in ("", ".txt", ".csv", ".tsv") and (lines := headless_lines(path, _NAMES)):
         listed = [(row, part.strip(' "')) for row, line in lines.items() for part in _BETWEEN.split(line)]
     else:
-        column = read_table(path, {"keyword": _NAMES}, ["keyword"])["keyword"]
+        column = read_table(path, {"keyword": _NAMES[1:]}, ["keyword"])["keyword"]
         listed = list(zip(column.index, column, strict=True))
 
     keywords: dict[str, Entity] = {}

@@ -15,7 +15,6 @@ from evaluation.spreadsheet import protect
 from evaluation.study.tables import read_table
 from evaluation.study.text import some_of
 
-SEPARATOR = " | "
 COUNTS = ("cer_err", "cer_len", "cer")
 HASH_DIGITS = 16
 LONGEST_CELL = 100_000  # characters
@@ -27,6 +26,7 @@ _COLUMNS = {
     "hyp": ("hypothesis",),
     **dict.fromkeys([*COUNTS, "proc_s"], ()),
 }
+_SEPARATOR = re.compile(r"\s\|\s")
 _LONE_BAR = re.compile(r"(?<!\S)\|(?!\S)")
 _HASH = rf"[0-9a-f]{{{HASH_DIGITS},64}}"
 
@@ -37,7 +37,7 @@ class Ledger:
     cells: pd.DataFrame  # as written, by the row that the user sees; always has ref, ref_sha256 and hyp
 
     def where(self, row: Hashable) -> str:
-        idx = self.cells.at[row, "idx"] if "idx" in self.cells else ""
+        idx = str(self.cells.at[row, "idx"]) if "idx" in self.cells else ""
         return f"row {row} (idx {idx})" if idx else f"row {row}"
 
     def figures(self, column: str) -> "pd.Series[float]":
@@ -61,6 +61,9 @@ def read_ledger(path: Path, has_answers: bool = True) -> Ledger:
         found = some_of(list(cells.columns), 20)
         raise InputError(f'{path}: no column is called "ref" or "ref_sha256". The header has: {found}.')
     cells = cells.assign(**{name: "" for name in ("ref", "ref_sha256", "hyp") if name not in cells})
+    # A row with no text and no count is a note, such as a line of units.
+    has_text = (cells.filter(["ref", "ref_sha256", "hyp", "listener"]) != "").any(axis="columns")
+    cells = cells[has_text | ~cells.filter(COUNTS).isin(["", "-"]).all(axis="columns")]
     hashes = cells["ref_sha256"].str.lower()
     faults = {
         f"ref_sha256 is not {HASH_DIGITS} hex digits. Did a spreadsheet turn it into a number?": (hashes != "")
@@ -76,7 +79,11 @@ def read_ledger(path: Path, has_answers: bool = True) -> Ledger:
 
 def reference_cell(reference: str, variants: Iterable[str]) -> str:
     """A bar that stands alone in a text is doubled, so that it separates nothing. No rule counts punctuation."""
-    return SEPARATOR.join(_LONE_BAR.sub("||", text) for text in (reference, *variants))
+    return " | ".join(_LONE_BAR.sub("||", text) for text in (reference, *variants))
+
+
+def spellings_in(cell: str) -> list[str]:
+    return _SEPARATOR.split(cell)
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:

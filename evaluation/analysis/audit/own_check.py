@@ -7,7 +7,7 @@ import pandas as pd
 
 from evaluation.analysis import cells
 from evaluation.analysis.audit.figures import agree, shown
-from evaluation.analysis.audit.ledger import SEPARATOR, Ledger, read_ledger
+from evaluation.analysis.audit.ledger import Ledger, read_ledger, spellings_in
 from evaluation.analysis.audit.outcome import Outcome
 from evaluation.analysis.audit.own_run import (
     FORMAT,
@@ -65,7 +65,7 @@ def _readings(summary: Summary, where: str) -> dict[str, str]:
 
 def _scored(table: Ledger, references: "pd.Series[str]", readings: Mapping[str, str]) -> pd.DataFrame:
     written = table.cells.apply(lambda column: column.mask(column.str.startswith("'"), column.map(restore)))
-    spellings = [restore(cell).split(SEPARATOR) for cell in references.fillna("").tolist()]
+    spellings = [spellings_in(restore(cell)) for cell in references.fillna("").tolist()]
     names = {**{name: name for name in (*KEPT, "tags")}, **TIMES, **OWN_COUNTS, "cer_len": "raw_length", "hyp": "heard"}
     votes = written.filter(regex="^score(_|$)").assign(
         **{ours: written[name] for name, ours in names.items() if name in written},

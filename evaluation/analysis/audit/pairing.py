@@ -1,6 +1,5 @@
 """Pairs systems' transcripts with references, by id."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from evaluation.analysis.scored import LONGEST_TEXT
 from evaluation.analysis.votes import tidy_votes
 from evaluation.problems import InputError
 from evaluation.study.text import loose, one_line, some_of
+from evaluation.study.transcripts_match import relaxed_id
 
 MOST_SYSTEMS = 100
 MOST_TRANSCRIPTS = 1_000_000
@@ -82,7 +82,7 @@ class _Index:
                 raise InputError(f"{reference.where}: the id {reference.id} is also in {first.where}. Keep one.")
             parts = reference.id.split("/")
             for start in range(len(parts)):
-                self._near.setdefault(_relaxed("/".join(parts[start:])), []).append(reference.id)
+                self._near.setdefault(relaxed_id("/".join(parts[start:])), []).append(reference.id)
         self.example = references[0].id
 
     def find(self, name: str) -> tuple[str, str] | None:
@@ -90,7 +90,7 @@ class _Index:
         parts = name.split("/")
         for start in range(len(parts)):
             ending = "/".join(parts[start:])
-            ids = [ending] if ending in self._exact else self._near.get(_relaxed(ending), [])
+            ids = [ending] if ending in self._exact else self._near.get(relaxed_id(ending), [])
             if len(ids) == 1:
                 return "/".join(parts[:start]), ids[0]
         return None
@@ -145,7 +145,3 @@ def _as_votes(references: Sequence[Reference], systems: Mapping[str, Mapping[str
     ]
     columns = ["listener", "sentence", "system", "reference", "variants", "heard", "entities", "readings"]
     return tidy_votes(pd.DataFrame(rows, columns=columns))
-
-
-def _relaxed(name: str) -> str:
-    return re.sub(r"(?<!\d)0+(?=\d)", "", name.casefold())

@@ -30,6 +30,7 @@ _COLUMNS = {
 _NOT_A_DATASET = re.compile(
     r"(rank|순위|no|id|n|year|date|size|params|parameters|rtfx?|)|(avg|average|mean|평균).*|.*wer"
 )
+_NOT_A_MODEL = ("total", "sum", "average", "mean", "합계", "평균")
 _CER_WORD = re.compile(r"(?<![a-z])cer(?![a-z])", re.IGNORECASE)
 
 
@@ -55,6 +56,7 @@ class Figure:
 def read_published(path: Path) -> list[Figure]:
     """A row for each figure, or a row for each model with a column for each dataset."""
     table = read_table(path, _COLUMNS, required=["model"]).map(restore)
+    table = table[~table["model"].map(loose).isin(_NOT_A_MODEL)]
     if "cer" not in table and "dataset" in table:
         raise InputError(f'{path}: no column is called "cer". The header has: {some_of(list(table.columns), 20)}.')
     columns = ["cer"] if "cer" in table else [name for name in table.columns if _holds_figures(name, table[name])]
@@ -79,18 +81,19 @@ def check_published(path: Path, figures: Sequence[Figure], checks: Sequence[RunC
         figures = percentages
         outcome.facts.append("The figures are read as percentages, since more of them then fit their runs.")
 
-    backed = 0
+    backed, published = 0, set()
     for figure, about, giving in zip(figures, named, behind(figures), strict=True):
+        published |= set(map(id, giving))
         if any(check.outcome.status is Status.OK and SMOKE not in check.outcome.labels for check in giving):
             backed += 1
         elif giving:
             outcome.gaps.append(f"Not confirmed: {figure} rests on {_described(giving[0])}.")
         elif full := [check for check in about if SMOKE not in check.outcome.labels]:
+            published |= set(map(id, full))
             outcome.mismatches.append(f"Differs: {figure} is not given by {', '.join(map(_described, full))}.")
         else:
             outcome.gaps.append(f"No run: {figure}.")
     outcome.facts.append(f"{backed:,} of {len(figures):,} figures were recomputed from a ledger.")
-    published = {id(check) for giving in behind(figures) for check in giving}
     outcome.facts += [f"Never published: {_described(check)}." for check in checks if id(check) not in published]
     return outcome
 

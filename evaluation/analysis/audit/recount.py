@@ -8,7 +8,7 @@ from functools import lru_cache
 import pandas as pd
 
 from evaluation.analysis.audit.figures import TOLERANCE, agree, rounding_of, shown
-from evaluation.analysis.audit.ledger import COUNTS, SEPARATOR, Ledger
+from evaluation.analysis.audit.ledger import COUNTS, Ledger, spellings_in
 from evaluation.scoring.leaderboard import Distance, canonical, legacy
 
 CANONICAL, LEGACY = "canonical", "legacy"
@@ -48,7 +48,7 @@ def recount(ledger: Ledger, references: "pd.Series[str]") -> dict[str, Recount]:
         return Recount(total, differences)
 
     by_canonical = by(CANONICAL)
-    has_variants = any(SEPARATOR in reference for reference in references.dropna())
+    has_variants = any("|" in reference for reference in references.dropna().tolist())
     return {CANONICAL: by_canonical, LEGACY: by(LEGACY) if has_variants else by_canonical}
 
 
@@ -64,7 +64,7 @@ def rules_that_fit(recounts: dict[str, Recount], stated_cer: float | None) -> li
 
 @lru_cache(maxsize=4096)
 def _distances(cell: str, heard: str) -> dict[str, Distance]:
-    reference, *variants = cell.split(SEPARATOR)
+    reference, *variants = spellings_in(cell)
     by_canonical = canonical(reference, heard, variants)
     return {CANONICAL: by_canonical, LEGACY: legacy(reference, heard, variants) if variants else by_canonical}
 

@@ -1,14 +1,14 @@
 """A user's own references: for recomputing a hashed ledger, and for comparing transcripts."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from evaluation.analysis import cells
-from evaluation.analysis.audit.ledger import SEPARATOR, reference_cell
+from evaluation.analysis.audit.ledger import reference_cell, spellings_in
 from evaluation.problems import InputError
 from evaluation.scoring.leaderboard import reference_hash
 from evaluation.spreadsheet import restore
@@ -21,10 +21,10 @@ from evaluation.study.transcripts_import import path_id, read_transcripts
 
 _COLUMNS = {
     "id": ("idx", "utt_id", "utterance_id", "utt", "key", *COLUMNS["id"], "file", "path", "filename", "audio_filepath"),
-    "ref": ("ref", "reference", "refs", "정답", "text", *COLUMNS["text"], "transcription", "전사"),
+    "ref": ("reference", "refs", "정답", "text", *COLUMNS["text"], "transcription", "전사"),
     **{name: COLUMNS[name] for name in ("variants", "entities")},
 }
-_TEXT_NAMES = set(map(loose, _COLUMNS["ref"]))
+_TEXT_NAMES = ("ref", *_COLUMNS["ref"])
 _MARGINS = (("", ""), ("", " "), (" ", ""), ("", "\n"), (" ", " "))
 
 
@@ -39,7 +39,7 @@ class Reference:
 
     @property
     def spellings(self) -> list[str]:
-        return self.cell.split(SEPARATOR)
+        return spellings_in(self.cell)
 
 
 def read_references(path: Path, segments: bool = False) -> list[Reference]:
@@ -50,7 +50,7 @@ def read_references(path: Path, segments: bool = False) -> list[Reference]:
     elif path.is_dir():
         texts = read_transcripts(path, segments)
         references = [Reference(f"{path}, {name}", name, text) for name, text in texts.items()]
-    elif suffix in ("", ".txt", ".text") and (lines := headless_lines(path, _COLUMNS["ref"])):
+    elif suffix in ("", ".txt", ".text") and (lines := headless_lines(path, _TEXT_NAMES)):
         numbered = enumerate(lines.items(), 1)
         references = [Reference(f"{path}, line {row}", str(place), line) for place, (row, line) in numbered]
     elif suffix == ".json" and (bare := _bare_json(path)):
@@ -71,15 +71,16 @@ def headless_lines(path: Path, names: Sequence[str]) -> dict[int, str]:
 
 
 def by_hash(references: Iterable[Reference]) -> dict[str, str]:
-    """Each cell under the hash of every form that it may have had. No rule counts what these forms differ in."""
-    return {reference_hash(form): cell for cell in {r.cell for r in references} for form in forms_of(cell)}
+    return {digest: text for cell in {r.cell for r in references} for digest, text in hashes_of(cell).items()}
 
 
-def forms_of(cell: str) -> Iterator[str]:
-    # Reading a file composes Hangul and trims cells, and a spreadsheet's apostrophe may have been added since.
-    for text in {cell, restore(cell), one_line(cell), unicodedata.normalize("NFD", cell)}:
-        for before, after in _MARGINS:
-            yield before + text + after
+def hashes_of(cell: str) -> dict[str, str]:
+    """The hash of each form that the cell may have had, with that form's text.
+
+    Reading a file composes Hangul and trims cells, and a spreadsheet's apostrophe may have been added since.
+    """
+    forms = {unicodedata.normalize("NFD", cell): cell, **{text: text for text in (cell, restore(cell), one_line(cell))}}
+    return {reference_hash(start + form + end): text for form, text in forms.items() for start, end in _MARGINS}
 
 
 def _from_study(path: Path) -> list[Reference]:
@@ -114,7 +115,7 @@ def _bare_json(path: Path) -> dict[str, str]:
         return {}  # it may be JSON Lines, and the table reader explains it if it is not
     if isinstance(document, list):
         document = {str(place): item for place, item in enumerate(document, 1)}
-    if not isinstance(document, dict) or not _TEXT_NAMES.isdisjoint(map(loose, document)):
+    if not isinstance(document, dict) or set(map(loose, _TEXT_NAMES)) & set(map(loose, document)):
         return {}
     if not all(isinstance(item, str) for item in document.values()):
         return {}

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from evaluation.analysis.audit.ledger import read_ledger
@@ -39,12 +40,13 @@ def find_runs(path: Path) -> list[Run]:
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder.")
     if path.is_dir():
-        runs = [run for folder in _run_folders(path) for run in _runs_in(folder)]
+        runs = [run for folder in _run_folders(path) for run in _runs_in(folder)] or _runs_in(path)
     elif path.name.lower() in (SUMMARY, LOG):
         runs = _runs_in(path.parent)
     else:
         beside = _runs_in(path.parent) if file_in(path.parent, SUMMARY) else []
-        runs = [run for run in beside if run.ledger == path] or [Run(path.parent, nfc(path.name), path, alone=True)]
+        runs = [run for run in beside if (run.ledger == path and run.summary) or (run.problems and _model_of(path))]
+        runs = runs or [Run(path.parent, nfc(path.name), path, alone=True)]
     if not runs:
         raise InputError(
             f"{path}: there are no runs here. A run is a folder with {SUMMARY} and {LEDGER_PREFIX}<model>.csv. "
@@ -59,8 +61,12 @@ def file_in(folder: Path, name: str) -> Path | None:
 
 def names_agree(first: str, second: str) -> bool:
     """openai/whisper-small is also written openai_whisper-small and Whisper small."""
-    first_ways, second_ways = ({loose(name), loose(name.rpartition("/")[2])} - {""} for name in (first, second))
-    return first == second or not first_ways.isdisjoint(second_ways)
+    return first == second or not _ways_to_write(first).isdisjoint(_ways_to_write(second))
+
+
+@lru_cache(maxsize=65_536)
+def _ways_to_write(name: str) -> set[str]:
+    return {loose(name), loose(name.rpartition("/")[2])} - {""}
 
 
 def _run_folders(top: Path) -> Iterator[Path]:

@@ -57,7 +57,7 @@ def summary_of(fields: dict[str, Any], where: str) -> Summary:
             raise InputError(f'{where}: {name} "{str(fields[name])[:40]}" {error}.') from None
         return None if math.isnan(value) else value
 
-    own = fields.get("kolisten")
+    own, error = fields.get("kolisten"), fields.get("error") or fields.get("failed")
     return Summary(
         model=str(fields.get("model") or "").strip(),
         dataset=str(fields.get("dataset") or "").strip(),
@@ -67,9 +67,9 @@ def summary_of(fields: dict[str, Any], where: str) -> Summary:
         rtf=figure("rtf"),
         missing=tuple(name for name in KEYS if name not in fields),
         says_failed=(
-            any(word in str(fields.get("status")).casefold() for word in _FAILURES)
-            or bool(fields.get("error") or fields.get("failed"))
-            or False in (fields.get("ok"), fields.get("success"))
+            str(fields.get("status")).strip().casefold().startswith(_FAILURES)
+            or (isinstance(error, str | dict | bool) and bool(error))  # a number counts rows
+            or any(fields.get(key) is False for key in ("ok", "success"))
         ),
         own=own if isinstance(own, dict) else {},
     )
