@@ -43,7 +43,7 @@ def connect(token: str, timeout: float | None = None) -> huggingface_hub.HfApi:
     huggingface_hub.set_client_factory(
         lambda: httpx.Client(event_hooks={"request": [set_timeout]}, follow_redirects=True)
     )
-    huggingface_hub.utils.disable_progress_bars()  # type: ignore[attr-defined]
+    huggingface_hub.utils.disable_progress_bars()
     return huggingface_hub.HfApi(token=token or False)
 
 

@@ -52,6 +52,36 @@ class Spread:
         return np.where(np.isnan(self.error), np.nan, 2 * special.stdtr(self.freedom, -t))
 
 
+class _Clustering:
+    """One way of clustering the rows. A block is the rows of one group in one cluster."""
+
+    def __init__(self, group: Codes, groups: int, cluster: Codes) -> None:
+        self._block, blocks = pd.factorize(cluster * groups + group)
+        self._cluster, self._group = np.divmod(blocks, max(groups, 1))
+        self.clusters: Floats = np.bincount(self._group).astype(float)  # of each group
+
+    def powers(self, contributions: Floats, power: int) -> Floats:
+        """For each group, Σ (a block's sum)^power."""
+        return np.bincount(self._group, np.bincount(self._block, contributions) ** power).astype(float)
+
+    def products(self, contributions: Floats) -> tuple[Floats, Floats]:
+        """For every two groups: Σ of the products of their blocks' sums, and how many clusters they share."""
+        groups, sums = len(self.clusters), np.bincount(self._block, contributions)
+        products, shared = np.zeros((2, groups, groups))
+        # A cluster with one group adds only to the diagonal. Most cells of a listener and a sentence are such.
+        mixed = np.bincount(self._cluster)[self._cluster] > 1
+        if mixed.any():
+            places = self._group[mixed], self._cluster[mixed]
+            matrix = sparse.csr_array((sums[mixed], places), shape=(groups, self._cluster.max() + 1))
+            transposed = matrix.T.tocsr()
+            products = (matrix @ transposed).toarray()
+            matrix.data[:], transposed.data[:] = 1, 1
+            shared = (matrix @ transposed).toarray()
+        np.fill_diagonal(products, np.bincount(self._group, sums**2))
+        np.fill_diagonal(shared, self.clusters)
+        return products, shared
+
+
 class Estimates:
     """Σ numerator ÷ Σ denominator in each group of rows, with a symmetric interval.
 
@@ -72,27 +102,25 @@ class Estimates:
         self._used = ~np.isnan(top + bottom)
         top, bottom = top[self._used], bottom[self._used]
         self._group, self.groups = _groups(rows[by][self._used])
-        self._clusters = [pd.factorize(rows[name])[0][self._used] for name in clusters]
+        ways = [pd.factorize(rows[name])[0][self._used] for name in clusters]
         if len(clusters) > 1:
-            first, second = self._clusters
-            self._clusters.append(pd.factorize(first * len(rows) + second)[0])
+            ways.append(pd.factorize(ways[0] * len(rows) + ways[1])[0])
+        self._ways = [_Clustering(self._group, len(self.groups), way) for way in ways]
+        self._sentences = self._ways[len(clusters) - 1]
 
         total = np.bincount(self._group, bottom)
         total = np.where(total > 0, total, np.nan)
         self.values: Floats = np.bincount(self._group, top) / total
         self.contributions: Floats = (top - self.values[self._group] * bottom) / total[self._group]
         self.weights: Floats = bottom / total[self._group]
-        self._sentence_way = len(clusters) - 1
 
     @cached_property
     def spread(self) -> Spread:
         return self.spread_of(self.contributions)
 
     def spread_of(self, contributions: Floats) -> Spread:
-        sums = [self._sums(contributions, cluster) for cluster in self._clusters]
-        counts = [np.diff(matrix.indptr).astype(float) for matrix in sums]
-        squares = [matrix.power(2).sum(axis=1) for matrix in sums]
-        return Spread([_corrected(*both) for both in zip(squares, counts, strict=True)], counts)
+        variances = [_corrected(way.powers(contributions, 2), way.clusters) for way in self._ways]
+        return Spread(variances, [way.clusters for way in self._ways])
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -106,10 +134,8 @@ class Estimates:
         """The spread of each row of `differences`. Products of the groups' cluster sums give all pairs at once."""
         a, b = np.triu_indices(len(self.groups), 1)
         variances, counts = [], []
-        for cluster in self._clusters:
-            sums = self._sums(self.contributions, cluster)
-            present = self._sums(np.ones(len(cluster)), cluster).sign()
-            products, shared = (sums @ sums.T).toarray(), (present @ present.T).toarray()
+        for way in self._ways:
+            products, shared = way.products(self.contributions)
             counts.append(shared[a, a] + shared[b, b] - shared[a, b])
             squares = np.maximum(products[a, a] + products[b, b] - 2 * products[a, b], 0)
             variances.append(_corrected(squares, counts[-1]))
@@ -141,11 +167,7 @@ class Estimates:
 
     def _rule_of_three(self) -> Floats:
         """How common an event can be that happened in none of the sentences."""
-        return np.minimum(3 / self.spread.clusters[self._sentence_way], 1)
-
-    def _sums(self, contributions: Floats, cluster: Codes) -> sparse.csr_array:
-        shape = (len(self.groups), cluster.max(initial=0) + 1)
-        return sparse.csr_array((contributions, (self._group, cluster)), shape=shape)
+        return np.minimum(3 / self._sentences.clusters, 1)
 
 
 class Rates(Estimates):
@@ -163,10 +185,9 @@ class Rates(Estimates):
 
     def _freedom(self) -> Floats:
         """Fewer degrees of freedom where a few sentences hold most of the variance (Satterthwaite's approximation)."""
-        sums = self._sums(self.contributions, self._clusters[self._sentence_way])
-        squares, fourths = sums.power(2).sum(axis=1), sums.power(4).sum(axis=1)
+        squares, fourths = (self._sentences.powers(self.contributions, power) for power in (2, 4))
         with np.errstate(divide="ignore", invalid="ignore"):
-            effective = 2 * squares**2 / np.abs(fourths - squares**2 / self.spread.clusters[self._sentence_way])
+            effective = 2 * squares**2 / np.abs(fourths - squares**2 / self._sentences.clusters)
         return np.asarray(np.fmin(self.spread.freedom, np.maximum(effective, _LEAST_EFFECTIVE_FREEDOM)))
 
     def _pair_margins(self, a: Codes, b: Codes) -> tuple[Floats, Floats]:

@@ -21,6 +21,7 @@ def _compute(study: Study, data_dir: Path, out: Path) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
 
+    from kolisten.report.audit import audit_files, write_audit
     from kolisten.report.build import build_report
     from kolisten.report.render import render_html, write_report
     from storage.export import write_records
@@ -35,6 +36,7 @@ def _compute(study: Study, data_dir: Path, out: Path) -> None:
     report = build_report(to_frame(records[Vote]), study, to_frame(records[Skip]))
     numbers = {(clip.system, clip.sentence): f"#clip-{number}" for number, clip in enumerate(study.clips)}
     (out / PAGE).write_text(render_html(report, lambda *clip: numbers.get(clip)), encoding="utf-8")
+    write_audit(audit_files(report), out / "report")
     write_report(report, out / "report")
     shutil.make_archive(str(out / "report"), "zip", out / "report")
 

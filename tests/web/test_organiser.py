@@ -76,7 +76,8 @@ def test_the_page_shows_live_results_clips_the_sync_and_downloads(server, visit)
     expect(report.locator("body")).to_contain_text("나중에 온 답", timeout=120_000)
     with desk.page.expect_download() as download:
         desk.page.get_by_role("button", name="report.zip").click()
-    assert {"report.html", "report.md", "report.json"} <= set(zipfile.ZipFile(download.value.path()).namelist())
+    zipped = set(zipfile.ZipFile(download.value.path()).namelist())
+    assert {"report.html", "report.md", "report.json", "audit/index.json"} <= zipped
 
 
 def test_wrong_guesses_queue_and_an_open_session_is_not_slowed():

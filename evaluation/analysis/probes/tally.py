@@ -14,5 +14,5 @@ def tally(cases: pd.DataFrame, event: str, by: Sequence[str], clusters: Sequence
     if cases.empty:
         return pd.DataFrame(columns=[*keys, "count", "of", "rate", "rate_low", "rate_high"])
     cases = with_parts(cases)
-    counts: pd.DataFrame = cases.groupby(keys)[event].agg(count="sum", of="size")
+    counts = cases.groupby(keys).agg(count=(event, "sum"), of=(event, "size"))
     return counts.join(named(Shares(cases, event, None, keys, clusters).table, "rate")).reset_index()
