@@ -16,7 +16,8 @@ _FLAGS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "예", "참"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "아니요", "거짓"], False),
 }
-_DECIMAL_COMMA = re.compile(r"-?\d+,(\d{1,2}|\d{4,})")  # with three digits it might separate thousands
+_DECIMAL_COMMA = re.compile(r"-?\d+,(\d{1,2}|\d{4,})")
+_COMMA_BEFORE_THREE = re.compile(r"-?\d+,\d{3}")
 
 
 def as_text(cell: Any) -> str:
@@ -52,7 +53,8 @@ def number(cell: str) -> float:
     try:
         value = float(cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell)
     except ValueError:
-        raise ValueError("is not a number") from None
+        unclear = _COMMA_BEFORE_THREE.fullmatch(cell)
+        raise ValueError("has a comma that may mark decimals or thousands" if unclear else "is not a number") from None
     if not abs(value) < 1e12:
         raise ValueError("is too large")
     return value

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring import latin, leaderboard
-from evaluation.scoring.folding import Span, fold, origins
+from evaluation.scoring.folding import fold
 from evaluation.scoring.lattice import distance
 from evaluation.scoring.pieces import Ambiguity, Context
 from evaluation.scoring.reader import Reader, Utterance, foreign_utterance, plain_utterance
@@ -78,15 +78,6 @@ class Scorer:
         if not latin.is_foreign(context.text, self._tables):
             self._reader.read(text, context)
         return context.ambiguities
-
-    def number_spans(self, text: str) -> list[Span]:
-        """Where the text, as typed, has numbers in digits."""
-        utterance, source = self._read_reference(text), origins(text)
-        return [
-            (source[start][0], source[end - 1][1])
-            for start, end, _ in utterance.pieces
-            if _DIGIT.search(utterance.folded, start, end)
-        ]
 
     def _closest_spelling(
         self, sentence: _Sentence, heard: str, korean: Utterance | None

@@ -56,7 +56,7 @@ def test_a_table_as_people_save_it(tmp_path, saved):
     [
         ("7.5", "good", "row 2: score 'good' is not a number"),
         ("7.5", "inf", "row 2: score 'inf' is too large"),
-        ("7.5", '"1,000"', "row 2: score '1,000' is not a number"),  # one, or a thousand
+        ("7.5", '"1,000"', "row 2: score '1,000' has a comma that may mark decimals or thousands"),
         ("나,", ",", "row 3: listener is empty"),
         ("삼십 분", "", "row 2: something was heard, but reference is empty"),
         ("score,reference", "first_hearing,reference", "row 2: first_hearing '7.5' is neither true nor false"),
