@@ -18,12 +18,12 @@ def model(tmp_path_factory):
         pytest.importorskip(package)
     from ctranslate2.converters import TransformersConverter
 
-    folder = tmp_path_factory.mktemp("models") / "whisper-tiny"
-    converter = TransformersConverter("openai/whisper-tiny", copy_files=["tokenizer.json", "preprocessor_config.json"])
+    folder = tmp_path_factory.mktemp("models") / "whisper-small"
+    converter = TransformersConverter("openai/whisper-small", copy_files=["tokenizer.json", "preprocessor_config.json"])
     try:
         converter.convert(str(folder), quantization="int8")
     except OSError as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"openai/whisper-tiny cannot be fetched: {error}")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"openai/whisper-small cannot be fetched: {error}")
     return folder
 
 
@@ -43,7 +43,7 @@ def test_whisper_hears_the_clips_and_not_a_silenced_number(kolisten, model, stud
     assert (code, "mine: 3 transcribed" in said) == (0, True)
     heard = load_transcripts(study)["mine"].current
     scores = [score(clip.text, row.text) for clip, row in heard.items()]
-    assert sum(one.errors for one in scores) / sum(one.length for one in scores) < 0.4
+    assert sum(one.errors for one in scores) / sum(one.length for one in scores) < 0.2
     for clip, row in heard.items():
         assert 0 <= row.words[0].start < row.words[-1].end <= clip.seconds + 0.1
     assert str(model.parent) not in (study.folder / "transcripts/mine.jsonl").read_text(encoding="utf-8")

@@ -36,7 +36,7 @@ def test_faulty_clips_are_all_named_with_errors_apart_from_warnings(tmp_path):
         ("a", "사", babble(4)[:11000]),
         ("a", "아주 긴 문장인데 소리는 금방 끝나 버리고 맙니다", babble(5)),
         ("a", "자", babble(6, peak=0.05)),
-        ("a", "3번 말씀하세요", babble(7), {"entities": ["타이레놀"]}),
+        ("a", "3번 누르세요", babble(7), {"entities": ["타이레놀"]}),
         ("a", "", babble(8)),
     ]
     findings = check_study(study_of(tmp_path, clips))
@@ -55,7 +55,7 @@ def test_faulty_clips_are_all_named_with_errors_apart_from_warnings(tmp_path):
         "clip 8: 8.wav has 1.2 s of sound for 20 syllables",
         "clip 9: 9.wav differs in loudness",
         "a has FLAC 16000 Hz mono (clip 4: copy.flac)",
-        'in "3번 말씀하세요" can be read two ways',
+        'in "3번 누르세요" can be read two ways',
         'clip 10: the entity "타이레놀"',
     )
     assert run_kolisten("check", tmp_path, cwd=tmp_path).returncode == 1
