@@ -14,3 +14,9 @@ def track(items: Sequence[_Item], description: str, /) -> Iterable[_Item]:
     if not items:
         return items
     return progress.track(items, escape(description), console=Console(stderr=True))
+
+
+def transient_progress() -> progress.Progress:
+    """Shown only on a terminal, and gone once the work is done."""
+    console = Console(stderr=True)
+    return progress.Progress(console=console, transient=True, disable=not console.is_terminal)

@@ -2,9 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +11,7 @@ import pyarrow.parquet
 
 from evaluation.listening.records import Record
 from evaluation.spreadsheet import protect
+from evaluation.streams import batches, replacing
 from storage.columns import Feature, features
 
 Cells = dict[str, Any]
@@ -31,23 +30,6 @@ def write_records(path: Path, kind: type[Record], records: Iterable[Record]) -> 
 def write_table(path: Path, columns: Sequence[Feature], rows: Iterable[Cells]) -> None:
     with replacing(path) as draft:
         WRITERS[path.suffix.lower()](draft, columns, rows)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A write that fails leaves an earlier export as it was."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def batches(rows: Iterable[Cells], size: int) -> Iterator[list[Cells]]:
-    remaining = iter(rows)
-    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def arrow_schema(columns: Sequence[Feature]) -> pa.Schema:

@@ -9,9 +9,10 @@ import pyarrow.parquet
 from evaluation.listening.records import Vote
 from evaluation.problems import InputError
 from evaluation.scoring.leaderboard import reference_hash
+from evaluation.streams import batches, replacing
 from evaluation.study.model import Study
 from storage.columns import features
-from storage.export import Cells, arrow_schema, batches, cells_of, replacing
+from storage.export import Cells, arrow_schema, cells_of
 from storage.hub import connect, explained
 
 COLUMNS = [*features(Vote), {"name": "ref_sha256", "dtype": "string"}]

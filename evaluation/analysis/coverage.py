@@ -10,7 +10,7 @@ _CLIP = ["system", "sentence"]
 
 def clip_counts(rows: pd.DataFrame, study: Study | None, skips: pd.DataFrame | None) -> pd.DataFrame:
     """`votes` and `skips` by (system, sentence). Only the study knows of clips that nobody has heard."""
-    listed = [(clip.system, clip.sentence) for clip in study.clips if clip.kind == "test"] if study else []
+    listed = [(clip.system, clip.sentence) for clip in study.clips_to_deal("test")] if study else []
     parts = [pd.DataFrame(listed, columns=_CLIP).assign(votes=0, skips=0), rows[_CLIP].assign(votes=1, skips=0)]
     if skips is not None and len(skips):
         parts.append(skips.loc[skips["kind"] == "test", _CLIP].assign(votes=0, skips=1))

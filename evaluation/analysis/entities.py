@@ -5,7 +5,7 @@ from functools import cache
 
 import pandas as pd
 
-from evaluation.analysis.intervals import Rates, Shares
+from evaluation.analysis.intervals import Rates, Shares, named
 from evaluation.analysis.scored import scorer_for
 from evaluation.scoring.entities import EntityScorer, Tally
 from evaluation.scoring.marks import Entity
@@ -56,6 +56,4 @@ def by_label(counts: pd.DataFrame) -> pd.DataFrame:
     table = counts.groupby(by)[["mentions", "invented"]].sum()
     mentioned = counts[counts["mentions"] > 0]
     accuracy, cer = Shares(mentioned, "found", "mentions", by).table, Rates(mentioned, "errors", "length", by).table
-    for name, figures in (("accuracy", accuracy), ("cer", cer)):
-        table[[name, f"{name}_low", f"{name}_high"]] = figures[["value", "low", "high"]]
-    return table
+    return table.join(named(accuracy, "accuracy")).join(named(cer, "cer"))

@@ -235,6 +235,11 @@ def contrast(
     return a.table.assign(value=value, low=value - spread.margin, high=value + spread.margin, p=spread.p(value))
 
 
+def named(figures: pd.DataFrame, name: str) -> pd.DataFrame:
+    """An estimate's `value`, `low` and `high` as the columns NAME, NAME_low and NAME_high."""
+    return figures[["value", "low", "high"]].set_axis([name, f"{name}_low", f"{name}_high"], axis="columns")
+
+
 def holm(p: Floats) -> Floats:
     """Holm's correction for making several tests. A NaN is not a test."""
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]

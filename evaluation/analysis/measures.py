@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Estimates, Rates, Shares, contrast
+from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Estimates, Rates, Shares, contrast, named
 from evaluation.analysis.votes import HIGHEST_SCORE, LOWEST_SCORE, scale_columns
 
 _RATIOS: dict[str, tuple[type[Estimates], str, str | None]] = {
@@ -45,11 +45,8 @@ class Measures:
     def table(self, measures: Sequence[str]) -> pd.DataFrame:
         """`votes`, then each measure with its `_low` and `_high`; NaN where a group has no such figure."""
         votes = self.rows.groupby(self._by).size()
-        columns: dict[str, pd.Series] = {"votes": votes}
-        for measure in measures:
-            figures = self._figures(measure).reindex(votes.index)
-            columns |= {measure: figures["value"], f"{measure}_low": figures["low"], f"{measure}_high": figures["high"]}
-        return pd.DataFrame(columns)
+        figures = (named(self._figures(measure), measure).reindex(votes.index) for measure in measures)
+        return pd.concat([votes.to_frame("votes"), *figures], axis="columns")
 
     @property
     def _by(self) -> str | list[str]:

@@ -130,7 +130,7 @@ class Dealer:
             special = "practice"
         elif attention := self.study.settings.attention:
             # Selection sampling: the sitting gets exactly its share of checks, at places that cannot be foreseen.
-            due = max(1, round(attention.rate * self.sitting_length)) - checks_done - kinds["attention"]
+            due = attention.checks_in(self.sitting_length) - checks_done - kinds["attention"]
             places = self.sitting_length - position + 1 - kinds["attention"] - kinds["test"]
             if self._rng.random() * places < due:
                 special = "attention"

@@ -6,7 +6,6 @@ from datetime import datetime
 from evaluation.listening.progress import Progress
 from evaluation.listening.records import Skip, Vote
 from evaluation.listening.tokens import Trial
-from evaluation.scoring.marks import Readings
 from evaluation.scoring.result import Score
 from evaluation.scoring.scorer import Scorer
 from evaluation.study.model import Clip, Study
@@ -24,7 +23,7 @@ class Ballot:
     def __init__(self, study: Study, sitting_length: int) -> None:
         self._study, self._sitting_length = study, sitting_length
         readings = study.settings.readings
-        self._readings = "" if readings == Readings() else readings.model_dump_json()
+        self._readings = readings.as_stored()
         self.scorer = Scorer(readings)
 
     def vote(self, trial: Trial, clip: Clip, answer: Answer, progress: Progress, now: datetime) -> tuple[Vote, Score]:

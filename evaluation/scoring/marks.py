@@ -35,6 +35,10 @@ class Readings(BaseModel):
     units: dict[str, tuple[str, ...]] = {}  # symbol -> Hangul spellings
     letters: dict[str, tuple[str, ...]] = {}  # letter or acronym -> Hangul spellings
 
+    def as_stored(self) -> str:
+        """The JSON that a vote carries: empty where the study adds nothing."""
+        return "" if self == Readings() else self.model_dump_json()
+
     @field_validator("counters")
     @classmethod
     def _check_counters(cls, table: dict[str, str]) -> dict[str, str]:

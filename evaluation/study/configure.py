@@ -8,7 +8,6 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from evaluation.problems import InputError
-from evaluation.scoring.scorer import Scorer
 from evaluation.study.entries import explain
 from evaluation.study.manifest import unmet_needs
 from evaluation.study.manifest_file import FORMAT, read_manifest, write_document
@@ -47,7 +46,6 @@ def configure_study(study: Path, changes: dict[str, Any], off: Sequence[str] = (
         settings = Settings.model_validate(fields)
     except ValidationError as error:
         raise InputError(*explain(error, f"{manifest.path}, settings")) from None
-    Scorer(settings.readings)  # refuses readings that it cannot use
     if changes or off:
         if needs := list(unmet_needs(settings, manifest.clips.values())):
             raise InputError(*(f"{manifest.path}: {need}" for need in needs), "Nothing was changed.")

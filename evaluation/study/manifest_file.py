@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from evaluation.problems import InputError
+from evaluation.streams import replacing
 from evaluation.study.entries import ClipEntry, Entry, Name, SystemEntry, Words, explain
 from evaluation.study.settings import Settings
 from evaluation.study.text import parse_json, read_text
@@ -68,10 +69,8 @@ def _parse_document(text: str, path: Path) -> dict[str, Any]:
 
 
 def write_document(document: dict[str, Any], path: Path) -> None:
-    """Replaces the file in one step, so that an interruption leaves the old manifest or the new one."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_text(json.dumps(document, ensure_ascii=False, indent=1) + "\n", encoding="utf-8", newline="\n")
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(document, ensure_ascii=False, indent=1) + "\n", encoding="utf-8", newline="\n")
 
 
 def text_id(text: str) -> str:

@@ -17,7 +17,7 @@ def setting_warnings(manifest: Manifest) -> Iterator[str]:
         yield "The attention sentences will not be played. Turn them on with `kolisten configure --attention-rate 0.1`."
         return
     sitting = min(settings.sitting, sum(clip.kind == "test" for clip in clips))
-    due = max(1, round(rule.rate * sitting))
+    due = rule.checks_in(sitting)
     if sentences["attention"] < due:
         yield (
             f"A sitting should have {due} attention checks, but no listener hears one twice and the study has "

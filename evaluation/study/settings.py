@@ -62,6 +62,9 @@ class Attention(_Strict):
     max_cer: float = Field(default=0.3, ge=0, lt=1)
     allowed_failures: int = Field(default=1, ge=0)
 
+    def checks_in(self, sitting_length: int) -> int:
+        return max(1, round(self.rate * sitting_length))
+
 
 class Crowd(_Strict):
     """A recruiting platform, such as Prolific."""

@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evaluation.problems import InputError
+from evaluation.streams import batches
 from evaluation.study.headers import Headers
 from evaluation.study.text import nfc, parse_json, read_text, require_file
 
@@ -151,7 +152,7 @@ def _from_rows(rows: Iterator[Row], headers: Headers, path: Path) -> pd.DataFram
 
     frames = [
         pd.DataFrame([cells for _, cells in batch], index=[number for number, _ in batch], columns=names, dtype="str")
-        for batch in _batches(squared())
+        for batch in batches(squared(), _BATCH)
     ]
     return pd.concat(frames) if frames else pd.DataFrame(columns=names, dtype="str")
 
@@ -177,7 +178,7 @@ def _from_records(records: Iterator[tuple[int, dict[str, Any]]], headers: Header
             index=[number for number, _ in batch],
             dtype="str",
         )
-        for batch in _batches(records)
+        for batch in batches(records, _BATCH)
     ]
     frame = pd.concat(frames).fillna("") if frames else pd.DataFrame()
     return frame.set_axis(headers.rename(list(frame.columns)), axis="columns")
@@ -217,10 +218,6 @@ def _cell(value: Any) -> str:
     if isinstance(value, list | dict):
         return _cell(json.dumps(value, ensure_ascii=False, default=lambda _: None))
     return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-def _batches(rows: Iterator[Any]) -> Iterator[list[Any]]:
-    return iter(lambda: list(islice(rows, _BATCH)), [])
 
 
 def _tidy(frame: pd.DataFrame) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from typing import ClassVar, Generic, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 
 from evaluation.problems import InputError
+from evaluation.streams import replacing
 from evaluation.study.model import Clip, Study
 from evaluation.study.text import nfc
 
@@ -115,7 +116,7 @@ class RowFile(Generic[Row]):
     def load(self) -> Stored[Row]:
         latest = _latest(self.rows())
         current, stale, missing = {}, [], []
-        for clip in judged_clips(self.study):
+        for clip in self.study.clips_to_deal("test"):
             row = latest.get((clip.system, clip.sentence))
             if row is None:
                 missing.append(clip)
@@ -127,11 +128,9 @@ class RowFile(Generic[Row]):
 
     def replace(self, rows: Iterable[Row]) -> None:
         """Rewrite the file, all or nothing. Of two rows for one clip, the later stays."""
-        unfinished = self.path.with_suffix(".unfinished")
         try:
-            self.path.parent.mkdir(exist_ok=True)
-            unfinished.write_bytes(b"".join(map(_line, _latest(rows).values())))
-            unfinished.replace(self.path)
+            with replacing(self.path) as draft:
+                draft.write_bytes(b"".join(map(_line, _latest(rows).values())))
         except OSError as error:
             raise InputError(
                 f"{self.path} cannot be written: {error.strerror}. "
@@ -146,11 +145,6 @@ class RowFile(Generic[Row]):
 def name_from(text: str) -> str:
     """A name for a recogniser or metric, from that of its model, file or column."""
     return re.sub(r"[^\w.+-]+", "-", nfc(text)).strip(".+-")[:50]
-
-
-def judged_clips(study: Study) -> list[Clip]:
-    """The clips that count in results: not practice, not attention checks."""
-    return [clip for clip in study.clips if clip.kind == "test"]
 
 
 def load_transcripts(study: Study) -> dict[str, Stored[Transcript]]:

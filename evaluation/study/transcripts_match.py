@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from evaluation.problems import InputError
 from evaluation.study.model import Clip, Study
-from evaluation.study.transcripts import Measurement, RecogniserSettings, RowFile, Transcript, judged_clips
+from evaluation.study.transcripts import Measurement, RecogniserSettings, RowFile, Transcript
 from evaluation.study.transcripts_import import path_id
 from evaluation.study.transcripts_run import refuse_other_settings
 
@@ -43,7 +43,7 @@ def match_clips(study: Study, values: Mapping[str, Value], source: Path, system:
         elif clips and names.setdefault(clips[0], name) != name:
             problems.append(f"{source}: {name} and {names[clips[0]]} are the same clip. Keep one.")
 
-    wanted = [clip for clip in judged_clips(study) if system in (None, clip.system)]
+    wanted = [clip for clip in study.clips_to_deal("test") if system in (None, clip.system)]
     # While a clip has nothing, an unknown id may be a slip for it.
     if lacking := [clip for clip in wanted if clip not in names]:
         example = f"{lacking[0].system}/{lacking[0].sentence}"

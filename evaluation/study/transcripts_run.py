@@ -7,7 +7,7 @@ from typing import Protocol
 from evaluation.problems import InputError
 from evaluation.study.model import Clip, Study
 from evaluation.study.tracking import Track, untracked
-from evaluation.study.transcripts import RecogniserSettings, RowFile, Transcript, Word, judged_clips
+from evaluation.study.transcripts import RecogniserSettings, RowFile, Transcript, Word
 
 
 class Recogniser(Protocol):
@@ -31,7 +31,7 @@ def transcribe_study(
     if not redo:
         refuse_other_settings(file, settings)
     done = {} if redo else file.load().current
-    waiting = [clip for clip in judged_clips(study) if clip not in done]
+    waiting = [clip for clip in study.clips_to_deal("test") if clip not in done]
     if not waiting:
         return 0
 

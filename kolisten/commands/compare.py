@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from evaluation.problems import InputError
+from kolisten.output import require_folder
 
 
 def compare(
@@ -26,17 +27,14 @@ def compare(
     texts: Annotated[bool, typer.Option("--texts", help="Write the texts themselves beside their hashes.")] = False,
 ) -> None:
     """Score several systems' transcripts against references, without a listening test."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from evaluation.analysis.audit.keywords import read_keywords
     from evaluation.analysis.audit.pairing import Source, pair
     from evaluation.analysis.audit.references import read_references
     from evaluation.study.transcripts_import import read_transcripts
+    from kolisten.progress import transient_progress
     from kolisten.report.comparison import build_comparison, summarise_comparison, write_comparison
 
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
+    require_folder(out)
     if (out / "report.html").exists():
         raise InputError(f"{out} holds a listening test's report, which would be overwritten. Give --out another.")
     expected = read_references(references, segments)
@@ -47,8 +45,7 @@ def compare(
         if count:
             print(f"{source}: transcripts that are of no reference, and are left out: {count:,}.", file=sys.stderr)
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+    with transient_progress() as progress:
         task = progress.add_task("Scoring and comparing", total=None)
         document = build_comparison(paired, words, texts, lambda n, of: progress.update(task, completed=n, total=of))
         write_comparison(document, out)

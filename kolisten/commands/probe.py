@@ -1,6 +1,5 @@
 """`kolisten probe`"""
 
-import json
 import shlex
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ import typer
 
 from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.output import json_text, require_folder, write_files
 
 if TYPE_CHECKING:
     from evaluation.analysis.probes.results import Probes
@@ -44,17 +44,14 @@ def probe(
     from kolisten.report.plain import plain
 
     out = out.expanduser()
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
+    require_folder(out)
     if study and (table := Path(study).expanduser()).is_file() and table.suffix.lower() != ".json":
         if votes or model:
             raise InputError("--votes and --model need a study. A table has no audio.")
         found = plain({"spelling": spelling_switch(read_pairs(table), default_scorer())})
     else:
         found = plain(_probe_study(study, votes or [], model or [], device, out / "silenced"))
-    out.mkdir(parents=True, exist_ok=True)
-    document = json.dumps({"format": FORMAT, **found}, ensure_ascii=False, allow_nan=False, indent=1)
-    (out / "probe.json").write_text(document + "\n", encoding="utf-8", newline="\n")
+    write_files(out, {"probe.json": json_text({"format": FORMAT, **found})})
     print(describe_probes(found))
     print(f"\nWrote {out / 'probe.json'}.", file=sys.stderr)
     if found.get("silenced", {}).get("untranscribed"):

@@ -1,12 +1,11 @@
-import hashlib
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.output import require_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,18 +23,15 @@ def report(
     study_id: Annotated[str, typer.Option(help="Which study to report, where the votes are of several.")] = "",
 ) -> None:
     """Say which system is better, how sure that is, and where each fails."""
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from kolisten.progress import transient_progress
     from kolisten.report.audit import audit_files, audit_warning, write_audit
     from kolisten.report.build import report_on
     from kolisten.report.render import render_summary, write_report
     from kolisten.report.study_choice import choose_study
 
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
-    environment, console = Environment.read(), Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+    require_folder(out)
+    environment = Environment.read()
+    with transient_progress() as progress:
         task = progress.add_task("Reading the votes", total=None)
         table, skips, file_sha256 = _from_file(votes) if votes else _from_store(environment)
         chosen = choose_study(environment, table, study, study_id, _warn)
@@ -59,10 +55,9 @@ def _warn(warning: str) -> None:
 
 def _from_file(path: Path) -> tuple["pd.DataFrame", "pd.DataFrame | None", str | None]:
     from evaluation.analysis.votes import read_votes
+    from evaluation.study.clip_files import file_hash
 
-    table = read_votes(path, _warn)
-    with path.open("rb") as file:
-        return table, None, hashlib.file_digest(file, "sha256").hexdigest()
+    return read_votes(path, _warn), None, file_hash(path)
 
 
 def _from_store(environment: Environment) -> tuple["pd.DataFrame", "pd.DataFrame | None", str | None]:

@@ -85,7 +85,7 @@ def _import(study: "Study", source: Path, name: str, system: str | None, segment
 
 
 def _import_metrics(study: "Study", source: Path, columns: list[str], system: str | None, redo: bool) -> None:
-    from evaluation.study.transcripts import judged_clips, name_from
+    from evaluation.study.transcripts import name_from
     from evaluation.study.transcripts_import import read_metric
     from evaluation.study.transcripts_match import match_clips, store_metric
 
@@ -96,7 +96,7 @@ def _import_metrics(study: "Study", source: Path, columns: list[str], system: st
         _note_strangers(matched)
         values = list(matched.values.values())
         print(
-            f"{name}: imported for {len(values):,} of {len(judged_clips(study)):,} clips, "
+            f"{name}: imported for {len(values):,} of {len(study.clips_to_deal('test')):,} clips, "
             f"from {min(values):g} to {max(values):g}, with a mean of {sum(values) / len(values):.4g}."
         )
 

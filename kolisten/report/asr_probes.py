@@ -1,9 +1,10 @@
 """Puts the probes' results, as probe.json has them, into words."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from evaluation.analysis.consensus import FEWEST_HEARINGS
+from kolisten.output import printable
 from kolisten.report.asr_findings import stated
 from kolisten.report.figures import counted, figure
 
@@ -34,22 +35,17 @@ def describe_probes(document: Row) -> str:
     for key, (title, describe) in sections.items():
         if key in document:
             lines += ["", title, *(f"  {line}" for line in describe(document[key]))]
-    return _printable(lines)
+    return printable(lines)
 
 
 def describe_rates(rates: Sequence[Row]) -> str:
     """Rows of the report's table of rates, for a terminal."""
-    return _printable(
+    return printable(
         f"{row['system']}{_PARTS[row['part']]}: CER {_shown(row, 'cer')} by spoken form, "
         f"{figure(row, 'cer_raw', 'percent').value} raw, on {counted(row['clips'], 'clip')}."
         for row in rates
         if row["group"] == "all"
     )
-
-
-def _printable(lines: Iterable[str]) -> str:
-    """A name or a text could hold escape codes."""
-    return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
 
 
 def _disagreement(found: Row) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Writes a report's audit folder: a run for each system as people heard it, and one for each recogniser."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -27,6 +26,7 @@ from evaluation.analysis.votes import tidy_votes
 from evaluation.problems import InputError
 from evaluation.study.model import Study
 from evaluation.study.transcripts import load_transcripts
+from kolisten.output import json_text, write_files
 from kolisten.report.build import Report
 from kolisten.report.plain import plain
 
@@ -44,7 +44,7 @@ def audit_files(report: Report) -> dict[str, str]:
         summary = _summary(report, heard_by, model, rows)
         ledger, others = run_tables(rows)
         contents = {
-            SUMMARY: json.dumps(summary, ensure_ascii=False, indent=1) + "\n",
+            SUMMARY: json_text(summary),
             ledger_name: ledger,
             OTHER_VOTES: others,
             LOG: _log(summary),
@@ -53,7 +53,7 @@ def audit_files(report: Report) -> dict[str, str]:
         run = Run(Path(name), name, Path(ledger_name), summary_of(summary, name))
         listed.append((run, labels_of(run, summary["n"])))
     if report.study:
-        clips = sorted((clip.system, clip.sentence, clip.sha256) for clip in report.study.clips if clip.kind == "test")
+        clips = sorted((clip.system, clip.sentence, clip.sha256) for clip in report.study.clips_to_deal("test"))
         files[CLIPS] = csv_text(["system", "sentence", "clip_sha256"], clips)
     return files | index_files(listed)
 
@@ -72,9 +72,7 @@ def write_audit(files: dict[str, str], out: Path) -> None:
             run.rmdir()
     for name in (CLIPS, INDEX_JSON, INDEX_CSV):
         (folder / name).unlink(missing_ok=True)
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+    write_files(folder, files)
 
 
 def audit_warning(report: Report) -> str | None:

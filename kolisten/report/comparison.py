@@ -1,6 +1,5 @@
 """The report.json and report.md of `kolisten compare`."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from evaluation.analysis.confusions import confusions
 from evaluation.analysis.scored import Progress, score_rows, scorer_for, with_details
 from evaluation.scoring.leaderboard import reference_hash
 from evaluation.scoring.marks import Entity
+from kolisten.output import json_text, printable, write_files
 from kolisten.report.figures import figure
 from kolisten.report.plain import plain
 from kolisten.report.sections import MOST_CONFUSIONS
@@ -48,12 +48,10 @@ def build_comparison(
 
 def write_comparison(document: dict[str, Any], out: Path) -> None:
     files = {
-        "report.json": json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1) + "\n",
+        "report.json": json_text(document),
         "report.md": render_page("comparison.md", **document, worst=_worst(document["sentences"])),
     }
-    out.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (out / name).write_text(content, encoding="utf-8", newline="\n")
+    write_files(out, files)
 
 
 def summarise_comparison(document: dict[str, Any]) -> str:
@@ -61,9 +59,8 @@ def summarise_comparison(document: dict[str, Any]) -> str:
     lines = [f"{'CER':>7}  {'95% interval':<16}  {'Raw CER':>7}  {'WER':>7}  System"]
     for row in document["systems"]:
         cer, raw, wer = (figure(row, key, "percent") for key in ("cer", "cer_raw", "wer"))
-        name = "".join(filter(str.isprintable, row["system"]))
-        lines.append(f"{cer.value:>7}  {cer.interval:<16}  {raw.value:>7}  {wer.value:>7}  {name}")
-    return "\n".join(lines)
+        lines.append(f"{cer.value:>7}  {cer.interval:<16}  {raw.value:>7}  {wer.value:>7}  {row['system']}")
+    return printable(lines)
 
 
 def _named(scores: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rich import box
 from rich.console import Console
-from rich.progress import Progress
 from rich.table import Table
 
 from evaluation.analysis.comparisons import POWER
 from evaluation.analysis.simulation.panel import Scenario
 from evaluation.analysis.simulation.power import Power, power
+from kolisten.progress import transient_progress
 from kolisten.report.figures import counted, written
 from kolisten.report.plain import plain
 
@@ -21,8 +21,7 @@ def print_power(scenario: Scenario, listeners: Sequence[int], runs: int) -> None
     best, other = list(scenario.truths.values())[:2]
     gaps = {"score": best.score - other.score, "cer": other.cer - best.cer}
     results: list[Power] = []
-    errors = Console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
+    with transient_progress() as progress:
         task = progress.add_task("")
         for count in listeners or LADDER:
             progress.reset(task, total=runs, description=f"Simulating {count} listeners")

@@ -1,10 +1,10 @@
 """Writes a report as HTML, Markdown and JSON, and sums it up for the terminal."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from kolisten.output import json_text, printable, write_files
 from kolisten.report.build import Report
 from kolisten.report.figures import figure, kind_of, measure_title, shown_measures
 from kolisten.report.layout import marks
@@ -25,7 +25,7 @@ def render_markdown(report: Report) -> str:
 
 
 def render_json(report: Report) -> str:
-    return json.dumps(report.document, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
+    return json_text(report.document)
 
 
 def render_summary(report: Report) -> str:
@@ -42,8 +42,7 @@ def render_summary(report: Report) -> str:
             lines.append(f"  {shown.value:>7}  {shown.interval:<16}  {mark['label']}{' (human)' * mark['anchor']}")
         if rest := ranked[_SYSTEMS_IN_SUMMARY:]:
             lines.append(f"  and {len(rest)} more")
-    # A name could hold escape codes.
-    return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+    return printable(lines)
 
 
 def write_report(report: Report, out: Path) -> None:
@@ -53,9 +52,7 @@ def write_report(report: Report, out: Path) -> None:
         "report.md": render_markdown(report),
         "report.json": render_json(report),
     }
-    out.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (out / name).write_text(content, encoding="utf-8", newline="\n")
+    write_files(out, files)
 
 
 def _context(report: Report) -> dict[str, Any]:

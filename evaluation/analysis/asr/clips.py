@@ -5,10 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from evaluation.analysis.scored import score_rows, scorer_for
-from evaluation.scoring.marks import Readings
 from evaluation.scoring.scorer import Scorer, is_numeric
 from evaluation.study.model import Clip, Study
-from evaluation.study.transcripts import Stored, Transcript, judged_clips
+from evaluation.study.transcripts import Stored, Transcript
 
 CLIP = ["system", "sentence"]
 COUNTS = ["errors", "length", "raw_errors", "raw_length", "variant_errors"]
@@ -17,7 +16,7 @@ Transcripts = Mapping[str, Stored[Transcript]]
 
 
 def scorer_of(study: Study) -> Scorer:
-    return scorer_for(_readings(study))
+    return scorer_for(study.settings.readings.as_stored())
 
 
 def _describe(study: Study, clip: Clip) -> dict[str, object]:
@@ -48,7 +47,7 @@ def score_transcripts(study: Study, transcripts: Transcripts) -> pd.DataFrame:
 
 def votes_on_clips(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
     """The scored votes that were cast on the clips as they are now, scored against the study's present texts."""
-    clips = {(clip.system, clip.sentence): clip for clip in judged_clips(study)}
+    clips = {(clip.system, clip.sentence): clip for clip in study.clips_to_deal("test")}
     found = [clips.get(key) for key in zip(rows["system"], rows["sentence"], strict=True)]
     same = [
         clip is not None and (digest == clip.sha256 if digest else reference in ("", clip.text))
@@ -57,7 +56,7 @@ def votes_on_clips(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
     votes = rows.loc[pd.Series(same, rows.index, bool)]
     heard = [clip for clip, kept in zip(found, same, strict=True) if clip and kept]
     texts = ["reference", "variants", "readings"]
-    readings = _readings(study)
+    readings = study.settings.readings.as_stored()
     now = pd.DataFrame([(clip.text, clip.variants, readings) for clip in heard], votes.index, texts)
     outdated = (votes["reference"] != "") & (votes[texts] != now).any(axis="columns")
     if not outdated.any():
@@ -72,12 +71,3 @@ def with_parts(rows: pd.DataFrame) -> pd.DataFrame:
     if rows["held_out"].any():
         parts += [rows[~rows["held_out"]].assign(part="public"), rows[rows["held_out"]].assign(part="held_out")]
     return pd.concat(parts, ignore_index=True)
-
-
-def named(figures: pd.DataFrame, name: str) -> pd.DataFrame:
-    """An estimate's `value`, `low` and `high` as the columns NAME, NAME_low and NAME_high."""
-    return figures[["value", "low", "high"]].set_axis([name, f"{name}_low", f"{name}_high"], axis="columns")
-
-
-def _readings(study: Study) -> str:
-    return "" if study.settings.readings == Readings() else study.settings.readings.model_dump_json()

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.asr.clips import CLIP, named, with_parts
+from evaluation.analysis.asr.clips import CLIP, with_parts
 from evaluation.analysis.asr.people import OUTCOMES
-from evaluation.analysis.intervals import SENTENCES, Rates, Shares, contrast
+from evaluation.analysis.intervals import SENTENCES, Rates, Shares, contrast, named
 
 BY = ["recogniser", "system", "part", "group"]
 

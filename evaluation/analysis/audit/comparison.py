@@ -7,7 +7,7 @@ import pandas as pd
 
 from evaluation.analysis.comparisons import pairs_of
 from evaluation.analysis.entities import by_label
-from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares
+from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
 from evaluation.analysis.measures import Measures
 from evaluation.analysis.scored import scorer_for
 from evaluation.scoring.entities import EntityScorer, Tally
@@ -33,7 +33,7 @@ def system_figures(rows: pd.DataFrame) -> pd.DataFrame:
 
     table = rows.groupby("system").agg(sentences=("errors", "size"), errors=("errors", "sum"), length=("length", "sum"))
     for name, found in figures.items():
-        table[[name, f"{name}_low", f"{name}_high"]] = found[["value", "low", "high"]]
+        table = table.join(named(found, name))
     return table.sort_values("cer", kind="stable")
 
 

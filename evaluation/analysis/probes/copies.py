@@ -15,6 +15,7 @@ from evaluation.analysis.probes.numbers import find_numbers, heard_at, overlap
 from evaluation.problems import InputError
 from evaluation.scoring.folding import Span
 from evaluation.scoring.scorer import Scorer, is_numeric
+from evaluation.streams import replacing
 from evaluation.study.clip_files import ClipError, file_hash
 from evaluation.study.manifest import load_study
 from evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, write_document
@@ -22,7 +23,7 @@ from evaluation.study.model import Clip, Study
 from evaluation.study.preparation import write_clip
 from evaluation.study.sound import Sound, read_sound
 from evaluation.study.tracking import Track, untracked
-from evaluation.study.transcripts import Transcript, judged_clips
+from evaluation.study.transcripts import Transcript
 
 MARGIN = 0.1  # seconds on each side, since word timestamps are rough
 _FADE = 0.01  # seconds; a sudden cut would click
@@ -54,7 +55,7 @@ def make_copies(study: Study, transcripts: Transcripts, folder: Path, track: Tra
     kept = dict(_earlier_silences(earlier))
     scorer = scorer_of(study)
     silences, entries, unlocated = {}, [], []
-    numeric = [clip for clip in judged_clips(study) if is_numeric(clip.text, clip.variants, clip.tags)]
+    numeric = [clip for clip in study.clips_to_deal("test") if is_numeric(clip.text, clip.variants, clip.tags)]
     for clip in track(numeric, "Silencing numbers"):
         silence = kept.get((clip.system, clip.sentence, clip.text, clip.sha256)) or _locate(clip, transcripts, scorer)
         if silence is None:
@@ -140,9 +141,8 @@ def _write_copy(clip: Clip, silence: Silence, folder: Path) -> dict[str, Any]:
             raise InputError(f"{clip.path} {error}") from None
         seconds = np.arange(len(sound.samples)) / sound.rate
         gain = np.clip(np.maximum(silence.start - seconds, seconds - silence.end) / _FADE, 0, 1)
-        draft = folder / "clips" / ".unfinished"
-        write_clip(Sound(sound.samples * gain, sound.rate), draft)
-        draft.replace(folder / file)
+        with replacing(folder / file) as draft:
+            write_clip(Sound(sound.samples * gain, sound.rate), draft)
     sentence = {name: getattr(clip, name) for name in ("system", "sentence", "text", "category", "tags", "variants")}
     marks = {"held_out": clip.held_out, "silenced": silence.model_dump()}
     return {**sentence, "file": file, "sha256": file_hash(folder / file), **marks}

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evaluation.analysis.asr.clips import CLIP, Transcripts, named, scorer_of
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES
+from evaluation.analysis.asr.clips import CLIP, Transcripts, scorer_of
+from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, named
 from evaluation.analysis.probes.copies import Copies
 from evaluation.analysis.probes.numbers import heard_at
 from evaluation.analysis.probes.tally import tally
