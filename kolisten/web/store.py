@@ -83,7 +83,8 @@ class Store:
             except ForgeryError:
                 # The browser keeps it: it opens again if the organiser brings the earlier secret back.
                 log.warning("A browser resent a record that none of our secrets opens. Has EVAL_SECRET changed?")
-        await self.commit(records)
+        # A browser lists what it keeps in no fixed order.
+        await self.commit(sorted(records, key=lambda record: record.time))
         self.request_sync()
         stored = self.database.on_hub([record.key for record in records])
         return {"withdrawn": [record.key for record in records if record.key not in stored]}
