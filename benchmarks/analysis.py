@@ -16,10 +16,10 @@ import pandas as pd
 
 from evaluation.analysis.analyse import analyse
 from evaluation.analysis.measures import Measures
-from evaluation.analysis.simulation.panel import Scenario, truths_for
-from evaluation.analysis.simulation.typed import simulated_votes
 from evaluation.analysis.votes import read_votes
 from evaluation.listening.records import Vote
+from evaluation.simulation.panel import Scenario, truths_for
+from evaluation.simulation.typed import simulated_votes
 from kolisten.environment import SHIPPED_STUDY, Environment
 from kolisten.report.build import report_on
 from kolisten.report.render import write_report

@@ -11,7 +11,7 @@ import pandas as pd
 
 from evaluation.analysis.intervals import ALPHA
 from evaluation.analysis.measures import Measures
-from evaluation.analysis.simulation.panel import Panel, Scenario, Truth, deal, placeholder_clips
+from evaluation.simulation.panel import Panel, Scenario, Truth, deal, placeholder_clips
 
 SENTENCES, LENGTH = 100, 20
 DESIGNS = [(10, 20), (20, 20), (40, 20), (60, 20), (10, 100), (30, 100), (60, 100)]  # listeners, clips each

@@ -12,8 +12,8 @@ from pathlib import Path
 import jiwer
 import nlptutti
 
+from evaluation.scoring.korean.numerals import native, sino
 from evaluation.scoring.leaderboard import normalise
-from evaluation.scoring.numerals import native, sino
 from evaluation.scoring.scorer import Scorer
 from tests.helpers import ROOT
 from tests.scoring.pairs import DATA, read_jsonl, read_pairs

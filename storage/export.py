@@ -9,9 +9,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 
+from evaluation.files.spreadsheet import protect
+from evaluation.files.streams import batches, replacing
 from evaluation.listening.records import Record
-from evaluation.spreadsheet import protect
-from evaluation.streams import batches, replacing
 from storage.columns import Feature, features
 
 Cells = dict[str, Any]

@@ -6,10 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
+from evaluation.files.streams import batches, replacing
 from evaluation.listening.records import Vote
 from evaluation.problems import InputError
 from evaluation.scoring.leaderboard import reference_hash
-from evaluation.streams import batches, replacing
 from evaluation.study.model import Study
 from storage.columns import features
 from storage.export import Cells, arrow_schema, cells_of

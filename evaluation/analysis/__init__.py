@@ -1,1 +1,1 @@
-"""From a table of votes to figures: intervals, listeners, human against ASR, probes, audit."""
+"""From a table of votes to intervals, comparisons, screening and decisions."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from evaluation.analysis import cells
-from evaluation.study.text import some_of
+from evaluation.files import cells
+from evaluation.files.text import some_of
 
 
 def doubts(given: pd.DataFrame, tidy: pd.DataFrame, ids: Sequence[str]) -> Iterator[str]:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis import cells
 from evaluation.analysis.doubts import doubts
+from evaluation.files import cells
+from evaluation.files.spreadsheet import restore
+from evaluation.files.tables import read_table
 from evaluation.problems import InputError
-from evaluation.spreadsheet import restore
-from evaluation.study.tables import read_table
 
 IDS = ("listener", "system", "sentence")
 STORED_COUNTS = ("errors", "length", "raw_errors", "raw_length")

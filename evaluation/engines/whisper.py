@@ -6,8 +6,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from evaluation.asr.transcripts.stored import RecogniserSettings, Word, name_from
 from evaluation.problems import InputError
-from evaluation.study.transcripts import RecogniserSettings, Word, name_from
 
 DEFAULT_MODEL = "large-v3-turbo"
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from evaluation.files.tables import read_table
+from evaluation.files.text import loose, read_text
 from evaluation.listening.progress import Progress
 from evaluation.listening.records import Completion, ListenerRecord, Record, Vote, Withdrawal
 from evaluation.problems import InputError
-from evaluation.study.tables import read_table
-from evaluation.study.text import loose, read_text
 
 _COLUMN = "participant id"
 _ALIASES = ("participant", "PROLIFIC_PID", "Prolific ID", "WorkerId", "참가자", "참가자 ID", "참여자", "참여자 ID")

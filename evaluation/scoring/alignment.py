@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring.folding import Span, origins, said_characters
+from evaluation.scoring.korean.numerals import Choices
+from evaluation.scoring.korean.reader import Utterance
 from evaluation.scoring.leaderboard import normalise
-from evaluation.scoring.numerals import Choices
-from evaluation.scoring.reader import Utterance
 
 Operation = Literal["equal", "substitute", "delete", "insert"]
 Marks = tuple[tuple[str, bool], ...]

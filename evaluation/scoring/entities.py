@@ -10,8 +10,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring.alignment import Step
-from evaluation.scoring.counters import PARTICLES
 from evaluation.scoring.folding import Span
+from evaluation.scoring.korean.counters import PARTICLES
 from evaluation.scoring.marks import Entity
 from evaluation.scoring.scorer import Scorer, as_tuple, default_scorer
 

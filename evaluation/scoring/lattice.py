@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.numerals import Choices
+from evaluation.scoring.korean.numerals import Choices
 
 if TYPE_CHECKING:
     from evaluation.scoring.grid import Graph

@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring.alignment import Marks, Step, align, marks
+from evaluation.scoring.korean.numerals import Choices
+from evaluation.scoring.korean.reader import Utterance
+from evaluation.scoring.korean.sounds import sounds
 from evaluation.scoring.lattice import closest
 from evaluation.scoring.leaderboard import rate, rescale
-from evaluation.scoring.numerals import Choices
-from evaluation.scoring.reader import Utterance
-from evaluation.scoring.sounds import sounds
 from evaluation.scoring.words import count_words, word_distance
 
 # A study has few references and many answers.

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring import latin, leaderboard
+from evaluation.scoring import leaderboard
 from evaluation.scoring.folding import fold
+from evaluation.scoring.korean import latin
+from evaluation.scoring.korean.pieces import Ambiguity, Context
+from evaluation.scoring.korean.reader import Reader, Utterance, foreign_utterance, plain_utterance
+from evaluation.scoring.korean.tables import Tables
 from evaluation.scoring.lattice import distance
-from evaluation.scoring.pieces import Ambiguity, Context
-from evaluation.scoring.reader import Reader, Utterance, foreign_utterance, plain_utterance
 from evaluation.scoring.result import Score
-from evaluation.scoring.tables import Tables
 
 if TYPE_CHECKING:
     from evaluation.scoring.marks import Readings

@@ -4,9 +4,9 @@ from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring.alignment import folded_spans
 from evaluation.scoring.folding import said_characters
+from evaluation.scoring.korean.numerals import Choices
+from evaluation.scoring.korean.reader import Utterance
 from evaluation.scoring.leaderboard import normalise
-from evaluation.scoring.numerals import Choices
-from evaluation.scoring.reader import Utterance
 
 
 def count_words(utterance: Utterance) -> int:

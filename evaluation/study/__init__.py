@@ -1,1 +1,1 @@
-"""A study: its manifest, the tables that users bring, checks and audio preparation."""
+"""What a study is: its model, manifest, settings and scales."""

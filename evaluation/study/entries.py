@@ -16,9 +16,9 @@ from pydantic import (
     model_validator,
 )
 
+from evaluation.files.text import loose, one_line
 from evaluation.scoring.marks import Entity
 from evaluation.study.model import Kind
-from evaluation.study.text import loose, one_line
 
 LONGEST_SENTENCE = 1000
 LONGEST_NAME = 200

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from evaluation.problems import InputError
-from evaluation.study.clip_files import ClipError, ClipFiles
+from evaluation.sound.clip_files import ClipError, ClipFiles
 from evaluation.study.entries import SentenceEntry, SystemEntry
 from evaluation.study.manifest_file import Manifest, read_manifest
 from evaluation.study.model import Clip, Study, System

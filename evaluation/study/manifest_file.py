@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from evaluation.files.streams import replacing
+from evaluation.files.text import parse_json, read_text
 from evaluation.problems import InputError
-from evaluation.streams import replacing
 from evaluation.study.entries import ClipEntry, Entry, Name, SystemEntry, Words, explain
 from evaluation.study.settings import Settings
-from evaluation.study.text import parse_json, read_text
 
 FORMAT = 1
 MANIFEST = "manifest.json"

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from evaluation.files.text import loose
 from evaluation.scoring.marks import Readings
-from evaluation.study.text import loose
 
 Reveal = Literal["none", "answer", "all"]
 Scale = Literal["naturalness", "clarity"]

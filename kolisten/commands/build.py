@@ -27,9 +27,9 @@ def build(
     allow_missing: Annotated[bool, typer.Option("--allow-missing", help="Let a folder lack some sentences.")] = False,
 ) -> None:
     """Make a study from a table of sentences and folders of audio or engines, or add to one."""
-    from evaluation.study.build import build_study
-    from evaluation.study.checks import check_study
-    from evaluation.study.sources import parse_sources
+    from evaluation.building.build import build_study
+    from evaluation.building.checks import check_study
+    from evaluation.building.sources import parse_sources
     from kolisten.progress import track
 
     out = out.expanduser()

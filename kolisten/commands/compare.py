@@ -27,10 +27,10 @@ def compare(
     texts: Annotated[bool, typer.Option("--texts", help="Write the texts themselves beside their hashes.")] = False,
 ) -> None:
     """Score several systems' transcripts against references, without a listening test."""
-    from evaluation.analysis.audit.keywords import read_keywords
-    from evaluation.analysis.audit.pairing import Source, pair
-    from evaluation.analysis.audit.references import read_references
-    from evaluation.study.transcripts_import import read_transcripts
+    from evaluation.asr.transcripts.importing import read_transcripts
+    from evaluation.audit.keywords import read_keywords
+    from evaluation.audit.pairing import Source, pair
+    from evaluation.audit.references import read_references
     from kolisten.progress import transient_progress
     from kolisten.report.comparison import build_comparison, summarise_comparison, write_comparison
 

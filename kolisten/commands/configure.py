@@ -47,9 +47,9 @@ def configure(
     letters: Annotated[list[str] | None, _option(_TEXTS, "An acronym's readings.", "PET=펫")] = None,
 ) -> None:
     """Change a study's settings, and print them."""
-    from evaluation.study.configure import configure_study, describe, parse_questions, parse_readings, read_consent
+    from evaluation.building.configure import configure_study, describe, parse_questions, parse_readings, read_consent
+    from evaluation.building.setting_checks import setting_warnings
     from evaluation.study.manifest_file import read_manifest
-    from evaluation.study.setting_checks import setting_warnings
 
     given = {
         "reveal": reveal,

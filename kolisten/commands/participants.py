@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from evaluation.files.spreadsheet import protect
 from evaluation.problems import InputError
-from evaluation.spreadsheet import protect
 from kolisten.environment import Environment
 
 

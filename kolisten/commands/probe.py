@@ -12,7 +12,7 @@ from kolisten.environment import Environment
 from kolisten.output import json_text, require_folder, write_files
 
 if TYPE_CHECKING:
-    from evaluation.analysis.probes.results import Probes
+    from evaluation.asr.probes.results import Probes
 
 FORMAT = 1
 
@@ -38,7 +38,7 @@ def probe(
     ] = Path("probe"),
 ) -> None:
     """Test whether a recogniser writes what it hears or what it expects."""
-    from evaluation.analysis.probes.spelling import read_pairs, spelling_switch
+    from evaluation.asr.probes.spelling import read_pairs, spelling_switch
     from evaluation.scoring.scorer import default_scorer
     from kolisten.report.asr_probes import describe_probes
     from kolisten.report.plain import plain
@@ -63,12 +63,12 @@ def probe(
 
 
 def _probe_study(source: str | None, votes: list[Path], models: list[str], device: str, folder: Path) -> "Probes":
-    from evaluation.analysis.probes.copies import make_copies
-    from evaluation.analysis.probes.results import run_probes
     from evaluation.analysis.votes import read_votes
+    from evaluation.asr.probes.copies import make_copies
+    from evaluation.asr.probes.results import run_probes
+    from evaluation.asr.transcripts.running import transcribe_study
+    from evaluation.asr.transcripts.stored import load_transcripts
     from evaluation.engines.whisper import Whisper
-    from evaluation.study.transcripts import load_transcripts
-    from evaluation.study.transcripts_run import transcribe_study
     from kolisten.progress import track
 
     study = Environment.read().open_study(source)

@@ -55,7 +55,7 @@ def _warn(warning: str) -> None:
 
 def _from_file(path: Path) -> tuple["pd.DataFrame", "pd.DataFrame | None", str | None]:
     from evaluation.analysis.votes import read_votes
-    from evaluation.study.clip_files import file_hash
+    from evaluation.sound.clip_files import file_hash
 
     return read_votes(path, _warn), None, file_hash(path)
 

@@ -8,7 +8,7 @@ from evaluation.problems import InputError
 from kolisten.environment import Environment
 
 if TYPE_CHECKING:
-    from evaluation.analysis.simulation.panel import Scenario
+    from evaluation.simulation.panel import Scenario
     from evaluation.study.model import Study
 
 _LISTENERS_OF_WRITTEN_VOTES = 30
@@ -43,7 +43,7 @@ def simulate(
     ] = None,
 ) -> None:
     """Find how many listeners a difference needs, or write simulated votes for trying the report."""
-    from evaluation.analysis.simulation.panel import Scenario, planned_clips, truths_for
+    from evaluation.simulation.panel import Scenario, planned_clips, truths_for
 
     if not 0 <= cer + cer_difference <= 1 or not difference >= 0:
         raise InputError(
@@ -67,8 +67,8 @@ def simulate(
 
 
 def _write_votes(study: "Study", scenario: "Scenario", listeners: int, out: Path) -> None:
-    from evaluation.analysis.simulation.typed import simulated_votes
     from evaluation.listening.records import Vote
+    from evaluation.simulation.typed import simulated_votes
     from storage.export import WRITERS, write_records
 
     if out.suffix.lower() not in WRITERS:

@@ -10,8 +10,8 @@ from evaluation.problems import InputError
 from kolisten.environment import Environment
 
 if TYPE_CHECKING:
+    from evaluation.asr.transcripts.matching import Matched
     from evaluation.study.model import Study
-    from evaluation.study.transcripts_match import Matched
 
 
 def transcribe(
@@ -63,8 +63,8 @@ def transcribe(
 
 
 def _run(study: "Study", model: str, device: str, name: str, redo: bool) -> None:
+    from evaluation.asr.transcripts.running import transcribe_study
     from evaluation.engines.whisper import DEFAULT_MODEL, Whisper
-    from evaluation.study.transcripts_run import transcribe_study
     from kolisten.progress import track
 
     whisper = Whisper(model or DEFAULT_MODEL, device)
@@ -73,9 +73,9 @@ def _run(study: "Study", model: str, device: str, name: str, redo: bool) -> None
 
 
 def _import(study: "Study", source: Path, name: str, system: str | None, segments: bool, redo: bool) -> None:
-    from evaluation.study.transcripts import name_from
-    from evaluation.study.transcripts_import import read_transcripts
-    from evaluation.study.transcripts_match import match_clips, store_transcripts
+    from evaluation.asr.transcripts.importing import read_transcripts
+    from evaluation.asr.transcripts.matching import match_clips, store_transcripts
+    from evaluation.asr.transcripts.stored import name_from
 
     matched = match_clips(study, read_transcripts(source, segments), source, system)
     name = name or name_from(source.resolve().name if source.is_dir() else source.stem)
@@ -85,9 +85,9 @@ def _import(study: "Study", source: Path, name: str, system: str | None, segment
 
 
 def _import_metrics(study: "Study", source: Path, columns: list[str], system: str | None, redo: bool) -> None:
-    from evaluation.study.transcripts import name_from
-    from evaluation.study.transcripts_import import read_metric
-    from evaluation.study.transcripts_match import match_clips, store_metric
+    from evaluation.asr.transcripts.importing import read_metric
+    from evaluation.asr.transcripts.matching import match_clips, store_metric
+    from evaluation.asr.transcripts.stored import name_from
 
     # All are read first, so that a fault in one stores none.
     metrics = {name_from(column): match_clips(study, read_metric(source, column), source, system) for column in columns}
@@ -102,10 +102,10 @@ def _import_metrics(study: "Study", source: Path, columns: list[str], system: st
 
 
 def _sum_up(study: "Study", name: str, done: str) -> None:
-    from evaluation.analysis.asr.clips import score_transcripts
-    from evaluation.analysis.asr.rates import asr_rates
-    from evaluation.study.text import some_of
-    from evaluation.study.transcripts import RowFile, Transcript
+    from evaluation.asr.clips import score_transcripts
+    from evaluation.asr.rates import asr_rates
+    from evaluation.asr.transcripts.stored import RowFile, Transcript
+    from evaluation.files.text import some_of
     from kolisten.report.asr_probes import describe_rates
     from kolisten.report.plain import plain
 
@@ -123,7 +123,7 @@ def _sum_up(study: "Study", name: str, done: str) -> None:
 
 
 def _note_strangers(matched: "Matched[Any]") -> None:
-    from evaluation.study.text import some_of
+    from evaluation.files.text import some_of
 
     if matched.strangers:
         print(f"note: Not in the study, so left out: {some_of(matched.strangers)}.", file=sys.stderr)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.analysis.audit.outcome import Outcome, Status
+from evaluation.audit.outcome import Outcome, Status
 from evaluation.problems import InputError
 
 if TYPE_CHECKING:
-    from evaluation.analysis.audit.checks import RunCheck
+    from evaluation.audit.checks import RunCheck
 
 
 def verify(
@@ -30,10 +30,10 @@ def verify(
 
     Exit 0 if every figure was recomputed and agrees, 1 if one differs or is not verifiable, 2 for bad input.
     """
-    from evaluation.analysis.audit.checks import check_run
-    from evaluation.analysis.audit.published import check_published, read_published
-    from evaluation.analysis.audit.references import by_hash, read_references
-    from evaluation.analysis.audit.runs import find_runs
+    from evaluation.audit.checks import check_run
+    from evaluation.audit.published import check_published, read_published
+    from evaluation.audit.references import by_hash, read_references
+    from evaluation.audit.runs import find_runs
     from kolisten.progress import track
 
     path = path.parent if path.name.lower() in ("report.json", "index.json", "index.csv") and path.is_file() else path
@@ -60,7 +60,7 @@ def verify(
 
 def _check_folders(top: Path, checks: Sequence["RunCheck"], write_index: bool) -> Iterator[Outcome]:
     """What can only be said of all the runs in one folder together."""
-    from evaluation.analysis.audit.index import check_indexes, index_files, index_folder
+    from evaluation.audit.index import check_indexes, index_files, index_folder
     from kolisten.report.audit_figures import check_report
 
     by_parent: dict[Path, list[RunCheck]] = {}

@@ -1,10 +1,10 @@
-"""The ASR part of report.json. docs/asr.md describes every key."""
+"""The ASR part of report.json. docs/reference/asr.md describes every key."""
 
 from typing import Any
 
 import pandas as pd
 
-from evaluation.analysis.asr.results import AsrResults
+from evaluation.asr.results import AsrResults
 from kolisten.report.asr_findings import asr_findings
 from kolisten.report.plain import plain
 

@@ -6,10 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from evaluation.analysis.audit.checks import labels_of
-from evaluation.analysis.audit.index import INDEX_CSV, INDEX_JSON, index_files
-from evaluation.analysis.audit.ledger import csv_text
-from evaluation.analysis.audit.own_run import (
+from evaluation.analysis.scored import score_rows, with_details
+from evaluation.analysis.votes import tidy_votes
+from evaluation.asr.transcripts.stored import load_transcripts
+from evaluation.audit.checks import labels_of
+from evaluation.audit.index import INDEX_CSV, INDEX_JSON, index_files
+from evaluation.audit.ledger import csv_text
+from evaluation.audit.own_run import (
     FORMAT,
     HYP_WARNING,
     OTHER_VOTES,
@@ -19,13 +22,10 @@ from evaluation.analysis.audit.own_run import (
     run_tables,
     scorers_of,
 )
-from evaluation.analysis.audit.runs import LEDGER_PREFIX, LOG, RUN_PREFIX, RUNS, Run
-from evaluation.analysis.audit.summary import SUMMARY, summary_of
-from evaluation.analysis.scored import score_rows, with_details
-from evaluation.analysis.votes import tidy_votes
+from evaluation.audit.runs import LEDGER_PREFIX, LOG, RUN_PREFIX, RUNS, Run
+from evaluation.audit.summary import SUMMARY, summary_of
 from evaluation.problems import InputError
 from evaluation.study.model import Study
-from evaluation.study.transcripts import load_transcripts
 from kolisten.output import json_text, write_files
 from kolisten.report.build import Report
 from kolisten.report.plain import plain

@@ -8,15 +8,15 @@ from typing import Any
 import pandas as pd
 
 from evaluation.analysis.analyse import Analysis
-from evaluation.analysis.audit.checks import RunCheck
-from evaluation.analysis.audit.figures import shown
-from evaluation.analysis.audit.outcome import Outcome
-from evaluation.analysis.audit.runs import RUNS
 from evaluation.analysis.intervals import SENTENCES
 from evaluation.analysis.measures import Measures
 from evaluation.analysis.selection import select
+from evaluation.audit.checks import RunCheck
+from evaluation.audit.figures import shown
+from evaluation.audit.outcome import Outcome
+from evaluation.audit.runs import RUNS
+from evaluation.files.text import parse_json, read_text
 from evaluation.problems import InputError
-from evaluation.study.text import parse_json, read_text
 from kolisten.report import sections
 from kolisten.report.audit import AUDIT, RECOGNISER
 from kolisten.report.build import FORMAT

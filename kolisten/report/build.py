@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from evaluation.analysis.analyse import Analysis, analyse_tidy
-from evaluation.analysis.asr.results import AsrResults, analyse_asr
 from evaluation.analysis.scored import Progress, scorer_for
 from evaluation.analysis.selection import studies_in
 from evaluation.analysis.votes import scale_columns, tidy_votes
+from evaluation.asr.results import AsrResults, analyse_asr
 from evaluation.study.model import Study
 from kolisten.report import sections
 from kolisten.report.asr import asr_json

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 
 from evaluation.analysis.comparisons import POWER
-from evaluation.analysis.simulation.panel import Scenario
-from evaluation.analysis.simulation.power import Power, power
+from evaluation.simulation.panel import Scenario
+from evaluation.simulation.power import Power, power
 from kolisten.progress import transient_progress
 from kolisten.report.figures import counted, written
 from kolisten.report.plain import plain

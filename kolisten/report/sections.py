@@ -1,4 +1,4 @@
-"""The parts of report.json. docs/results.md describes every key."""
+"""The parts of report.json. docs/reference/results.md describes every key."""
 
 from typing import Any
 

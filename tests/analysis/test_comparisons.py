@@ -6,8 +6,8 @@ import pytest
 from evaluation.analysis.analyse import analyse
 from evaluation.analysis.comparisons import compare, rank_ranges
 from evaluation.analysis.measures import Measures
-from evaluation.analysis.simulation.panel import Panel, Scenario, Truth, deal, placeholder_clips
-from evaluation.analysis.simulation.power import power
+from evaluation.simulation.panel import Panel, Scenario, Truth, deal, placeholder_clips
+from evaluation.simulation.power import power
 from storage.frames import to_frame
 from tests.analysis.tables import crossed, typed
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import soundfile
 
+from evaluation.asr.transcripts.matching import store_transcripts
+from evaluation.asr.transcripts.stored import Word
 from evaluation.study.manifest import load_study
-from evaluation.study.transcripts import Word
-from evaluation.study.transcripts_match import store_transcripts
 from tests.helpers import write_study
 
 NUMERALS = ["십오", "이십", "삼십", "사십", "오십", "육십", "칠십", "팔십", "구십", "십이", "십칠", "십팔"]

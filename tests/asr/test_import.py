@@ -3,9 +3,9 @@ import unicodedata
 import pandas as pd
 import pytest
 
+from evaluation.asr.transcripts.formats import read_clip_transcript
+from evaluation.asr.transcripts.stored import load_metrics, load_transcripts
 from evaluation.problems import InputError
-from evaluation.study.transcripts import load_metrics, load_transcripts
-from evaluation.study.transcripts_formats import read_clip_transcript
 from tests.asr.constructed import study_of
 
 TEXT = "30분 기다리세요"

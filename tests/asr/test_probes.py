@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 import soundfile
 
-from evaluation.analysis.probes.numbers import find_numbers, heard_at
+from evaluation.asr.probes.numbers import find_numbers, heard_at
+from evaluation.asr.transcripts.running import transcribe_study
 from evaluation.scoring.scorer import default_scorer
 from evaluation.study.manifest import load_study
-from evaluation.study.transcripts_run import transcribe_study
 from tests.asr.constructed import (
     NUMERIC,
     PLAIN,

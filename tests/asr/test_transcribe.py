@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from evaluation.asr.transcripts.running import transcribe_study
+from evaluation.asr.transcripts.stored import load_transcripts
 from evaluation.problems import InputError
 from evaluation.study.manifest import load_study
-from evaluation.study.transcripts import load_transcripts
-from evaluation.study.transcripts_run import transcribe_study
 from kolisten.environment import SHIPPED_STUDY
 from tests.asr.constructed import NUMERIC, Honest, tone_study
 from tests.helpers import ROOT
@@ -96,7 +96,7 @@ def test_the_shipped_transcripts_are_of_the_shipped_clips():
 def test_the_docs_give_the_rates_of_the_shipped_transcripts(kolisten, tmp_path):
     assert kolisten("report")[0] == 0
     groups = json.loads((tmp_path / "report/report.json").read_text(encoding="utf-8"))["asr_details"]["groups"]
-    docs = (ROOT / "docs/asr.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs/reference/asr.md").read_text(encoding="utf-8")
     assert len(groups) == 6
     for row in groups:
         rates = f"{row['cer_raw']:.1%} | {row['cer_variants']:.1%} | {row['cer']:.1%}"

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
+from evaluation.asr.transcripts.stored import load_transcripts
 from evaluation.scoring.scorer import score
 from evaluation.study.manifest import load_study
-from evaluation.study.transcripts import load_transcripts
 from kolisten.environment import SHIPPED_STUDY
 
 

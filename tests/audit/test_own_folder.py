@@ -4,9 +4,9 @@ import shutil
 import pandas as pd
 import pytest
 
+from evaluation.asr.transcripts.stored import RowFile, Transcript
 from evaluation.listening.records import Vote
 from evaluation.study.manifest import load_study
-from evaluation.study.transcripts import RowFile, Transcript
 from kolisten.cli import main
 from storage.export import write_records, write_table
 from storage.publishing import COLUMNS, published_rows

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 import soundfile
 
+from evaluation.building.build import build_study
 from evaluation.engines.mms import Mms
 from evaluation.engines.qwen3 import Qwen3
 from evaluation.engines.voice import EngineError
-from evaluation.study.build import build_study
 from evaluation.study.manifest import load_study
 
 

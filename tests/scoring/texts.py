@@ -3,9 +3,9 @@
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from evaluation.scoring.counters import COUNTERS
-from evaluation.scoring.senses import SENSES
-from evaluation.scoring.symbols import UNITS
+from evaluation.scoring.korean.counters import COUNTERS
+from evaluation.scoring.korean.senses import SENSES
+from evaluation.scoring.korean.symbols import UNITS
 
 _WORDS = [
     "에",

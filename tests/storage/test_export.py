@@ -10,8 +10,8 @@ import pytest
 import soundfile
 
 from evaluation.analysis.votes import read_votes
+from evaluation.files.spreadsheet import restore
 from evaluation.scoring.marks import Entity
-from evaluation.spreadsheet import restore
 from evaluation.study.manifest import load_study
 from tests.helpers import SENTENCES, clean_environment, make_vote, run_kolisten, write_study
 from tests.loopback_hub import TOKEN, VOTE_REPO

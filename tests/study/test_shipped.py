@@ -4,12 +4,12 @@ from collections import Counter
 import pytest
 import soundfile
 
+from evaluation.building.checks import check_study
+from evaluation.building.sentences import read_sentences
 from evaluation.scoring.scorer import score
-from evaluation.study.checks import check_study
+from evaluation.sound.measuring import read_sound
 from evaluation.study.manifest import load_study
-from evaluation.study.sentences import read_sentences
 from evaluation.study.settings import Settings
-from evaluation.study.sound import read_sound
 from kolisten.environment import SHIPPED_STUDY
 
 

@@ -1,0 +1,78 @@
+"""Finds the numbers in a reference, and what a transcript has in their place.
+
+No transcript helps to find them: a number that is noticed only when a recogniser respells it would bias a probe.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evaluation.scoring.alignment import Step
+from evaluation.scoring.folding import Span
+from evaluation.scoring.korean import counters
+from evaluation.scoring.korean.senses import SENSES
+from evaluation.scoring.scorer import Scorer
+
+_IN_DIGITS = re.compile(r"\d(?:\d|[.,:/~-](?=\d)|[천백십만억]+ ?(?=\d))*[천백십만억]*")
+
+_DIGIT = "[일이삼사오육칠팔구]"
+_SINO = rf"(?:{_DIGIT}?[십백천][만억]?|{_DIGIT}?[만억])(?: ?{_DIGIT}?[십백천만억])*{_DIGIT}?|{_DIGIT}"
+_ONES = "한|두|세|네|다섯|여섯|일곱|여덟|아홉"
+_NATIVE = rf"(?:열|스물|서른|마흔|쉰|예순|일흔|여든|아흔)(?:{_ONES})?|스무|{_ONES}"
+_COUNTER = "|".join(sorted({*counters.COUNTERS, *SENSES} - {*counters.SCALES}, key=lambda word: (-len(word), word)))
+# One syllable is a number only before a space (not 사원 or 세대), and 이 never is, since 이 분 may be "this person".
+_IN_HANGUL = re.compile(
+    rf"(?<![가-힣\d])(?!이 (?!점 ))(?:(?:{_SINO})(?: 점 {_DIGIT}+)?|{_NATIVE})"
+    rf"(?=(?: |(?<=[가-힣]{{2}}))(?:{_COUNTER})(?:{counters.SUFFIXES}|{counters.PARTICLES}|(?![가-힣])))"
+)
+_NUMERAL_SYLLABLE = re.compile("[일이삼사오육칠팔구십백천만억열]")
+
+
+def find_numbers(reference: str, variants: Sequence[str], scorer: Scorer) -> list[Span]:
+    """Those in digits, those that a variant writes in digits, and Hangul numerals before a counter."""
+    candidates = [
+        *(found.span() for found in _IN_DIGITS.finditer(reference)),
+        *(span for variant in variants for span in _respelled_in_digits(reference, variant, scorer)),
+        *(found.span() for found in _IN_HANGUL.finditer(reference)),
+    ]
+    numbers: list[Span] = []
+    for span in candidates:
+        if not any(overlap(span, known) for known in numbers):
+            numbers.append(span)
+    return sorted(numbers)
+
+
+def heard_at(number: Span, steps: Sequence[Step]) -> Span | None:
+    """Where the answer says this number of the reference; None if it says anything else there."""
+    places = [place for place, step in enumerate(steps) if step.reference and overlap(step.reference_span, number)]
+    if not places:
+        return None
+    first, last = places[0], places[-1]
+    if any(step.op != "equal" for step in steps[first : last + 1]):
+        return None
+    heard = steps[first].heard_span[0], steps[last].heard_span[1]
+    # 25 holds the syllable of 5, but is another number.
+    for step in (*steps[max(first - 1, 0) : first], *steps[last + 1 : last + 2]):
+        joined = step.heard_span[1] == heard[0] and _NUMERAL_SYLLABLE.fullmatch(step.heard)
+        if (
+            step.op != "equal"
+            and step.heard
+            and (joined or overlap(step.heard_span, heard) or step.heard in "십백천만억")
+        ):
+            return None
+    return heard
+
+
+def spelling_of(text: str, span: Span) -> str:
+    return "digits" if _IN_DIGITS.search(text, *span) else "hangul"
+
+
+def overlap(first: Span, second: Span) -> bool:
+    return first[0] < second[1] and second[0] < first[1]
+
+
+def _respelled_in_digits(reference: str, variant: str, scorer: Scorer) -> Iterator[Span]:
+    steps = scorer.score(reference, variant).alignment
+    for found in _IN_DIGITS.finditer(variant):
+        said = [step for step in steps if step.heard and overlap(step.heard_span, found.span())]
+        if said and all(step.op == "equal" for step in said):
+            yield said[0].reference_span[0], said[-1].reference_span[1]

@@ -1,0 +1,58 @@
+"""Runs every probe on a study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from evaluation.analysis.scored import score_rows
+from evaluation.analysis.selection import select
+from evaluation.analysis.votes import source_of, tidy_votes
+from evaluation.asr.clips import Transcripts, score_transcripts, scorer_of, votes_on_clips
+from evaluation.asr.probes.copies import Copies
+from evaluation.asr.probes.disagreement import Disagreement, reference_disagreement
+from evaluation.asr.probes.held_out import held_out_gaps
+from evaluation.asr.probes.silenced import SilencedNumbers, silenced_numbers
+from evaluation.asr.probes.spelling import SpellingSwitch, spelling_switch
+from evaluation.problems import InputError
+from evaluation.study.model import Study
+
+
+@dataclass(frozen=True)
+class Probes:
+    study: str
+    recognisers: dict[str, int]  # and how many clips each has transcribed
+    clips: int
+    simulated: bool
+    disagreement: Disagreement
+    silenced: SilencedNumbers
+    spelling: SpellingSwitch
+    held_out: list[dict[str, Any]]
+
+
+def run_probes(study: Study, transcripts: Transcripts, copies: Copies, tables: Sequence[pd.DataFrame] = ()) -> Probes:
+    """`tables` are tidy votes on the study, on its copies, or on both. Votes that name no study are the study's."""
+    for table in tables:
+        if len(table) and all(_votes_on(some, [table], study).empty for some in (study, copies.study)):
+            raise InputError(f"{source_of(table)}: no vote here counts for a clip of {study.id} or of its copies.")
+    votes, control = _votes_on(study, tables, study), _votes_on(copies.study, tables, study)
+    rows, scorer = score_transcripts(study, transcripts), scorer_of(study)
+    rows["withheld"] |= rows["sentence"].isin(votes["sentence"][votes["withheld"]])
+    return Probes(
+        study=study.id,
+        recognisers={name: len(stored.current) for name, stored in transcripts.items()},
+        clips=len(study.clips_to_deal("test")),
+        simulated=bool(votes["simulated"].any() or control["simulated"].any()),
+        disagreement=reference_disagreement(rows, votes, scorer),
+        silenced=silenced_numbers(copies, transcripts, control),
+        spelling=spelling_switch(rows, scorer),
+        held_out=held_out_gaps(rows, votes),
+    )
+
+
+def _votes_on(study: Study | None, tables: Sequence[pd.DataFrame], original: Study) -> pd.DataFrame:
+    table = pd.concat(tables or [tidy_votes(pd.DataFrame())], ignore_index=len(tables) > 1)
+    named = table["study"].replace("", original.id)
+    rows = score_rows(select(table[named == (study.id if study else "")]).rows)
+    return votes_on_clips(study or original, rows.reset_index(drop=True))

@@ -1,0 +1,106 @@
+"""Spelling switch: 30분 and 삼십 분 sound alike, so only a recogniser that knows the references can follow them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from evaluation.analysis.scored import LONGEST_TEXT
+from evaluation.asr.probes.numbers import find_numbers, heard_at, spelling_of
+from evaluation.asr.probes.tally import tally
+from evaluation.files import cells
+from evaluation.files.tables import read_table
+from evaluation.files.text import loose, one_line
+from evaluation.problems import InputError
+from evaluation.scoring.scorer import Scorer
+
+_COLUMNS = {
+    "reference": ["ref", "정답", "원문", "문장", "text"],
+    "transcript": [
+        "transcription",
+        "hyp",
+        "hypothesis",
+        "prediction",
+        "pred",
+        "asr",
+        "heard",
+        "전사",
+        "인식 결과",
+        "text",
+    ],
+    "recogniser": ["recognizer", "model", "인식기", "모델"],
+    "id": ["sentence_id", "번호"],
+    "variants": ["허용 표기"],
+    "held_out": ["비공개"],
+}
+
+
+@dataclass(frozen=True)
+class SpellingSwitch:
+    references: dict[str, int]  # how many numbers the references write in "digits" and in "hangul"
+    spellings: pd.DataFrame  # by recogniser and the reference's spelling: how often the transcript has the same
+    switches: pd.DataFrame  # by recogniser, where both spellings were heard: the lower of its two rates
+
+
+def spelling_switch(pairs: pd.DataFrame, scorer: Scorer) -> SpellingSwitch:
+    """`pairs` has `recogniser`, `sentence`, `reference`, `variants`, `heard` and `held_out`."""
+    numbers_in = cache(partial(find_numbers, scorer=scorer))
+
+    def cases() -> Iterator[dict[str, Any]]:
+        for pair in pairs.to_dict("records"):
+            reference, heard = pair["reference"], pair["heard"]
+            numbers = numbers_in(reference, pair["variants"])
+            steps = scorer.score(reference, heard).alignment if numbers else ()
+            for number in numbers:
+                if place := heard_at(number, steps):  # a misheard number says nothing about spelling
+                    spelling = spelling_of(reference, number)
+                    about = {name: pair[name] for name in ("recogniser", "sentence", "held_out")}
+                    yield {**about, "spelling": spelling, "followed": spelling_of(heard, place) == spelling}
+
+    references = set(zip(pairs["sentence"], pairs["reference"], pairs["variants"], strict=True))
+    written = [spelling_of(text, number) for _, text, variants in references for number in numbers_in(text, variants)]
+    spellings = tally(pd.DataFrame(cases()), "followed", ["recogniser", "spelling"])
+    return SpellingSwitch({way: written.count(way) for way in ("digits", "hangul")}, spellings, _lowest(spellings))
+
+
+def _lowest(spellings: pd.DataFrame) -> pd.DataFrame:
+    """The lower rate lies between the lower of the two lows and the lower of the two highs."""
+    keys = ["recogniser", "part"]
+    both = spellings[spellings.duplicated(keys, keep=False)]
+    limits = both.groupby(keys)[["rate_low", "rate_high"]].min(skipna=False)
+    lowest = both.sort_values("rate", kind="stable").drop_duplicates(keys).drop(columns=list(limits))
+    return lowest.join(limits, on=keys).sort_values(keys)
+
+
+def read_pairs(path: Path) -> pd.DataFrame:
+    """A plain table of references and transcripts, as `spelling_switch` takes it."""
+    table = read_table(path, _COLUMNS, required=["reference", "transcript"])
+    if table.empty:
+        raise InputError(f"{path}: the table has a header and no rows.")
+    pairs = []
+    for number, row in table.to_dict("index").items():
+        where = f"{path}, row {number}"
+        if not loose(row["reference"]):
+            raise InputError(f'{where}: "reference" has no letters. Fill it in or remove the row.')
+        if max(len(row.get(name, "")) for name in ("reference", "transcript", "variants")) > LONGEST_TEXT:
+            raise InputError(f"{where}: a text is longer than {LONGEST_TEXT:,} characters. Is a closing quote missing?")
+        if row.get("recogniser") == "":
+            raise InputError(f'{where}: "recogniser" is empty. Fill it in, or remove the column.')
+        try:
+            held_out = cells.flag(row.get("held_out", ""))
+        except ValueError as error:
+            raise InputError(f'{where}: "held_out" {error}.') from None
+        pairs.append(
+            {
+                "recogniser": row.get("recogniser", "transcripts"),
+                "sentence": row.get("id") or row["reference"],
+                "reference": one_line(row["reference"]),
+                "variants": cells.items(row.get("variants", "")),
+                "heard": one_line(row["transcript"]),
+                "held_out": held_out,
+            }
+        )
+    return pd.DataFrame(pairs)

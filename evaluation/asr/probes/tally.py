@@ -1,0 +1,18 @@
+"""The one shape of a probe's rate."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from evaluation.analysis.intervals import SENTENCES, Shares, named
+from evaluation.asr.clips import with_parts
+
+
+def tally(cases: pd.DataFrame, event: str, by: Sequence[str], clusters: Sequence[str] = SENTENCES) -> pd.DataFrame:
+    """For each of `by` and each `part`: the `count` of cases with the event, `of` how many, and their `rate`."""
+    keys = [*by, "part"]
+    if cases.empty:
+        return pd.DataFrame(columns=[*keys, "count", "of", "rate", "rate_low", "rate_high"])
+    cases = with_parts(cases)
+    counts = cases.groupby(keys).agg(count=(event, "sum"), of=(event, "size"))
+    return counts.join(named(Shares(cases, event, None, keys, clusters).table, "rate")).reset_index()

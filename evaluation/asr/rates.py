@@ -1,0 +1,91 @@
+"""Each recogniser's error rates on each system, and whether people's differ from them."""
+
+import numpy as np
+import pandas as pd
+
+from evaluation.analysis.intervals import SENTENCES, Rates, Shares, contrast, named
+from evaluation.asr.clips import CLIP, with_parts
+from evaluation.asr.people import OUTCOMES
+
+BY = ["recogniser", "system", "part", "group"]
+
+_RAW, _VARIANTS, _SPOKEN = ("raw_errors", "raw_length"), ("variant_errors", "raw_length"), ("errors", "length")
+_CONSENSUS = ("consensus_errors", "length")
+
+
+def asr_rates(rows: pd.DataFrame) -> pd.DataFrame:
+    """What needs no votes. Indexed by `BY`, where `group` is all, numeric or other."""
+    # A recogniser that repeats itself without end can outweigh all the other clips.
+    rows = _with_groups(rows).assign(clips=1, runaways=lambda rows: rows["errors"] > rows["length"])
+    figures = {
+        "cer_raw": _rates(rows, _RAW),
+        "cer_variants": _rates(rows, _VARIANTS),
+        "cer": _rates(rows, _SPOKEN),
+        "spelling_left": contrast(rows, _VARIANTS, _SPOKEN, BY, SENTENCES),
+        "cer_without_runaways": _rates(rows[~rows["runaways"]], _SPOKEN),
+    }
+    return _joined(rows.groupby(BY)[["clips", "runaways"]].sum(), figures)
+
+
+def rate_table(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+    """`asr_rates` with people's beside them. docs/reference/asr.md describes the columns."""
+    return asr_rates(rows).join(_against_people(_with_groups(rows), votes))
+
+
+def _against_people(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+    heard, agreed = rows[rows["human_length"].notna()], rows[rows["consensus_errors"].notna()]
+    dictations = heard[[*BY, "sentence"]].merge(votes[[*CLIP, "listener", "errors", "length"]], on=CLIP)
+    figures = {
+        "cer_on_heard": _rates(heard, _SPOKEN),
+        "human_cer": Rates(dictations, "errors", "length", BY).table,
+        "cer_on_consensus": _rates(agreed, _SPOKEN),
+        "consensus_cer": _rates(agreed, _CONSENSUS),
+        "gap_raw": _gap(agreed, _RAW),
+        "gap_variants": _gap(agreed, _VARIANTS),
+        "gap": _gap(agreed, _SPOKEN),
+        "shared": Shares(agreed[agreed["slips"] > 0], "shared_slips", "slips", BY, SENTENCES).table,
+    }
+    for outcome in OUTCOMES:
+        sorted_so = agreed.assign(is_so=agreed["outcome"] == outcome)
+        figures[f"{outcome}_share"] = Shares(sorted_so, "is_so", None, BY, SENTENCES).table
+
+    table = _joined(_counts(rows), figures)
+    return table.assign(**{f"verdict{end}": _verdicts(table, f"gap{end}") for end in ("", "_raw", "_variants")})
+
+
+def _with_groups(rows: pd.DataFrame) -> pd.DataFrame:
+    rows = with_parts(rows)
+    kinds = np.where(rows["numeric"], "numeric", "other")
+    return pd.concat([rows.assign(group="all"), rows.assign(group=kinds)], ignore_index=True)
+
+
+def _joined(counts: pd.DataFrame, figures: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([counts, *(named(found, name).reindex(counts.index) for name, found in figures.items())], axis=1)
+
+
+def _counts(rows: pd.DataFrame) -> pd.DataFrame:
+    counted = {
+        "heard_clips": rows["human_length"].notna(),
+        "consensus_clips": rows["consensus_errors"].notna(),
+        **{outcome: rows["outcome"] == outcome for outcome in OUTCOMES},
+        "slips": rows["slips"],
+        "shared_slips": rows["shared_slips"],
+    }
+    return rows[BY].assign(**counted).groupby(BY).sum().astype(int)
+
+
+def _rates(rows: pd.DataFrame, counts: tuple[str, str]) -> pd.DataFrame:
+    return Rates(rows, *counts, BY, SENTENCES).table
+
+
+def _gap(rows: pd.DataFrame, counts: tuple[str, str]) -> pd.DataFrame:
+    """The recogniser's rate minus the consensus's."""
+    gap = contrast(rows, counts, _CONSENSUS, BY, SENTENCES)
+    # Agreement on every clip has no variance, but is no proof of equality: the rule of three bounds it.
+    bound = (3 / gap["count"]).clip(upper=1).where((gap["low"] == 0) & (gap["high"] == 0), 0)
+    return gap.assign(low=gap["low"] - bound, high=gap["high"] + bound)
+
+
+def _verdicts(table: pd.DataFrame, gap: str) -> "np.ndarray":
+    cases = [table[f"{gap}_low"] > 0, table[f"{gap}_high"] < 0]
+    return np.select(cases, ["asr_stricter", "asr_more_lenient"], "undecided")

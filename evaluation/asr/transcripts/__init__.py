@@ -1,0 +1,1 @@
+"""Making, importing and keeping what recognisers wrote for a study's clips."""

@@ -1,0 +1,110 @@
+"""Gives imported transcripts and metrics to the study's clips."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from evaluation.asr.transcripts.importing import path_id
+from evaluation.asr.transcripts.running import refuse_other_settings
+from evaluation.asr.transcripts.stored import Measurement, RecogniserSettings, RowFile, Transcript
+from evaluation.problems import InputError
+from evaluation.study.model import Clip, Study
+
+IMPORTED: RecogniserSettings = {"engine": "imported"}
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Matched(Generic[Value]):
+    values: dict[Clip, Value]
+    strangers: list[str]  # ids of no clip, from a source that also covers the whole study
+
+
+def match_clips(study: Study, values: Mapping[str, Value], source: Path, system: str | None = None) -> Matched[Value]:
+    """An id names a clip as system/sentence, as its file, or as its sentence where only one system is meant."""
+    if system is not None and system not in study.systems:
+        raise InputError(f'The study has no system "{system}". It has: {", ".join(study.systems)}.')
+    index = _ClipIndex(study)
+    names: dict[Clip, str] = {}
+    strangers, problems = [], []
+    for name in values:
+        named = index.find(name)
+        clips = [clip for clip in named if system in (None, clip.system)]
+        if not named:
+            strangers.append(name)
+        elif len(clips) > 1:
+            problems.append(
+                f"{source}: {name} could be {' or '.join(f'{clip.system}/{clip.sentence}' for clip in clips[:3])}. "
+                "Give --system, a system column, or a folder for each system."
+            )
+        elif clips and names.setdefault(clips[0], name) != name:
+            problems.append(f"{source}: {name} and {names[clips[0]]} are the same clip. Keep one.")
+
+    wanted = [clip for clip in study.clips_to_deal("test") if system in (None, clip.system)]
+    # While a clip has nothing, an unknown id may be a slip for it.
+    if lacking := [clip for clip in wanted if clip not in names]:
+        example = f"{lacking[0].system}/{lacking[0].sentence}"
+        problems += [
+            f"{source}: the study has no clip {name}. Its clips have ids like {example}." for name in strangers
+        ]
+    if problems:
+        raise InputError(*_first_few(problems))
+    if len(lacking) == len(wanted):
+        raise InputError(f"{source}: nothing here is about a test clip of {system or 'the study'}.")
+    return Matched({clip: values[names[clip]] for clip in wanted if clip in names}, strangers)
+
+
+def store_transcripts(study: Study, name: str, texts: Mapping[Clip, str], redo: bool = False) -> None:
+    """Adds to what was imported under this name before, unless `redo` is set."""
+    file = RowFile(study, Transcript, name)
+    if not redo:
+        refuse_other_settings(file, IMPORTED)
+    rows = [Transcript.about(clip, recogniser=name, text=text, settings=IMPORTED) for clip, text in texts.items()]
+    file.replace(rows if redo else [*file.rows(), *rows])
+
+
+def store_metric(study: Study, name: str, values: Mapping[Clip, float], redo: bool = False) -> None:
+    file = RowFile(study, Measurement, name)
+    rows = [Measurement.about(clip, metric=name, value=value) for clip, value in values.items()]
+    file.replace(rows if redo else [*file.rows(), *rows])
+
+
+class _ClipIndex:
+    def __init__(self, study: Study) -> None:
+        self._systems = {relaxed_id(name) for name in study.systems}
+        self._exact: dict[str, list[Clip]] = {}
+        self._relaxed: dict[str, list[Clip]] = {}
+        for clip in study.clips:
+            for name in _names(clip):
+                self._exact.setdefault(name, []).append(clip)
+                self._relaxed.setdefault(relaxed_id(name), []).append(clip)
+
+    def find(self, name: str) -> list[Clip]:
+        """The clips of the longest known ending of `name`, since a path may start anywhere."""
+        parts = name.split("/")
+        for start, part in enumerate(parts):
+            ending = "/".join(parts[start:])
+            if clips := self._exact.get(ending) or self._relaxed.get(relaxed_id(ending)):
+                return list(dict.fromkeys(clips))
+            if start == len(parts) - 2 and relaxed_id(part) in self._systems:
+                break  # without its system, the id could pass for another system's clip
+        return []
+
+
+def _names(clip: Clip) -> Iterable[str]:
+    parts = path_id(clip.path.as_posix()).split("/")
+    files = ["/".join(parts[start:]) for start in range(len(parts))]
+    joined = [f"{clip.system}{joint}{clip.sentence}" for joint in "/_-"]
+    return {clip.sentence, f"{clip.system}/{parts[-1]}", *joined, *files}
+
+
+def relaxed_id(name: str) -> str:
+    """Spreadsheets drop leading zeros, and file systems change case."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", name.casefold())
+
+
+def _first_few(problems: list[str], most: int = 10) -> list[str]:
+    return problems if len(problems) <= most else [*problems[:most], f"… and {len(problems) - most} more."]

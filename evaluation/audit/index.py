@@ -1,0 +1,102 @@
+"""index.json and index.csv: the list of the runs."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from evaluation.audit.figures import agree, shown
+from evaluation.audit.ledger import csv_text
+from evaluation.audit.outcome import Outcome
+from evaluation.audit.runs import RUN_PREFIX, RUNS, Run, file_in, names_agree
+from evaluation.audit.summary import Summary, summary_of
+from evaluation.files.spreadsheet import restore
+from evaluation.files.tables import read_table
+from evaluation.files.text import loose, nfc, parse_json, read_text
+from evaluation.problems import InputError
+
+INDEX_JSON, INDEX_CSV = "index.json", "index.csv"
+RUN_COLUMN = ("run", "run_id", "run_name", "run_dir", "id")
+
+_COLUMNS = ("run", "model", "dataset", "n", "cer", "wer", "rtf", "ledger", "labels")
+
+
+def index_files(runs: Sequence[tuple[Run, Sequence[str]]]) -> dict[str, str]:
+    """Both files, for some runs with their labels. The figures are those that the runs state."""
+    entries = [_entry(run, labels) for run, labels in sorted(runs, key=lambda pair: pair[0].name)]
+    return {
+        INDEX_JSON: json.dumps(entries, ensure_ascii=False, indent=1) + "\n",
+        INDEX_CSV: csv_text(_COLUMNS, (entry.values() for entry in entries)),
+    }
+
+
+def index_folder(parent: Path, top: Path) -> Path:
+    """Where the runs in `parent` are listed: beside `runs`, unless that is above `top` and has no index."""
+    if parent.resolve().name.lower() != RUNS or _indexes(parent):
+        return parent
+    above = parent.resolve().parent if parent == top else parent.parent
+    return above if parent != top or _indexes(above) else parent
+
+
+def check_indexes(folder: Path, runs: Sequence[Run]) -> Iterator[Outcome]:
+    """An index is no source of figures, so it only counts against the runs where it plainly disagrees."""
+    by_id: dict[str, list[Run]] = {}
+    for run in runs:
+        by_id.setdefault(run_id(run.name), []).append(run)
+    for path in _indexes(folder):
+        try:
+            listed = _listed(path)
+        except InputError as error:
+            yield Outcome(str(path), facts=[f"It was not checked. {error.problems[0]}"])
+            continue
+        outcome = Outcome(str(path), compared=any(run_id(name) in by_id for name, _ in listed))
+        for name, entry in listed if outcome.compared else ():
+            outcome.mismatches += _disagreement(name, entry, by_id.get(run_id(name), []))
+        named = {run_id(name) for name, _ in listed}
+        outcome.facts += [f"It does not list {found[0].name}." for key, found in by_id.items() if key not in named]
+        if outcome.facts or outcome.mismatches:
+            yield outcome
+
+
+def run_id(name: str) -> str:
+    """run_7, runs/run_7/ and 7 are one run."""
+    return nfc(name).replace("\\", "/").rstrip("/").rpartition("/")[2].casefold().removeprefix(RUN_PREFIX)
+
+
+def _disagreement(name: str, entry: Summary, runs: Sequence[Run]) -> list[str]:
+    if not runs:
+        return [f"It lists {name}, which is not here."]
+    meant = [run for run in runs if names_agree(run.model, entry.model)] or runs
+    stated = [run.summary.cer for run in meant if run.summary and run.summary.cer is not None]
+    if entry.cer is None or not stated or any(agree(entry.cer, cer) for cer in stated):
+        return []
+    return [f"It gives {name} a cer of {shown(entry.cer)}, and the run says {shown(stated[0])}."]
+
+
+def _entry(run: Run, labels: Sequence[str]) -> dict[str, Any]:
+    summary = run.summary or Summary()
+    count = None if summary.n is None else round(summary.n)
+    figures = (count, summary.cer, summary.wer, summary.rtf)
+    values = (run.name, run.model, run.dataset, *figures, run.ledger and nfc(run.ledger.name), ", ".join(labels))
+    return dict(zip(_COLUMNS, values, strict=True))
+
+
+def _indexes(folder: Path) -> list[Path]:
+    return list(filter(None, (file_in(folder, name) for name in (INDEX_JSON, INDEX_CSV))))
+
+
+def _listed(path: Path) -> list[tuple[str, Summary]]:
+    if path.suffix.lower() == ".csv":
+        table = read_table(path, {"run": RUN_COLUMN[1:]}, ["run"]).map(restore)
+        entries: Any = table.to_dict("records")
+    else:
+        entries = parse_json(read_text(path), path)
+        entries = entries.get("runs") if isinstance(entries, dict) else entries
+    if not isinstance(entries, list):
+        raise InputError(f"{path}: this is not a list of runs.")
+    listed = []
+    for entry in entries:
+        fields = {loose(key): value for key, value in entry.items()} if isinstance(entry, dict) else {"run": entry}
+        name = next((fields[key] for key in map(loose, RUN_COLUMN) if key in fields), "")
+        listed.append((str(name), summary_of(fields, str(path))))
+    return listed

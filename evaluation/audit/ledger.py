@@ -1,0 +1,109 @@
+"""A ledger: one row for each answer, with its reference and its stored counts."""
+
+import csv
+import io
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from evaluation.audit.figures import read_figure
+from evaluation.files.spreadsheet import protect
+from evaluation.files.tables import read_table
+from evaluation.files.text import some_of
+from evaluation.problems import InputError
+
+COUNTS = ("cer_err", "cer_len", "cer")
+HASH_DIGITS = 16
+LONGEST_CELL = 100_000  # characters
+
+_COLUMNS = {
+    "idx": ("index", "id"),
+    "ref": ("reference", "refs"),
+    "ref_sha256": ("ref_hash", "ref_sha"),
+    "hyp": ("hypothesis",),
+    **dict.fromkeys([*COUNTS, "proc_s"], ()),
+}
+_SEPARATOR = re.compile(r"\s\|\s")
+_LONE_BAR = re.compile(r"(?<!\S)\|(?!\S)")
+_HASH = rf"[0-9a-f]{{{HASH_DIGITS},64}}"
+
+
+@dataclass(frozen=True)
+class Ledger:
+    path: Path
+    cells: pd.DataFrame  # as written, by the row that the user sees; always has ref, ref_sha256 and hyp
+
+    def where(self, row: Hashable) -> str:
+        idx = str(self.cells.at[row, "idx"]) if "idx" in self.cells else ""
+        return f"row {row} (idx {idx})" if idx else f"row {row}"
+
+    def figures(self, column: str) -> "pd.Series[float]":
+        figures = {}
+        for row, cell in self.cells[column].drop_duplicates().items():
+            try:
+                figures[cell] = read_figure(cell)
+            except ValueError as error:
+                raise InputError(f'{self.path}, {self.where(row)}: {column} "{cell[:40]}" {error}.') from None
+        return self.cells[column].map(figures).astype(float)
+
+    def references(self, by_hash: Mapping[str, str]) -> "pd.Series[str]":
+        """Each row's `ref`, or the holder's copy of it. Missing where only the hash is known."""
+        hashed = (self.cells["ref"] == "") & (self.cells["ref_sha256"] != "")
+        return self.cells["ref"].mask(hashed, self.cells["ref_sha256"].map(by_hash.get))
+
+
+def read_ledger(path: Path, has_answers: bool = True) -> Ledger:
+    cells = read_table(path, _COLUMNS, required=["hyp"] if has_answers else [])
+    if "ref" not in cells and "ref_sha256" not in cells:
+        found = some_of(list(cells.columns), 20)
+        raise InputError(f'{path}: no column is called "ref" or "ref_sha256". The header has: {found}.')
+    cells = cells.assign(**{name: "" for name in ("ref", "ref_sha256", "hyp") if name not in cells})
+    # A row with no text and no count is a note, such as a line of units.
+    has_text = (cells.filter(["ref", "ref_sha256", "hyp", "listener"]) != "").any(axis="columns")
+    cells = cells[has_text | ~cells.filter(COUNTS).isin(["", "-"]).all(axis="columns")]
+    hashes = cells["ref_sha256"].str.lower()
+    faults = {
+        f"ref_sha256 is not {HASH_DIGITS} hex digits. Did a spreadsheet turn it into a number?": (hashes != "")
+        & ~hashes.str.fullmatch(_HASH),
+        f"a text is longer than {LONGEST_CELL:,} characters. Is a closing quote missing?": (
+            cells["ref"].str.len().clip(lower=cells["hyp"].str.len()) > LONGEST_CELL
+        ),
+    }
+    if problems := [f"{path}, row {bad.idxmax()}: {fault}" for fault, bad in faults.items() if bad.any()]:
+        raise InputError(*problems)
+    return Ledger(path, cells.assign(ref_sha256=hashes.str[:HASH_DIGITS]))
+
+
+def reference_cell(reference: str, variants: Iterable[str]) -> str:
+    """A bar that stands alone in a text is doubled, so that it separates nothing. No rule counts punctuation."""
+    return " | ".join(_LONE_BAR.sub("||", text) for text in (reference, *variants))
+
+
+def spellings_in(cell: str) -> list[str]:
+    return _SEPARATOR.split(cell)
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    """Without a BOM, which a plain CSV reader would take for part of the first column's name.
+
+    The apostrophe that disarms a formula is punctuation to the leaderboard's rule, so it changes no count.
+    """
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_written, header))
+    writer.writerows(map(_written, row) for row in rows)
+    return text.getvalue()
+
+
+def _written(value: object) -> str:
+    if isinstance(value, str):
+        # Few readers take NUL or a bare CR. To every rule, the stand-ins count as they do.
+        return protect(value.replace("\0", "\x01").replace("\r", "\n"))
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if value is None or value != value:
+        return ""
+    return f"{value:.12g}"

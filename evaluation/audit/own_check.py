@@ -1,0 +1,113 @@
+"""Reads a run that kolisten wrote back into votes, scores them again, and checks the columns that are ours."""
+
+import json
+from collections.abc import Mapping
+
+import pandas as pd
+
+from evaluation.analysis.scored import score_rows, scorer_for, with_details
+from evaluation.analysis.votes import tidy_votes
+from evaluation.audit.figures import agree, shown
+from evaluation.audit.ledger import Ledger, read_ledger, spellings_in
+from evaluation.audit.outcome import Outcome
+from evaluation.audit.own_run import (
+    FORMAT,
+    KEPT,
+    OTHER_VOTES,
+    OWN_COUNTS,
+    TIMES,
+    real_time_factor,
+    rows_hash,
+    run_figures,
+)
+from evaluation.audit.summary import SUMMARY, Summary
+from evaluation.files import cells
+from evaluation.files.spreadsheet import restore
+from evaluation.problems import InputError
+
+_NEEDED = ("listener", "system", "sentence", "score", "scorer", "cer_len", *OWN_COUNTS)
+
+
+def check_own_run(ledger: Ledger, summary: Summary, copy: Mapping[str, str], outcome: Outcome) -> pd.DataFrame:
+    """Gives the run's votes as scored rows. Those that cannot be scored again keep their stored counts."""
+    folder = ledger.path.parent
+    if summary.own.get("format") != FORMAT:
+        raise InputError(f"{folder / SUMMARY}: this kolisten reads runs of format {FORMAT} only. Upgrade kolisten.")
+    if absent := [name for name in _NEEDED if name not in ledger.cells]:
+        raise InputError(f"{ledger.path}: kolisten wrote this run, but its ledger is missing {', '.join(absent)}.")
+    readings = _readings(summary, str(folder / SUMMARY))
+    if others := sorted(set(ledger.cells["scorer"]) - set(readings)):
+        outcome.gaps.append(
+            f"The spoken-form counts are of the scorer {', '.join(others)}, which this kolisten does not have. "
+            "Use the release that wrote the run."
+        )
+
+    typed = _scored(ledger, ledger.references(copy).where(ledger.cells["scorer"].isin(readings)), readings)
+    _check_counts(ledger, typed, outcome)
+    _check_rates(summary, typed, outcome)
+    votes = pd.concat([typed, *_other_votes(ledger, copy, readings, outcome)], ignore_index=True)
+    if summary.own.get("rows_sha256") != rows_hash(votes):
+        outcome.mismatches.append(
+            f"{SUMMARY}: rows_sha256 differs. A vote came or went, or its listener, clip, score or time changed."
+        )
+    outcome.compared = True
+    return votes
+
+
+def _readings(summary: Summary, where: str) -> dict[str, str]:
+    """By the signature that they give with today's rules."""
+    try:
+        tables = [cells.readings(json.dumps(table)) for table in summary.own.get("scorers", {}).values()]
+    except (AttributeError, ValueError):
+        raise InputError(f'{where}: "scorers" must give a study\'s readings for each signature.') from None
+    return {scorer_for(text).signature: text for text in tables}
+
+
+def _scored(table: Ledger, references: "pd.Series[str]", readings: Mapping[str, str]) -> pd.DataFrame:
+    written = table.cells.apply(lambda column: column.mask(column.str.startswith("'"), column.map(restore)))
+    spellings = [spellings_in(restore(cell)) for cell in references.fillna("").tolist()]
+    names = {**{name: name for name in (*KEPT, "tags")}, **TIMES, **OWN_COUNTS, "cer_len": "raw_length", "hyp": "heard"}
+    votes = written.filter(regex="^score(_|$)").assign(
+        **{ours: written[name] for name, ours in names.items() if name in written},
+        reference=[spelled[0] for spelled in spellings],
+        variants=pd.Series([spelled[1:] for spelled in spellings], written.index, dtype=object),
+        # Any hash tells the analysis to use a row's stored counts.
+        ref_sha256=references.isna().map({True: "unknown", False: ""}),
+        readings=written["scorer"].map(lambda signature: readings.get(signature, "")) if "scorer" in written else "",
+    )
+    votes.attrs["source"] = str(table.path)
+    return with_details(score_rows(tidy_votes(votes)))
+
+
+def _other_votes(
+    ledger: Ledger, copy: Mapping[str, str], readings: Mapping[str, str], outcome: Outcome
+) -> list[pd.DataFrame]:
+    path = ledger.path.with_name(OTHER_VOTES)
+    if not path.is_file():
+        return []
+    table = read_ledger(path, has_answers=False)
+    # Where there are counts, the answer is lost, and its reference would make it pass for an empty one.
+    counted = table.figures("spoken_len").notna() if "spoken_len" in table.cells else False
+    votes = _scored(table, table.references(copy).mask(pd.Series(counted, table.cells.index)), readings)
+    if lost := int(votes["errors"].count()):
+        outcome.gaps.append(f"{lost:,} votes in {OTHER_VOTES} came without their texts, so their counts are as stored.")
+    return [votes]
+
+
+def _check_counts(ledger: Ledger, typed: pd.DataFrame, outcome: Outcome) -> None:
+    scored = typed[typed["scored"].notna()]
+    for name, column in OWN_COUNTS.items():
+        stored = ledger.figures(name)[scored.index]
+        outcome.mismatches += [
+            f"{ledger.where(row)}: {name} is {shown(stored[row])}, recomputed {shown(scored[column][row])}."
+            for row in scored.index[~((stored - scored[column]).abs() <= 1e-9)]
+        ]
+
+
+def _check_rates(summary: Summary, typed: pd.DataFrame, outcome: Outcome) -> None:
+    figures = {"rtf": (summary.rtf, real_time_factor(typed))}
+    if typed["scored"].notna().all():
+        figures["wer"] = (summary.wer, run_figures(typed)["wer"])
+    for name, (stated, found) in figures.items():
+        if (stated is None) != (found is None) or not agree(stated or 0, found or 0):
+            outcome.mismatches.append(f"{SUMMARY}: {name} is {shown(stated)}, and the rows give {shown(found)}.")

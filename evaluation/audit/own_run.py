@@ -1,0 +1,125 @@
+"""A run as kolisten writes it: the leaderboard's columns by its rule, then ours."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evaluation.analysis.scored import scorer_for
+from evaluation.analysis.votes import scale_columns
+from evaluation.audit.ledger import csv_text, reference_cell
+from evaluation.files.text import nfc
+from evaluation.scoring.leaderboard import reference_hash
+
+FORMAT = 1
+OTHER_VOTES = "other_votes.csv"
+HYP_WARNING = "Restricted and held-out references are hashed, but the hyp column can give them away."
+
+# The names in a ledger of columns that scored rows have too.
+OWN_COUNTS = {
+    "spoken_err": "errors",
+    "spoken_len": "length",
+    "raw_err": "raw_errors",
+    "word_err": "word_errors",
+    "word_len": "word_length",
+}
+TIMES = {"proc_s": "seconds", "audio_s": "clip_seconds"}
+KEPT = ("listener", "system", "sentence", "first_hearing", "held_out", "simulated", "category", "clip_sha256")
+
+_LONGEST_NAME = 50  # characters, of three or four bytes each in a file name
+
+
+def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
+    """The ledger of some scored rows, and a table of those that it cannot hold, if any.
+
+    The leaderboard's tools sum every row of a ledger, so it holds only the dictations that count for CER.
+    """
+    cells = _cells(rows)
+    cells = cells.sort_values(["system", "sentence", "listener", "hyp", *cells.filter(regex="^score"), "proc_s"])
+    typed = cells.pop("typed")
+    ledger = cells[typed].drop(columns="first_hearing")
+    others = cells[~typed].drop(columns=["hyp", "cer_err", "cer", "word_err", "word_len"])
+    return _table_text(ledger), _table_text(others) if len(others) else None
+
+
+def run_figures(rows: pd.DataFrame) -> dict[str, Any]:
+    """What summary.json says of some scored rows."""
+    typed = rows[rows["scored"].notna()]
+    return {
+        "n": len(typed),
+        "cer": _ratio(typed, "variant_errors", "raw_length"),
+        "wer": _ratio(typed, "word_errors", "word_length"),
+        "rtf": real_time_factor(typed),
+    }
+
+
+def real_time_factor(rows: pd.DataFrame) -> float | None:
+    return _ratio(rows, "seconds", "clip_seconds")
+
+
+def rows_hash(rows: pd.DataFrame) -> str:
+    """Of the cells that cannot be recomputed from the texts, in any order of rows."""
+    columns = [*KEPT, "tags", "score", *sorted(scale_columns(rows)), *TIMES.values()]
+    cells = rows[columns].assign(tags=rows["tags"].map(_as_json))
+    lines = csv_text(columns, cells.itertuples(index=False, name=None)).split("\n")
+    return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+
+
+def scorers_of(rows: pd.DataFrame) -> dict[str, Mapping[str, Any]]:
+    """Each signature, with the study's own readings that a stranger needs to make the same scorer."""
+    return {scorer_for(text).signature: json.loads(text or "{}") for text in sorted(set(rows["readings"]))}
+
+
+def file_name(name: str) -> str:
+    """Safe on every file system, even one that ignores case. A name that had to change gains a short hash."""
+    safe = re.sub(r"[^\w.+-]+", "_", nfc(name).lower())[:_LONGEST_NAME].strip(".")
+    return safe if safe == name else f"{safe}-{reference_hash(name)[:6]}"
+
+
+def _cells(rows: pd.DataFrame) -> pd.DataFrame:
+    cell_of, hash_of = cache(reference_cell), cache(reference_hash)
+    written = pd.Series(list(map(cell_of, rows["reference"], rows["variants"])), rows.index, dtype="str")
+    hashed = rows["withheld"] & (rows["reference"] != "")
+    hashes = rows["ref_sha256"].where(rows["reference"] == "", "")
+    hashes[hashed] = [hash_of(cell) for cell in written[hashed]]
+    counted = rows["errors"].notna()
+    return pd.DataFrame(
+        {
+            "typed": rows["scored"].notna(),
+            "ref": written.where(~hashed & (rows["reference"] != ""), ""),
+            "ref_sha256": hashes,
+            "hyp": rows["heard"],
+            "cer_err": rows["variant_errors"],
+            "cer_len": rows["raw_length"],
+            "cer": rows["variant_errors"] / np.maximum(rows["raw_length"], 1),
+            "proc_s": rows["seconds"],
+            **{name: rows[column].where(counted) for name, column in OWN_COUNTS.items()},
+            **{name: rows[name] for name in ("score", *sorted(scale_columns(rows)), *KEPT)},
+            "tags": rows["tags"].map(_as_json),
+            "audio_s": rows["clip_seconds"],
+            "scorer": rows["readings"].map(lambda readings: scorer_for(readings).signature),
+        }
+    )
+
+
+def _table_text(cells: pd.DataFrame) -> str:
+    if not any(cells["ref_sha256"]):
+        cells = cells.drop(columns="ref_sha256")
+    elif not any(cells["ref"]):
+        cells = cells.drop(columns="ref")
+    return csv_text(["idx", *cells.columns], cells.reset_index(drop=True).itertuples(name=None))
+
+
+@cache
+def _as_json(tags: tuple[str, ...]) -> str:
+    return json.dumps(tags, ensure_ascii=False) if tags else ""
+
+
+def _ratio(rows: pd.DataFrame, top: str, bottom: str) -> float | None:
+    known = rows[[top, bottom]].dropna()
+    return float(known[top].sum() / known[bottom].sum()) if known[bottom].sum() else None

@@ -1,0 +1,147 @@
+"""Pairs systems' transcripts with references, by id."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from evaluation.analysis.scored import LONGEST_TEXT
+from evaluation.analysis.votes import tidy_votes
+from evaluation.asr.transcripts.matching import relaxed_id
+from evaluation.audit.references import Reference
+from evaluation.files import cells
+from evaluation.files.text import loose, one_line, some_of
+from evaluation.problems import InputError
+
+MOST_SYSTEMS = 100
+MOST_TRANSCRIPTS = 1_000_000
+
+Missing = Literal["refuse", "empty", "skip"]  # what to do where a system has no transcript of a sentence
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str | None  # as the user gave it
+    texts: Mapping[str, str]  # by id
+
+
+@dataclass(frozen=True)
+class Paired:
+    votes: pd.DataFrame  # tidy, with a row for each system and sentence
+    missing: dict[str, int]  # by system
+    unknown: dict[str, int]  # by source: transcripts of no reference
+    skipped: int
+
+
+def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Missing) -> Paired:
+    """Every system is scored on the same sentences, or their differences would not be paired."""
+    index = _Index(references)
+    counted = [reference for reference in references if reference.counted]
+    for reference in counted:
+        _require_scorable(reference)
+    systems: dict[str, dict[str, str]] = {}
+    unknown, problems = {}, []
+    for source, default_name in zip(sources, _default_names(sources), strict=True):
+        found, strangers = _systems_in(source, index, default_name)
+        unknown[str(source.path)] = len(strangers)
+        for name, texts in found.items():
+            if systems.setdefault(name, texts) is not texts:
+                problems.append(f'{source.path}: another system is called "{name}" too. Name each as NAME=PATH.')
+            if missing == "refuse" and (lacking := [r.id for r in counted if r.id not in texts]):
+                slips = f" These ids are of no reference: {some_of(strangers)}." if strangers else ""
+                problems.append(
+                    f"{source.path}: {name} has no transcript of {some_of(lacking)}.{slips} Add them, or give "
+                    "--missing empty to count them as silence, or --missing skip to leave them out for every system."
+                )
+    if problems:
+        raise InputError(*problems)
+    if len(systems) > MOST_SYSTEMS or len(systems) * len(counted) > MOST_TRANSCRIPTS:
+        raise InputError(
+            f"{len(systems):,} systems on {len(counted):,} sentences are over the limit of {MOST_SYSTEMS} systems "
+            f"and {MOST_TRANSCRIPTS:,} transcripts. Compare fewer at a time."
+        )
+
+    kept = [r for r in counted if missing != "skip" or all(r.id in texts for texts in systems.values())]
+    if not kept:
+        raise InputError("No sentence has a transcript from every system. Check their ids.")
+    absent = {name: sum(reference.id not in texts for reference in counted) for name, texts in systems.items()}
+    return Paired(_as_votes(kept, systems), absent, unknown, len(counted) - len(kept))
+
+
+class _Index:
+    def __init__(self, references: Sequence[Reference]) -> None:
+        self._exact: dict[str, Reference] = {}
+        self._near: dict[str, list[str]] = {}
+        for reference in references:
+            if not reference.id:
+                raise InputError(f"{reference.where}: the id is empty. Fill it in, or remove the whole column.")
+            if (first := self._exact.setdefault(reference.id, reference)) is not reference:
+                raise InputError(f"{reference.where}: the id {reference.id} is also in {first.where}. Keep one.")
+            parts = reference.id.split("/")
+            for start in range(len(parts)):
+                self._near.setdefault(relaxed_id("/".join(parts[start:])), []).append(reference.id)
+        self.example = references[0].id
+
+    def find(self, name: str) -> tuple[str, str] | None:
+        """What comes before the longest ending of `name` that is one reference's id, and that id."""
+        parts = name.split("/")
+        for start in range(len(parts)):
+            ending = "/".join(parts[start:])
+            ids = [ending] if ending in self._exact else self._near.get(relaxed_id(ending), [])
+            if len(ids) == 1:
+                return "/".join(parts[:start]), ids[0]
+        return None
+
+
+def _require_scorable(reference: Reference) -> None:
+    if not loose(reference.spellings[0]):
+        raise InputError(f"{reference.where}: the reference has no letters to compare with. Correct or remove it.")
+    if max(map(len, reference.spellings)) > LONGEST_TEXT:
+        raise InputError(f"{reference.where}: the reference is over the limit of {LONGEST_TEXT:,} characters.")
+    try:
+        cells.entities(reference.entities)
+    except ValueError as error:
+        raise InputError(f"{reference.where}: entities {error}. Write them as name:label | name:label.") from None
+
+
+def _systems_in(source: Source, index: _Index, default_name: str) -> tuple[dict[str, dict[str, str]], list[str]]:
+    """A source holds several systems where it has a sentence under several folders, or values of `system`."""
+    by_prefix: dict[str, dict[str, str]] = {}
+    strangers = []
+    for name, text in source.texts.items():
+        if not (found := index.find(name)):
+            strangers.append(name)
+        elif found[1] in (texts := by_prefix.setdefault(found[0], {})):
+            raise InputError(f"{source.path}: {name} and another id are both the reference {found[1]}. Keep one.")
+        else:
+            texts[found[1]] = text
+    if not by_prefix:
+        raise InputError(
+            f"{source.path}: none of its ids ({some_of(strangers, 3)}) is a reference's, such as {index.example}."
+        )
+    merged = {name: text for texts in by_prefix.values() for name, text in texts.items()}
+    if len(merged) == sum(map(len, by_prefix.values())):
+        return {one_line(source.name or default_name): merged}, strangers
+    names = {prefix: "/".join(filter(None, (source.name, prefix))) or default_name for prefix in by_prefix}
+    return {one_line(names[prefix]): texts for prefix, texts in by_prefix.items()}, strangers
+
+
+def _default_names(sources: Sequence[Source]) -> list[str]:
+    """The file's name or, where those are alike, its folder's."""
+    paths = [source.path.resolve() for source in sources]
+    names = [path.name if path.is_dir() else path.stem for path in paths]
+    return [path.parent.name if names.count(name) > 1 else name for path, name in zip(paths, names, strict=True)]
+
+
+def _as_votes(references: Sequence[Reference], systems: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
+    # With each sentence as its own listener, the analysis's intervals are over sentences alone.
+    rows = [
+        (r.id, r.id, name, r.spellings[0], r.spellings[1:], texts.get(r.id, ""), r.entities, r.readings)
+        for name, texts in systems.items()
+        for r in references
+    ]
+    columns = ["listener", "sentence", "system", "reference", "variants", "heard", "entities", "readings"]
+    return tidy_votes(pd.DataFrame(rows, columns=columns))

@@ -1,0 +1,122 @@
+"""A user's own references: for recomputing a hashed ledger, and for comparing transcripts."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from evaluation.asr.transcripts.importing import path_id, read_transcripts
+from evaluation.audit.ledger import reference_cell, spellings_in
+from evaluation.building.sentences import COLUMNS
+from evaluation.files import cells
+from evaluation.files.headers import Headers
+from evaluation.files.spreadsheet import restore
+from evaluation.files.tables import DELIMITERS, HEADER_WITHIN, read_table
+from evaluation.files.text import loose, one_line, parse_json, read_text
+from evaluation.problems import InputError
+from evaluation.scoring.leaderboard import reference_hash
+from evaluation.study.manifest_file import MANIFEST, read_manifest
+
+_COLUMNS = {
+    "id": ("idx", "utt_id", "utterance_id", "utt", "key", *COLUMNS["id"], "file", "path", "filename", "audio_filepath"),
+    "ref": ("reference", "refs", "정답", "text", *COLUMNS["text"], "transcription", "전사"),
+    **{name: COLUMNS[name] for name in ("variants", "entities")},
+}
+_TEXT_NAMES = ("ref", *_COLUMNS["ref"])
+_MARGINS = (("", ""), ("", " "), (" ", ""), ("", "\n"), (" ", " "))
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    where: str
+    id: str
+    cell: str  # as a ledger has it: the spellings, joined by " | "
+    entities: str = ""  # as a sentence table has them
+    readings: str = ""  # its study's, as JSON
+    counted: bool = True  # not for practice or attention
+
+    @property
+    def spellings(self) -> list[str]:
+        return spellings_in(self.cell)
+
+
+def read_references(path: Path, segments: bool = False) -> list[Reference]:
+    """From a study, a table, a list with one a line, or a folder with a file for each."""
+    suffix = path.suffix.lower()
+    if (path / MANIFEST).is_file() or path.name == MANIFEST:
+        references = _from_study(path)
+    elif path.is_dir():
+        texts = read_transcripts(path, segments)
+        references = [Reference(f"{path}, {name}", name, text) for name, text in texts.items()]
+    elif suffix in ("", ".txt", ".text") and (lines := headless_lines(path, _TEXT_NAMES)):
+        numbered = enumerate(lines.items(), 1)
+        references = [Reference(f"{path}, line {row}", str(place), line) for place, (row, line) in numbered]
+    elif suffix == ".json" and (bare := _bare_json(path)):
+        references = [Reference(f"{path}, {name}", path_id(name), cells.name(text)) for name, text in bare.items()]
+    else:
+        references = _from_table(path)
+    if not references:
+        raise InputError(f"{path}: there are no references in it.")
+    return references
+
+
+def headless_lines(path: Path, names: Sequence[str]) -> dict[int, str]:
+    """The filled lines of a text file by number, or nothing where it has a header with one of `names`."""
+    lines = {row: line.strip() for row, line in enumerate(read_text(path).split("\n"), 1) if line.strip()}
+    headers = Headers(path, {names[0]: names}, ())
+    opening = islice(lines.values(), HEADER_WITHIN)
+    return {} if any(headers.fit(line.split(mark)) for line in opening for mark in DELIMITERS) else lines
+
+
+def by_hash(references: Iterable[Reference]) -> dict[str, str]:
+    return {digest: text for cell in {r.cell for r in references} for digest, text in hashes_of(cell).items()}
+
+
+def hashes_of(cell: str) -> dict[str, str]:
+    """The hash of each form that the cell may have had, with that form's text.
+
+    Reading a file composes Hangul and trims cells, and a spreadsheet's apostrophe may have been added since.
+    """
+    forms = {unicodedata.normalize("NFD", cell): cell, **{text: text for text in (cell, restore(cell), one_line(cell))}}
+    return {reference_hash(start + form + end): text for form, text in forms.items() for start, end in _MARGINS}
+
+
+def _from_study(path: Path) -> list[Reference]:
+    manifest = read_manifest(path)
+    if manifest.problems:
+        raise InputError(*manifest.problems)
+    readings = manifest.settings.readings.model_dump_json()
+    found: dict[tuple[str, str], Reference] = {}
+    for number, clip in manifest.clips.items():
+        cell, entities = reference_cell(clip.text, dict.fromkeys(clip.variants)), cells.as_text(clip.entities)
+        reference = Reference(manifest.where(number), clip.sentence, cell, entities, readings, clip.kind == "test")
+        found.setdefault((clip.sentence, cell), reference)
+    return list(found.values())
+
+
+def _from_table(path: Path) -> list[Reference]:
+    table = read_table(path, _COLUMNS, required=["ref"])
+    references = []
+    for place, (row, fields) in enumerate(zip(table.index, table.to_dict("records"), strict=True), 1):
+        variants = cells.items(fields.get("variants", ""))
+        cell = reference_cell(fields["ref"], variants) if variants else fields["ref"]
+        name = path_id(fields.get("id", str(place)))
+        references.append(Reference(f"{path}, row {row}", name, cell, fields.get("entities", "")))
+    return references
+
+
+def _bare_json(path: Path) -> dict[str, str]:
+    """A list of texts, or an object of texts by id. Empty for JSON that holds a table."""
+    try:
+        document: Any = parse_json(read_text(path), path)
+    except InputError:
+        return {}  # it may be JSON Lines, and the table reader explains it if it is not
+    if isinstance(document, list):
+        document = {str(place): item for place, item in enumerate(document, 1)}
+    if not isinstance(document, dict) or set(map(loose, _TEXT_NAMES)) & set(map(loose, document)):
+        return {}
+    if not all(isinstance(item, str) for item in document.values()):
+        return {}
+    return {name: text.encode(errors="replace").decode() for name, text in document.items()}

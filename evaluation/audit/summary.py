@@ -1,0 +1,102 @@
+"""summary.json: what a run says of itself. Only its keys are known, so its shape is taken as it comes."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from evaluation.audit.figures import read_figure
+from evaluation.files.text import loose, parse_json, read_text
+from evaluation.problems import InputError
+
+SUMMARY = "summary.json"
+KEYS = {
+    "model": ("modelname", "modelid"),
+    "dataset": ("datasetname", "datasetid"),
+    "n": ("nsamples", "numsamples", "samples"),
+    "cer": (),
+    "wer": (),
+    "rtf": (),
+}
+_STANDARD = {alias: name for name, aliases in KEYS.items() for alias in aliases}
+_FAILURES = ("fail", "error", "crash", "abort", "killed", "timeout", "실패")
+_DEEPEST = 3
+
+
+@dataclass(frozen=True)
+class Summary:
+    model: str = ""
+    dataset: str = ""
+    n: float | None = None
+    cer: float | None = None
+    wer: float | None = None
+    rtf: float | None = None
+    missing: tuple[str, ...] = ()
+    says_failed: bool = False
+    own: dict[str, Any] = field(default_factory=dict)  # what kolisten adds to a run that it writes
+
+
+def read_summaries(path: Path) -> list[Summary]:
+    """One for each model: a run may list several, or nest its figures under another key."""
+    document = parse_json(read_text(path), path)
+    results = list(_results(document, {}, path, _DEEPEST))
+    if not results:
+        outermost = document if isinstance(document, list) else [document]
+        if not all(isinstance(item, dict) for item in outermost):
+            raise InputError(f"{path}: this must be a JSON object with {', '.join(KEYS)}.")
+        results = [_fields(item, path) for item in outermost or [{}]]
+    return [summary_of(fields, str(path)) for fields in results]
+
+
+def summary_of(fields: dict[str, Any], where: str) -> Summary:
+    def figure(name: str) -> float | None:
+        try:
+            value = read_figure(str(fields.get(name)))
+        except ValueError as error:
+            raise InputError(f'{where}: {name} "{str(fields[name])[:40]}" {error}.') from None
+        return None if math.isnan(value) else value
+
+    own, error = fields.get("kolisten"), fields.get("error") or fields.get("failed")
+    return Summary(
+        model=str(fields.get("model") or "").strip(),
+        dataset=str(fields.get("dataset") or "").strip(),
+        n=figure("n"),
+        cer=figure("cer"),
+        wer=figure("wer"),
+        rtf=figure("rtf"),
+        missing=tuple(name for name in KEYS if name not in fields),
+        says_failed=(
+            str(fields.get("status")).strip().casefold().startswith(_FAILURES)
+            or (isinstance(error, str | dict | bool) and bool(error))  # a number counts rows
+            or any(fields.get(key) is False for key in ("ok", "success"))
+        ),
+        own=own if isinstance(own, dict) else {},
+    )
+
+
+def _results(node: Any, outer: dict[str, Any], path: Path, depth: int) -> Iterator[dict[str, Any]]:
+    """Each object that has a CER, with the fields of the objects around it."""
+    if isinstance(node, list) and depth:
+        for item in node:
+            yield from _results(item, outer, path, depth - 1)
+    elif isinstance(node, dict):
+        fields = _fields(node, path)
+        if "cer" in fields or "kolisten" in fields:
+            yield outer | fields
+        elif depth:
+            # Where figures are filed by name, the innermost name is the model's.
+            named = "model" in fields or ("model" in outer and "filed" not in outer)
+            for key, item in node.items():
+                around = outer | fields | ({} if named else {"model": key, "filed": True})
+                yield from _results(item, around, path, depth - 1)
+
+
+def _fields(node: dict[str, Any], path: Path) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in node.items():
+        name = loose(key)
+        if name in KEYS and name in fields and fields[name] != value:
+            raise InputError(f'{path}: "{name}" is given twice, with different values. Keep one.')
+        fields[name] = value
+    return {_STANDARD[name]: value for name, value in fields.items() if name in _STANDARD} | fields

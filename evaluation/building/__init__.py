@@ -1,0 +1,1 @@
+"""Building, configuring and checking a study."""

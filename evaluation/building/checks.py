@@ -1,0 +1,149 @@
+"""Everything that is wrong with a study, found before a listener finds it."""
+
+import hashlib
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evaluation.building.setting_checks import setting_warnings
+from evaluation.files.text import loose, some_of
+from evaluation.scoring.scorer import Scorer
+from evaluation.sound.clip_files import ClipError, open_audio
+from evaluation.sound.measuring import read_sound
+from evaluation.study.entries import ClipEntry
+from evaluation.study.manifest import open_clips
+from evaluation.study.manifest_file import UNTITLED, Manifest, read_manifest
+from evaluation.study.model import Clip
+from evaluation.tracking import Track, untracked
+
+LOUDNESS_TOLERANCE = 1.5  # LU; about the smallest step that listeners notice
+SILENCE_TOLERANCE = 0.2  # seconds
+FASTEST_SPEECH = 12  # syllables a second; a newsreader manages about seven
+_FAULTS = {
+    "clipped": "is clipped, and listeners will hear distortion. Make it again at a lower level.",
+    "cut off": "stops in mid-sound and may be cut off. Listen to its end.",
+}
+
+
+@dataclass
+class Findings:
+    clips: int
+    errors: list[str] = field(default_factory=list)  # the study cannot run, or its results would be wrong
+    warnings: list[str] = field(default_factory=list)
+
+    def lines(self) -> list[str]:
+        return [f"error: {error}" for error in self.errors] + [f"warning: {warning}" for warning in self.warnings]
+
+
+@dataclass(frozen=True, slots=True)
+class _Heard:
+    """What a listener could notice of a clip besides its voice."""
+
+    name: str
+    format: str
+    loudness: float
+    lead_in: float
+
+
+def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> Findings:
+    manifest = read_manifest(folder_or_manifest)
+    clips, problems = open_clips(manifest)
+    findings = Findings(len(manifest.clips), problems)
+    heard: dict[str, list[_Heard]] = defaultdict(list)
+    first_with_audio: dict[bytes, int] = {}
+    for number, clip in track(list(clips.items()), "Checking"):
+        entry = manifest.clips[number]
+        name = f"{manifest.where(number)}: {entry.file}"
+        if entry.sha256 and entry.sha256.lower() != clip.sha256:
+            findings.errors.append(f"{name} has changed since its hash was recorded. Restore it: it may have votes.")
+        try:
+            audio, measures = _listen(clip, entry, name, findings)
+        except ClipError as error:
+            findings.errors.append(f"{name} {error}")
+            continue
+        heard[clip.system].append(measures)
+        if (twin := first_with_audio.setdefault(audio, number)) != number:
+            findings.errors.append(f"{name} is a duplicate of {manifest.clips[twin].file} (clip {twin}). Replace one.")
+    findings.warnings += [*_giveaways(heard), *_gaps(manifest), *_wording(manifest), *setting_warnings(manifest)]
+    if manifest.id == UNTITLED:
+        findings.warnings.append(
+            f'{manifest.path} has no "id", so its votes may mix with other studies\'. Give it one.'
+        )
+    return findings
+
+
+def _listen(clip: Clip, entry: ClipEntry, name: str, findings: Findings) -> tuple[bytes, _Heard]:
+    sound = read_sound(clip.path)
+    speech = sound.centred().speech()
+    faults = {*sound.faults(), *entry.source_faults}
+    about = f"({clip.system}, sentence {clip.sentence})"  # the recording to fix has that name, and the clip may not
+    findings.warnings += [f"{name} {advice} {about}" for fault, advice in _FAULTS.items() if fault in faults]
+    seconds = (speech.stop - speech.start) / sound.rate
+    syllables = sum("가" <= letter <= "힣" for letter in clip.text)
+    if syllables > FASTEST_SPEECH * seconds and "cut off" not in faults:
+        findings.warnings.append(f"{name} has {seconds:.1f} s of sound for {syllables} syllables, so may be cut off.")
+    with open_audio(clip.path) as file:
+        format_ = f"{file.format} {file.samplerate} Hz {'mono' if file.channels == 1 else f'{file.channels} channels'}"
+    audio = hashlib.sha256(sound.samples.tobytes()).digest()
+    return audio, _Heard(name, format_, sound.loudness(), speech.start / sound.rate)
+
+
+def _giveaways(heard: dict[str, list[_Heard]]) -> Iterator[str]:
+    remedy = "That can give a system away; `kolisten build` evens it out."
+    formats = {system: sorted({clip.format for clip in clips}) for system, clips in heard.items()}
+    if len({format_ for found in formats.values() for format_ in found}) > 1:
+        examples = {(system, clip.format): clip.name for system, clips in heard.items() for clip in reversed(clips)}
+        listed = "; ".join(f"{system} has {kind} ({name.split(', ')[-1]})" for (system, kind), name in examples.items())
+        yield f"The clips differ in format or sample rate: {listed}. {remedy}"
+
+    loudness = {system: statistics.median(clip.loudness for clip in clips) for system, clips in heard.items()}
+    lead_in = {system: statistics.median(clip.lead_in for clip in clips) for system, clips in heard.items()}
+    for what, medians, tolerance, unit in (
+        ("loudness", loudness, LOUDNESS_TOLERANCE, "LUFS"),
+        ("silence before the speech", lead_in, SILENCE_TOLERANCE, "s"),
+    ):
+        if medians and max(medians.values()) - min(medians.values()) > tolerance:
+            listed = ", ".join(f"{system} {value:.1f} {unit}" for system, value in medians.items())
+            yield f"The systems differ in {what}: {listed}. {remedy}"
+    for system, clips in heard.items():
+        for clip in clips:
+            if abs(step := clip.loudness - loudness[system]) > 2 * LOUDNESS_TOLERANCE:
+                yield f"{clip.name} differs in loudness from the rest of {system} by {step:+.0f} LU. Level it."
+
+
+def _gaps(manifest: Manifest) -> Iterator[str]:
+    tested = dict.fromkeys(clip.sentence for clip in manifest.clips.values() if clip.kind == "test")
+    spoken: dict[str, set[str]] = {name: set() for name in manifest.systems}
+    for clip in manifest.clips.values():
+        spoken.setdefault(clip.system, set()).add(clip.sentence)
+    texts = {clip.sentence: clip.text for clip in manifest.clips.values()}
+    for system, sentences in spoken.items():
+        if sentences and sentences.isdisjoint(tested):
+            continue  # recorded only for practice and attention checks
+        if lacking := [f"{sentence} ({texts[sentence][:15]}…)" for sentence in tested if sentence not in sentences]:
+            yield (
+                f"{system} lacks {len(lacking)} of the {len(tested)} sentences: {some_of(lacking)}. "
+                "Systems are compared fairly only on the same sentences."
+            )
+
+
+def _wording(manifest: Manifest) -> Iterator[str]:
+    scorer = Scorer(manifest.settings.readings)
+    first_of_sentence: dict[str, int] = {}
+    first_of_text: dict[str, int] = {}
+    for number, clip in manifest.clips.items():
+        where = manifest.where(number)
+        if (first := first_of_sentence.setdefault(clip.sentence, number)) != number:
+            if set(clip.variants) != set(manifest.clips[first].variants):
+                yield f"{where}: its variants differ from clip {first}'s, so the two are scored unequally."
+            continue
+        if (twin := first_of_text.setdefault(loose(clip.text), number)) != number:
+            yield f"{where}: clip {twin} has the same words under another id. A listener would remember them."
+        for found in scorer.ambiguous_numbers(clip.text):
+            ways = " or ".join(found.readings)
+            yield f'{where}: {found.text} in "{clip.text}" can be read two ways ({ways}). Write it in Hangul.'
+        for entity in clip.entities:
+            if loose(entity.text) not in loose(clip.text):
+                yield f'{where}: the entity "{entity.text}" is not in "{clip.text}". Correct it.'

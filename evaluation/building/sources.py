@@ -1,0 +1,61 @@
+"""Where a system's audio comes from: the NAME=SOURCE of `kolisten build`."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from evaluation.engines.command import Command
+from evaluation.engines.espeak import Espeak
+from evaluation.engines.mbrola import Mbrola
+from evaluation.engines.mms import Mms
+from evaluation.engines.qwen3 import Qwen3
+from evaluation.engines.voice import EngineError, Voice
+from evaluation.files.text import one_line
+from evaluation.problems import InputError
+from evaluation.study.entries import LONGEST_NAME
+
+Source = Path | Voice
+
+ENGINES: dict[str, Callable[[str, int], Voice]] = {
+    "mms": Mms,
+    "qwen3": Qwen3,
+    "espeak": lambda voice, _seed: Espeak(voice),
+    "mbrola": lambda database, _seed: Mbrola(database),
+    "cmd": Command,
+}
+
+
+def parse_sources(options: Sequence[str], seed: int) -> dict[str, Source]:
+    sources: dict[str, Source] = {}
+    problems = []
+    for option in options:
+        name, _, source = option.partition("=")
+        name, source = one_line(name), source.strip()
+        if not name or not source or len(name) > LONGEST_NAME:
+            problems.append(f"--system {option}: write a short name, = and a source, as in mine=wavs/ or mms=mms.")
+        elif name in sources:
+            problems.append(f"--system {name}: two systems have this name. Rename one.")
+        else:
+            try:
+                sources[name] = _source(source, seed)
+            except EngineError as error:
+                problems.append(f"--system {name}: {error}")
+    if problems:
+        raise InputError(*problems)
+    return sources
+
+
+def _source(source: str, seed: int) -> Source:
+    engine, _, choice = source.partition(":")
+    folder = Path(source).expanduser()
+    if source in ENGINES and folder.is_dir():
+        raise EngineError(
+            f"{source} is an engine and a folder. Write {source}: for the engine, {source}/ for the folder."
+        )
+    if engine in ENGINES:
+        return ENGINES[engine](choice.strip(), seed)
+    if not folder.is_dir():
+        raise EngineError(
+            f"{source} is neither a folder nor an engine. The engines are mms, qwen3, espeak, mbrola, "
+            "mms:MODEL for any VitsModel, and cmd:COMMAND for a program."
+        )
+    return folder

@@ -1,0 +1,1 @@
+"""What users save: text, tables, lists, cell values, ids and file names."""

@@ -1,0 +1,226 @@
+"""The one reader of the tables that users bring."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from datetime import date, time
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evaluation.files.headers import Headers
+from evaluation.files.streams import batches
+from evaluation.files.text import nfc, parse_json, read_text, require_file
+from evaluation.problems import InputError
+
+__all__ = ["read_only_column", "read_table", "read_text"]
+
+Row = tuple[int, list[str]]
+
+HEADER_WITHIN = 50  # rows
+DELIMITERS = ",\t;|"
+WORKBOOKS = (".xlsx", ".xlsm")
+_BATCH = 10_000  # rows held as Python objects at a time
+_UNREAD_FORMATS = (".xls", ".ods", ".numbers", ".cell", ".hwp", ".hwpx", ".docx", ".pdf")
+
+
+def read_table(path: Path | str, columns: Mapping[str, Sequence[str]], required: Sequence[str] = ()) -> pd.DataFrame:
+    """A CSV, TSV, xlsx, JSON, JSONL or Parquet table as stripped NFC strings, indexed by the row that the user sees.
+
+    `columns` maps each standard name to its aliases. Other columns keep their names; absent ones are not added.
+    Typed values are written as in a CSV export: null as "", 7.0 as "7", booleans as true and false, a list of
+    strings joined by " | ", and anything deeper as JSON.
+    """
+    path = Path(path)
+    require_file(path)
+    suffix = path.suffix.lower()
+    if suffix in _UNREAD_FORMATS:
+        raise InputError(f"{path}: {suffix} files cannot be read. Save it as .xlsx or .csv.")
+    headers = Headers(path, columns, required)
+    if suffix in WORKBOOKS:
+        frame = _read_workbook(path, headers)
+    elif suffix in (".json", ".jsonl", ".ndjson"):
+        frame = _from_records(_json_records(path), headers)
+    elif suffix == ".parquet":
+        frame = _read_parquet(path, headers)
+    else:
+        frame = _read_delimited(path, headers)
+    return _tidy(frame)
+
+
+def _read_delimited(path: Path, headers: Headers) -> pd.DataFrame:
+    text = read_text(path)
+    opening = text[:1_000_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
+
+    def fit(delimiter: str) -> int:
+        return max(headers.fit(line[:10_000].split(delimiter)) for line in opening)
+
+    delimiter = max(DELIMITERS, key=fit)
+    return _from_rows(_delimited_rows(text, delimiter, path), headers, path)
+
+
+def _delimited_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")  # StringIO takes four bytes a letter
+    number = 0
+    try:
+        for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1):
+            yield number, cells
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, row {number + 1}: the row cannot be read ({error}). "
+            'A cell that starts with " must end with it, and a " inside it is written "".'
+        ) from None
+
+
+@contextmanager
+def _visible_sheets(path: Path) -> Iterator[list[Any]]:
+    import openpyxl
+
+    try:
+        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+            yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"] or book.worksheets
+    except (BadZipFile, KeyError, ParseError):
+        raise InputError(f"{path}: this is not an Excel workbook, or it is locked or damaged. Save it again.") from None
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # some programs record them wrongly, which would hide rows
+    return enumerate(([_cell(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
+
+
+def _read_workbook(path: Path, headers: Headers) -> pd.DataFrame:
+    def fit(sheet: Any) -> int:
+        return max((headers.fit(cells) for _, cells in islice(_sheet_rows(sheet), HEADER_WITHIN)), default=0)
+
+    with _visible_sheets(path) as sheets:
+        fits = [fit(sheet) for sheet in sheets]
+        best = [sheet for sheet, found in zip(sheets, fits, strict=True) if found == max(fits)]
+        if len(best) > 1 and max(fits):
+            titles = ", ".join(sheet.title for sheet in best)
+            raise InputError(f"{path}: several sheets hold such a table ({titles}). Keep one, or hide the others.")
+        return _from_rows(_sheet_rows(best[0]), headers, path)
+
+
+def read_only_column(path: Path) -> dict[int, str]:
+    """The filled cells of a workbook that uses just one column, by row, and nothing if it uses more."""
+    require_file(path)
+    found: dict[int, str] = {}
+    columns = set()
+    with _visible_sheets(path) as sheets:
+        for sheet in sheets:
+            for row, cells in _sheet_rows(sheet):
+                for column, cell in enumerate(cells):
+                    if cell.strip():
+                        found[row] = cell.strip()
+                        columns.add((sheet.title, column))
+                if len(columns) > 1:
+                    return {}
+    return found
+
+
+def _from_rows(rows: Iterator[Row], headers: Headers, path: Path) -> pd.DataFrame:
+    rows = (row for row in rows if any(row[1]))
+    opening = list(islice(rows, HEADER_WITHIN))
+    if not opening:
+        raise InputError(f"{path}: the file is empty.")
+    start = max(range(len(opening)), key=lambda index: headers.fit(opening[index][1]))
+    header = opening[start][1]
+    while header and not header[-1].strip():
+        header = header[:-1]
+    names = headers.rename(header)
+    width = len(names)
+
+    def squared() -> Iterator[Row]:
+        for number, cells in chain(opening[start + 1 :], rows):
+            if len(cells) != width:
+                if any(cell.strip() for cell in cells[width:]):
+                    raise InputError(
+                        f"{path}, row {number}: the row has more cells than the header's {width}. "
+                        "Give every column a name, and put quotes round text that holds the separator."
+                    )
+                cells = (cells + [""] * width)[:width]
+            if cells != header:  # files joined end to end repeat it
+                yield number, cells
+
+    frames = [
+        pd.DataFrame([cells for _, cells in batch], index=[number for number, _ in batch], columns=names, dtype="str")
+        for batch in batches(squared(), _BATCH)
+    ]
+    return pd.concat(frames) if frames else pd.DataFrame(columns=names, dtype="str")
+
+
+def _json_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    text = read_text(path)
+    records: Iterable[tuple[int, Any]]
+    if text.lstrip().startswith("["):
+        records = enumerate(parse_json(text, path), 1)
+    else:
+        lines = enumerate(text.split("\n"), 1)
+        records = ((number, parse_json(line, path, number)) for number, line in lines if line.strip())
+    for number, record in records:
+        if not isinstance(record, dict):
+            raise InputError(f"{path}, row {number}: a row must be a JSON object, in {{braces}}.")
+        yield number, record
+
+
+def _from_records(records: Iterator[tuple[int, dict[str, Any]]], headers: Headers) -> pd.DataFrame:
+    frames = [
+        pd.DataFrame(
+            [{nfc(key): _cell(value) for key, value in record.items()} for _, record in batch],
+            index=[number for number, _ in batch],
+            dtype="str",
+        )
+        for batch in batches(records, _BATCH)
+    ]
+    frame = pd.concat(frames).fillna("") if frames else pd.DataFrame()
+    return frame.set_axis(headers.rename(list(frame.columns)), axis="columns")
+
+
+def _read_parquet(path: Path, headers: Headers) -> pd.DataFrame:
+    import pyarrow.parquet
+
+    try:
+        table = pyarrow.parquet.read_table(path)
+    except (pa.ArrowException, OSError):
+        raise InputError(f"{path}: this is not a Parquet file, or it is damaged.") from None
+    names = headers.rename(table.column_names)
+    frame = pa.table([_strings(column) for column in table.columns], names=names).to_pandas().astype("str")
+    return pd.DataFrame(frame).set_axis(range(1, len(table) + 1))
+
+
+def _strings(column: Any) -> Any:
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        return pc.utf8_normalize(column, "NFC").fill_null("")
+    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        return column.cast(pa.string()).fill_null("")
+    return pa.array([_cell(value) for value in column.to_pylist()], pa.string())
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return nfc(value).encode(errors="replace").decode()  # JSON can escape half of a surrogate pair
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if value is None or value != value:  # NaN is how pandas writes an empty cell
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return _cell(" | ".join(value))
+    if isinstance(value, list | dict):
+        return _cell(json.dumps(value, ensure_ascii=False, default=lambda _: None))
+    return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def _tidy(frame: pd.DataFrame) -> pd.DataFrame:
+    frame = frame.loc[:, (frame.columns != "") & ~frame.columns.duplicated()]
+    frame = pd.DataFrame({name: cells.str.strip() for name, cells in frame.items()})
+    return frame[(frame != "").any(axis="columns")].rename_axis("row")

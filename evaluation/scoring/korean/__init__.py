@@ -1,0 +1,1 @@
+"""How written Korean is read aloud: numbers, counters, units, Latin letters and sound rules."""

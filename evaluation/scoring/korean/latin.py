@@ -1,0 +1,79 @@
+"""Reads Latin letters and units."""
+
+import re
+
+from evaluation.scoring.korean.numerals import Choices, distinct
+from evaluation.scoring.korean.pieces import Context, Piece
+from evaluation.scoring.korean.symbols import SHARED_SHORT_FORMS, SHORT_FORM_CONTINUATIONS
+from evaluation.scoring.korean.tables import Tables
+
+LETTER = re.compile("[A-Za-z]")
+
+_LONGEST_ACRONYM = 6
+_VOWEL = re.compile("[aeiouyAEIOUY]")
+_HANGUL_NUMBER_BEFORE = re.compile("[0-9영일이삼사오육칠팔구십백천만몇] ?$")
+_SHORT_FORM = re.compile(f"(?:{'|'.join(SHARED_SHORT_FORMS)})(?! ?(?:{SHORT_FORM_CONTINUATIONS}))")
+_HANGUL = re.compile("[가-힣]")
+_WORD = re.compile(r"[^\W\d_]+")
+_TWO_WORDS = re.compile(r"[A-Za-z][,.!?]? +[A-Za-z]|[A-Za-z]'[A-Za-z]")
+
+
+def short_forms_in(text: str) -> frozenset[str]:
+    return frozenset(_SHORT_FORM.findall(text))
+
+
+def unit_piece(start: int, end: int, context: Context) -> Piece:
+    written = context.text[start:end]
+    readings = context.tables.units[written.lower()]
+    if context.is_answer:
+        readings = (
+            tuple(said for said in readings if said not in SHARED_SHORT_FORMS or said in context.short_forms)
+            or readings
+        )
+    if written.isupper() and written.isalpha() and written.isascii():
+        readings = distinct((*readings, *_spelled(written, context.tables)))  # 5G
+    return Piece(start, end, readings)
+
+
+def read_unit(found: re.Match[str], context: Context) -> list[Piece] | None:
+    """A unit that no digits introduce: 삼십%, 오백 mg, 몇 kg."""
+    start, end = found.span()
+    if not (found[0].isascii() and found[0].isalpha()):
+        return [unit_piece(start, end, context)]
+    if len(found[0]) == 1 and not _HANGUL_NUMBER_BEFORE.search(context.text, max(0, start - 2), start):
+        return None
+    as_unit, as_letters = unit_piece(start, end, context).readings, _spelled(found[0], context.tables)
+    return [Piece(start, end, distinct(as_letters + as_unit if found[0].isupper() else as_unit + as_letters))]
+
+
+def read_name(found: re.Match[str], context: Context) -> list[Piece]:
+    written, letters = found[0], context.tables.letters
+    name = written.lower()
+    if name in letters:
+        return [Piece(*found.span(), letters[name])]
+    if len(name) <= _LONGEST_ACRONYM and (len(name) <= 3 or written.isupper() or not _VOWEL.search(name)):
+        return [Piece(position, position + 1, letters[letter]) for position, letter in enumerate(name, found.start())]
+    # A word stays as it is. Its letters' names let it match the same word in capitals.
+    return [Piece(*found.span(), (name, *(_spelled(name, context.tables) if len(name) <= _LONGEST_ACRONYM else ())))]
+
+
+def _spelled(word: str, tables: Tables) -> Choices:
+    names = [tables.letters[letter] for letter in word.lower()]
+    usual = "".join(name[0] for name in names)
+    return distinct((usual, usual.replace("시", "씨"), "".join(name[-1] for name in names)))
+
+
+def is_foreign(text: str, tables: Tables) -> bool:
+    """Whether a reference is in another language. 3kg and MRI have no Hangul, but are read in Korean."""
+    if _HANGUL.search(text):
+        return False
+    return bool(_TWO_WORDS.search(text)) or not all(_is_symbol(word, tables) for word in _WORD.finditer(text))
+
+
+def _is_symbol(word: re.Match[str], tables: Tables) -> bool:
+    written = word[0]
+    if tables.unit.match(word.string, word.start()):
+        return True
+    return written.isascii() and (
+        (written.isupper() and len(written) <= 4) or len(written) == 1 or not _VOWEL.search(written) or written == "ray"
+    )

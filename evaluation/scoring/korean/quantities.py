@@ -1,0 +1,183 @@
+"""Reads a number, or a range, by what stands around it."""
+
+import re
+
+from evaluation.scoring.korean import latin
+from evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say, say_range, scale_of_one
+from evaluation.scoring.korean.counters import (
+    ALSO_PARTICLES,
+    BOTH,
+    BOTH_NATIVE_FIRST,
+    ENDING,
+    LABELS,
+    NATIVE,
+    PARTICLES,
+    SCALES,
+    SINO,
+    SUFFIXES,
+    Systems,
+)
+from evaluation.scoring.korean.numerals import Choices, System, distinct
+from evaluation.scoring.korean.pieces import Ambiguity, Context, Piece
+from evaluation.scoring.korean.symbols import SAID_BEFORE_NUMBER
+
+QUANTITY = re.compile(NUMBER)
+RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))({NUMBER})")
+
+_WORD_ENDS = re.compile(f"(?![가-힣])|{PARTICLES}|{SUFFIXES}")
+_STANDS_ALONE = re.compile(ENDING)
+# A short word that is not a particle may be a counter that no table knows.
+_MAY_BE_COUNTER = re.compile(f"(?! ?{ENDING}(?<=[가-힣]))(?: [가-힣]{{1,2}}|[가-힣]{{1,3}})(?<!요)(?!요){ENDING}")
+_ALWAYS_SINO_AFTER = re.compile(r"(?<=\b제)|(?<=분의)|(?<=분의 )")
+_SCALE_BEFORE = re.compile(f"(?<=[0-9][{SCALES}])|(?<=[0-9][{SCALES}] )")
+_CODE_BEFORE = re.compile(r"(?:(?:번호|자리|코드)\S{0,2} ?|(?:코로나|오메가|점)[ -]?|[A-Za-z+]-?)$")
+_MEASURE_BEFORE = re.compile(
+    "(?:혈[당압]|수치|맥박|체[중온]|몸무게|키|시력|[농온습속]도|지수|점수"
+    "|합계|총|평균|[금총잔]액|값|가격|요금|비용|길이|무게)[은는이가]? $"
+)
+_NAME_GOES_ON = re.compile("[A-Za-z+]")
+_EMERGENCY_NUMBERS = {"112", "114", "119", "1339"}
+_CALL = re.compile("(?:에|로|으로|를|도)? ?(?:전화|신고|연락|구급|부르|불러|불렀|거세|걸어)")
+_SCALED_COUNTER = re.compile(f"[{SCALES}]+ ?[원명개]?")
+# What a hyphen may be when it joins no range: an address, a score, a room.
+_HYPHEN_WORDS = ("다시", "대", "의", "에")
+
+
+def read_quantity(found: re.Match[str], context: Context) -> list[Piece]:
+    start, end = found.span()
+    follower = context.tables.counter_or_unit.match(context.text, end)
+    systems, counter = _choose(found[0], start, end, follower, context)
+    if follower and (found[0], counter) == ("00", "분"):
+        return [Piece(start, follower.end(), ("", "영 분"))]  # 6시 00분
+    return _with_unit(Piece(start, end, say(found[0], systems, counter)), follower, context)
+
+
+def read_range(found: re.Match[str], context: Context) -> list[Piece] | None:
+    low, sign, high = found[1], found[2].strip(), found[3]
+    start, end = found.span()
+    follower = context.tables.counter_or_unit.match(context.text, end)
+    if sign == "," and not (follower and int(high[0]) == int(low[0]) + 1):
+        return None
+    systems, counter = _choose(high, start, end, follower, context)
+    systems = tuple(system for system in systems if system in BOTH) or SINO
+    words: Choices = ("",) if sign == "," else RANGE_WORDS
+    readings = say_range(low, high, systems, counter, _repeated(follower, context), words)
+    if sign == "-":
+        as_name = tuple(f"{say(low)[0]} {word} {say(high)[0]}" for word in _HYPHEN_WORDS)
+        rises = float(low.replace(",", "")) < float(high.replace(",", ""))
+        if not rises and counter != "시":
+            readings = as_name
+        elif not follower or counter in LABELS:
+            readings += as_name
+    return _with_unit(Piece(start, end, readings), follower, context)
+
+
+def _with_unit(number: Piece, follower: re.Match[str] | None, context: Context) -> list[Piece]:
+    if not (follower and follower["unit"]):
+        return [number]
+    pieces = [number, latin.unit_piece(*follower.span("unit"), context)]
+    if word := SAID_BEFORE_NUMBER.get(follower["unit"].lower()):
+        pieces.insert(0, Piece(number.start, number.start, ("", word)))
+    return pieces
+
+
+def _repeated(follower: re.Match[str] | None, context: Context) -> Choices:
+    """What follows a range, as it may also be said after the range's first number."""
+    if not follower:
+        return ()
+    if follower["unit"]:
+        return context.tables.units[follower["unit"].lower()][:2]
+    scaled = _SCALED_COUNTER.match(context.text, follower.start("counter"), follower.end() + 5)
+    if scaled and follower["counter"] in SCALES:
+        return distinct((scaled[0].strip(), follower["counter"]))
+    return (follower["counter"],)
+
+
+def _choose(
+    written: str, start: int, end: int, follower: re.Match[str] | None, context: Context
+) -> tuple[Systems, str]:
+    """The systems in which a number may be read, and its counter if it has one."""
+    text = context.text
+    counter = (follower and follower["counter"]) or ""
+    if "." in written or _ALWAYS_SINO_AFTER.match(text, start):
+        return SINO, counter if counter in SCALES else ""
+    if not follower:
+        return _without_counter(written, start, end, context), ""
+    if unit := follower["unit"]:
+        if context.tables.counters.get(context.tables.units[unit.lower()][0]) == NATIVE:
+            return NATIVE, ""  # 2hr is 두 시간
+        is_name = written == "0" or (len(unit) == 1 and unit.isupper())  # 제로 퍼센트, 5G
+        return (System.SINO, System.ENGLISH) if is_name else SINO, ""
+    if counter == "번" and text.startswith(" 째", follower.end()):
+        return NATIVE, "번째"
+    if len(counter) == 1 and text[end] == " " and not _WORD_ENDS.match(text, follower.end()):
+        return _without_counter(written, start, end, context), ""  # 3 시작합니다
+    return _before_counter(written, start, follower, context), scale_of_one(text, start, counter)
+
+
+def _is_code(text: str, start: int) -> bool:
+    return bool(_CODE_BEFORE.search(text, max(0, start - 8), start))
+
+
+def _before_counter(written: str, start: int, follower: re.Match[str], context: Context) -> Systems:
+    text, counter = context.text, follower["counter"]
+    systems = context.tables.counters[counter]
+    if counter in context.tables.senses and not context.is_answer:
+        systems = _resolve(written, start, follower, context)
+    elif systems == NATIVE and (_SCALE_BEFORE.match(text, start) or not _WORD_ENDS.match(text, follower.end())):
+        systems = BOTH_NATIVE_FIRST  # 1만 5명; or the start of a word that no table knows, such as 2병원
+
+    if counter in LABELS:
+        if (
+            System.SINO in systems
+            and "," not in written
+            and (len(written) > 2 or written[0] == "0" or counter == "학번")
+        ):
+            systems += (System.DIGITS,)
+    elif counter in ALSO_PARTICLES and (written in _EMERGENCY_NUMBERS or _is_code(text, start)):
+        systems += (System.DIGITS, System.ENGLISH)
+    elif written in _EMERGENCY_NUMBERS and not _WORD_ENDS.match(text, follower.end()):
+        systems += (System.DIGITS,)  # 119대원
+    if start and latin.LETTER.match(text, start - 1):
+        systems += (System.SINO, System.ENGLISH)  # B1층
+    return systems
+
+
+def _may_count(written: str, end: int, context: Context) -> bool:
+    """Whether the next word may be a counter. An answer's 1망 may be the reference's 한 망, but 1강 is not 한강."""
+    if not (word := _MAY_BE_COUNTER.match(context.text, end)):
+        return False
+    return not context.is_answer or f"{say(written, NATIVE)[0]} {word[0].lstrip()[0]}" in context.spellings
+
+
+def _without_counter(written: str, start: int, end: int, context: Context) -> Systems:
+    text = context.text
+    if "," in written:
+        return SINO
+    if (written[0] == "0" and len(written) > 1) or (written in _EMERGENCY_NUMBERS and _CALL.match(text, end)):
+        return (System.DIGITS,)
+    systems = SINO
+    if _STANDS_ALONE.match(text, end):
+        systems += (System.ALONE,)
+    if _may_count(written, end, context):
+        systems += NATIVE
+    if _is_code(text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
+        systems += (System.DIGITS, System.ENGLISH)
+    elif (len(written) > 2 or written == "0") and not _MEASURE_BEFORE.search(text, max(0, start - 5), start):
+        systems += (System.DIGITS,)
+    return systems
+
+
+def _resolve(written: str, start: int, follower: re.Match[str], context: Context) -> Systems:
+    """Which of a counter's two meanings a reference intends."""
+    counter = follower["counter"]
+    if context.respells:
+        spelled_out = tuple(system for system in BOTH if say(written, (system,))[0] + counter in context.respells)
+        if len(spelled_out) == 1:
+            return spelled_out
+    systems = context.tables.senses[counter].resolve(context.text, start, follower.end())
+    if len(systems) > 1:
+        readings = distinct(f"{say(written, (system,), counter)[0]} {counter}" for system in systems)
+        if len(readings) > 1:
+            context.ambiguities.append(Ambiguity(written + counter, readings))
+    return systems

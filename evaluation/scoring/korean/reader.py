@@ -1,0 +1,107 @@
+"""Turns a text into everything that it may say. Digits become Hangul; Hangul never becomes digits."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from evaluation.scoring.folding import said_characters
+from evaluation.scoring.korean import latin, notations, quantities, signs
+from evaluation.scoring.korean.numerals import Choices, distinct
+from evaluation.scoring.korean.pieces import Context, Piece
+from evaluation.scoring.korean.symbols import CURRENCIES, SIGNS
+from evaluation.scoring.korean.tables import Tables
+from evaluation.scoring.lattice import Lattice
+from evaluation.scoring.leaderboard import normalise
+
+# The first rule whose pattern matches, and whose function does not decline with None, reads the text.
+Rules = tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Context], list[Piece] | None]], ...]
+
+_NUMBER_RULES: Rules = (
+    (notations.DATE, notations.read_date),
+    (notations.YEAR_AND_MONTH, notations.read_year_and_month),
+    (notations.DIGIT_STRING, notations.read_digit_string),
+    (notations.TIME, notations.read_time),
+    (notations.RATIO, notations.read_ratio),
+    (notations.SLASH, notations.read_slash),
+    (notations.VERSION, notations.read_version),
+    (quantities.RANGE, quantities.read_range),
+    (quantities.QUANTITY, quantities.read_quantity),
+)
+# Most numbers stand directly before a word, where no notation needs trying.
+_BEFORE_WORD = re.compile("[1-9][0-9]{0,11}(?:,[0-9]{3}){0,4} ?[가-힣A-Za-z%]")
+_QUANTITY_RULES = _NUMBER_RULES[-1:]
+_NOT_PLAIN_HANGUL = re.compile("[^가-힣 .,?!]")
+
+
+@dataclass(slots=True)
+class Utterance:
+    """A text and its readings. The lattice's slots are the plain text and the pieces in turn, plain text first."""
+
+    typed: str
+    folded: str
+    pieces: list[Piece]
+    lattice: Lattice
+    is_foreign: bool = False
+
+
+def plain_utterance(text: str) -> Utterance | None:
+    """The short cut for most texts: Hangul with everyday punctuation has nothing to fold or read. Otherwise None."""
+    if _NOT_PLAIN_HANGUL.search(text):
+        return None
+    said = text.replace(" ", "").replace(".", "").replace(",", "").replace("?", "").replace("!", "")
+    return Utterance(text, text, [], Lattice([(said,)]))
+
+
+def foreign_utterance(typed: str, folded: str) -> Utterance:
+    return Utterance(typed, folded, [], Lattice([(normalise(folded),)]), is_foreign=True)
+
+
+class Reader:
+    def __init__(self, tables: Tables) -> None:
+        self._start = re.compile(
+            f"[0-9A-Za-z{re.escape(''.join((*SIGNS, *CURRENCIES, '~-', tables.first_characters)))}]"
+        )
+        self._other_rules: Rules = (
+            (notations.MONEY, notations.read_money),
+            (signs.SIGN, signs.read_sign),
+            (tables.unit, latin.read_unit),
+            (tables.name, latin.read_name),
+            (signs.BETWEEN, signs.read_between),
+            (signs.MINUS, signs.read_minus),
+        )
+
+    def read(self, typed: str, context: Context) -> Utterance:
+        text = context.text
+        pieces = self._pieces(context)
+        slots: list[Choices] = []
+        position = 0
+        for start, end, readings in pieces:
+            slots += (said_characters(text[position:start]),), _unspaced(readings)
+            position = end
+        slots.append((said_characters(text[position:]),))
+        return Utterance(typed, text, pieces, Lattice(slots))
+
+    def _pieces(self, context: Context) -> list[Piece]:
+        text = context.text
+        pieces: list[Piece] = []
+        position = 0
+        while start := self._start.search(text, position):
+            position = start.start()
+            if "0" <= start[0] <= "9":
+                rules = _QUANTITY_RULES if _BEFORE_WORD.match(text, position) else _NUMBER_RULES
+            else:
+                rules = self._other_rules
+            for pattern, read in rules:
+                if (found := pattern.match(text, position)) and (new := read(found, context)):
+                    pieces += new
+                    position = new[-1].end
+                    break
+            else:
+                position += 1
+        return signs.close_periods(pieces, text) if "~" in text or "-" in text else pieces
+
+
+@lru_cache(maxsize=8192)
+def _unspaced(readings: Choices) -> Choices:
+    return distinct([reading.replace(" ", "") for reading in readings])

@@ -1,0 +1,43 @@
+"""The built-in tables, merged with a study's own and made ready for matching."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from evaluation.scoring.korean.counters import BOTH, COUNTERS, NATIVE, NOT_COUNTERS, SINO
+from evaluation.scoring.korean.senses import SENSES
+from evaluation.scoring.korean.symbols import LETTERS, UNITS
+
+if TYPE_CHECKING:
+    from evaluation.scoring.marks import Readings
+
+_SYSTEMS = {"sino": SINO, "native": NATIVE, "both": BOTH}
+
+
+class Tables:
+    """A study's entry replaces a built-in one of the same name."""
+
+    def __init__(self, own: "Readings | None" = None) -> None:
+        self.counters = COUNTERS | dict.fromkeys(SENSES, BOTH)
+        self.senses = dict(SENSES)
+        self.units = dict(UNITS)
+        self.letters = dict(LETTERS)
+        if own:
+            for counter, kind in own.counters.items():
+                self.counters[counter] = _SYSTEMS[kind]
+                self.senses.pop(counter, None)
+            self.units |= own.units
+            self.letters |= own.letters
+
+        units = f"(?ai:{_longest_first(self.units)})(?!(?<=[A-Za-z0-9])[A-Za-z])"  # not the g of 5gram, but 5%DW
+        self.unit = re.compile(units)
+        self.counter_or_unit = re.compile(
+            f" *(?:(?!{NOT_COUNTERS})(?P<counter>{_longest_first(self.counters)})|(?P<unit>{units}))"
+        )
+        names = _longest_first(name for name in self.letters if not re.fullmatch("[a-z]", name))
+        self.name = re.compile(f"(?ai:{names})(?![A-Za-z])|[A-Za-z]+")
+        self.first_characters = "".join(sorted({symbol[0] for symbol in (*self.units, *self.letters)}))
+
+
+def _longest_first(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))

@@ -1,0 +1,1 @@
+"""Simulated listeners, and planning the size of a study."""

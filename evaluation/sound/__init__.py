@@ -1,0 +1,1 @@
+"""Decoding, measuring, preparing and degrading audio."""
