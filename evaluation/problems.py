@@ -1,4 +1,12 @@
-"""The one error that bad input raises."""
+"""The one error that bad input raises, and the words for it."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+MOST_PROBLEMS = 10
 
 
 class InputError(ValueError):
@@ -10,3 +18,25 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(self.problems)
+
+
+def refuse(problems: Sequence[str]) -> None:
+    """Raises InputError with the first few problems, if there are any."""
+    if problems:
+        more = ["There are more problems than these."] if len(problems) > MOST_PROBLEMS else []
+        raise InputError(*problems[:MOST_PROBLEMS], *more)
+
+
+def explain(error: "ValidationError", where: str) -> Iterator[str]:
+    """One line for each fault that pydantic found."""
+    for fault in error.errors():
+        field = ".".join(part for part in fault["loc"] if isinstance(part, str))
+        place = f"{where}, {field}" if field else where
+        if fault["type"] == "missing":
+            yield f'{where}: "{field}" is missing or empty. Fill it in.'
+        elif fault["type"] == "extra_forbidden":
+            yield f'{where}: "{field}" is not a known name. Correct its spelling or remove it.'
+        elif fault["type"] in ("value_error", "json_invalid"):
+            yield f"{place}: {fault['msg'].removeprefix('Value error, ')}."
+        else:
+            yield f"{place}: {fault['msg']}, not {str(fault['input'])[:40]!r}."

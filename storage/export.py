@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 
+from evaluation.files.cells import as_text
 from evaluation.files.spreadsheet import protect
 from evaluation.files.streams import batches, replacing
 from evaluation.listening.records import Record
@@ -42,11 +43,8 @@ def arrow_schema(columns: Sequence[Feature]) -> pa.Schema:
 
 
 def _spreadsheet_cell(value: Any) -> Any:
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, list):
-        plain = all(isinstance(item, str) for item in value)
-        value = " | ".join(value) if plain else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, bool | list):
+        value = as_text(value)
     return protect(value) if isinstance(value, str) else value
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from evaluation.listening.records import Record, Vote
+from evaluation.listening.records import Judgement, Record, Vote
+from evaluation.listening.rows import COLUMNS, VoteTable
 
 
 def to_frame(records: Iterable[Record]) -> pd.DataFrame:
@@ -14,3 +15,14 @@ def to_frame(records: Iterable[Record]) -> pd.DataFrame:
         for name, value in record.model_dump(mode="json").items():
             columns.setdefault(name, []).append(value)
     return pd.DataFrame(columns or {name: [] for name in Vote.model_fields})
+
+
+def votes_frame(records: Iterable[Record]) -> pd.DataFrame:
+    """The table of votes that an export of these records would hold, oldest first."""
+    table, answers = VoteTable(), []
+    for record in records:
+        table.note(record)
+        if isinstance(record, Vote | Judgement):
+            answers.append(record)
+    answers.sort(key=lambda answer: (answer.time, answer.key))
+    return pd.DataFrame([row for answer in answers for row in table.rows(answer)], columns=list(COLUMNS))

@@ -9,7 +9,7 @@ import pyarrow.parquet
 from evaluation.files.streams import batches, replacing
 from evaluation.listening.records import Vote
 from evaluation.problems import InputError
-from evaluation.scoring.leaderboard import reference_hash
+from evaluation.scoring.leaderboard import reference_cell, reference_hash
 from evaluation.study.model import Study
 from storage.columns import features
 from storage.export import Cells, arrow_schema, cells_of
@@ -30,7 +30,7 @@ def published_rows(votes: Iterable[Vote], study: Study | None) -> Iterator[Cells
             row["held_out"] |= vote.sentence in held_out
             row["restricted"] |= study.settings.restricted
         if row["held_out"] or row["restricted"]:
-            digest = reference_hash(" | ".join([vote.reference, *vote.variants]))
+            digest = reference_hash(reference_cell(vote.reference, vote.variants))
             row |= {"reference": "", "variants": [], "entities": [], "heard": "", "readings": "", "ref_sha256": digest}
         yield row
 

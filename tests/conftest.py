@@ -1,8 +1,10 @@
 import os
 import shutil
+from typing import NamedTuple
 
 import pytest
 
+from kolisten.cli import main
 from tests.helpers import write_study
 from tests.loopback_hub import LoopbackHub
 from tests.running import Server
@@ -44,3 +46,24 @@ def launch(tmp_path):
     yield start
     for server in servers:
         server.kill()
+
+
+class Done(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def kolisten(capsys, monkeypatch, tmp_path):
+    """Runs the command line in this process, in the test's own folder."""
+    for name in [name for name in os.environ if name.startswith(("EVAL_", "HF_TOKEN"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        return Done(stop.value.code, *capsys.readouterr())
+
+    return run

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.analysis.scored import scorer_for
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.result import Score
 from evaluation.scoring.scorer import Scorer
 

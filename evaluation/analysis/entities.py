@@ -6,8 +6,8 @@ from functools import cache
 import pandas as pd
 
 from evaluation.analysis.intervals import Rates, Shares, named
-from evaluation.analysis.scored import scorer_for
 from evaluation.scoring.entities import EntityScorer, Tally
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.marks import Entity
 
 MOST_MISSED = 30

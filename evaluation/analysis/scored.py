@@ -1,7 +1,7 @@
 """Scores every dictation again from its texts, so that a better scorer improves old votes."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -9,19 +9,14 @@ import pandas as pd
 from evaluation.analysis.selection import has_dictation
 from evaluation.analysis.votes import STORED_COUNTS, source_of
 from evaluation.problems import InputError
-from evaluation.scoring.marks import Readings
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.result import Score
-from evaluation.scoring.scorer import Scorer, is_numeric
+from evaluation.scoring.scorer import is_numeric
 
 LONGEST_TEXT = 10_000  # characters
 DETAILED_COUNTS = ("variant_errors", "word_errors", "word_length", "sound_errors", "sound_length")
 
 Progress = Callable[[int, int], None]  # done, of how many
-
-
-@lru_cache(maxsize=16)
-def scorer_for(readings: str) -> Scorer:
-    return Scorer(Readings.model_validate_json(readings) if readings else None)
 
 
 def score_rows(table: pd.DataFrame, progress: Progress | None = None) -> pd.DataFrame:

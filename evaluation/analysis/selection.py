@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from evaluation.analysis.votes import source_of
+from evaluation.listening.exclusion import broken_allowance
 from evaluation.problems import InputError
 
 
@@ -69,15 +70,10 @@ def has_dictation(table: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def _failed_attention(checks: pd.DataFrame, voters: "pd.Series[str]") -> tuple[Exclusion, ...]:
-    if checks.empty:
-        return ()
-    # Where the rule changed during the study, a listener gets the most lenient one that they were under.
-    listeners = checks.groupby("listener").agg(
-        checks=("kind", "size"), passed=("attention_passed", "sum"), allowed=("allowed_failures", "max")
-    )
-    votes = voters.value_counts()
+    votes, answered = voters.value_counts(), checks["listener"].value_counts()
+    failed = checks[~checks["attention_passed"] & checks["allowed_failures"].notna()].sort_values("time", kind="stable")
     return tuple(
-        Exclusion(listener, int(count), int(count - passed), int(allowed), int(votes.get(listener, 0)))
-        for listener, count, passed, allowed in listeners.itertuples()
-        if count - passed > allowed
+        Exclusion(str(listener), int(answered[str(listener)]), len(own), allowed, int(votes.get(listener, 0)))
+        for listener, own in failed.groupby("listener")["allowed_failures"]
+        if (allowed := broken_allowance(map(int, own))) is not None
     )

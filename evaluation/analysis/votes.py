@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from evaluation.analysis.doubts import doubts
+from evaluation.analysis.withheld import mark_withheld
 from evaluation.files import cells
 from evaluation.files.spreadsheet import restore
 from evaluation.files.tables import read_table
-from evaluation.problems import InputError
+from evaluation.problems import InputError, refuse
+from evaluation.study.entries import entities_in, readings_in
 
 IDS = ("listener", "system", "sentence")
 STORED_COUNTS = ("errors", "length", "raw_errors", "raw_length")
@@ -26,12 +28,19 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], Any]] = {
     ),
     **dict.fromkeys(["kind", "reveal"], (lambda cell: cells.name(cell).casefold(), "str")),
     **dict.fromkeys(["variants", "tags"], (cells.items, object)),
-    "entities": (cells.entities, object),
-    "readings": (cells.readings, "str"),
+    "entities": (entities_in, object),
+    "readings": (readings_in, "str"),
     "score": (cells.number, float),
     **dict.fromkeys([*STORED_COUNTS, "allowed_failures", "seconds", "clip_seconds"], (cells.number_if_any, float)),
     **dict.fromkeys(["first_hearing", "attention_passed"], (partial(cells.flag, default=True), bool)),
     **dict.fromkeys(["simulated", "held_out", "restricted", "unblinded", "anchor"], (cells.flag, bool)),
+    **dict.fromkeys(["withheld", "hasty_dropped"], (cells.flag, bool)),
+    **dict.fromkeys(
+        ["test", "question", "language", "scorer", "trial", "hasty", "listener_answers"], (cells.name, "str")
+    ),
+    **dict.fromkeys(["system_a", "system_b", "clip_a_sha256", "clip_b_sha256", "time"], (cells.name, "str")),
+    **dict.fromkeys(["scale_low", "scale_high", "sitting", "position"], (cells.number_if_any, float)),
+    "offered": (cells.items, object),
 }
 
 _ALIASES = {
@@ -73,15 +82,18 @@ def tidy_votes(votes: pd.DataFrame) -> pd.DataFrame:
     for name, (parse, dtype) in parsers.items():
         columns[name], faults = _parse_column(votes, name, parse, dtype)
         problems += [f"{source}, row {row}: {name} {fault}." for row, fault in faults]
-    _raise(problems)
+    refuse(problems)
     table = pd.DataFrame(columns, index=votes.index)
     table = table[(table[[*IDS, "reference", "heard"]] != "").any(axis="columns") | table["score"].notna()]
-    _raise([f"{source}, row {row}: {fault}." for row, fault in _row_faults(table)])
+    table["time"] = pd.to_datetime(table["time"], utc=True, errors="coerce", format="ISO8601")
+    table["test"] = table["test"].mask(is_own(table) & (table["test"] == ""), "dictation")
+    table["scale_source"] = np.where(is_own(table), "recorded", "assumed")
+    table["hidden_reference"] = ""
+    table = table.fillna({"scale_low": LOWEST_SCORE, "scale_high": HIGHEST_SCORE})
+    refuse([f"{source}, row {row}: {fault}." for row, fault in _row_faults(table)])
     if table["score"].isna().all() and scale_columns(table):
         table["score"] = table[scale_columns(table)[0]]
-    table["withheld"] = (
-        (table["held_out"] | table["restricted"]).groupby([table["study"], table["sentence"]]).transform("any")
-    )
+    table = mark_withheld(table)
     table.attrs["source"] = source
     return table
 
@@ -144,11 +156,12 @@ def _parse_column(
 def _row_faults(table: pd.DataFrame) -> list[tuple[Any, str]]:
     score = table["score"]
     faults = {f"{name} is empty. Fill it in or remove the row": table[name] == "" for name in IDS}
+    faults["system is empty. Fill it in or remove the row"] &= table["system_a"] == ""
     faults["something was heard, but reference is empty. Fill it in or remove the row"] = (
         (table["heard"] != "") & (table["reference"] == "") & (table["ref_sha256"] == "")
     )
-    faults[f"the score is outside the app's scale of {LOWEST_SCORE} to {HIGHEST_SCORE}"] = is_own(table) & (
-        (score < LOWEST_SCORE) | (score > HIGHEST_SCORE)
+    faults["the score is outside the app's scale"] = is_own(table) & (
+        (score < table["scale_low"]) | (score > table["scale_high"])
     )
     return [(row, fault) for fault, bad in faults.items() for row in table.index[bad][: _MOST_PROBLEMS + 1]]
 
@@ -156,9 +169,3 @@ def _row_faults(table: pd.DataFrame) -> list[tuple[Any, str]]:
 def is_own(table: pd.DataFrame) -> "pd.Series[bool]":
     """Which votes were cast in this app, so that their question and scale are known."""
     return (table["vote_id"] != "") & (table["reveal"] != "")
-
-
-def _raise(problems: list[str]) -> None:
-    if problems:
-        more = ["There are more problems than these."] if len(problems) > _MOST_PROBLEMS else []
-        raise InputError(*problems[:_MOST_PROBLEMS], *more)

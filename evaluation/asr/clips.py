@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from evaluation.analysis.scored import score_rows, scorer_for
+from evaluation.analysis.scored import score_rows
 from evaluation.asr.transcripts.stored import Stored, Transcript
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.scorer import Scorer, is_numeric
 from evaluation.study.model import Clip, Study
 

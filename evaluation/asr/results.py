@@ -13,11 +13,11 @@ from evaluation.asr.people import clip_totals, with_people
 from evaluation.asr.rates import rate_table
 from evaluation.asr.transcripts.stored import (
     Measurement,
-    RecogniserSettings,
     Stored,
     load_metrics,
     load_transcripts,
 )
+from evaluation.engines.recogniser import RecogniserSettings
 from evaluation.study.model import Study
 
 

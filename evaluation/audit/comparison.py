@@ -9,8 +9,8 @@ from evaluation.analysis.comparisons import pairs_of
 from evaluation.analysis.entities import by_label
 from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
 from evaluation.analysis.measures import Measures
-from evaluation.analysis.scored import scorer_for
 from evaluation.scoring.entities import EntityScorer, Tally
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.marks import Entity
 
 RATES = ("cer", "cer_raw", "cer_variants", "wer")

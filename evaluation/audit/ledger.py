@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,8 +25,6 @@ _COLUMNS = {
     "hyp": ("hypothesis",),
     **dict.fromkeys([*COUNTS, "proc_s"], ()),
 }
-_SEPARATOR = re.compile(r"\s\|\s")
-_LONE_BAR = re.compile(r"(?<!\S)\|(?!\S)")
 _HASH = rf"[0-9a-f]{{{HASH_DIGITS},64}}"
 
 
@@ -75,15 +72,6 @@ def read_ledger(path: Path, has_answers: bool = True) -> Ledger:
     if problems := [f"{path}, row {bad.idxmax()}: {fault}" for fault, bad in faults.items() if bad.any()]:
         raise InputError(*problems)
     return Ledger(path, cells.assign(ref_sha256=hashes.str[:HASH_DIGITS]))
-
-
-def reference_cell(reference: str, variants: Iterable[str]) -> str:
-    """A bar that stands alone in a text is doubled, so that it separates nothing. No rule counts punctuation."""
-    return " | ".join(_LONE_BAR.sub("||", text) for text in (reference, *variants))
-
-
-def spellings_in(cell: str) -> list[str]:
-    return _SEPARATOR.split(cell)
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from evaluation.analysis.scored import score_rows, scorer_for, with_details
+from evaluation.analysis.scored import score_rows, with_details
 from evaluation.analysis.votes import tidy_votes
 from evaluation.audit.figures import agree, shown
-from evaluation.audit.ledger import Ledger, read_ledger, spellings_in
+from evaluation.audit.ledger import Ledger, read_ledger
 from evaluation.audit.outcome import Outcome
 from evaluation.audit.own_run import (
     FORMAT,
@@ -21,9 +21,11 @@ from evaluation.audit.own_run import (
     run_figures,
 )
 from evaluation.audit.summary import SUMMARY, Summary
-from evaluation.files import cells
 from evaluation.files.spreadsheet import restore
 from evaluation.problems import InputError
+from evaluation.scoring.languages import scorer_for
+from evaluation.scoring.leaderboard import spellings_in
+from evaluation.study.entries import readings_in
 
 _NEEDED = ("listener", "system", "sentence", "score", "scorer", "cer_len", *OWN_COUNTS)
 
@@ -57,7 +59,7 @@ def check_own_run(ledger: Ledger, summary: Summary, copy: Mapping[str, str], out
 def _readings(summary: Summary, where: str) -> dict[str, str]:
     """By the signature that they give with today's rules."""
     try:
-        tables = [cells.readings(json.dumps(table)) for table in summary.own.get("scorers", {}).values()]
+        tables = [readings_in(json.dumps(table)) for table in summary.own.get("scorers", {}).values()]
     except (AttributeError, ValueError):
         raise InputError(f'{where}: "scorers" must give a study\'s readings for each signature.') from None
     return {scorer_for(text).signature: text for text in tables}

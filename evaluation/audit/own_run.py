@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -10,11 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.scored import scorer_for
 from evaluation.analysis.votes import scale_columns
-from evaluation.audit.ledger import csv_text, reference_cell
-from evaluation.files.text import nfc
-from evaluation.scoring.leaderboard import reference_hash
+from evaluation.audit.ledger import csv_text
+from evaluation.scoring.languages import scorer_for
+from evaluation.scoring.leaderboard import reference_cell, reference_hash
 
 FORMAT = 1
 OTHER_VOTES = "other_votes.csv"
@@ -30,8 +28,6 @@ OWN_COUNTS = {
 }
 TIMES = {"proc_s": "seconds", "audio_s": "clip_seconds"}
 KEPT = ("listener", "system", "sentence", "first_hearing", "held_out", "simulated", "category", "clip_sha256")
-
-_LONGEST_NAME = 50  # characters, of three or four bytes each in a file name
 
 
 def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
@@ -73,12 +69,6 @@ def rows_hash(rows: pd.DataFrame) -> str:
 def scorers_of(rows: pd.DataFrame) -> dict[str, Mapping[str, Any]]:
     """Each signature, with the study's own readings that a stranger needs to make the same scorer."""
     return {scorer_for(text).signature: json.loads(text or "{}") for text in sorted(set(rows["readings"]))}
-
-
-def file_name(name: str) -> str:
-    """Safe on every file system, even one that ignores case. A name that had to change gains a short hash."""
-    safe = re.sub(r"[^\w.+-]+", "_", nfc(name).lower())[:_LONGEST_NAME].strip(".")
-    return safe if safe == name else f"{safe}-{reference_hash(name)[:6]}"
 
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,11 +9,11 @@ import pandas as pd
 
 from evaluation.analysis.scored import LONGEST_TEXT
 from evaluation.analysis.votes import tidy_votes
-from evaluation.asr.transcripts.matching import relaxed_id
 from evaluation.audit.references import Reference
-from evaluation.files import cells
+from evaluation.files.ids import relaxed_id
 from evaluation.files.text import loose, one_line, some_of
 from evaluation.problems import InputError
+from evaluation.study.entries import entities_in
 
 MOST_SYSTEMS = 100
 MOST_TRANSCRIPTS = 1_000_000
@@ -102,7 +102,7 @@ def _require_scorable(reference: Reference) -> None:
     if max(map(len, reference.spellings)) > LONGEST_TEXT:
         raise InputError(f"{reference.where}: the reference is over the limit of {LONGEST_TEXT:,} characters.")
     try:
-        cells.entities(reference.entities)
+        entities_in(reference.entities)
     except ValueError as error:
         raise InputError(f"{reference.where}: entities {error}. Write them as name:label | name:label.") from None
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 import pandas as pd
 
 from evaluation.audit.figures import TOLERANCE, agree, rounding_of, shown
-from evaluation.audit.ledger import COUNTS, Ledger, spellings_in
-from evaluation.scoring.leaderboard import Distance, canonical, legacy
+from evaluation.audit.ledger import COUNTS, Ledger
+from evaluation.scoring.leaderboard import Distance, canonical, legacy, spellings_in
 
 CANONICAL, LEGACY = "canonical", "legacy"
 

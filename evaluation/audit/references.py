@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.asr.transcripts.importing import path_id, read_transcripts
-from evaluation.audit.ledger import reference_cell, spellings_in
 from evaluation.building.sentences import COLUMNS
 from evaluation.files import cells
 from evaluation.files.headers import Headers
@@ -16,7 +15,7 @@ from evaluation.files.spreadsheet import restore
 from evaluation.files.tables import DELIMITERS, HEADER_WITHIN, read_table
 from evaluation.files.text import loose, one_line, parse_json, read_text
 from evaluation.problems import InputError
-from evaluation.scoring.leaderboard import reference_hash
+from evaluation.scoring.leaderboard import reference_cell, reference_hash, spellings_in
 from evaluation.study.manifest_file import MANIFEST, read_manifest
 
 _COLUMNS = {

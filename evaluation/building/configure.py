@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from evaluation.files.text import loose, one_line, read_text
-from evaluation.problems import InputError
-from evaluation.study.entries import explain
+from evaluation.problems import InputError, explain
 from evaluation.study.manifest import unmet_needs
 from evaluation.study.manifest_file import FORMAT, read_manifest, write_document
-from evaluation.study.settings import Settings, Wording
+from evaluation.study.settings import Settings
+from evaluation.study.wording import Wording
 
 LONGEST_CONSENT = 50_000
 READY_QUESTIONS = {

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from evaluation.files.headers import Headers
-from evaluation.files.tables import DELIMITERS, HEADER_WITHIN, WORKBOOKS, read_only_column, read_table
-from evaluation.files.text import read_text
-from evaluation.problems import InputError
-from evaluation.study.entries import SentenceEntry, explain
+from evaluation.files.lists import read_list
+from evaluation.files.tables import read_table
+from evaluation.problems import InputError, explain
+from evaluation.study.entries import SentenceEntry
 
 MOST_SENTENCES = 50_000
 _FILE_NAME = ("file", "filename", "파일", "파일명", "파일 이름")
@@ -26,15 +24,9 @@ COLUMNS = {
     "kind": ("종류",),
     "held_out": ("비공개",),
 }
-_LIST_SUFFIXES = ("", ".txt", ".text")
-_SHEET_SUFFIXES = (".csv", ".tsv")
-_SEPARATOR = re.compile(f"[{DELIMITERS}]")
 # In prose a space follows a comma, unless it groups digits.
 _COLUMN_BREAK = re.compile(r"[\t|;]|,(?!\s|\d{3})|^[\w-]*\d,\s")
 _NUMBERED = re.compile(r"(?P<id>\d+)[.)]\s+(?P<text>.+)")
-_TITLE_LINES = 4
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-_SHEET_ROW = re.compile(rf"^(?:{_QUOTED.pattern}$|.*)", re.MULTILINE)  # a quoted cell may hold line breaks
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +62,7 @@ def read_sentences(path: Path) -> SentenceTable:
 
 def _read_cells(path: Path) -> tuple[dict[int, dict[str, str]], tuple[str, ...]]:
     """Each row's known cells, and the names of the other columns."""
-    if lines := _plain_list(path):
+    if lines := read_list(path, ("text", *COLUMNS["text"]), _COLUMN_BREAK):
         numbered = {row: match.groupdict() for row, line in lines.items() if (match := _NUMBERED.fullmatch(line))}
         return numbered if len(numbered) == len(lines) else {row: {"text": line} for row, line in lines.items()}, ()
     frame = read_table(path, COLUMNS, required=["text"])
@@ -80,34 +72,6 @@ def _read_cells(path: Path) -> tuple[dict[int, dict[str, str]], tuple[str, ...]]
     rows = frame.loc[: max(filled, default=0), known].itertuples()
     cells = {row: dict(zip(known, values, strict=True)) for row, *values in rows}
     return cells, tuple(name for name in frame.columns if name not in COLUMNS)
-
-
-def _plain_list(path: Path) -> dict[int, str]:
-    """The sentences of a file that has one a row, and nothing if the file has columns."""
-    suffix = path.suffix.lower()
-    headers = Headers(path, {"text": COLUMNS["text"]}, ["text"])
-    if suffix in WORKBOOKS:
-        return _below_header(read_only_column(path), headers)
-    if suffix not in _LIST_SUFFIXES + _SHEET_SUFFIXES:
-        return {}
-    text = read_text(path)
-    rows = _SHEET_ROW.findall(text) if suffix in _SHEET_SUFFIXES else text.split("\n")
-    lines = {row: line.strip() for row, line in enumerate(rows, 1) if line.strip()}
-    if any(
-        len(cells := _SEPARATOR.split(line)) > 1 and headers.fit(cells)
-        for line in islice(lines.values(), HEADER_WITHIN)
-    ):
-        return {}
-    body = _below_header(lines, headers)
-    breaks = sum(bool(_COLUMN_BREAK.search(line)) and not _QUOTED.fullmatch(line) for line in body.values())
-    if len(body) == len(lines) and breaks > len(body) / 2:
-        return {}
-    return {row: line[1:-1].replace('""', '"') if _QUOTED.fullmatch(line) else line for row, line in body.items()}
-
-
-def _below_header(lines: dict[int, str], headers: Headers) -> dict[int, str]:
-    header = next((row for row, line in islice(lines.items(), _TITLE_LINES) if headers.fit([line])), 0)
-    return {row: line for row, line in lines.items() if row > header}
 
 
 def _conflicts(table: SentenceTable) -> Iterator[str]:

@@ -6,7 +6,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from evaluation.asr.transcripts.stored import RecogniserSettings, Word, name_from
+from evaluation.engines.recogniser import RecogniserSettings, Word, name_from
 from evaluation.problems import InputError
 
 DEFAULT_MODEL = "large-v3-turbo"

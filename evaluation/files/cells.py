@@ -1,63 +1,82 @@
-"""Reads one cell of a table of votes, whether it came from the store, from a file as text, or through pandas."""
+"""One cell of a user's table: any value as text, and text as a number, a yes or no, or a list."""
 
 import json
 import math
 import re
 import unicodedata
-from typing import Any
+from datetime import date, time
 
-from pydantic import ValidationError
+from pydantic import BaseModel
 
-from evaluation.scoring.marks import Entity, Readings
-from evaluation.study.entries import SentenceEntry
+from evaluation.files.text import nfc
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
-_FLAGS = {
-    **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "예", "참"], True),
-    **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "아니요", "거짓"], False),
-}
+_YES = {"true", "t", "yes", "y", "1", "1.0", "o", "예", "네", "참", "비공개", "○", "✓"}
+_NO = {"false", "f", "no", "n", "0", "0.0", "아니요", "아니오", "거짓", "공개"}
 _DECIMAL_COMMA = re.compile(r"-?\d+,(\d{1,2}|\d{4,})")
 _COMMA_BEFORE_THREE = re.compile(r"-?\d+,\d{3}")
 
 
-def as_text(cell: Any) -> str:
-    """The cell as it would be written in a CSV file."""
-    if isinstance(cell, str):
-        return cell
-    if hasattr(cell, "tolist"):
-        cell = cell.tolist()
-    if isinstance(cell, list | tuple | dict):
-        return json.dumps(cell, ensure_ascii=False, default=_plain) if cell else ""
-    # pandas turns a column of whole numbers into floats when one is missing.
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+def as_text(value: object) -> str:
+    """A typed value as a cell of a CSV file holds it.
+
+    Null is "", 7.0 is "7", and booleans are true and false. A list of strings is joined by " | ", unless one of them
+    holds a bar. Any other list or object is JSON.
+    """
+    if isinstance(value, str):
+        return value
+    if hasattr(value, "tolist"):
+        return as_text(value.tolist())
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list | tuple) and all(isinstance(item, str) and "|" not in item for item in value):
+        return " | ".join(value)
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=_plain) if value else ""
+    if isinstance(value, float):
+        # pandas writes an empty cell as NaN, and then turns the column's whole numbers into floats.
+        return "" if math.isnan(value) else str(int(value)) if value.is_integer() else str(value)
+    return "" if value is None else value.isoformat() if isinstance(value, date | time) else str(value)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, Entity):
+def _plain(value: object) -> object:
+    if isinstance(value, BaseModel):
         return value.model_dump()
+    if isinstance(value, bytes):  # such as the audio in a Parquet file
+        return None
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def name(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell).strip()
+    return nfc(cell).strip()
 
 
 def is_missing(cell: str) -> bool:
     return cell.strip().casefold() in _MISSING
 
 
-def number(cell: str) -> float:
+def has_decimal_comma(cell: str) -> bool:
+    """Whether the cell's comma can only mark decimals, as in 4,5. The comma of 4,125 may mark thousands."""
+    return bool(_DECIMAL_COMMA.fullmatch(_digits(cell)))
+
+
+def number(cell: str, *, decimal_comma: bool = False) -> float:
+    """`decimal_comma` says that other cells of the column have one, which settles a cell such as 4,125."""
     if is_missing(cell):
         return math.nan
-    cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+    cell = _digits(cell)
+    unclear = _COMMA_BEFORE_THREE.fullmatch(cell)
     try:
-        value = float(cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell)
+        value = float(cell.replace(",", ".") if has_decimal_comma(cell) or (unclear and decimal_comma) else cell)
     except ValueError:
-        unclear = _COMMA_BEFORE_THREE.fullmatch(cell)
         raise ValueError("has a comma that may mark decimals or thousands" if unclear else "is not a number") from None
     if not abs(value) < 1e12:
         raise ValueError("is too large")
     return value
+
+
+def _digits(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
 
 
 def number_if_any(cell: str) -> float:
@@ -68,12 +87,12 @@ def number_if_any(cell: str) -> float:
 
 
 def flag(cell: str, default: bool = False) -> bool:
+    """Yes or no, in English or Korean. 비공개 (not public) is yes, since it is written under "held out"."""
     if is_missing(cell):
         return default
-    try:
-        return _FLAGS[name(cell).casefold()]
-    except KeyError:
-        raise ValueError("is neither true nor false") from None
+    if (word := name(cell).casefold()) not in _YES | _NO:
+        raise ValueError("is not a clear yes or no. Write yes (예), or leave it empty")
+    return word in _YES
 
 
 def items(cell: str) -> tuple[str, ...]:
@@ -84,21 +103,3 @@ def items(cell: str) -> tuple[str, ...]:
         listed = None
     parts = map(str, listed) if isinstance(listed, list) else cell.split("|")
     return tuple(dict.fromkeys(item for item in map(name, parts) if item))
-
-
-def entities(cell: str) -> tuple[Entity, ...]:
-    if is_missing(cell):
-        return ()
-    try:
-        return SentenceEntry.model_validate({"text": "any", "entities": cell}).entities
-    except ValidationError:
-        raise ValueError("is not a list of entities") from None
-
-
-def readings(cell: str) -> str:
-    if is_missing(cell):
-        return ""
-    try:
-        return Readings.model_validate_json(cell).model_dump_json()
-    except ValidationError:
-        raise ValueError("is not a study's readings as JSON") from None

@@ -2,10 +2,8 @@
 
 import csv
 import io
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from datetime import date, time
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evaluation.files.cells import as_text
 from evaluation.files.headers import Headers
 from evaluation.files.streams import batches
 from evaluation.files.text import nfc, parse_json, read_text, require_file
@@ -36,8 +35,7 @@ def read_table(path: Path | str, columns: Mapping[str, Sequence[str]], required:
     """A CSV, TSV, xlsx, JSON, JSONL or Parquet table as stripped NFC strings, indexed by the row that the user sees.
 
     `columns` maps each standard name to its aliases. Other columns keep their names; absent ones are not added.
-    Typed values are written as in a CSV export: null as "", 7.0 as "7", booleans as true and false, a list of
-    strings joined by " | ", and anything deeper as JSON.
+    Typed values are written as `cells.as_text` writes them.
     """
     path = Path(path)
     require_file(path)
@@ -204,20 +202,8 @@ def _strings(column: Any) -> Any:
     return pa.array([_cell(value) for value in column.to_pylist()], pa.string())
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, str):
-        return nfc(value).encode(errors="replace").decode()  # JSON can escape half of a surrogate pair
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if value is None or value != value:  # NaN is how pandas writes an empty cell
-        return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return _cell(" | ".join(value))
-    if isinstance(value, list | dict):
-        return _cell(json.dumps(value, ensure_ascii=False, default=lambda _: None))
-    return value.isoformat() if isinstance(value, date | time) else str(value)
+def _cell(value: object) -> str:
+    return nfc(as_text(value)).encode(errors="replace").decode()  # JSON can escape half of a surrogate pair
 
 
 def _tidy(frame: pd.DataFrame) -> pd.DataFrame:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from evaluation.files.lists import read_list
 from evaluation.files.tables import read_table
-from evaluation.files.text import loose, read_text
 from evaluation.listening.progress import Progress
 from evaluation.listening.records import Completion, ListenerRecord, Record, Vote, Withdrawal
 from evaluation.problems import InputError
@@ -25,11 +25,9 @@ class Standing:
 
 def read_participants(path: Path) -> list[str]:
     """The ids in a platform's export, or in a file of one id a line."""
-    lines = [] if path.suffix.lower() not in (".txt", ".csv", "") else read_text(path).split("\n")
-    lines = [id_ for line in lines if (id_ := line.strip(' \t,;"'))]
-    headers = {loose(name) for name in (_COLUMN, *_ALIASES)}
-    if not lines or any(loose(line) in headers or re.search(r"[,;\t|]", line) for line in lines):
-        lines = list(read_table(path, {_COLUMN: _ALIASES}, [_COLUMN])[_COLUMN])
+    listed = read_list(path, (_COLUMN, *_ALIASES), re.compile(r"[^,;\t|][,;\t|]+[^,;\t|]"))
+    lines = [line.strip(' \t,;"') for line in listed.values()]
+    lines = lines or list(read_table(path, {_COLUMN: _ALIASES}, [_COLUMN])[_COLUMN])
     if not any(lines):
         raise InputError(f"{path}: there are no participant ids in it.")
     return list(dict.fromkeys(filter(None, lines)))

@@ -1,7 +1,9 @@
 """Where one listener stands. It is rebuilt from the stored records alone."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
+from evaluation.listening.exclusion import broken_allowance
 from evaluation.listening.records import Completion, Vote
 from evaluation.listening.sampler import History
 
@@ -15,8 +17,7 @@ class Progress:
     sitting: int = 1
     position: int = 0  # trials answered in this sitting
     checks: int = 0  # attention checks among them
-    failures: int = 0
-    excluded: bool = False
+    failures: list[tuple[datetime, int]] = field(default_factory=list)  # when, and how many were allowed then
     enrolled: bool = False
     unblinded: bool = False
     completion: Completion | None = None
@@ -24,6 +25,10 @@ class Progress:
     @property
     def finished(self) -> bool:
         return self.completion is not None and self.completion.votes >= self.votes
+
+    @property
+    def excluded(self) -> bool:
+        return broken_allowance(allowed for _, allowed in sorted(self.failures)) is not None
 
     def next_place(self, sitting_length: int) -> tuple[int, int]:
         """The sitting and the position of the next vote."""
@@ -44,9 +49,8 @@ class Progress:
             self.checks += vote.kind == "attention"
         if vote.kind == "test":
             self.history.systems[vote.system] += 1
-        elif vote.allowed_failures is not None:
-            self.failures += not vote.attention_passed
-            self.excluded |= self.failures > vote.allowed_failures
+        elif vote.allowed_failures is not None and not vote.attention_passed:
+            self.failures.append((vote.time, vote.allowed_failures))
 
     def add_completion(self, completion: Completion) -> None:
         self.unblinded |= completion.systems_named

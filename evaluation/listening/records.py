@@ -6,10 +6,12 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from evaluation.scoring.marks import Entity
+from evaluation.study.listening_tests import TestName
 from evaluation.study.model import Kind
+from evaluation.study.scales import OVERALL
 from evaluation.study.settings import Reveal
 
-Rating = Annotated[int, Field(ge=0, le=10)]
+Rating = Annotated[int, Field(ge=int(OVERALL.low), le=int(OVERALL.high))]
 
 
 class Record(BaseModel):
@@ -79,6 +81,75 @@ class Vote(ListenerRecord):
     manifest_sha256: str = ""
 
 
+class Played(BaseModel):
+    """One clip of a trial."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    system: str
+    clip_sha256: str
+    seconds: float
+    plays: int
+    score: int | None = None  # None in a comparison, whose one score is the judgement's
+    anchor: bool = False
+
+
+class Judgement(ListenerRecord):
+    """The answer to any trial that a `Vote` cannot hold. Its fields mean what a `Vote`'s of the same name do.
+
+    It has a folder of its own, because the first release drops a line under votes/ that it cannot validate.
+    """
+
+    folder = "judgements"
+    identified_by = ("vote_id",)
+
+    vote_id: str
+    test: TestName
+    scale_low: int
+    scale_high: int
+    question: str  # in Korean, as it was shown
+    language: str
+    sentence: str
+    reference: str
+    variants: tuple[str, ...] = ()
+    category: str = ""
+    tags: tuple[str, ...] = ()
+    entities: tuple[Entity, ...] = ()
+    clips: tuple[Played, ...] = Field(min_length=1)  # in the page's order, without an open reference
+    score: int | None = None  # of a comparison: above zero where the second clip was better
+    heard: str | None = None  # None where the study has no dictation
+    errors: float | None = None
+    length: int | None = None
+    raw_errors: int | None = None
+    raw_length: int | None = None
+    scorer: str = ""
+    readings: str = ""
+    kind: Kind = "test"
+    attention_passed: bool | None = None
+    allowed_failures: int | None = None
+    first_hearing: bool = True
+    simulated: bool = False
+    held_out: bool = False
+    restricted: bool = False
+    unblinded: bool = False
+    reveal: Reveal = "none"
+    seconds: float
+    sitting: int
+    position: int
+    manifest_sha256: str = ""
+
+
+class Haste(ListenerRecord):
+    """Marks a vote or judgement that, by the server's clock, cannot have followed a whole hearing."""
+
+    folder = "hastes"
+    identified_by = ("vote_id",)
+
+    vote_id: str
+    cause: Literal["not_fetched", "too_soon"]
+    dropped: bool  # the study had declared that such votes do not count
+
+
 class Skip(ListenerRecord):
     """The listener said that the audio did not play."""
 
@@ -131,6 +202,22 @@ class Withdrawal(Record):
     listener: str
 
 
+class Decision(Record):
+    """Retires a system, closes the study, or reopens it. The analysis makes it, and the dealer follows it."""
+
+    folder = "decisions"
+    identified_by = ("study", "reopenings", "action", "system")
+
+    study: str
+    action: Literal["retire", "close", "reopen"]
+    system: str = ""  # the one that is retired
+    reason: Literal["worse", "alike", "settled", "best_found", "size_reached", "organiser"]
+    against: str = ""  # the system that it was worse than or alike to, or the best one
+    measure: str = ""
+    listeners: int = 0  # how many had been counted
+    reopenings: int = 0  # how often the study has been reopened, this decision included
+
+
 class StudyVersion(Record):
     folder = "studies"
     identified_by = ("study", "manifest_sha256")
@@ -141,5 +228,6 @@ class StudyVersion(Record):
 
 
 RECORD_CLASSES: dict[str, type[Record]] = {
-    kind.folder: kind for kind in (Vote, Skip, Enrolment, Completion, Withdrawal, StudyVersion)
+    kind.folder: kind
+    for kind in (Vote, Skip, Enrolment, Completion, Withdrawal, StudyVersion, Judgement, Haste, Decision)
 }

@@ -11,6 +11,8 @@ from rapidfuzz.distance import Levenshtein
 
 PUNCTUATION = string.punctuation + "…·“”‘’「」『』〈〉《》、。，．！？～"
 _DELETED = re.compile(rf"[\s{re.escape(PUNCTUATION)}]+")
+_SEPARATOR = re.compile(r"\s\|\s")
+_LONE_BAR = re.compile(r"(?<!\S)\|(?!\S)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,3 +69,12 @@ def legacy(reference: str, heard: str, variants: Iterable[str] = ()) -> Distance
 def reference_hash(cell: str) -> str:
     """What stands in a ledger for a reference that may not be shared. `cell` is its spellings, joined by " | "."""
     return hashlib.sha256(cell.encode()).hexdigest()[:16]
+
+
+def reference_cell(reference: str, variants: Iterable[str]) -> str:
+    """A bar that stands alone in a text is doubled, so that it separates nothing. No rule counts punctuation."""
+    return " | ".join(_LONE_BAR.sub("||", text) for text in (reference, *variants))
+
+
+def spellings_in(cell: str) -> list[str]:
+    return _SEPARATOR.split(cell)

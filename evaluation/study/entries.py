@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import (
@@ -16,27 +15,23 @@ from pydantic import (
     model_validator,
 )
 
+from evaluation.files import cells
 from evaluation.files.text import loose, one_line
-from evaluation.scoring.marks import Entity
+from evaluation.scoring.marks import Entity, Readings
 from evaluation.study.model import Kind
 
 LONGEST_SENTENCE = 1000
 LONGEST_NAME = 200
 
 _KINDS = {"본문항": "test", "평가": "test", "시험": "test", "테스트": "test", "연습": "practice", "주의": "attention"}
-_YES = {"true", "yes", "y", "1", "o", "예", "네", "참", "비공개", "○", "✓"}
-_NO = {"false", "no", "n", "0", "아니요", "아니오", "거짓", "공개", "-"}
 # A label starts with a letter, so that the colon of 3:30 is not taken for its mark.
 _LABELLED = re.compile(r"(.+):\s*([^\W\d][^:]*)")
 
 
 def _words(value: Any) -> Any:
     """Numbers are accepted because spreadsheets and JSON turn ids into them."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, str | int | float) and not isinstance(value, bool):
-        return one_line(str(value))
-    return value
+    is_plain = isinstance(value, str | int | float) and not isinstance(value, bool)
+    return one_line(cells.as_text(value)) if is_plain else value
 
 
 def _items(value: Any, separators: str = "|") -> Any:
@@ -60,10 +55,10 @@ def _entity(value: Any) -> Any:
 
 
 def _flag(value: Any) -> bool:
-    word = str(_words(value)).casefold()
-    if word not in _YES | _NO:
-        raise ValueError(f'"{value}" is not a clear yes or no. Write yes (예), or leave it empty')
-    return word in _YES
+    try:
+        return cells.flag(one_line(cells.as_text(value)))
+    except ValueError as error:
+        raise ValueError(f'"{value}" {error}') from None
 
 
 Words = Annotated[str, BeforeValidator(_words)]
@@ -98,6 +93,7 @@ class SentenceEntry(Entry):
     entities: Annotated[tuple[Annotated[Entity, BeforeValidator(_entity)], ...], BeforeValidator(_items)] = ()
     kind: Kind = "test"
     held_out: Flag = False
+    expected: int | None = None  # the score that a spoken attention check tells the listener to choose
 
     @field_validator("kind", mode="before")
     @classmethod
@@ -144,15 +140,19 @@ class SystemEntry(Entry):
     seed: int | None = None
 
 
-def explain(error: ValidationError, where: str) -> Iterator[str]:
-    """One line for each fault that pydantic found."""
-    for fault in error.errors():
-        field = ".".join(part for part in fault["loc"] if isinstance(part, str))
-        if fault["type"] == "missing":
-            yield f'{where}: "{field}" is missing or empty. Fill it in.'
-        elif fault["type"] == "extra_forbidden":
-            yield f'{where}: "{field}" is not a known name. Correct its spelling or remove it.'
-        elif fault["type"] == "value_error":
-            yield f"{where}{f', {field}' if field else ''}: {fault['msg'].removeprefix('Value error, ')}."
-        else:
-            yield f"{where}{f', {field}' if field else ''}: {fault['msg']}, not {str(fault['input'])[:40]!r}."
+def entities_in(cell: str) -> tuple[Entity, ...]:
+    if cells.is_missing(cell):
+        return ()
+    try:
+        return SentenceEntry.model_validate({"text": "any", "entities": cell}).entities
+    except ValidationError:
+        raise ValueError("is not a list of entities") from None
+
+
+def readings_in(cell: str) -> str:
+    if cells.is_missing(cell):
+        return ""
+    try:
+        return Readings.model_validate_json(cell).model_dump_json()
+    except ValidationError:
+        raise ValueError("is not a study's readings as JSON") from None

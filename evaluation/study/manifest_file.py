@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from evaluation.files.streams import replacing
 from evaluation.files.text import parse_json, read_text
-from evaluation.problems import InputError
-from evaluation.study.entries import ClipEntry, Entry, Name, SystemEntry, Words, explain
+from evaluation.problems import InputError, explain
+from evaluation.study.entries import ClipEntry, Entry, Name, SystemEntry, Words
 from evaluation.study.settings import Settings
 
 FORMAT = 1
@@ -81,7 +81,10 @@ def text_id(text: str) -> str:
 def read_manifest(folder_or_manifest: Path | str) -> Manifest:
     """Raises InputError only for a file that is no manifest at all. Other faults are in `problems`."""
     path = find_manifest(folder_or_manifest)
-    text = read_text(path)
+    return parse_manifest(read_text(path), path)
+
+
+def parse_manifest(text: str, path: Path) -> Manifest:
     document = _parse_document(text, path)
     manifest = Manifest(path, text, document)
 

@@ -37,6 +37,7 @@ class Clip:
     entities: tuple[Entity, ...] = ()
     kind: Kind = "test"
     held_out: bool = False
+    expected: int | None = None  # the score that a spoken attention check tells the listener to choose
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Study:
     settings: Settings = field(default_factory=Settings)
     manifest_text: str = ""
     manifest_sha256: str = ""
+    # By sentence, then by REFERENCE, LOW_ANCHOR, MID_ANCHOR or RUINED. They belong to no system.
+    companions: dict[str, dict[str, Clip]] = field(default_factory=dict)
 
     @cached_property
     def answer_limit(self) -> int:

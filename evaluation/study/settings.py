@@ -2,60 +2,33 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from evaluation.files.text import loose
+from evaluation.scoring.languages import DEFAULT_LANGUAGE
 from evaluation.scoring.marks import Readings
+from evaluation.study.listening_tests import TESTS, ListeningTest, TestName
+from evaluation.study.scales import SEPARATE, Scale, parse_range
+from evaluation.study.wording import Strict, Text, Wording
 
 Reveal = Literal["none", "answer", "all"]
-Scale = Literal["naturalness", "clarity"]
-
-
-class _Strict(BaseModel):
-    # A misspelt setting must not be ignored: it could change what a paid crowd is asked.
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_typed(cls, value: Any) -> Any:
-        return cls.tidy(value) if isinstance(value, dict) else value
-
-    @classmethod
-    def tidy(cls, written: dict[str, Any]) -> dict[str, Any]:
-        """Names in their one spelling, so that Max-Plays is max_plays, and without nulls, which mean the default."""
-        names = {loose(name): name for name in cls.model_fields}
-        # A name that is also there in its own spelling stays as typed, and is refused.
-        spelled = {key: name for key in written if (name := names.get(loose(key), key)) not in written}
-        return {spelled.get(key, key): value for key, value in written.items() if value is not None}
+ScaleName = Literal["naturalness", "clarity"]
 
 
 def _keyword(value: Any) -> Any:
     return loose(value) if isinstance(value, str) else value
 
 
-class Wording(_Strict):
-    """Text for listeners. Without an English version, everyone reads the Korean."""
-
-    ko: str = Field(min_length=1)
-    en: str = ""
-
-
-def _plain_string_is_korean(value: Any) -> Any:
-    return {"ko": value} if isinstance(value, str) else value
-
-
-Text = Annotated[Wording, BeforeValidator(_plain_string_is_korean)]
-
-
-class Question(_Strict):
+class Question(Strict):
     id: str = Field(min_length=1)
     text: Text
     choices: tuple[Text, ...] = Field(default=(Wording(ko="예", en="Yes"), Wording(ko="아니요", en="No")), min_length=2)
 
 
-class Attention(_Strict):
+class Attention(Strict):
     """Clips with a known answer, and the rule by which failing them excludes a listener."""
 
     rate: float = Field(default=0.1, gt=0, le=0.5)
@@ -66,7 +39,7 @@ class Attention(_Strict):
         return max(1, round(self.rate * sitting_length))
 
 
-class Crowd(_Strict):
+class Crowd(Strict):
     """A recruiting platform, such as Prolific."""
 
     parameter: str = Field(default="PROLIFIC_PID", min_length=1)
@@ -81,20 +54,72 @@ class Crowd(_Strict):
         return url.strip()
 
 
-class Settings(_Strict):
+class Condition(Strict):
+    """How `build` degraded every clip, so that dictation can tell good voices apart."""
+
+    noise_db: float | None = None  # the signal-to-noise ratio of speech-shaped noise
+    telephone: bool = False
+    seed: int = 0
+
+
+def _ends(value: Any) -> Any:
+    return parse_range(value) if isinstance(value, str) else value
+
+
+class Settings(Strict):
+    test: Annotated[TestName, BeforeValidator(_keyword)] = "dictation"
+    language: str = DEFAULT_LANGUAGE
+    scale: Annotated[tuple[int, int], BeforeValidator(_ends)] | None = None
+    ask: Text | None = None  # the question above the scale
+    labels: tuple[Text, ...] = ()
+    dictation: bool | None = None  # None leaves it to the test
+    baseline: str = ""  # comparisons set each other system against this one
+    condition: Condition | None = None
     reveal: Annotated[Reveal, BeforeValidator(_keyword)] = "none"
     sitting: int = Field(default=20, ge=1, le=1000)
     max_plays: int | None = Field(default=None, ge=1)
     target_votes: int | None = Field(default=None, ge=1)
-    scales: tuple[Annotated[Scale, BeforeValidator(_keyword)], ...] = ()
+    listeners: int | None = Field(default=None, ge=2)  # the study closes at this size
+    stop_when: Annotated[Literal["best", "settled"], BeforeValidator(_keyword)] | None = None
+    margins: dict[str, Annotated[float, Field(gt=0)]] = Field(default={})  # by measure: closer systems are alike
+    scales: tuple[Annotated[ScaleName, BeforeValidator(_keyword)], ...] = ()
     consent: Text | None = None
     questions: tuple[Question, ...] = ()
     sound_check: bool = False
     practice: int = Field(default=0, ge=0, le=20)
     attention: Attention | None = None
     crowd: Crowd | None = None
+    invited: bool = False  # nobody votes without a link from `kolisten invite`
+    drop_hasty: bool = False  # `build` turns it on for a new study
+    recruitment: str = ""  # how listeners were found, for the methods paragraph
     restricted: bool = False  # the references may not be shared
     readings: Readings = Readings()
+
+    @property
+    def listening_test(self) -> ListeningTest:
+        return TESTS[self.test]
+
+    @property
+    def dictates(self) -> bool:
+        return self.listening_test.dictates if self.dictation is None else self.dictation
+
+    @property
+    def scales_asked(self) -> tuple[Scale, ...]:
+        """The scales of a trial, worded as the page shows them."""
+        if self.scales:
+            return tuple(SEPARATE[name] for name in self.scales)
+        usual = self.listening_test.scale
+        low, high = self.scale or (usual.low, usual.high)
+        # A label for each point does not fit a scale of another length, but its ends do.
+        kept = usual.labels if high - low == usual.high - usual.low else (usual.labels[0], usual.labels[-1])
+        return (replace(usual, low=low, high=high, question=self.ask or usual.question, labels=self.labels or kept),)
+
+    @property
+    def writes_votes(self) -> bool:
+        """Whether a `Vote` can hold this study's answers. Those of any other study are `Judgement`s."""
+        usual = self.listening_test.scale
+        own_scale = self.scale not in (None, (usual.low, usual.high)) or self.ask or self.labels
+        return self.listening_test.dictates and self.dictates and not own_scale
 
     @model_validator(mode="after")
     def _nothing_twice(self) -> "Settings":

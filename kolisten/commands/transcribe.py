@@ -75,7 +75,7 @@ def _run(study: "Study", model: str, device: str, name: str, redo: bool) -> None
 def _import(study: "Study", source: Path, name: str, system: str | None, segments: bool, redo: bool) -> None:
     from evaluation.asr.transcripts.importing import read_transcripts
     from evaluation.asr.transcripts.matching import match_clips, store_transcripts
-    from evaluation.asr.transcripts.stored import name_from
+    from evaluation.engines.recogniser import name_from
 
     matched = match_clips(study, read_transcripts(source, segments), source, system)
     name = name or name_from(source.resolve().name if source.is_dir() else source.stem)
@@ -87,7 +87,7 @@ def _import(study: "Study", source: Path, name: str, system: str | None, segment
 def _import_metrics(study: "Study", source: Path, columns: list[str], system: str | None, redo: bool) -> None:
     from evaluation.asr.transcripts.importing import read_metric
     from evaluation.asr.transcripts.matching import match_clips, store_metric
-    from evaluation.asr.transcripts.stored import name_from
+    from evaluation.engines.recogniser import name_from
 
     # All are read first, so that a fault in one stores none.
     metrics = {name_from(column): match_clips(study, read_metric(source, column), source, system) for column in columns}

@@ -16,7 +16,6 @@ from evaluation.audit.own_run import (
     FORMAT,
     HYP_WARNING,
     OTHER_VOTES,
-    file_name,
     rows_hash,
     run_figures,
     run_tables,
@@ -24,6 +23,7 @@ from evaluation.audit.own_run import (
 )
 from evaluation.audit.runs import LEDGER_PREFIX, LOG, RUN_PREFIX, RUNS, Run
 from evaluation.audit.summary import SUMMARY, summary_of
+from evaluation.files.names import file_name
 from evaluation.problems import InputError
 from evaluation.study.model import Study
 from kolisten.output import json_text, write_files

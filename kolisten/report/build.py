@@ -7,10 +7,12 @@ from typing import Any
 import pandas as pd
 
 from evaluation.analysis.analyse import Analysis, analyse_tidy
-from evaluation.analysis.scored import Progress, scorer_for
+from evaluation.analysis.scored import Progress
 from evaluation.analysis.selection import studies_in
 from evaluation.analysis.votes import scale_columns, tidy_votes
+from evaluation.analysis.withheld import mark_withheld
 from evaluation.asr.results import AsrResults, analyse_asr
+from evaluation.scoring.languages import scorer_for
 from evaluation.study.model import Study
 from kolisten.report import sections
 from kolisten.report.asr import asr_json
@@ -90,9 +92,8 @@ def _with_marks_of(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     """A sentence that was held out, or a study that was restricted, after the votes were cast is protected too."""
     held_out = table["held_out"] | table["sentence"].isin({clip.sentence for clip in study.clips if clip.held_out})
     anchors = {name for name, system in study.systems.items() if system.anchor}
-    return table.assign(
+    return mark_withheld(table, study).assign(
         held_out=held_out,
-        withheld=table["withheld"] | held_out | study.settings.restricted,
         anchor=table["anchor"] | table["system"].isin(anchors),
     )
 

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from evaluation.analysis.confusions import confusions
-from evaluation.analysis.scored import Progress, score_rows, scorer_for, with_details
+from evaluation.analysis.scored import Progress, score_rows, with_details
 from evaluation.audit.comparison import ALL, entity_scores, keyword_scores, paired_differences, system_figures
-from evaluation.audit.ledger import reference_cell
 from evaluation.audit.pairing import Paired
-from evaluation.scoring.leaderboard import reference_hash
+from evaluation.scoring.languages import scorer_for
+from evaluation.scoring.leaderboard import reference_cell, reference_hash
 from evaluation.scoring.marks import Entity
 from kolisten.output import json_text, printable, write_files
 from kolisten.report.figures import figure

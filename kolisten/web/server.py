@@ -6,17 +6,14 @@ import threading
 import time
 from random import Random
 
-import gradio as gr
-from starlette.middleware import Middleware
-
 from evaluation.listening.dealer import Dealer
 from evaluation.study.model import Study
 from kolisten.environment import Environment
 from kolisten.secret import open_keyring, settle_secret
-from kolisten.web.http import RequestLimit
 from kolisten.web.listening import Listening
 from kolisten.web.organiser import Organiser
-from kolisten.web.routes import STATIC, TEMPLATES, listener_routes
+from kolisten.web.page import launch_page
+from kolisten.web.routes import listener_routes
 from kolisten.web.store import Store
 from storage.database import Database
 from storage.sync import Sync
@@ -48,20 +45,7 @@ def serve(study: Study, environment: Environment, host: str | None, port: int | 
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
-    _, address, _ = _page().launch(
-        server_name=host,
-        server_port=port,
-        share=share,
-        prevent_thread_lock=True,
-        ssr_mode=False,
-        run_history=False,
-        enable_monitoring=False,
-        footer_links=[],
-        # System fonts: the default theme would send every listener's address to a font service.
-        theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
-        head=f"<style>{(STATIC / 'page.css').read_text(encoding='utf-8')}</style>",
-        app_kwargs={"routes": routes, "middleware": [Middleware(RequestLimit)]},
-    )
+    address = launch_page(study, routes, host, port, share=share)
     log.info("Listeners: %s", address)
     if environment.organiser_password:
         log.info("Organiser: %sorganiser", address)
@@ -70,17 +54,6 @@ def serve(study: Study, environment: Environment, host: str | None, port: int | 
     store.close()
     if sync:
         sync.stop(STOP_PATIENCE_SECONDS)
-
-
-def _page() -> gr.Blocks:
-    page = gr.Blocks(title="한국어 음성 듣기 평가", analytics_enabled=False)
-    with page:
-        gr.HTML(
-            html_template=(TEMPLATES / "listener.html").read_text(encoding="utf-8"),
-            js_on_load=(TEMPLATES / "on_load.js").read_text(encoding="utf-8"),
-            apply_default_css=False,
-        )
-    return page
 
 
 def _say_where_votes_go(store: Store) -> None:

@@ -37,7 +37,7 @@ def test_imports_run_one_way(package, barred):
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    for page in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 

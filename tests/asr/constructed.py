@@ -7,7 +7,7 @@ import pandas as pd
 import soundfile
 
 from evaluation.asr.transcripts.matching import store_transcripts
-from evaluation.asr.transcripts.stored import Word
+from evaluation.engines.recogniser import Word
 from evaluation.study.manifest import load_study
 from tests.helpers import write_study
 

@@ -1,6 +1,5 @@
 """Gives imported transcripts and metrics to the study's clips."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,9 @@ from typing import Generic, TypeVar
 
 from evaluation.asr.transcripts.importing import path_id
 from evaluation.asr.transcripts.running import refuse_other_settings
-from evaluation.asr.transcripts.stored import Measurement, RecogniserSettings, RowFile, Transcript
+from evaluation.asr.transcripts.stored import Measurement, RowFile, Transcript
+from evaluation.engines.recogniser import RecogniserSettings
+from evaluation.files.ids import relaxed_id
 from evaluation.problems import InputError
 from evaluation.study.model import Clip, Study
 
@@ -99,11 +100,6 @@ def _names(clip: Clip) -> Iterable[str]:
     files = ["/".join(parts[start:]) for start in range(len(parts))]
     joined = [f"{clip.system}{joint}{clip.sentence}" for joint in "/_-"]
     return {clip.sentence, f"{clip.system}/{parts[-1]}", *joined, *files}
-
-
-def relaxed_id(name: str) -> str:
-    """Spreadsheets drop leading zeros, and file systems change case."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", name.casefold())
 
 
 def _first_few(problems: list[str], most: int = 10) -> list[str]:

@@ -1,25 +1,12 @@
 """Runs a recogniser over a study's clips, and goes on where an earlier run stopped."""
 
 import time
-from pathlib import Path
-from typing import Protocol
 
-from evaluation.asr.transcripts.stored import RecogniserSettings, RowFile, Transcript, Word
+from evaluation.asr.transcripts.stored import RowFile, Transcript
+from evaluation.engines.recogniser import Recogniser, RecogniserSettings
 from evaluation.problems import InputError
 from evaluation.study.model import Clip, Study
 from evaluation.tracking import Track, untracked
-
-
-class Recogniser(Protocol):
-    @property
-    def settings(self) -> RecogniserSettings:
-        """All that decides what it writes. Transcripts with different settings never share a name."""
-
-    def load(self) -> None:
-        """Do the slow preparation, so that it does not count as the first clip's processing time."""
-
-    def hear(self, audio: Path) -> tuple[str, tuple[Word, ...]]:
-        """The text, and its words with their times."""
 
 
 def transcribe_study(

@@ -12,22 +12,12 @@ from typing import ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 
+from evaluation.engines.recogniser import RecogniserSettings, Word
 from evaluation.files.streams import replacing
-from evaluation.files.text import nfc
 from evaluation.problems import InputError
 from evaluation.study.model import Clip, Study
 
-RecogniserSettings = dict[str, str | int | float | bool]
-
 _NAME = re.compile(r"\w[\w.+-]{0,59}")
-
-
-class Word(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    text: str
-    start: FiniteFloat
-    end: FiniteFloat
 
 
 class ClipRow(BaseModel):
@@ -140,11 +130,6 @@ class RowFile(Generic[Row]):
     def append(self, row: Row) -> None:
         with self.path.open("ab") as file:
             file.write(_line(row))
-
-
-def name_from(text: str) -> str:
-    """A name for a recogniser or metric, from that of its model, file or column."""
-    return re.sub(r"[^\w.+-]+", "-", nfc(text)).strip(".+-")[:50]
 
 
 def load_transcripts(study: Study) -> dict[str, Stored[Transcript]]:
