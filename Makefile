@@ -1,13 +1,18 @@
 # Each target makes its own virtual environment. Choose another Python with `make run PYTHON=python3.12`.
 PYTHON ?= python3
+PYTEST = .venv-test/bin/python -m pytest -n auto --dist loadfile
 
-.PHONY: run test
+.PHONY: run test quick
 
 run: .venv-run/installed
 	.venv-run/bin/python app.py
 
 test: .venv-test/installed
-	.venv-test/bin/python -m pytest
+	$(PYTEST)
+
+# No browser, server or model.
+quick: .venv-test/installed
+	$(PYTEST) -m "not slow"
 
 .venv-run/installed: requirements.txt | .venv-run/bin/pip
 	.venv-run/bin/pip install -r requirements.txt
