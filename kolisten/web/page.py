@@ -5,8 +5,8 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 
 from evaluation.study.model import Study
+from kolisten.web.assets import STATIC, TEMPLATES, asset_routes
 from kolisten.web.http import RequestLimit
-from kolisten.web.routes import STATIC, TEMPLATES
 
 
 def launch_page(study: Study, routes: list[BaseRoute], host: str | None, port: int | None, *, share: bool) -> str:
@@ -23,7 +23,7 @@ def launch_page(study: Study, routes: list[BaseRoute], host: str | None, port: i
         # System fonts: the default theme would send every listener's address to a font service.
         theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
         head=f"<style>{(STATIC / 'page.css').read_text(encoding='utf-8')}</style>",
-        app_kwargs={"routes": routes, "middleware": [Middleware(RequestLimit)]},
+        app_kwargs={"routes": [*routes, *asset_routes()], "middleware": [Middleware(RequestLimit)]},
     )
     return address
 
