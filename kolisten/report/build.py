@@ -16,6 +16,7 @@ from evaluation.scoring.languages import scorer_for
 from evaluation.study.model import Study
 from kolisten.report import sections
 from kolisten.report.asr import asr_json
+from kolisten.report.facts import Input, StudyName
 from kolisten.report.findings import findings, notices
 from kolisten.report.plain import plain
 from kolisten.report.templating import render_text
@@ -33,11 +34,13 @@ class Report:
     analysis: Analysis
     study: Study | None
     asr: AsrResults
+    study_name: StudyName
+    input: Input
     document: dict[str, Any]  # the content of report.json
 
     @property
     def votes_sha256(self) -> str:
-        return str(self.document["input"]["votes_sha256"])
+        return self.input.votes_sha256
 
 
 def build_report(votes: pd.DataFrame, study: Study | None = None, skips: pd.DataFrame | None = None) -> Report:
@@ -62,17 +65,15 @@ def report_on(
         skips = skips[skips["study"] == study_id]
     rows = analysis.rows
     asr = analyse_asr(study, rows)
+    name = StudyName(study_id or None, study.title if study else None, study.manifest_sha256 if study else None)
+    given = Input(file_sha256, _content_hash(table), others)
 
     document = plain(
         {
             "format": FORMAT,
-            "study": {
-                "id": study_id or None,
-                "title": study.title if study else None,
-                "manifest_sha256": study.manifest_sha256 if study else None,
-            },
+            "study": name,
             "simulated": rows["simulated"].any(),
-            "input": {"sha256": file_sha256, "votes_sha256": _content_hash(table), "other_studies": others},
+            "input": given,
             "scorers": [scorer_for(readings).signature for readings in sorted(set(rows["readings"])) or [""]],
             **sections.design(analysis, study),
             **sections.results(analysis),
@@ -85,7 +86,7 @@ def report_on(
     document["notices"] = notices(document)
     document["findings"] = findings(document)
     document["methods"] = render_text("methods.txt", **document)
-    return Report(analysis, study, asr, document)
+    return Report(analysis, study, asr, name, given, document)
 
 
 def _with_marks_of(study: Study, table: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kolisten.report.translation import _
+from kolisten.report.translation import counted as counted
+
 ABSENT = "–"
 
 _NUMBERS: dict[str, Callable[[float], str]] = {
@@ -51,7 +54,8 @@ def figure(row: Mapping[str, Any], key: str, kind: str) -> Figure:
         best, worst = row.get(f"{key}_best"), row.get(f"{key}_worst")
         return Figure(written(best, "count") if best == worst else f"{best}–{worst}")
     low, high = (row.get(end if key == "difference" else f"{key}_{end}") for end in ("low", "high"))
-    return Figure(written(row.get(key), kind), "" if low is None else f"{written(low, kind)} to {written(high, kind)}")
+    interval = "" if low is None else _("{low} to {high}", low=written(low, kind), high=written(high, kind))
+    return Figure(written(row.get(key), kind), interval)
 
 
 def filled(rows: Sequence[Mapping[str, Any]], columns: Sequence[Sequence[str]]) -> list[Column]:
@@ -83,7 +87,3 @@ def shown_measures(document: Mapping[str, Any]) -> list[str]:
 
 def change(expected: str, heard: str, count: int) -> str:
     return f"{expected or '∅'}→{heard or '∅'}\N{NO-BREAK SPACE}({count:,})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

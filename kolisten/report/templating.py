@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from kolisten.report import figures, layout
+from kolisten.report.translation import _, counted
 
 # An underscore inside a word means nothing to Markdown. The last two would start a link.
 _MARKDOWN_MARKS = re.compile(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -33,9 +34,10 @@ def _environment(suffix: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(figure=figures.figure, filled=figures.filled, kind_of=figures.kind_of, layout=layout)
+    environment.globals.update(_=_)
     environment.filters.update(
         written=figures.written,
-        counted=figures.counted,
+        counted=counted,
         measure_name=figures.measure_name,
         measure_title=figures.measure_title,
         one_line=lambda markup: Markup(" ".join(markup.split())),
