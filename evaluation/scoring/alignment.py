@@ -6,10 +6,9 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.folding import Span, origins, said_characters
-from evaluation.scoring.korean.numerals import Choices
-from evaluation.scoring.korean.reader import Utterance
-from evaluation.scoring.leaderboard import normalise
+from evaluation.scoring.folding import Span
+from evaluation.scoring.lattice import Choices
+from evaluation.scoring.utterance import Utterance
 
 Operation = Literal["equal", "substitute", "delete", "insert"]
 Marks = tuple[tuple[str, bool], ...]
@@ -27,7 +26,7 @@ class Step(NamedTuple):
 
 def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> tuple[Step, ...]:
     left, right = "".join(said), "".join(heard)
-    left_spans, right_spans = typed_spans(reference, said), typed_spans(answer, heard)
+    left_spans, right_spans = reference.typed_spans(said), answer.typed_spans(heard)
     steps: list[Step] = []
     for tag, start, end, heard_start, heard_end in Levenshtein.opcodes(left, right).as_list():
         if tag == "delete":
@@ -46,32 +45,6 @@ def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices
 def _gap(spans: list[Span], index: int) -> Span:
     position = spans[index - 1][1] if index else 0
     return position, position
-
-
-def folded_spans(utterance: Utterance, choices: Choices) -> list[Span]:
-    """For each spoken character, its part of the folded text. All the syllables of a number share the number's."""
-    text, keep = utterance.folded, normalise if utterance.is_foreign else said_characters
-    spans: list[Span] = []
-    position = 0
-    ends = [*((piece.start, piece.end) for piece in utterance.pieces), (len(text), len(text))]
-    for (start, end), reading in zip(ends, (*choices[1::2], ""), strict=True):
-        for at in range(position, start):
-            character = text[at]
-            if "가" <= character <= "힣":
-                spans.append((at, at + 1))
-            elif character != " ":
-                spans += [(at, at + 1)] * len(keep(character))
-        spans += [(start, end)] * len(reading)
-        position = end
-    return spans
-
-
-def typed_spans(utterance: Utterance, choices: Choices) -> list[Span]:
-    spans = folded_spans(utterance, choices)
-    if utterance.typed == utterance.folded:
-        return spans
-    source = [*origins(utterance.typed), (len(utterance.typed),) * 2]
-    return [(source[start][0], source[end - 1][1] if start < end else source[start][0]) for start, end in spans]
 
 
 def marks(text: str, differing: Iterable[Span]) -> Marks:

@@ -1,6 +1,5 @@
 """How well the names that matter in a sentence come through."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,11 +10,9 @@ from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring.alignment import Step
 from evaluation.scoring.folding import Span
-from evaluation.scoring.korean.counters import PARTICLES
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.marks import Entity
-from evaluation.scoring.scorer import Scorer, as_tuple, default_scorer
-
-_ATTACHED = re.compile(f"{PARTICLES}|님|씨|들|쪽")
+from evaluation.scoring.scorer import Scorer, as_tuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +58,8 @@ def _ratio(count: int, total: int) -> float | None:
 class _Side:
     """One side of an alignment: its spoken text, and the step and the word of each syllable."""
 
-    def __init__(self, typed: str, syllables: Iterable[tuple[str, Span]]) -> None:
+    def __init__(self, typed: str, syllables: Iterable[tuple[str, Span]], scorer: Scorer) -> None:
+        self._attached = scorer.attached
         self.steps: list[int] = []
         self.breaks = {0}
         said: list[str] = []
@@ -74,10 +72,10 @@ class _Side:
                 self.steps.append(step)
                 previous_end = end
         self.text = "".join(said)
-        self.breaks.add(len(said))
+        self.breaks.update([len(said)] if scorer.language.has_words else range(len(said) + 1))
 
     def ends_word(self, position: int) -> bool:
-        return position in self.breaks or bool(_ATTACHED.match(self.text, position))
+        return position in self.breaks or bool(self._attached and self._attached.match(self.text, position))
 
 
 class _Mention(NamedTuple):
@@ -97,7 +95,7 @@ class EntityScorer:
     """`vocabulary` is every entity of the study, so that one heard in place of another is noticed."""
 
     def __init__(self, vocabulary: Iterable[Entity], scorer: Scorer | None = None) -> None:
-        self._scorer = scorer or default_scorer()
+        self._scorer = scorer or scorer_for()
         self._vocabulary = self._index(vocabulary)
         self._expected = lru_cache(maxsize=4096)(self._find_expected)
 
@@ -114,7 +112,7 @@ class EntityScorer:
             return dict(tallies)
 
         steps = result.alignment
-        answer = _Side(heard, ((step.heard, step.heard_span) for step in steps))
+        answer = _Side(heard, ((step.heard, step.heard_span) for step in steps), self._scorer)
         mentions = _mentions(answer, self._vocabulary)
         for entity, span, length, forms in expected:
             start, end = _counterpart(steps, span, answer)
@@ -148,7 +146,7 @@ class EntityScorer:
         self, reference: str, entities: tuple[Entity, ...] | None, variants: tuple[str, ...]
     ) -> list[_Expected]:
         steps = self._scorer.score(reference, reference).alignment
-        side = _Side(reference, ((step.reference, step.reference_span) for step in steps))
+        side = _Side(reference, ((step.reference, step.reference_span) for step in steps), self._scorer)
         if entities is None:
             mentions = _mentions(side, self._vocabulary)
         else:
@@ -167,7 +165,7 @@ class EntityScorer:
 
     def _respelling(self, reference: str, span: Span, variant: str) -> str:
         steps = self._scorer.score(reference, variant).alignment
-        side = _Side(variant, ((step.heard, step.heard_span) for step in steps))
+        side = _Side(variant, ((step.heard, step.heard_span) for step in steps), self._scorer)
         return side.text[slice(*_counterpart(steps, span, side))]
 
 

@@ -77,3 +77,8 @@ def _fold_character(character: str) -> str:
     return "".join(
         _LOOK_ALIKES.get(part, part if part.isascii() or part == "İ" else part.lower()) for part in character
     )
+
+
+def folded_length(text: str) -> int:
+    """The length that a limit should apply to. Folding can make a text longer: ㎯ becomes the six characters rad/s²."""
+    return max(len(text), len(fold(text)))

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.korean.numerals import Choices
-
 if TYPE_CHECKING:
     from evaluation.scoring.grid import Graph
+
+Choices = tuple[str, ...]
 
 # Up to here, listing the readings and trying every pair is quicker than the polynomial search.
 _ALWAYS_LISTED = 16

@@ -2,20 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
+from math import nan
 
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring.alignment import Marks, Step, align, marks
-from evaluation.scoring.korean.numerals import Choices
-from evaluation.scoring.korean.reader import Utterance
-from evaluation.scoring.korean.sounds import sounds
-from evaluation.scoring.lattice import closest
+from evaluation.scoring.language import Language
+from evaluation.scoring.lattice import Choices, closest
 from evaluation.scoring.leaderboard import rate, rescale
+from evaluation.scoring.utterance import Utterance
 from evaluation.scoring.words import count_words, word_distance
-
-# A study has few references and many answers.
-_reference_sounds = lru_cache(maxsize=4096)(sounds)
 
 
 @dataclass(frozen=True)
@@ -33,6 +30,7 @@ class Score:
     _reference: Utterance = field(repr=False, compare=False)
     _matched: Utterance = field(repr=False, compare=False)
     _answer: Utterance = field(repr=False, compare=False)
+    _language: Language = field(repr=False, compare=False)
 
     @property
     def cer(self) -> float:
@@ -84,14 +82,17 @@ class Score:
 
     @property
     def wer(self) -> float:
+        """NaN in a language that is written without spaces."""
         return rate(self.word_errors, self.word_length)
 
     @cached_property
     def word_length(self) -> int:
-        return count_words(self._reference)
+        return count_words(self._reference) if self._language.has_words else 0
 
     @cached_property
     def word_errors(self) -> float:
+        if not self._language.has_words:
+            return nan
         said, heard = self._choices
         errors = word_distance(self._matched, said, self._answer, heard)
         if self._matched is self._reference:
@@ -100,19 +101,23 @@ class Score:
 
     @property
     def sound_error_rate(self) -> float:
+        """NaN in a language for which kolisten has no sound rules."""
         return rate(self.sound_errors, self.sound_length)
 
     @property
     def sound_length(self) -> int:
-        return len(_reference_sounds(self._reference.lattice.first))
+        sounds = self._language.sounds
+        return len(sounds(self._reference.lattice.first)) if sounds else 0
 
     @cached_property
     def sound_errors(self) -> float:
+        if not (sounds := self._language.sounds):
+            return nan
         if not self.errors:
             return 0.0
         said, heard = map("".join, self._choices)
-        errors = Levenshtein.distance(_reference_sounds(said), sounds(heard))
-        return rescale(errors, len(_reference_sounds(self._matched.lattice.first)), self.sound_length)
+        errors = Levenshtein.distance(sounds(said), sounds(heard))
+        return rescale(errors, len(sounds(self._matched.lattice.first)), self.sound_length)
 
     @cached_property
     def _choices(self) -> tuple[Choices, Choices]:

@@ -2,23 +2,20 @@
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.alignment import folded_spans
-from evaluation.scoring.folding import said_characters
-from evaluation.scoring.korean.numerals import Choices
-from evaluation.scoring.korean.reader import Utterance
-from evaluation.scoring.leaderboard import normalise
+from evaluation.scoring.lattice import Choices
+from evaluation.scoring.utterance import Utterance
 
 
 def count_words(utterance: Utterance) -> int:
     if not utterance.pieces:
-        return len(_plain_words(utterance))
+        return len(utterance.words())
     return len(_word_starts(utterance, tuple(choices[0] for choices in utterance.lattice.slots))[0])
 
 
 def word_distance(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> int:
     """Spacing counts, except in and beside what is written in digits or letters: 30분 has the words of 삼십 분."""
     if not reference.pieces and not answer.pieces:
-        return Levenshtein.distance(_plain_words(reference), _plain_words(answer))
+        return Levenshtein.distance(reference.words(), answer.words())
     left, right = "".join(said), "".join(heard)
     left_starts, left_free = _word_starts(reference, said)
     right_starts, right_free = _word_starts(answer, heard)
@@ -30,17 +27,12 @@ def word_distance(reference: Utterance, said: Choices, answer: Utterance, heard:
     return Levenshtein.distance(_cut(left, left_starts), _cut(right, right_starts))
 
 
-def _plain_words(utterance: Utterance) -> list[str]:
-    keep = normalise if utterance.is_foreign else said_characters
-    return list(filter(None, map(keep, utterance.folded.split())))
-
-
 def _word_starts(utterance: Utterance, choices: Choices) -> tuple[set[int], set[int]]:
     """The spoken characters that start a word, and those before which the writing leaves the spacing open."""
     starts: set[int] = set()
     free: set[int] = set()
     previous_end = 0
-    for index, (start, end) in enumerate(folded_spans(utterance, choices)):
+    for index, (start, end) in enumerate(utterance.folded_spans(choices)):
         if index == 0 or " " in utterance.folded[previous_end:start]:
             starts.add(index)
         previous_end = end

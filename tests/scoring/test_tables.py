@@ -3,8 +3,9 @@
 import pytest
 from pydantic import ValidationError
 
+from evaluation.scoring.korean.scorer import RULES_VERSION
 from evaluation.scoring.marks import Readings
-from evaluation.scoring.scorer import RULES_VERSION, Scorer
+from evaluation.scoring.scorer import Scorer
 
 
 @pytest.mark.parametrize(("tables", "reference", "heard"), [

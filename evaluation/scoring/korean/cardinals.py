@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from evaluation.scoring.korean import counters, numerals
 from evaluation.scoring.korean.counters import SINO, Systems
-from evaluation.scoring.korean.numerals import Choices, System, distinct
+from evaluation.scoring.korean.numerals import System, distinct
+from evaluation.scoring.lattice import Choices
 
 # Far longer than any real number, and it keeps the caches' keys small. A longer run is read digit by digit.
 NUMBER = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,6}|[0-9]{1,20})(?:\.[0-9]{1,20})?(?![0-9])"

@@ -1,6 +1,7 @@
 """Which numbers each counter takes. The longest counter that follows a number decides: 개월 before 개."""
 
-from evaluation.scoring.korean.numerals import Choices, System
+from evaluation.scoring.korean.numerals import System
+from evaluation.scoring.lattice import Choices
 
 Systems = tuple[System, ...]
 

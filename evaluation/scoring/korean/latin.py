@@ -2,10 +2,12 @@
 
 import re
 
-from evaluation.scoring.korean.numerals import Choices, distinct
-from evaluation.scoring.korean.pieces import Context, Piece
+from evaluation.scoring.korean.context import Context
+from evaluation.scoring.korean.numerals import distinct
 from evaluation.scoring.korean.symbols import SHARED_SHORT_FORMS, SHORT_FORM_CONTINUATIONS
 from evaluation.scoring.korean.tables import Tables
+from evaluation.scoring.lattice import Choices
+from evaluation.scoring.utterance import Piece
 
 LETTER = re.compile("[A-Za-z]")
 
@@ -63,9 +65,13 @@ def _spelled(word: str, tables: Tables) -> Choices:
     return distinct((usual, usual.replace("시", "씨"), "".join(name[-1] for name in names)))
 
 
+def has_hangul(text: str) -> bool:
+    return bool(_HANGUL.search(text))
+
+
 def is_foreign(text: str, tables: Tables) -> bool:
     """Whether a reference is in another language. 3kg and MRI have no Hangul, but are read in Korean."""
-    if _HANGUL.search(text):
+    if has_hangul(text):
         return False
     return bool(_TWO_WORDS.search(text)) or not all(_is_symbol(word, tables) for word in _WORD.finditer(text))
 

@@ -4,10 +4,12 @@ import re
 
 from evaluation.scoring.korean import numerals
 from evaluation.scoring.korean.cardinals import NUMBER, say, scale_of_one
+from evaluation.scoring.korean.context import Context
 from evaluation.scoring.korean.counters import ALSO_PARTICLES, ENDING, LABELS, NATIVE, SCALES, SINO
-from evaluation.scoring.korean.numerals import Choices, distinct
-from evaluation.scoring.korean.pieces import Ambiguity, Context, Piece
+from evaluation.scoring.korean.numerals import distinct
 from evaluation.scoring.korean.symbols import CURRENCIES
+from evaluation.scoring.lattice import Choices
+from evaluation.scoring.utterance import Ambiguity, Piece
 
 DATE = re.compile(r"([0-9]{1,4})([-/]|\. ?)([0-9]{1,2})\2([0-9]{1,4})(?![0-9]|[-/.][0-9])(일(?![요가-힣]{2}))?")
 YEAR_AND_MONTH = re.compile(r"((?:19|20)[0-9]{2})([-/.])(1[0-2]|0?[1-9])(?![0-9]|[-/.][0-9])(월)?")

@@ -4,6 +4,7 @@ import re
 
 from evaluation.scoring.korean import latin
 from evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say, say_range, scale_of_one
+from evaluation.scoring.korean.context import Context
 from evaluation.scoring.korean.counters import (
     ALSO_PARTICLES,
     BOTH,
@@ -17,9 +18,10 @@ from evaluation.scoring.korean.counters import (
     SUFFIXES,
     Systems,
 )
-from evaluation.scoring.korean.numerals import Choices, System, distinct
-from evaluation.scoring.korean.pieces import Ambiguity, Context, Piece
+from evaluation.scoring.korean.numerals import System, distinct
 from evaluation.scoring.korean.symbols import SAID_BEFORE_NUMBER
+from evaluation.scoring.lattice import Choices
+from evaluation.scoring.utterance import Ambiguity, Piece
 
 QUANTITY = re.compile(NUMBER)
 RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))({NUMBER})")

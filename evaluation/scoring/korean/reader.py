@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 
-from evaluation.scoring.folding import said_characters
+from evaluation.scoring.folding import fold, said_characters
 from evaluation.scoring.korean import latin, notations, quantities, signs
-from evaluation.scoring.korean.numerals import Choices, distinct
-from evaluation.scoring.korean.pieces import Context, Piece
+from evaluation.scoring.korean.context import Context
+from evaluation.scoring.korean.numerals import distinct
 from evaluation.scoring.korean.symbols import CURRENCIES, SIGNS
 from evaluation.scoring.korean.tables import Tables
-from evaluation.scoring.lattice import Lattice
+from evaluation.scoring.lattice import Choices, Lattice
 from evaluation.scoring.leaderboard import normalise
+from evaluation.scoring.utterance import Piece, Utterance
 
 # The first rule whose pattern matches, and whose function does not decline with None, reads the text.
 Rules = tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Context], list[Piece] | None]], ...]
@@ -34,17 +34,6 @@ _QUANTITY_RULES = _NUMBER_RULES[-1:]
 _NOT_PLAIN_HANGUL = re.compile("[^가-힣 .,?!]")
 
 
-@dataclass(slots=True)
-class Utterance:
-    """A text and its readings. The lattice's slots are the plain text and the pieces in turn, plain text first."""
-
-    typed: str
-    folded: str
-    pieces: list[Piece]
-    lattice: Lattice
-    is_foreign: bool = False
-
-
 def plain_utterance(text: str) -> Utterance | None:
     """The short cut for most texts: Hangul with everyday punctuation has nothing to fold or read. Otherwise None."""
     if _NOT_PLAIN_HANGUL.search(text):
@@ -53,8 +42,18 @@ def plain_utterance(text: str) -> Utterance | None:
     return Utterance(text, text, [], Lattice([(said,)]))
 
 
-def foreign_utterance(typed: str, folded: str) -> Utterance:
-    return Utterance(typed, folded, [], Lattice([(normalise(folded),)]), is_foreign=True)
+class ForeignUtterance(Utterance):
+    """A sentence in another language, in a Korean study. It is compared as written, by the leaderboard's rules."""
+
+    __slots__ = ()
+
+    def counted(self, text: str) -> str:
+        return normalise(text)
+
+
+def foreign_utterance(typed: str) -> Utterance:
+    folded = fold(typed)
+    return ForeignUtterance(typed, folded, [], Lattice([(normalise(folded),)]))
 
 
 class Reader:

@@ -3,10 +3,11 @@
 import re
 
 from evaluation.scoring.korean.cardinals import RANGE_WORDS
+from evaluation.scoring.korean.context import Context
 from evaluation.scoring.korean.counters import SCALES
-from evaluation.scoring.korean.numerals import Choices
-from evaluation.scoring.korean.pieces import Context, Piece
 from evaluation.scoring.korean.symbols import SIGNS, TEMPERATURES
+from evaluation.scoring.lattice import Choices
+from evaluation.scoring.utterance import Piece
 
 SIGN = re.compile(f"(?<=[0-9m])x(?=[0-9])|(?<=[A-Za-z])/|(?![x/])[{re.escape(''.join(SIGNS))}]")
 BETWEEN = re.compile(r"[~-](?= ?(?:오전|오후|밤|새벽|저녁|영[상하])? ?[-₩$]?[0-9])|~(?= ?[월화수목금토일])")

@@ -1,6 +1,6 @@
 """How units, letters and signs are spelled in Hangul, the usual spelling first. Keys are in lower case."""
 
-from evaluation.scoring.korean.numerals import Choices
+from evaluation.scoring.lattice import Choices
 
 
 def _table(rows: str) -> dict[str, Choices]:

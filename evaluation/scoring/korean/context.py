@@ -1,25 +1,9 @@
-"""What the reading rules are given, and what they give back."""
+"""What a reading rule may know about the text that it reads."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from evaluation.scoring.korean.numerals import Choices
 from evaluation.scoring.korean.tables import Tables
-
-
-class Piece(NamedTuple):
-    """A part of a folded text that is not said as it is written."""
-
-    start: int
-    end: int
-    readings: Choices
-
-
-class Ambiguity(NamedTuple):
-    """A number in a reference whose meaning, and so its reading, its context does not settle."""
-
-    text: str
-    readings: Choices
+from evaluation.scoring.utterance import Ambiguity
 
 
 @dataclass(slots=True)

@@ -1,0 +1,124 @@
+"""Scores Korean by what the texts say, so that 30분 equals 삼십 분."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from evaluation.scoring import leaderboard
+from evaluation.scoring.folding import fold
+from evaluation.scoring.korean import latin
+from evaluation.scoring.korean.context import Context
+from evaluation.scoring.korean.counters import PARTICLES
+from evaluation.scoring.korean.reader import ForeignUtterance, Reader, foreign_utterance, plain_utterance
+from evaluation.scoring.korean.sounds import sounds
+from evaluation.scoring.korean.tables import Tables
+from evaluation.scoring.language import Language, Phrase
+from evaluation.scoring.scorer import Scorer, Sentence
+from evaluation.scoring.utterance import Ambiguity, Utterance
+
+if TYPE_CHECKING:
+    from evaluation.scoring.marks import Readings
+
+# Raise it whenever a rule or a built-in table changes any score.
+RULES_VERSION = 1
+
+_built_in_tables = cache(Tables)
+
+
+class KoreanScorer(Scorer):
+    attached = re.compile(f"{PARTICLES}|님|씨|들|쪽")
+
+    def __init__(self, language: Language, readings: str) -> None:
+        own = _parsed(readings)
+        super().__init__(language, f"spoken:{RULES_VERSION}|tables:{_fingerprint(own)}")
+        self._tables = Tables(own)
+        self._reader = Reader(self._tables)
+
+    def spoken(self, text: str) -> str:
+        utterance = self._read_reference(text)
+        parts: list[str] = []
+        position = 0
+        for start, end, readings in utterance.pieces:
+            parts += utterance.folded[position:start], readings[0]
+            position = end
+        return "".join(parts) + utterance.folded[position:]
+
+    def spoken_forms(self, name: str) -> list[str]:
+        lattice = self._reader.read(name, Context(fold(name), self._tables)).lattice
+        # The last form is the name as it appears in a foreign sentence.
+        return [*(lattice.readings or [lattice.first]), leaderboard.normalise(fold(name))]
+
+    def ambiguous_numbers(self, text: str, variants: Iterable[str] = ()) -> list[Ambiguity]:
+        context = Context(fold(text), self._tables)
+        if not latin.is_foreign(context.text, self._tables):
+            self._reader.read(text, context)
+        return context.ambiguities
+
+    def _read_reference(self, text: str, respells: str = "") -> Utterance:
+        if plain := plain_utterance(text):
+            return plain
+        folded = fold(text)
+        if latin.is_foreign(folded, self._tables):
+            return foreign_utterance(text)
+        return self._reader.read(text, Context(folded, self._tables, respells=respells))
+
+    def _read_answer(self, heard: str, spelling: Utterance, sentence: Sentence) -> Utterance:
+        if isinstance(spelling, ForeignUtterance):
+            return foreign_utterance(heard)
+        if plain := plain_utterance(heard):
+            return plain
+        spellings = "\n".join([spelling.folded for spelling in sentence.spoken])
+        context = Context(
+            fold(heard), self._tables, is_answer=True, spellings=spellings, short_forms=latin.short_forms_in(spellings)
+        )
+        return self._reader.read(heard, context)
+
+
+def is_foreign(folded: str) -> bool:
+    """Whether a sentence is in another language, judged by the built-in tables."""
+    return latin.is_foreign(folded, _built_in_tables())
+
+
+def _parsed(readings: str) -> "Readings | None":
+    if not readings:
+        return None
+    from evaluation.scoring.marks import Readings  # pydantic is slow to import
+
+    return Readings.model_validate_json(readings)
+
+
+def _fingerprint(readings: "Readings | None") -> str:
+    tables = readings.model_dump(exclude_defaults=True) if readings else {}
+    if not tables:
+        return "default"
+    return hashlib.sha256(json.dumps(tables, sort_keys=True).encode()).hexdigest()[:8]
+
+
+KOREAN = Language(
+    code="ko",
+    name=Phrase("한국어", "Korean"),
+    make_scorer=KoreanScorer,
+    comparison=Phrase(
+        "숫자, 단위, 약어는 읽는 소리대로 비교했고, 띄어쓰기와 문장 부호는 CER에 반영하지 않았습니다.",
+        "Numbers, units and acronyms were compared by their spoken form, and CER ignores spaces and punctuation.",
+    ),
+    typing_hint=Phrase(
+        "들린 그대로 적어 주세요. 띄어쓰기와 문장 부호는 채점하지 않습니다.",
+        "Type exactly what you hear. Spacing and punctuation are not scored.",
+    ),
+    numbers_hint=Phrase(
+        "숫자도 들린 대로 한글로 적어 주세요. 예: ‘7개’ 대신 ‘일곱 개’",
+        "Write numbers in Hangul, as you hear them: ‘일곱 개’, not ‘7개’.",
+    ),
+    digits_hint=Phrase(
+        "숫자는 들린 대로 한글로 적어 주시면 더 좋습니다.", "It helps to write numbers in Hangul, as heard."
+    ),
+    sounds=lru_cache(maxsize=4096)(sounds),
+    by_spoken_form=True,
+    whisper_code="ko",
+    espeak_voice="ko",
+    three_letter_code="kor",
+)

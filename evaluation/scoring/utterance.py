@@ -1,0 +1,62 @@
+"""A text as a scorer has read it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from evaluation.scoring.folding import Span, origins, said_characters
+from evaluation.scoring.lattice import Choices, Lattice
+
+
+class Piece(NamedTuple):
+    """A part of a folded text that is not said as it is written, such as a number."""
+
+    start: int
+    end: int
+    readings: Choices
+
+
+class Ambiguity(NamedTuple):
+    """A number in a reference that can be read in two ways, because its sentence does not show what it means."""
+
+    text: str
+    readings: Choices
+
+
+@dataclass(slots=True)
+class Utterance:
+    """A text and its readings. The lattice's slots are the plain text and the pieces in turn, plain text first."""
+
+    typed: str
+    folded: str
+    pieces: list[Piece]
+    lattice: Lattice
+
+    def counted(self, text: str) -> str:
+        """The characters of plain text that are scored."""
+        return said_characters(text)
+
+    def words(self) -> list[str]:
+        """The words of an utterance that has no pieces."""
+        return list(filter(None, map(self.counted, self.folded.split())))
+
+    def folded_spans(self, choices: Choices) -> list[Span]:
+        """For each scored character, its place in the folded text. The syllables of a number all get the number's."""
+        text = self.folded
+        spans: list[Span] = []
+        position = 0
+        ends = [*((piece.start, piece.end) for piece in self.pieces), (len(text), len(text))]
+        for (start, end), reading in zip(ends, (*choices[1::2], ""), strict=True):
+            for at in range(position, start):
+                if text[at] != " ":
+                    spans += [(at, at + 1)] * len(self.counted(text[at]))
+            spans += [(start, end)] * len(reading)
+            position = end
+        return spans
+
+    def typed_spans(self, choices: Choices) -> list[Span]:
+        """For each scored character, its place in the text as it was typed."""
+        spans = self.folded_spans(choices)
+        if self.typed == self.folded:
+            return spans
+        source = [*origins(self.typed), (len(self.typed),) * 2]
+        return [(source[start][0], source[end - 1][1] if start < end else source[start][0]) for start, end in spans]
