@@ -5,34 +5,69 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from evaluation.listening.records import Skip, Vote
+from evaluation.listening.records import Completion, Decision, Enrolment, Skip, StudyVersion
 from evaluation.problems import InputError
 from kolisten.environment import Environment
 from storage.database import FILE_NAME, AnyRecord, Database
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Source = Literal["both", "local", "hub"]
 
 
 @dataclass(frozen=True, slots=True)
 class Collected:
-    votes: list[Vote]
+    """The lists are oldest first."""
+
+    votes: "pd.DataFrame"  # of every kind of test, with the columns of an export
     skips: list[Skip]
+    enrolments: list[Enrolment]
+    completions: list[Completion]
+    decisions: list[Decision]
+    manifests: list[StudyVersion]
+
+
+def collect(environment: Environment, source: Source = "both") -> Collected:
+    with merged(environment, source) as database:
+        return collect_from(database)
+
+
+def collect_from(database: Database, study: str | None = None) -> Collected:
+    """The records of one study, or of all. Voting may go on meanwhile."""
+    from storage.frames import frame_of
+    from storage.votes import noted, vote_rows
+
+    def listed(kind: type[AnyRecord]) -> list[AnyRecord]:
+        return [record for record in database.oldest_first(kind) if study in (None, getattr(record, "study", None))]
+
+    with database.snapshot():
+        votes = frame_of(row for row in vote_rows(database, noted(database)) if study in (None, row["study"]))
+        return Collected(
+            votes, listed(Skip), listed(Enrolment), listed(Completion), listed(Decision), listed(StudyVersion)
+        )
 
 
 @contextmanager
 def merged(environment: Environment, source: Source = "both") -> Iterator[Database]:
-    """A scratch database, so that reading changes nothing. It drops doubles and applies withdrawals."""
+    """A database to read, without doubles and with withdrawals applied. The Hub's records go into a scratch copy."""
     if source == "hub" and not environment.token:
         raise InputError("Reading votes from the Hub needs HF_TOKEN. Set it, or use --source local.")
-    with TemporaryDirectory() as folder, Database(Path(folder)) as database:
-        if source != "hub" and (environment.data_dir / FILE_NAME).exists():
+    reads_local = source != "hub" and (environment.data_dir / FILE_NAME).exists()
+    reads_hub = source != "local" and environment.token
+    if reads_local and not reads_hub:
+        with Database(environment.data_dir) as local, local.snapshot():
+            yield local
+        return
+    with TemporaryDirectory() as folder, Database(Path(folder)) as scratch:
+        if reads_local:
             with Database(environment.data_dir) as local:
-                database.add_rows(local.rows())
-        if source != "local" and environment.token:
-            _add_hub(database, environment, may_be_missing=next(database.rows(), None) is not None)
-        yield database
+                local.copy_to(scratch)
+        if reads_hub:
+            _add_hub(scratch, environment, may_be_missing=next(scratch.rows(), None) is not None)
+        yield scratch
 
 
 def _add_hub(database: Database, environment: Environment, *, may_be_missing: bool) -> None:
@@ -47,9 +82,4 @@ def _add_hub(database: Database, environment: Environment, *, may_be_missing: bo
 
 
 def oldest_first(database: Database, kind: type[AnyRecord]) -> list[AnyRecord]:
-    return sorted(database.all(kind), key=lambda record: (record.time, record.key))
-
-
-def collect(environment: Environment, source: Source = "both") -> Collected:
-    with merged(environment, source) as database:
-        return Collected(oldest_first(database, Vote), oldest_first(database, Skip))
+    return list(database.oldest_first(kind))

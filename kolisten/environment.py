@@ -1,9 +1,12 @@
 """What the environment variables say, and where the files that ship with the program are."""
 
+import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from evaluation.files.streams import replacing
 
 if TYPE_CHECKING:
     from evaluation.study.model import Study
@@ -12,6 +15,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the shipped study and the Space's files inside the package; a checkout has them at its root.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 SHIPPED_STUDY = BUNDLED / "audio"
+_PLACES = "study-places.json"
 
 
 def _variable(name: str) -> str:
@@ -53,3 +57,18 @@ class Environment:
         from evaluation.study.manifest import load_study
 
         return load_study(self.study_folder(source))
+
+    def remember_study(self, study: "Study", source: str | None = None) -> None:
+        """Notes where a study that is served or deployed lives, so that later commands find it without a flag."""
+        source = source or self.study
+        place = source if source.startswith("hf://") else str(study.folder.resolve())
+        places = {**self.remembered_studies(), study.id: place}
+        with replacing(self.data_dir / _PLACES) as draft:
+            draft.write_text(json.dumps(places, indent=1), encoding="utf-8")
+
+    def remembered_studies(self) -> dict[str, str]:
+        """By a study's id, the folder or address from which it was last served or deployed."""
+        try:
+            return dict(json.loads((self.data_dir / _PLACES).read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return {}

@@ -1,11 +1,18 @@
 """The type of each column of a record, for formats that need to be told."""
 
+from collections.abc import Sequence
 from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-Feature = dict[str, Any]
+from evaluation.listening.records import Vote
+from evaluation.listening.rows import Added
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Feature = dict[str, Any]  # one entry of a dataset card's `dataset_info.features`
 
 _DTYPES: dict[Any, str] = {bool: "bool", int: "int64", float: "float64"}
 
@@ -15,11 +22,25 @@ def _type_of(annotation: Any) -> Feature:
     if origin in (Union, UnionType, Annotated):
         return _type_of(next(argument for argument in arguments if argument is not NoneType))
     if origin is tuple:
-        return {"list": "string" if arguments[0] is str else features(arguments[0])}
+        return {"list": _type_of(arguments[0])["dtype"] if arguments[0] in (str, *_DTYPES) else features(arguments[0])}
     # A Literal has the type of its values.
     return {"dtype": _DTYPES.get(type(arguments[0]) if arguments else annotation, "string")}
 
 
 def features(model: type[BaseModel]) -> list[Feature]:
-    """In the form of a dataset card's `dataset_info.features`."""
     return [{"name": name, **_type_of(field.annotation)} for name, field in model.model_fields.items()]
+
+
+def arrow_schema(columns: Sequence[Feature]) -> "pa.Schema":
+    import pyarrow as pa
+
+    def arrow_type(column: Feature) -> pa.DataType:
+        if "dtype" in column:
+            return pa.type_for_alias(column["dtype"])
+        item = column["list"]
+        return pa.list_(pa.type_for_alias(item) if isinstance(item, str) else pa.struct(arrow_schema(item)))
+
+    return pa.schema([(column["name"], arrow_type(column)) for column in columns])
+
+
+VOTE_COLUMNS = [*features(Vote), *features(Added)]

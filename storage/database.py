@@ -6,10 +6,11 @@ import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
-from evaluation.listening.records import RECORD_CLASSES, ListenerRecord, Record, Vote, Withdrawal
+from evaluation.listening.records import RECORD_CLASSES, ListenerRecord, Record, Withdrawal
 from evaluation.problems import InputError
 
 FILE_NAME = "votes.sqlite3"
@@ -27,7 +28,7 @@ class Row(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, body: str | None = None) -> Self:
-        if isinstance(record, Vote) and record.simulated:
+        if getattr(record, "simulated", False):
             raise ValueError("a simulated vote may not be stored with real ones")
         listener = record.listener if isinstance(record, ListenerRecord | Withdrawal) else None
         return cls(record.key, record.folder, listener, body or record.model_dump_json())
@@ -46,6 +47,11 @@ class Shard:
 
 def _parse(folder: str, body: str) -> Record:
     return RECORD_CLASSES[folder].model_validate_json(body)
+
+
+def _in_utc(time: str) -> str:
+    """A time as text that sorts. The stored text does not, because it drops a fraction of zero."""
+    return datetime.fromisoformat(time).astimezone(UTC).isoformat(timespec="microseconds")
 
 
 class Database:
@@ -79,6 +85,7 @@ class Database:
         if not hasattr(self._local, "connection"):
             connection = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")
+            connection.create_function("in_utc", 1, _in_utc, deterministic=True)
             self._local.connection = connection
             self._connections.append(connection)
         return self._local.connection  # type: ignore[no-any-return]
@@ -88,6 +95,20 @@ class Database:
         with self._write_lock, self._connection as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Within it, this thread's reads all see the same records, whatever others store meanwhile."""
+        self._connection.execute("SAVEPOINT snapshot")
+        try:
+            yield
+        finally:
+            self._connection.execute("RELEASE snapshot")
+
+    def copy_to(self, other: "Database") -> None:
+        """Replaces the other's records. It is left knowing no shard, so that its first pull reads them all."""
+        self._connection.backup(other._connection)
+        other.forget_shards(other.shards())
 
     def add(self, records: Iterable[Record]) -> None:
         """Records that are already here, and those of withdrawn listeners, are left out."""
@@ -101,9 +122,19 @@ class Database:
         return map(Row._make, self._connection.execute("SELECT key, folder, listener, body FROM records ORDER BY seq"))
 
     def after(self, seq: int) -> Iterator[tuple[int, Record]]:
-        """The log from a point on, each record with its place."""
-        query = "SELECT seq, folder, body FROM records WHERE seq > ? ORDER BY seq"
-        return ((place, _parse(folder, body)) for place, folder, body in self._connection.execute(query, (seq,)))
+        """The log from a point on, each record with its place. A newer kolisten's kinds of record are passed over."""
+        rows = self._connection.execute("SELECT seq, folder, body FROM records WHERE seq > ? ORDER BY seq", (seq,))
+        return ((place, _parse(folder, body)) for place, folder, body in rows if folder in RECORD_CLASSES)
+
+    def oldest_first(self, *kinds: type[AnyRecord]) -> Iterator[AnyRecord]:
+        """SQLite sorts them, on disk if they are many."""
+        by_folder = {kind.folder: kind for kind in kinds}
+        query = (
+            "SELECT folder, body FROM records WHERE folder IN (SELECT value FROM json_each(?))"
+            " ORDER BY in_utc(json_extract(body, '$.time')), key"
+        )
+        rows = self._connection.execute(query, (json.dumps(list(by_folder)),))
+        return (by_folder[folder].model_validate_json(body) for folder, body in rows)
 
     def all(self, kind: type[AnyRecord], listener: str | None = None) -> Iterator[AnyRecord]:
         where, values = ("listener = ? AND", [listener]) if listener is not None else ("", [])

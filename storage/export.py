@@ -1,51 +1,57 @@
-"""Writes records as CSV, JSON Lines or Parquet."""
+"""Writes records, or the table of votes, as CSV, JSON Lines or Parquet. Rows stream, so memory does not grow."""
 
 import csv
 import json
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
-
-import pyarrow as pa
-import pyarrow.parquet
 
 from evaluation.files.cells import as_text
 from evaluation.files.spreadsheet import protect
 from evaluation.files.streams import batches, replacing
-from evaluation.listening.records import Record
-from storage.columns import Feature, features
+from evaluation.listening.records import RECORD_CLASSES, Record
+from evaluation.listening.rows import Cells
+from storage.columns import VOTE_COLUMNS, Feature, arrow_schema, features
+from storage.database import Database
+from storage.votes import noted, rows_of, vote_rows
 
-Cells = dict[str, Any]
+_ROWS_A_GROUP = 10_000
 
-_BATCH = 10_000
-
-
-def cells_of(record: Record) -> Cells:
-    return record.model_dump(mode="json")
-
-
-def write_records(path: Path, kind: type[Record], records: Iterable[Record]) -> None:
-    write_table(path, features(kind), map(cells_of, records))
+# What `export --records` offers. Ratings and comparisons of every test are all "votes".
+EXPORTS = ("votes", "skips", "enrolments", "completions", "decisions")
 
 
-def write_table(path: Path, columns: Sequence[Feature], rows: Iterable[Cells]) -> None:
+def write_export(path: Path, database: Database, records: str = "votes") -> int:
+    """Writes one of EXPORTS, oldest first, in the format that the path's ending names. Gives the number of rows."""
+    with database.snapshot():
+        if records == "votes":
+            return write_table(path, VOTE_COLUMNS, vote_rows(database, noted(database)))
+        kind = RECORD_CLASSES[records]
+        return write_records(path, kind, database.oldest_first(kind))
+
+
+def write_votes(path: Path, records: Iterable[Record]) -> int:
+    """The table of votes for records that are not in a database, such as simulated ones."""
+    return write_table(path, VOTE_COLUMNS, rows_of(records))
+
+
+def write_records(path: Path, kind: type[Record], records: Iterable[Record]) -> int:
+    return write_table(path, features(kind), (record.model_dump(mode="json") for record in records))
+
+
+def write_table(path: Path, columns: Sequence[Feature], rows: Iterable[Cells]) -> int:
+    written = count()
     with replacing(path) as draft:
-        WRITERS[path.suffix.lower()](draft, columns, rows)
-
-
-def arrow_schema(columns: Sequence[Feature]) -> pa.Schema:
-    def arrow_type(column: Feature) -> pa.DataType:
-        if "dtype" in column:
-            return pa.type_for_alias(column["dtype"])
-        return pa.list_(pa.string() if column["list"] == "string" else pa.struct(arrow_schema(column["list"])))
-
-    return pa.schema([(column["name"], arrow_type(column)) for column in columns])
+        WRITERS[path.suffix.lower()](draft, columns, (row for row, _ in zip(rows, written, strict=False)))
+    return next(written)
 
 
 def _spreadsheet_cell(value: Any) -> Any:
     if isinstance(value, bool | list):
         value = as_text(value)
-    return protect(value) if isinstance(value, str) else value
+    # Many readers of CSV take a NUL for the end of the text, or for a sign that the file is not text.
+    return protect(value.replace("\0", "")) if isinstance(value, str) else value
 
 
 def _write_csv(path: Path, columns: Sequence[Feature], rows: Iterable[Cells]) -> None:
@@ -63,10 +69,12 @@ def _write_jsonl(path: Path, _: Sequence[Feature], rows: Iterable[Cells]) -> Non
 
 
 def _write_parquet(path: Path, columns: Sequence[Feature], rows: Iterable[Cells]) -> None:
+    import pyarrow.parquet
+
     schema = arrow_schema(columns)
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
-        for batch in batches(rows, _BATCH):
-            writer.write_table(pa.Table.from_pylist(batch, schema))
+        for batch in batches(rows, _ROWS_A_GROUP):
+            writer.write_table(pyarrow.Table.from_pylist(batch, schema))
 
 
 WRITERS: dict[str, Callable[[Path, Sequence[Feature], Iterable[Cells]], None]] = {

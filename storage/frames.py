@@ -3,13 +3,21 @@
 from collections.abc import Iterable
 
 import pandas as pd
+import pyarrow as pa
 
-from evaluation.listening.records import Judgement, Record, Vote
-from evaluation.listening.rows import COLUMNS, VoteTable
+from evaluation.files.streams import batches
+from evaluation.listening.records import Record, Vote
+from evaluation.listening.rows import Cells
+from storage.columns import VOTE_COLUMNS, arrow_schema
+from storage.votes import rows_of
+
+_ROWS_AT_ONCE = 2000
 
 
 def to_frame(records: Iterable[Record]) -> pd.DataFrame:
     """One column for each field, with values as JSON has them. With no records, the columns are a vote's."""
+    if isinstance(records, pd.DataFrame):
+        return records
     columns: dict[str, list[object]] = {}
     for record in records:
         for name, value in record.model_dump(mode="json").items():
@@ -19,10 +27,12 @@ def to_frame(records: Iterable[Record]) -> pd.DataFrame:
 
 def votes_frame(records: Iterable[Record]) -> pd.DataFrame:
     """The table of votes that an export of these records would hold, oldest first."""
-    table, answers = VoteTable(), []
-    for record in records:
-        table.note(record)
-        if isinstance(record, Vote | Judgement):
-            answers.append(record)
-    answers.sort(key=lambda answer: (answer.time, answer.key))
-    return pd.DataFrame([row for answer in answers for row in table.rows(answer)], columns=list(COLUMNS))
+    return frame_of(rows_of(records))
+
+
+def frame_of(rows: Iterable[Cells]) -> pd.DataFrame:
+    """Rows of the table of votes, as pandas reads them from a Parquet export. Arrow keeps their texts compact."""
+    schema = arrow_schema(VOTE_COLUMNS)
+    parts = [pa.RecordBatch.from_pylist(batch, schema) for batch in batches(rows, _ROWS_AT_ONCE)]
+    frame: pd.DataFrame = pa.Table.from_batches(parts, schema).to_pandas()
+    return frame

@@ -8,11 +8,11 @@ import pyarrow.parquet
 
 from evaluation.files.streams import batches, replacing
 from evaluation.listening.records import Vote
+from evaluation.listening.rows import Cells
 from evaluation.problems import InputError
 from evaluation.scoring.leaderboard import reference_cell, reference_hash
 from evaluation.study.model import Study
-from storage.columns import features
-from storage.export import Cells, arrow_schema, cells_of
+from storage.columns import arrow_schema, features
 from storage.hub import connect, explained
 
 COLUMNS = [*features(Vote), {"name": "ref_sha256", "dtype": "string"}]
@@ -25,7 +25,7 @@ def published_rows(votes: Iterable[Vote], study: Study | None) -> Iterator[Cells
     """What was typed goes too, since it gives the sentence away. `study` adds marks made after the votes were cast."""
     held_out = {clip.sentence for clip in study.clips if clip.held_out} if study else set()
     for vote in votes:
-        row = {**cells_of(vote), "ref_sha256": ""}
+        row = {**vote.model_dump(mode="json"), "ref_sha256": ""}
         if study and vote.study == study.id:
             row["held_out"] |= vote.sentence in held_out
             row["restricted"] |= study.settings.restricted

@@ -25,9 +25,9 @@ def export(
     ] = None,
 ) -> None:
     """Write out all votes, local and on the Hub, without doubles."""
-    from evaluation.listening.records import RECORD_CLASSES, Vote
+    from evaluation.listening.records import Vote
     from kolisten.collected import merged, oldest_first
-    from storage.export import WRITERS, write_records
+    from storage.export import WRITERS, write_export
 
     environment = Environment.read()
     dataset = dataset or bool(push)
@@ -38,19 +38,13 @@ def export(
     if push and not environment.token:
         raise InputError("--push needs HF_TOKEN, a write token.")
 
-    kind = RECORD_CLASSES[records]
     with merged(environment, source) as database:
-        found = oldest_first(database, kind)
-    votes = [record for record in found if isinstance(record, Vote)]
-    if publish or dataset:
-        written = _publish(file, votes, environment, study, dataset=dataset)
-    else:
-        write_records(file, kind, found)
-        written = len(found)
-        if any(vote.held_out or vote.restricted for vote in votes):
-            print("This file holds held-out or restricted sentences. To share it, add --publish.", file=sys.stderr)
+        if publish or dataset:
+            written = _publish(file, oldest_first(database, Vote), environment, study, dataset=dataset)
+        else:
+            written = write_export(file, database, records)
     print(f"Wrote {written:,} {records} to {file}.")
-    if not found:
+    if not written:
         hub = "on the Hub" if environment.token else "HF_TOKEN is not set, so the Hub was not read"
         print(f"Looked in {environment.data_dir.resolve()} (EVAL_DATA_DIR), and {hub}.", file=sys.stderr)
     if push:

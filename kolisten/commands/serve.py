@@ -16,6 +16,7 @@ def serve(
     """Run the listening test."""
     environment = Environment.read()
     opened = environment.open_study(study)
+    environment.remember_study(opened, study)
 
     from kolisten.web import server
 

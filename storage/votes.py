@@ -1,0 +1,32 @@
+"""Stored records as the rows of the table of votes, oldest first."""
+
+from collections.abc import Iterable, Iterator
+
+from evaluation.listening.records import Judgement, Record, Vote
+from evaluation.listening.rows import Cells, VoteTable
+from storage.database import Database
+
+
+def noted(database: Database) -> VoteTable:
+    """The first of two passes. Make both within one `Database.snapshot`."""
+    table = VoteTable()
+    for _, record in database.after(0):
+        table.note(record)
+    return table
+
+
+def vote_rows(database: Database, table: VoteTable) -> Iterator[Cells]:
+    for answer in database.oldest_first(Vote, Judgement):
+        assert isinstance(answer, Vote | Judgement)
+        yield from table.rows(answer)
+
+
+def rows_of(records: Iterable[Record]) -> Iterator[Cells]:
+    """The same rows, for records that are not in a database."""
+    table, answers = VoteTable(), []
+    for record in records:
+        table.note(record)
+        if isinstance(record, Vote | Judgement):
+            answers.append(record)
+    for answer in sorted(answers, key=lambda answer: (answer.time, answer.key)):
+        yield from table.rows(answer)
