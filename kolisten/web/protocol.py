@@ -1,4 +1,4 @@
-"""What the listener's page sends, and how it is refused."""
+"""What the listener's page sends, and how it is refused. `replies` has what it gets back."""
 
 from typing import Annotated, Any
 
@@ -33,10 +33,15 @@ class Enrol(Visit):
     consent: bool = False
     answers: dict[str, int] = {}
     sound_check: bool = False
+    consent_version: str = ""  # of the text that the page showed
 
 
 class Deal(Visit):
     more: bool = False
+
+
+class Finish(Visit):
+    stop: bool = False  # end the sitting even though it has trials left
 
 
 class SkipTrial(Visit):
@@ -44,12 +49,31 @@ class SkipTrial(Visit):
     plays: Plays = 0
 
 
-class CastVote(Visit):
+class Play(Visit):
+    """A clip is about to start."""
+
     trial: str
+    place: int = Field(default=0, ge=0)
+    id: str = Field(min_length=1, max_length=64)  # made anew for each tap, so that a retry is counted once
+    before: Plays = 0  # the plays that the page knows of, which a restarted server has forgotten
+
+
+class Answered(Visit):
+    trial: str
+    seconds: float = Field(ge=0, le=1e9)
+    form_version: str = ""  # of the question and scale that the page showed
+
+
+class CastVote(Answered):
     heard: str
     scores: list[Rating] = Field(min_length=1)
     plays: Annotated[Plays, Field(ge=1)]
-    seconds: float = Field(ge=0, le=1e9)
+
+
+class Judge(Answered):
+    heard: str | None = None
+    scores: list[int] = Field(min_length=1)  # one for each scale, or for each slider
+    plays: list[Annotated[Plays, Field(ge=1)]]  # one for each clip
 
 
 class CheckKept(Message):

@@ -14,13 +14,17 @@ from kolisten.web.protocol import Reply
 _PLAYS_A_TRIAL, _SECONDS_TO_ANSWER = 2, 15
 
 
+def shown_title(study: Study) -> str:
+    """The study's title, or nothing where it would tell listeners a system's name."""
+    return "" if any(name.casefold() in study.title.casefold() for name in study.systems) else study.title
+
+
 def describe_study(study: Study, sitting_length: int) -> Reply:
     settings = study.settings
     seconds = _PLAYS_A_TRIAL * fmean(clip.seconds for clip in study.clips) + _SECONDS_TO_ANSWER
-    names_a_system = any(name.casefold() in study.title.casefold() for name in study.systems)
     return {
         "id": hashlib.sha256(study.id.encode()).hexdigest()[:12],
-        "title": "" if names_a_system else study.title,
+        "title": shown_title(study),
         "length": sitting_length,
         "minutes": max(1, round(seconds * (sitting_length + settings.practice) / 60)),
         "answer_limit": study.answer_limit,

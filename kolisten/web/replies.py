@@ -1,0 +1,134 @@
+"""What the listener's page is sent. Fields may be added, but a program written for the first release reads the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from evaluation.listening.dealer import Stage
+from evaluation.study.listening_tests import TestName, TrialKind
+from evaluation.study.scales import Scale
+from evaluation.study.settings import Question
+from evaluation.study.wording import Wording
+
+Marks = Sequence[tuple[str, bool]]  # pieces of a text, each with whether it differs from the other text
+
+
+@dataclass(frozen=True, slots=True)
+class StorageStatus:
+    place: str  # hub, local or ephemeral
+    cause: str  # why the Hub is behind, or empty
+    boot: str
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    key: str
+    sealed: str
+
+
+@dataclass(frozen=True, slots=True)
+class StudyDescription:
+    id: str
+    title: str  # empty where it would name a system
+    length: int  # of a sitting
+    minutes: int
+    answer_limit: int
+    paid: bool
+    invited: bool
+    max_plays: int | None  # of each clip; an open reference has no limit
+    scales: Sequence[str]
+    consent: Wording | None
+    consent_version: str
+    questions: Sequence[Question]
+    sound_check: bool
+    practice: int
+    test: TestName
+    trial: TrialKind
+    route: Literal["vote", "judge"]  # where answers are sent
+    dictates: bool
+    is_choice: bool
+    has_reference: bool
+    scales_asked: Sequence[Scale]
+    form_version: str
+    language: str
+    language_name: Wording
+    typing_hint: Wording
+
+
+@dataclass(frozen=True, slots=True)
+class Greeting:
+    study: StudyDescription
+    listener: str
+    known: bool
+    enrolled: bool  # the questions and the sound check are done, though a changed consent may still be asked
+    closed: bool
+    storage: StorageStatus
+
+
+@dataclass(frozen=True, slots=True)
+class OpenTrial:
+    token: str
+    practice: bool
+    clips: Sequence[str]  # addresses under the routes' prefix, in the order in which the page shows them
+    reference: str | None
+    plays: Sequence[int]  # of each clip, as the server counted them
+
+
+@dataclass(frozen=True)
+class State:
+    stage: Stage
+    trials: Sequence[OpenTrial]
+    position: int
+    votes: int
+    storage: StorageStatus
+
+
+@dataclass(frozen=True)
+class Stored(State):
+    receipt: Receipt | None
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    reference: Marks
+    variant: Marks | None
+    heard: Marks
+    cer: float
+    cer_raw: float
+    system: str | None
+
+
+@dataclass(frozen=True)
+class Voted(Stored):
+    feedback: Feedback | None
+
+
+@dataclass(frozen=True, slots=True)
+class PlayCounted:
+    plays: int
+
+
+@dataclass(frozen=True, slots=True)
+class SystemSummary:
+    name: str
+    votes: int
+    score: float
+    cer: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    votes: int
+    complete: bool
+    shortfall: Literal["", "stopped", "skipped", "checks"]  # why the sitting is not complete
+    safe: bool
+    systems: Sequence[SystemSummary]
+    can_go_on: bool
+    proof: str
+    code: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Finished(Stored):
+    summary: Summary
