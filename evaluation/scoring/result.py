@@ -61,6 +61,12 @@ class Score:
         return align(self._matched, said, self._answer, heard)
 
     @property
+    def spoken(self) -> tuple[str, str]:
+        """The two forms that `alignment` lines up: the matched spelling's, then the answer's."""
+        said, heard = map("".join, self._choices)
+        return said, heard
+
+    @property
     def reference_marks(self) -> Marks:
         return marks(self.matched, (step.reference_span for step in self.alignment if step.op != "equal"))
 
@@ -115,7 +121,7 @@ class Score:
             return nan
         if not self.errors:
             return 0.0
-        said, heard = map("".join, self._choices)
+        said, heard = self.spoken
         errors = Levenshtein.distance(sounds(said), sounds(heard))
         return rescale(errors, len(sounds(self._matched.lattice.first)), self.sound_length)
 
@@ -125,5 +131,4 @@ class Score:
 
     @cached_property
     def _edits(self) -> Counter[str]:
-        said, heard = map("".join, self._choices)
-        return Counter(edit.tag for edit in Levenshtein.editops(said, heard))
+        return Counter(edit.tag for edit in Levenshtein.editops(*self.spoken))

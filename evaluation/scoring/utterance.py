@@ -20,6 +20,11 @@ class Ambiguity(NamedTuple):
 
     text: str
     readings: Choices
+    remedy: str  # a sentence that says how to declare the intended reading
+
+    @property
+    def warning(self) -> str:
+        return f"{self.text} can be read two ways ({' or '.join(self.readings)}), and both are accepted. {self.remedy}"
 
 
 @dataclass(slots=True)

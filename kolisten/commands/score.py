@@ -49,8 +49,8 @@ def score(
     print(f"S substituted: {result.substitutions}. D deleted: {result.deletions}. I inserted: {result.insertions}.")
     if result.matched != reference:
         print(f"Aligned with variant {variants.index(result.matched) + 1}.")
-    for text, ways in scorer.ambiguous_numbers(result.matched):
-        print(f"{text} may be {' or '.join(ways)}, and both are accepted. Write it in Hangul to accept only one.")
+    for number in scorer.ambiguous_numbers(reference, variants):
+        print(number.warning)
     print(f"Scorer: {scorer.signature}")
 
 

@@ -80,7 +80,7 @@ def test_first_spoken_form(text, spoken):
     ("삼 번이요", []),
 ])  # fmt: skip
 def test_numbers_that_context_does_not_settle_are_reported(text, doubts):
-    assert Scorer().ambiguous_numbers(text) == doubts
+    assert [doubt[:2] for doubt in Scorer().ambiguous_numbers(text)] == doubts
 
 
 def test_an_unsettled_reference_and_any_answer_in_digits_take_either_meaning():

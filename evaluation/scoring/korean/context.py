@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from evaluation.scoring.korean.tables import Tables
+from evaluation.scoring.lattice import Choices
 from evaluation.scoring.utterance import Ambiguity
 
 
@@ -17,3 +18,11 @@ class Context:
     spellings: str = ""
     short_forms: frozenset[str] = frozenset()
     ambiguities: list[Ambiguity] = field(default_factory=list)
+
+    def doubt(self, written: str, readings: Choices, counter: str = "") -> None:
+        """Notes that the sentence does not show which of two readings a number has."""
+        remedy = "To accept only one, write it in Hangul, or add a variant of the sentence that spells it out."
+        if counter:
+            option = f"--counter {counter}=sino (일, 이) or {counter}=native (한, 두)"
+            remedy += f" To settle every {counter} of a study, run `kolisten configure` with {option}."
+        self.ambiguities.append(Ambiguity(written, readings, remedy))

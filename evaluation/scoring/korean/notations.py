@@ -9,7 +9,7 @@ from evaluation.scoring.korean.counters import ALSO_PARTICLES, ENDING, LABELS, N
 from evaluation.scoring.korean.numerals import distinct
 from evaluation.scoring.korean.symbols import CURRENCIES
 from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Ambiguity, Piece
+from evaluation.scoring.utterance import Piece
 
 DATE = re.compile(r"([0-9]{1,4})([-/]|\. ?)([0-9]{1,2})\2([0-9]{1,4})(?![0-9]|[-/.][0-9])(일(?![요가-힣]{2}))?")
 YEAR_AND_MONTH = re.compile(r"((?:19|20)[0-9]{2})([-/.])(1[0-2]|0?[1-9])(?![0-9]|[-/.][0-9])(월)?")
@@ -130,7 +130,7 @@ def read_slash(found: re.Match[str], context: Context) -> list[Piece]:
     is_measured = context.tables.counter_or_unit.match(text, end)
     if is_measured or _FRACTION_CUE.match(text, end) or text.endswith(("의 ", "과", "와", "-"), 0, found.start()):
         return [Piece(found.start(), end, (fraction,))]
-    context.ambiguities.append(Ambiguity(found[0], (fraction, *dates)))
+    context.doubt(found[0], (fraction, *dates))
     return [Piece(found.start(), end, (fraction, *dates))]
 
 

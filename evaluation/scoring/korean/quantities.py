@@ -21,7 +21,7 @@ from evaluation.scoring.korean.counters import (
 from evaluation.scoring.korean.numerals import System, distinct
 from evaluation.scoring.korean.symbols import SAID_BEFORE_NUMBER
 from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Ambiguity, Piece
+from evaluation.scoring.utterance import Piece
 
 QUANTITY = re.compile(NUMBER)
 RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))({NUMBER})")
@@ -181,5 +181,5 @@ def _resolve(written: str, start: int, follower: re.Match[str], context: Context
     if len(systems) > 1:
         readings = distinct(f"{say(written, (system,), counter)[0]} {counter}" for system in systems)
         if len(readings) > 1:
-            context.ambiguities.append(Ambiguity(written + counter, readings))
+            context.doubt(written + counter, readings, counter)
     return systems
