@@ -1,16 +1,21 @@
 """Finds a table's header and gives its columns their standard names."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from evaluation.files.text import loose
+from evaluation.files.limits import require_width
+from evaluation.files.text import loose, some_of
 from evaluation.problems import InputError
+
+_PERSONAL = re.compile(r"@|\d{5}|\d{3,4}-\d{4}")  # an address, an id or a phone number
 
 
 class Headers:
     """The columns that a reader knows, each with the other names that people give it, best first."""
 
-    def __init__(self, path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
+    def __init__(self, path: Path | str, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
         self._path = path
         self._required = required
         self._spellings = {name: (name, *columns.get(name, ())) for name in (*columns, *required)}
@@ -22,6 +27,8 @@ class Headers:
         return sum(not present.isdisjoint(keys) for keys in self._keys.values())
 
     def rename(self, cells: Sequence[str]) -> list[str]:
+        """Columns that are not known keep their names. One that repeats another's gains a number, as in "Q (2)"."""
+        require_width(self._path, len(cells))
         names = [cell.strip() for cell in cells]
         keys = [loose(cell) for cell in cells]
         # A column that has one standard name is never taken as another's alias.
@@ -33,16 +40,27 @@ class Headers:
             if keys.count(key) > 1:
                 raise InputError(f'{self._path}: two columns are called "{cells[keys.index(key)]}". Rename one.')
             names[keys.index(key)] = name
-        self._require(taken, cells)
+        self.require(taken, cells)
+        seen: Counter[str] = Counter()
+        for place, name in enumerate(names):
+            seen[name] += 1
+            if name and seen[name] > 1:
+                names[place] = f"{name} ({seen[name]})"
         return names
 
-    def _require(self, taken: Mapping[str, str], cells: Sequence[str]) -> None:
-        found = ", ".join(cell.strip()[:30] for cell in cells[:20] if cell.strip()) or "nothing"
-        problems = [
-            f'{self._path}: no column is called "{name}" (accepted: {", ".join(self._spellings[name])}). '
-            f"The header has: {found}."
-            for name in self._required
-            if name not in taken
-        ]
-        if problems:
-            raise InputError(*problems)
+    def require(self, present: Collection[str], cells: Sequence[str]) -> None:
+        if missing := [name for name in self._required if name not in present]:
+            raise InputError(
+                *(
+                    f'{self._path}: no column is called "{name}" (accepted: {", ".join(self._spellings[name])}). '
+                    + self.describe(cells)
+                    for name in missing
+                )
+            )
+
+    def describe(self, cells: Sequence[str]) -> str:
+        """What a header holds, for a message. A row that may be data is not quoted, since it may name a person."""
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        if not self.fit(filled) or any(map(_PERSONAL.search, filled)):
+            return "No header was found: add a first row that names the columns."
+        return f"The header has: {some_of([cell[:30] for cell in filled], 20)}."

@@ -1,10 +1,9 @@
 """The one reader of the tables that users bring."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -16,8 +15,9 @@ import pyarrow.compute as pc
 
 from evaluation.files.cells import as_text
 from evaluation.files.headers import Headers
+from evaluation.files.limits import MOST_ROWS, Size, require_width
 from evaluation.files.streams import batches
-from evaluation.files.text import nfc, parse_json, read_text, require_file
+from evaluation.files.text import nfc, parse_json, read_lines, read_text, require_file
 from evaluation.problems import InputError
 
 __all__ = ["read_only_column", "read_table", "read_text"]
@@ -27,11 +27,18 @@ Row = tuple[int, list[str]]
 HEADER_WITHIN = 50  # rows
 DELIMITERS = ",\t;|"
 WORKBOOKS = (".xlsx", ".xlsm")
-_BATCH = 10_000  # rows held as Python objects at a time
+_CELLS_A_BATCH, _RECORDS_A_BATCH = 100_000, 2000  # held as Python objects at a time
 _UNREAD_FORMATS = (".xls", ".ods", ".numbers", ".cell", ".hwp", ".hwpx", ".docx", ".pdf")
 
 
-def read_table(path: Path | str, columns: Mapping[str, Sequence[str]], required: Sequence[str] = ()) -> pd.DataFrame:
+def read_table(
+    path: Path | str,
+    columns: Mapping[str, Sequence[str]],
+    required: Sequence[str] = (),
+    *,
+    most_rows: int = MOST_ROWS,
+    allow_nul: bool = False,
+) -> pd.DataFrame:
     """A CSV, TSV, xlsx, JSON, JSONL or Parquet table as stripped NFC strings, indexed by the row that the user sees.
 
     `columns` maps each standard name to its aliases. Other columns keep their names; absent ones are not added.
@@ -43,30 +50,31 @@ def read_table(path: Path | str, columns: Mapping[str, Sequence[str]], required:
     if suffix in _UNREAD_FORMATS:
         raise InputError(f"{path}: {suffix} files cannot be read. Save it as .xlsx or .csv.")
     headers = Headers(path, columns, required)
+    size = Size(path, most_rows)
     if suffix in WORKBOOKS:
-        frame = _read_workbook(path, headers)
+        frame = _read_workbook(path, headers, size)
     elif suffix in (".json", ".jsonl", ".ndjson"):
-        frame = _from_records(_json_records(path), headers)
+        frame = _from_records(_json_records(path, size), headers, size)
     elif suffix == ".parquet":
-        frame = _read_parquet(path, headers)
+        frame = _read_parquet(path, headers, size)
     else:
-        frame = _read_delimited(path, headers)
+        size.glance_at_lines()
+        frame = _read_delimited(read_lines(path, allow_nul=allow_nul), headers, size)
     return _tidy(frame)
 
 
-def _read_delimited(path: Path, headers: Headers) -> pd.DataFrame:
-    text = read_text(path)
-    opening = text[:1_000_000].split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
+def _read_delimited(lines: Iterator[str], headers: Headers, size: Size) -> pd.DataFrame:
+    opening = list(islice(lines, HEADER_WITHIN))
 
-    def fit(delimiter: str) -> int:
-        return max(headers.fit(line[:10_000].split(delimiter)) for line in opening)
+    def fit(delimiter: str) -> tuple[int, int]:
+        known = max((headers.fit(line[:10_000].split(delimiter)) for line in opening), default=0)
+        return known, 0 if known else sum(line.count(delimiter) for line in opening)
 
     delimiter = max(DELIMITERS, key=fit)
-    return _from_rows(_delimited_rows(text, delimiter, path), headers, path)
+    return _from_rows(_delimited_rows(chain(opening, lines), delimiter, size.path), headers, size)
 
 
-def _delimited_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")  # StringIO takes four bytes a letter
+def _delimited_rows(lines: Iterator[str], delimiter: str, path: Path) -> Iterator[Row]:
     number = 0
     try:
         for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1):
@@ -79,10 +87,12 @@ def _delimited_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
 
 
 @contextmanager
-def _visible_sheets(path: Path) -> Iterator[list[Any]]:
+def _visible_sheets(size: Size) -> Iterator[list[Any]]:
     import openpyxl
 
+    path = size.path
     try:
+        size.glance_at_workbook()
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
             yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"] or book.worksheets
     except (BadZipFile, KeyError, ParseError):
@@ -94,25 +104,25 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
     return enumerate(([_cell(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
 
 
-def _read_workbook(path: Path, headers: Headers) -> pd.DataFrame:
+def _read_workbook(path: Path, headers: Headers, size: Size) -> pd.DataFrame:
     def fit(sheet: Any) -> int:
         return max((headers.fit(cells) for _, cells in islice(_sheet_rows(sheet), HEADER_WITHIN)), default=0)
 
-    with _visible_sheets(path) as sheets:
+    with _visible_sheets(size) as sheets:
         fits = [fit(sheet) for sheet in sheets]
         best = [sheet for sheet, found in zip(sheets, fits, strict=True) if found == max(fits)]
         if len(best) > 1 and max(fits):
             titles = ", ".join(sheet.title for sheet in best)
             raise InputError(f"{path}: several sheets hold such a table ({titles}). Keep one, or hide the others.")
-        return _from_rows(_sheet_rows(best[0]), headers, path)
+        return _from_rows(_sheet_rows(best[0]), headers, size)
 
 
-def read_only_column(path: Path) -> dict[int, str]:
+def read_only_column(path: Path, size: Size) -> dict[int, str]:
     """The filled cells of a workbook that uses just one column, by row, and nothing if it uses more."""
     require_file(path)
     found: dict[int, str] = {}
     columns = set()
-    with _visible_sheets(path) as sheets:
+    with _visible_sheets(size) as sheets:
         for sheet in sheets:
             for row, cells in _sheet_rows(sheet):
                 for column, cell in enumerate(cells):
@@ -121,18 +131,23 @@ def read_only_column(path: Path) -> dict[int, str]:
                         columns.add((sheet.title, column))
                 if len(columns) > 1:
                     return {}
+                size.require(len(found))
     return found
 
 
-def _from_rows(rows: Iterator[Row], headers: Headers, path: Path) -> pd.DataFrame:
+def _from_rows(rows: Iterator[Row], headers: Headers, size: Size) -> pd.DataFrame:
+    path = size.path
     rows = (row for row in rows if any(row[1]))
-    opening = list(islice(rows, HEADER_WITHIN))
+    opening = []
+    for number, cells in islice(rows, HEADER_WITHIN):
+        while cells and not cells[-1].strip():  # a sheet may be saved with thousands of empty columns
+            cells.pop()
+        require_width(path, len(cells))
+        opening.append((number, cells))
     if not opening:
         raise InputError(f"{path}: the file is empty.")
     start = max(range(len(opening)), key=lambda index: headers.fit(opening[index][1]))
     header = opening[start][1]
-    while header and not header[-1].strip():
-        header = header[:-1]
     names = headers.rename(header)
     width = len(names)
 
@@ -148,45 +163,51 @@ def _from_rows(rows: Iterator[Row], headers: Headers, path: Path) -> pd.DataFram
             if cells != header:  # files joined end to end repeat it
                 yield number, cells
 
-    frames = [
-        pd.DataFrame([cells for _, cells in batch], index=[number for number, _ in batch], columns=names, dtype="str")
-        for batch in batches(squared(), _BATCH)
-    ]
+    frames, count = [], 0
+    for batch in batches(squared(), max(1, _CELLS_A_BATCH // max(1, width))):
+        size.require(count := count + len(batch), width)
+        numbers, table = zip(*batch, strict=True)
+        columns = [pa.array(column, pa.large_string()) for column in zip(*table, strict=True)]
+        frames.append(pa.table(columns, names=names).to_pandas().set_axis(numbers))
     return pd.concat(frames) if frames else pd.DataFrame(columns=names, dtype="str")
 
 
-def _json_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    text = read_text(path)
+def _json_records(path: Path, size: Size) -> Iterator[tuple[int, dict[str, Any]]]:
+    lines = dropwhile(lambda numbered: not numbered[1].strip(), enumerate(read_lines(path), 1))
+    first, opening = next(lines, (1, ""))
     records: Iterable[tuple[int, Any]]
-    if text.lstrip().startswith("["):
-        records = enumerate(parse_json(text, path), 1)
+    if opening.lstrip().startswith("["):
+        size.require_whole_json()
+        records = enumerate(parse_json(opening + "".join(line for _, line in lines), path, first), 1)
     else:
-        lines = enumerate(text.split("\n"), 1)
-        records = ((number, parse_json(line, path, number)) for number, line in lines if line.strip())
+        size.glance_at_lines()
+        filled = ((number, line) for number, line in chain([(first, opening)], lines) if line.strip())
+        records = ((number, parse_json(line.rstrip(), path, number)) for number, line in filled)
     for number, record in records:
         if not isinstance(record, dict):
             raise InputError(f"{path}, row {number}: a row must be a JSON object, in {{braces}}.")
         yield number, record
 
 
-def _from_records(records: Iterator[tuple[int, dict[str, Any]]], headers: Headers) -> pd.DataFrame:
-    frames = [
-        pd.DataFrame(
-            [{nfc(key): _cell(value) for key, value in record.items()} for _, record in batch],
-            index=[number for number, _ in batch],
-            dtype="str",
-        )
-        for batch in batches(records, _BATCH)
-    ]
+def _from_records(records: Iterator[tuple[int, dict[str, Any]]], headers: Headers, size: Size) -> pd.DataFrame:
+    frames, count = [], 0
+    keys: set[str] = set()
+    for batch in batches(records, _RECORDS_A_BATCH):
+        keys.update(*(record for _, record in batch))
+        size.require(count := count + len(batch), len(keys))
+        rows = [{nfc(key): _cell(value) for key, value in record.items()} for _, record in batch]
+        frames.append(pd.DataFrame(rows, index=[number for number, _ in batch], dtype="str"))
     frame = pd.concat(frames).fillna("") if frames else pd.DataFrame()
     return frame.set_axis(headers.rename(list(frame.columns)), axis="columns")
 
 
-def _read_parquet(path: Path, headers: Headers) -> pd.DataFrame:
+def _read_parquet(path: Path, headers: Headers, size: Size) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:
-        table = pyarrow.parquet.read_table(path)
+        with pyarrow.parquet.ParquetFile(path) as file:
+            size.require(file.metadata.num_rows, len(file.schema_arrow))
+            table = file.read()
     except (pa.ArrowException, OSError):
         raise InputError(f"{path}: this is not a Parquet file, or it is damaged.") from None
     names = headers.rename(table.column_names)

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 
 from evaluation.problems import InputError
 
-LARGEST_FILE = 1_000_000_000
+LARGEST_FILE = 400_000_000
 _ENCODINGS = ["utf_8", "cp949", "utf_16"]  # the first that fits wins: é in UTF-8 is also a syllable in CP949
 
 
@@ -42,22 +42,32 @@ def require_file(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a file.")
     if path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"{path}: the file is over the limit of {LARGEST_FILE // 10**9} GB. Split it.")
+        raise InputError(f"{path}: the file is over the limit of {LARGEST_FILE // 10**6} MB. Split it.")
 
 
 def read_text(path: Path | str) -> str:
     """A UTF-8, CP949 or UTF-16 file as NFC text, without a BOM and with Unix line ends."""
-    path = Path(path)
+    return "".join(read_lines(Path(path)))
+
+
+def read_lines(path: Path, *, allow_nul: bool = False) -> Iterator[str]:
+    """The lines of `read_text`, one at a time. A NUL is refused unless the file holds what listeners pasted."""
+    with path.open(encoding=_encoding_of(path)) as file:
+        for number, line in enumerate(file, 1):
+            if "\0" in line and not allow_nul:
+                raise InputError(
+                    f"{path}, line {number}: a NUL character is not text. Save the file as plain text in UTF-8."
+                )
+            yield nfc(line.removeprefix("\ufeff") if number == 1 else line)
+
+
+def _encoding_of(path: Path) -> str:
     require_file(path)
     # No threshold of "mess": listeners' answers are messy, and are still text.
     matches = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=float("inf"))
     if not matches:
         raise InputError(f"{path}: this is not text in UTF-8, CP949 or UTF-16. Save it as UTF-8.")
-    text = str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{path}, line {line}: a NUL character is not text. Save the file as plain text in UTF-8.")
-    return nfc(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
