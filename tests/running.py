@@ -1,6 +1,7 @@
 """A real server process, and a listener who talks to it as the page does."""
 
 import json
+import os
 import secrets
 import socket
 import sqlite3
@@ -12,19 +13,10 @@ import urllib.request
 from contextlib import closing
 
 from tests.helpers import ROOT, clean_environment
+from tests.storage.forking import ForkedServer
 
 API = "/gradio_api/kolisten"
-# The real program, with its waits for the Hub cut from minutes to moments.
-HURRIED = """
-import sys
-import storage.hub, storage.schedule
-storage.hub.TIMEOUT_SECONDS = 1.5
-storage.schedule.INTERVAL_SECONDS = storage.schedule.LONGEST_RETRY_SECONDS = float(sys.argv.pop(1))
-storage.schedule.FIRST_RETRY_SECONDS = 0.1
-storage.schedule.HOUR = 5
-from kolisten.cli import main
-main(["serve"])
-"""
+APP = [sys.executable, str(ROOT / "app.py")]
 
 
 def free_port():
@@ -36,7 +28,7 @@ def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(0.02)
     return result
 
 
@@ -51,23 +43,32 @@ def fetch(url, body=None, headers=None):
 
 
 class Server:
-    def __init__(self, folder, command=None, sync_every=None, **variables):
+    """Forked, unless it is given a `command` such as APP. `arguments` are those of `kolisten serve`."""
+
+    def __init__(self, folder, command=None, sync_every=None, arguments=(), **variables):
         self.folder, self.data = folder, folder / "data"
         self.url = f"http://127.0.0.1:{(port := free_port())}"
-        default = ["-c", HURRIED, str(sync_every)] if sync_every else [str(ROOT / "app.py")]
-        self.command = command or [sys.executable, *default]
+        self.command, self.sync_every, self.arguments = command, sync_every, arguments
         self.variables = {"GRADIO_SERVER_PORT": port, "EVAL_DATA_DIR": self.data, "HF_HOME": folder / "hf", **variables}
         self.process = None
         folder.mkdir(parents=True, exist_ok=True)
 
-    def start(self):
-        starts = self.log.count("Listeners: http")
-        with (self.folder / "log").open("ab") as log:
-            environment = clean_environment(**self.variables)
-            self.process = subprocess.Popen(self.command, cwd=self.folder, env=environment, stdout=log, stderr=log)
-        wait_until(lambda: self.log.count("Listeners: http") > starts or self.process.poll() is not None, 180)
-        assert self.process.poll() is None, self.log
+    def start(self, until="Listeners: http"):
+        """Returns once the server has written `until` to its log."""
+        log, environment = self.folder / "log", clean_environment(**self.variables)
+        with log.open("ab") as out, log.open("rb") as written:
+            written.seek(0, os.SEEK_END)
+            if self.command:
+                self.process = subprocess.Popen(self.command, cwd=self.folder, env=environment, stdout=out, stderr=out)
+            else:
+                self.process = ForkedServer(self.arguments, self.folder, environment, log, self.sync_every)
+            news = bytearray()
+            wait_until(lambda: news.extend(written.read()) or until.encode() in news or self._has_ended(), 180)
+        assert not self._has_ended(), self.log
         return self
+
+    def _has_ended(self):
+        return self.process.poll() is not None
 
     def kill(self):
         if self.process:
