@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from evaluation.building.companions import make_reference, with_derived_companions
 from evaluation.building.plan import Job, Plan, Planner
 from evaluation.building.sentences import read_sentences
 from evaluation.building.sources import Source
@@ -17,7 +18,8 @@ from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash, open_au
 from evaluation.sound.measuring import read_sound
 from evaluation.sound.preparation import prepare, write_clip
 from evaluation.study.entries import ClipEntry
-from evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, write_document
+from evaluation.study.listening_tests import REFERENCE
+from evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, with_companions, write_document
 from evaluation.tracking import Track, untracked
 
 UNFINISHED = ".unfinished"  # what engines have said so far; removed once the manifest is written
@@ -37,6 +39,7 @@ def build_study(
     out: Path,
     *,
     anchors: Sequence[str] = (),
+    reference: Path | None = None,
     allow_missing: bool = False,
     study_id: str = "",
     title: str = "",
@@ -45,10 +48,11 @@ def build_study(
     manifest = _existing_manifest(out, one_line(study_id))
     if not sources and not manifest.clips:
         raise InputError("Name at least one system, as in --system mine=wavs/ or --system mms=mms.")
-    plan = Planner(read_sentences(table), manifest, allow_missing).plan(sources, [one_line(name) for name in anchors])
+    planner = Planner(read_sentences(table), manifest, allow_missing)
+    plan = planner.plan(sources, [one_line(name) for name in anchors], reference)
 
     raw = [_raw_audio(job, plan, out) for job in track(plan.jobs, "Speaking")]
-    rate = _study_rate(plan, raw, out)
+    rate = _study_rate(plan, [*raw, *plan.references.values()], out)
     taken = {clip.file.casefold() for clip in plan.kept.values()}
     made = [
         _make_clip(job, file, rate, out, taken)
@@ -56,15 +60,20 @@ def build_study(
     ]
 
     clips = [*plan.kept.values(), *made]
+    for sentence, file in track(list(plan.references.items()), "Preparing references"):
+        plan.companions[REFERENCE, sentence] = make_reference(sentence, file, rate, out)
+    companions = with_derived_companions(manifest.settings, clips, plan.companions, out)
     fresh = {
         "format": FORMAT,
         "id": manifest.id if manifest.text else one_line(study_id) or _new_id(out, clips),
         "title": one_line(title) or manifest.title,
-        "settings": manifest.document.get("settings") or {"reveal": "none"},
+        "settings": manifest.document.get("settings")
+        or {"reveal": "none"} | ({} if manifest.text else {"drop_hasty": True}),
         "systems": [system.model_dump(exclude_defaults=True) for system in plan.systems.values()],
         "clips": [{"system": clip.system, **clip.model_dump(mode="json", exclude_defaults=True)} for clip in clips],
     }
-    write_document(fresh | {key: value for key, value in manifest.document.items() if key not in fresh}, manifest.path)
+    notes = {key: value for key, value in manifest.document.items() if key not in fresh}
+    write_document(with_companions(fresh | notes, companions), manifest.path)
     shutil.rmtree(out / UNFINISHED, ignore_errors=True)
     return Built(len(made), len(plan.kept), plan.notes)
 

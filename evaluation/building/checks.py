@@ -13,7 +13,7 @@ from evaluation.scoring.scorer import Scorer
 from evaluation.sound.clip_files import ClipError, open_audio
 from evaluation.sound.measuring import read_sound
 from evaluation.study.entries import ClipEntry
-from evaluation.study.manifest import open_clips
+from evaluation.study.manifest import open_clips, open_companions
 from evaluation.study.manifest_file import UNTITLED, Manifest, read_manifest
 from evaluation.study.model import Clip
 from evaluation.tracking import Track, untracked
@@ -50,7 +50,8 @@ class _Heard:
 def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> Findings:
     manifest = read_manifest(folder_or_manifest)
     clips, problems = open_clips(manifest)
-    findings = Findings(len(manifest.clips), problems)
+    _, missing = open_companions(manifest, clips.values())
+    findings = Findings(len(manifest.clips), problems + missing)
     heard: dict[str, list[_Heard]] = defaultdict(list)
     first_with_audio: dict[bytes, int] = {}
     for number, clip in track(list(clips.items()), "Checking"):

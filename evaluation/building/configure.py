@@ -1,16 +1,26 @@
 """Changes a study's settings, from the short forms that fit on a command line."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from evaluation.building.companions import surviving_companions, with_derived_companions
 from evaluation.files.text import loose, one_line, read_text
 from evaluation.problems import InputError, explain
-from evaluation.study.manifest import unmet_needs
-from evaluation.study.manifest_file import FORMAT, read_manifest, write_document
+from evaluation.study.listening_tests import TESTS
+from evaluation.study.manifest_file import (
+    FORMAT,
+    Manifest,
+    parse_manifest,
+    read_manifest,
+    with_companions,
+    write_document,
+)
+from evaluation.study.needs import Contents, unmet_needs
 from evaluation.study.settings import Settings
 from evaluation.study.wording import Wording
 
@@ -19,9 +29,13 @@ READY_QUESTIONS = {
     "native": "한국어가 모국어인가요? // Is Korean your native language?",
     "headphones": "이어폰이나 헤드폰으로 듣고 계신가요? // Are you listening on earphones or headphones?",
 }
+# These describe the answers of one test, so another test starts without them.
+_OF_ONE_TEST = ("scale", "scales", "ask", "labels", "dictation", "margins")
 
 
-def configure_study(study: Path, changes: dict[str, Any], off: Sequence[str] = ()) -> Settings:
+def configure_study(
+    study: Path, changes: dict[str, Any], off: Sequence[str] = (), note: Callable[[str], None] = lambda _: None
+) -> Settings:
     """Sets `changes`, keyed by paths such as "attention.rate", once the settings in `off` are back at their defaults.
 
     The settings as they stand need not be valid, or a wrong one could never be put right.
@@ -34,7 +48,9 @@ def configure_study(study: Path, changes: dict[str, Any], off: Sequence[str] = (
     if unknown := [name for name in off if loose(name) not in known]:
         names = ", ".join(name.replace("_", "-") for name in Settings.model_fields)
         raise InputError(f"--off {unknown[0]}: there is no such setting. Choose from {names}.")
-    fields = {name: value for name, value in Settings.tidy(written).items() if loose(name) not in map(loose, off)}
+    before = Settings.tidy(written)
+    outdated = _of_the_earlier_test(before, changes.get("test", "dictation" if "test" in map(loose, off) else None))
+    fields = {name: value for name, value in before.items() if loose(name) not in map(loose, [*off, *outdated])}
     if isinstance(fields.get("consent"), str):
         fields["consent"] = {"ko": fields["consent"]}
     for path, value in changes.items():
@@ -47,13 +63,33 @@ def configure_study(study: Path, changes: dict[str, Any], off: Sequence[str] = (
     except ValidationError as error:
         raise InputError(*explain(error, f"{manifest.path}, settings")) from None
     if changes or off:
-        if needs := list(unmet_needs(settings, manifest.clips.values())):
-            raise InputError(*(f"{manifest.path}: {need}" for need in needs), "Nothing was changed.")
-        # A rule of exclusion is declared whole, so that a later default cannot change it.
-        if settings.attention:
-            fields["attention"] = settings.attention.model_dump()
-        write_document({"format": FORMAT, **manifest.document, "settings": fields}, manifest.path)
+        _write(manifest, settings, fields)
+    if dropped := [name for name in outdated if name not in fields]:
+        note(f"These settings belonged to the earlier test, and are back at their defaults: {', '.join(dropped)}.")
     return settings
+
+
+def _of_the_earlier_test(fields: dict[str, Any], new_test: str | None) -> list[str]:
+    if not (test := TESTS.get(loose(new_test or ""))) or test.name == loose(str(fields.get("test", "dictation"))):
+        return []
+    return [name for name in fields if name in _OF_ONE_TEST or (name == "baseline" and test.trial != "comparison")]
+
+
+def _write(manifest: Manifest, settings: Settings, fields: dict[str, Any]) -> None:
+    clips = list(manifest.clips.values())
+    kept = surviving_companions(manifest, {clip.sentence for clip in clips})
+    if needs := list(unmet_needs(settings, Contents(clips, kept).with_derived(settings))):
+        raise InputError(*(f"{manifest.path}: {need}" for need in needs), "Nothing was changed.")
+    # A rule of exclusion is declared whole, so that a later default cannot change it.
+    if settings.attention:
+        fields["attention"] = settings.attention.model_dump()
+    document = {"format": FORMAT, **manifest.document, "settings": fields}
+    companions = with_derived_companions(settings, clips, kept, manifest.path.parent)
+    if companions != list(kept.values()):
+        if faults := parse_manifest(json.dumps(document), manifest.path).problems:  # or a faulty entry would be lost
+            raise InputError(*faults, "Nothing was changed.")
+        document = with_companions(document, companions)
+    write_document(document, manifest.path)
 
 
 def _set(fields: dict[str, Any], path: list[str], value: Any) -> None:
@@ -83,13 +119,13 @@ def parse_questions(options: Sequence[str]) -> list[dict[str, Any]]:
         name, rest = named.groups() if named else (f"q{number}", option)
         if name in questions:
             raise InputError(f"--question {option}: two questions are called {name}. Rename one.")
-        text, *choices = (_wording(part) for part in rest.split("|"))
+        text, *choices = (parse_wording(part) for part in rest.split("|"))
         questions[name] = {"id": name, "text": text} | ({"choices": choices} if choices else {})
     return list(questions.values())
 
 
-def _wording(part: str) -> dict[str, str]:
-    korean, _, english = part.partition(" // ")
+def parse_wording(typed: str) -> dict[str, str]:
+    korean, _, english = one_line(typed).partition(" // ")
     return {"ko": korean.strip(), "en": english.strip()}
 
 
@@ -108,8 +144,10 @@ def parse_readings(counters: Sequence[str], units: Sequence[str], letters: Seque
 
 
 def describe(settings: Settings) -> Iterator[str]:
+    scale = settings.scales_asked[0]
+    in_force = {"scale": str(scale), "ask": scale.question, "labels": scale.labels, "dictation": settings.dictates}
     for name, value in settings:
-        yield f"{name.replace('_', '-'):<13} {_shown(value)}"
+        yield f"{name.replace('_', '-'):<13} {_shown(in_force.get(name, value))}"
 
 
 def _shown(value: Any) -> str:
@@ -124,4 +162,4 @@ def _shown(value: Any) -> str:
         return ", ".join(map(_shown, value))
     if value is True:
         return "on"
-    return "off" if value is None or value is False or value in ((), {}) else str(value)
+    return "off" if value is None or value is False or value in ((), {}, "") else str(value)

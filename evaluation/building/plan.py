@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evaluation.building.companions import surviving_companions
 from evaluation.building.recordings import list_recordings, match_recordings
 from evaluation.building.sentences import SentenceTable
 from evaluation.building.sources import Source
@@ -13,9 +14,10 @@ from evaluation.problems import InputError
 from evaluation.scoring.scorer import Scorer
 from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
 from evaluation.sound.measuring import read_sound
-from evaluation.study.entries import ClipEntry, SentenceEntry, SystemEntry
-from evaluation.study.manifest import unmet_needs
+from evaluation.study.entries import ClipEntry, CompanionEntry, SentenceEntry, SystemEntry
+from evaluation.study.listening_tests import REFERENCE
 from evaluation.study.manifest_file import MOST_CLIPS, Manifest, text_id
+from evaluation.study.needs import Contents, unmet_needs
 
 RECORDINGS = "recordings"  # the engine of a system that came as a folder
 
@@ -27,11 +29,17 @@ class Job:
     source: Path | Voice  # a recording, or an engine
     given: str = ""
 
+    def entry(self, file: str) -> ClipEntry:
+        given = "" if self.given == self.sentence.text else self.given
+        return ClipEntry(**dict(self.sentence), system=self.system, file=file, given=given)
+
 
 @dataclass
 class Plan:
     kept: dict[tuple[str, str], ClipEntry] = field(default_factory=dict)  # by system and sentence
     jobs: list[Job] = field(default_factory=list)
+    companions: dict[tuple[str, str], CompanionEntry] = field(default_factory=dict)  # those kept, by role and sentence
+    references: dict[str, Path] = field(default_factory=dict)  # new recordings, by sentence
     systems: dict[str, SystemEntry] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -45,7 +53,7 @@ class Planner:
         self._problems: list[str] = []
         self._sentences: dict[int, SentenceEntry] = {}  # the table's rows, under the ids that the study has for them
 
-    def plan(self, sources: dict[str, Source], anchors: Sequence[str]) -> Plan:
+    def plan(self, sources: dict[str, Source], anchors: Sequence[str], reference: Path | None) -> Plan:
         """Raises one InputError that lists every problem."""
         plan, manifest = self._plan, self._manifest
         if self._table.unused:
@@ -63,14 +71,20 @@ class Planner:
             elif name not in sources:
                 self._problems.append(f"--anchor {name}: no system has this name. Add it with --system {name}=FOLDER.")
 
+        clips = [*plan.kept.values(), *(job.entry("unmade") for job in plan.jobs)]
+        plan.companions = surviving_companions(manifest, {clip.sentence for clip in clips})
+        if reference:
+            self._add_references(reference, {clip.sentence for clip in clips})
+
         remade = {(job.system, job.sentence.sentence) for job in plan.jobs}
         if removed := [clip.file for clip in lost if (clip.system, clip.sentence) not in remade]:
             plan.notes.append(f"Removed from the study, because their files are gone: {some_of(removed)}.")
         if len(plan.kept) + len(plan.jobs) > MOST_CLIPS:
             self._problems.append(f"{self._table.path}: the study would pass the limit of {MOST_CLIPS:,} clips.")
         if not self._problems:
-            spoken = [*plan.kept.values(), *(job.sentence for job in plan.jobs)]
-            self._problems += [f"{manifest.path}: {need}" for need in unmet_needs(manifest.settings, spoken)]
+            contents = Contents(clips, {*plan.companions, *((REFERENCE, sentence) for sentence in plan.references)})
+            needs = unmet_needs(manifest.settings, contents.with_derived(manifest.settings))
+            self._problems += [f"{manifest.path}: {need}" for need in needs]
         if self._problems:
             raise InputError(*self._problems)
         return plan
@@ -179,6 +193,20 @@ class Planner:
         used = {file for matches in found.values() for file in matches}
         if unused := [file.name for file in files if file not in used]:
             self._plan.notes.append(f"{folder}: not used, because no sentence has their names: {some_of(unused)}.")
+
+    def _add_references(self, folder: Path, spoken: set[str]) -> None:
+        if not folder.is_dir():
+            self._problems.append(f"--reference {folder}: there is no such folder.")
+            return
+        found = match_recordings(list_recordings(folder), self._table.rows.values())
+        for row, entry in self._sentences.items():
+            label = self._table.rows[row].sentence
+            if (REFERENCE, entry.sentence) in self._plan.companions or entry.sentence not in spoken:
+                continue
+            if len(matches := found.get(label, [])) == 1:
+                self._plan.references[entry.sentence] = matches[0]
+            elif matches or entry.kind == "test":
+                self._problems.append(f"{self._table.where(row)}: {folder} needs one {label}.wav.")
 
     def _add_recording(self, job: Job, file: Path) -> None:
         try:

@@ -23,6 +23,7 @@ COLUMNS = {
     "entities": ("개체", "개체명", "entity"),
     "kind": ("종류",),
     "held_out": ("비공개",),
+    "expected": ("expected score", "정답 점수"),
 }
 # In prose a space follows a comma, unless it groups digits.
 _COLUMN_BREAK = re.compile(r"[\t|;]|,(?!\s|\d{3})|^[\w-]*\d,\s")

@@ -20,7 +20,7 @@ def prepare(sound: Sound, rate: int) -> Sound:
     trimmed = _with_even_ends(sound.centred())
     if trimmed.rate != rate:
         trimmed = Sound(soxr.resample(trimmed.samples, trimmed.rate, rate, quality="VHQ"), rate)
-    return _at_one_loudness(trimmed)
+    return at_one_loudness(trimmed)
 
 
 def write_clip(sound: Sound, path: Path) -> None:
@@ -41,7 +41,7 @@ def _with_even_ends(sound: Sound) -> Sound:
     return Sound(np.concatenate([faded(before[::-1])[::-1], sound.samples[speech], faded(after)]), sound.rate)
 
 
-def _at_one_loudness(sound: Sound) -> Sound:
+def at_one_loudness(sound: Sound) -> Sound:
     # Starting from full scale keeps a faint recording above the meter's gate.
     sound = Sound(sound.samples * (CEILING / np.abs(sound.samples).max()), sound.rate)
     for _ in range(10):  # limiting a peak costs loudness, which the next round makes up

@@ -18,6 +18,7 @@ from pydantic import (
 from evaluation.files import cells
 from evaluation.files.text import loose, one_line
 from evaluation.scoring.marks import Entity, Readings
+from evaluation.study.listening_tests import Role
 from evaluation.study.model import Kind
 
 LONGEST_SENTENCE = 1000
@@ -61,6 +62,10 @@ def _flag(value: Any) -> bool:
         raise ValueError(f'"{value}" {error}') from None
 
 
+def _signed(value: Any) -> str:
+    return one_line(cells.as_text(value)).replace("−", "-")
+
+
 Words = Annotated[str, BeforeValidator(_words)]
 Name = Annotated[str, Field(max_length=LONGEST_NAME), BeforeValidator(_words)]
 Spelling = Annotated[str, Field(max_length=LONGEST_SENTENCE), BeforeValidator(_words)]
@@ -93,7 +98,12 @@ class SentenceEntry(Entry):
     entities: Annotated[tuple[Annotated[Entity, BeforeValidator(_entity)], ...], BeforeValidator(_items)] = ()
     kind: Kind = "test"
     held_out: Flag = False
-    expected: int | None = None  # the score that a spoken attention check tells the listener to choose
+    # The score that a spoken attention check tells the listener to choose. Older studies may have a note here.
+    expected: Annotated[int | str | None, Field(union_mode="left_to_right"), BeforeValidator(_signed)] = None
+
+    @property
+    def expected_score(self) -> int | None:
+        return self.expected if self.kind == "attention" and isinstance(self.expected, int) else None
 
     @field_validator("kind", mode="before")
     @classmethod
@@ -127,6 +137,18 @@ class ClipEntry(SentenceEntry):
     given: str = ""  # what the engine was asked to say, where that is not `text`
     source_sha256: Words = ""  # of the recording that the clip was prepared from
     source_faults: tuple[str, ...] = ()  # found before preparation, which hides them
+    degradation: Words = ""  # what `build` did to it, in a study that has a condition
+
+
+class CompanionEntry(Entry):
+    """Audio that accompanies a sentence and belongs to no system."""
+
+    role: Role
+    sentence: Name
+    file: str
+    sha256: Words = ""
+    source_sha256: Words = ""  # of the recording or clip that it was made from
+    source_rate: int | None = None  # of a reference before preparation, which limits its bandwidth
 
 
 class SystemEntry(Entry):

@@ -1,7 +1,7 @@
 """The listening tests that a study can declare. Other code reads this table, and never compares a test's name."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
 
 from evaluation.study import scales
 from evaluation.study.scales import Scale
@@ -34,7 +34,8 @@ _ALL = (
 TESTS: dict[str, ListeningTest] = {test.name: test for test in _ALL}
 
 # The `system` of the clips that accompany a sentence. The first three are webMUSHRA's names too.
-REFERENCE = "reference"
-LOW_ANCHOR = "anchor35"  # the reference, low-passed at 3.5 kHz
-MID_ANCHOR = "anchor70"  # the reference, low-passed at 7 kHz
-RUINED = "ruined"  # a clip buried in noise: the side of an attention pair that nobody who listens prefers
+Role = Literal["reference", "anchor35", "anchor70", "ruined"]
+REFERENCE: Final = "reference"
+LOW_ANCHOR: Final = "anchor35"  # the reference, low-passed at 3.5 kHz
+MID_ANCHOR: Final = "anchor70"  # the reference, low-passed at 7 kHz
+RUINED: Final = "ruined"  # a clip buried in noise: the side of an attention pair that nobody who listens prefers

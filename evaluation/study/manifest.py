@@ -1,23 +1,26 @@
 """Loads a study: its manifest, checked against its audio."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from evaluation.problems import InputError
 from evaluation.sound.clip_files import ClipError, ClipFiles
 from evaluation.study.entries import SentenceEntry, SystemEntry
+from evaluation.study.listening_tests import REFERENCE
 from evaluation.study.manifest_file import Manifest, read_manifest
 from evaluation.study.model import Clip, Study, System
-from evaluation.study.settings import Settings
+from evaluation.study.needs import Contents, unmet_needs
 
 
 def load_study(folder_or_manifest: Path | str) -> Study:
     """Raises one InputError that lists every problem."""
     manifest = read_manifest(folder_or_manifest)
     clips, problems = open_clips(manifest)
-    if problems:
-        raise InputError(*problems)
+    companions, missing = open_companions(manifest, clips.values())
+    if problems or missing:
+        raise InputError(*problems, *missing)
     names = dict.fromkeys([*manifest.systems, *(clip.system for clip in clips.values())])
     speaking = {clip.system for clip in clips.values()}
     systems = [manifest.systems.get(name) or SystemEntry(name=name) for name in names if name in speaking]
@@ -30,6 +33,7 @@ def load_study(folder_or_manifest: Path | str) -> Study:
         settings=manifest.settings,
         manifest_text=manifest.text,
         manifest_sha256=hashlib.sha256(manifest.text.encode()).hexdigest(),
+        companions=companions,
     )
 
 
@@ -37,7 +41,8 @@ def open_clips(manifest: Manifest) -> tuple[dict[int, Clip], list[str]]:
     """The clips whose audio opens, by their place in the manifest, and all that stops the study from running."""
     problems = list(manifest.problems)
     if not problems:  # a clip that could not be read may be the very one that a setting needs
-        problems += [f"{manifest.path}: {need}" for need in unmet_needs(manifest.settings, manifest.clips.values())]
+        contents = Contents(manifest.clips.values(), manifest.companions)
+        problems += [f"{manifest.path}: {need}" for need in unmet_needs(manifest.settings, contents)]
     files = ClipFiles(manifest.path.parent)
     clips = {}
     names = {number: entry.file for number, entry in manifest.clips.items()} | manifest.files_of_bad_clips
@@ -49,22 +54,28 @@ def open_clips(manifest: Manifest) -> tuple[dict[int, Clip], list[str]]:
             continue
         if entry := manifest.clips.get(number):
             fields = {name: getattr(entry, name) for name in ("system", *SentenceEntry.model_fields)}
-            clips[number] = Clip(**fields, path=file.path, sha256=file.sha256, seconds=file.seconds)
+            clips[number] = Clip(**(fields | {"expected": entry.expected_score}), **asdict(file))
     return clips, problems
 
 
-def unmet_needs(settings: Settings, sentences: Iterable[SentenceEntry]) -> Iterator[str]:
-    """Settings that ask for clips of a kind that the study lacks."""
-    kinds = list({entry.sentence: entry.kind for entry in sentences}.values())
-    if "test" not in kinds:
-        yield 'every sentence is for practice or attention. Add some of kind "test".'
-    if settings.practice > kinds.count("practice"):
-        yield (
-            f"the settings ask for {settings.practice} practice sentences and the study has {kinds.count('practice')}. "
-            'Add sentences of kind "practice", or lower `kolisten configure --practice`.'
-        )
-    if settings.attention and "attention" not in kinds:
-        yield (
-            "the settings ask for attention checks and the study has none. "
-            'Add sentences of kind "attention", or use `kolisten configure --off attention`.'
-        )
+def open_companions(manifest: Manifest, clips: Iterable[Clip]) -> tuple[dict[str, dict[str, Clip]], list[str]]:
+    """The companions whose audio opens, as `Study.companions` holds them, and what is wrong with the others."""
+    files = ClipFiles(manifest.path.parent)
+    anchors = {name for name, system in manifest.systems.items() if system.anchor}
+    clip_of = {clip.sentence: clip for clip in sorted(clips, key=lambda clip: clip.system in anchors)}
+    companions: dict[str, dict[str, Clip]] = {}
+    problems = []
+    for (role, sentence), entry in manifest.companions.items():
+        try:
+            file = files.measure(entry.file)
+        except ClipError as error:
+            problems.append(f"{manifest.path}, {role} of sentence {sentence}: {entry.file} {error}")
+            continue
+        if sentence in clip_of:
+            companions.setdefault(sentence, {})[role] = replace(clip_of[sentence], system=role, **asdict(file))
+    if manifest.settings.listening_test.needs_reference:
+        # An attention check needs no recording of its own: its clean clip serves as the reference.
+        for sentence, clip in clip_of.items():
+            if clip.kind == "attention":
+                companions.setdefault(sentence, {}).setdefault(REFERENCE, replace(clip, system=REFERENCE))
+    return companions, problems

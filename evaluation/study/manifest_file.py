@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from evaluation.files.streams import replacing
 from evaluation.files.text import parse_json, read_text
 from evaluation.problems import InputError, explain
-from evaluation.study.entries import ClipEntry, Entry, Name, SystemEntry, Words
+from evaluation.study.entries import ClipEntry, CompanionEntry, Entry, Name, SystemEntry, Words
 from evaluation.study.settings import Settings
 
 FORMAT = 1
@@ -20,6 +20,12 @@ MANIFEST = "manifest.json"
 MOST_CLIPS = 200_000
 # Nothing else about a manifest stays the same when its clips change or its folder moves.
 UNTITLED = "untitled"
+
+# The first release had no such settings, so its manifests may use the names for notes. `check` only warns of them.
+_ONCE_NOTES = (
+    "test", "language", "scale", "ask", "labels", "dictation", "baseline", "condition", "listeners", "stop_when",
+    "margins", "invited", "drop_hasty", "recruitment",
+)  # fmt: skip
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -31,6 +37,7 @@ class _Outline(Entry):
     settings: Any = Settings()
     systems: Any = None
     clips: Any = None
+    companions: Any = ()
 
 
 @dataclass
@@ -45,8 +52,13 @@ class Manifest:
     settings: Settings = field(default_factory=Settings)
     systems: dict[str, SystemEntry] = field(default_factory=dict)
     clips: dict[int, ClipEntry] = field(default_factory=dict)  # by place in the file, from 1
+    companions: dict[tuple[str, str], CompanionEntry] = field(default_factory=dict)  # by role and sentence
     files_of_bad_clips: dict[int, str] = field(default_factory=dict)  # so that their audio is still checked
     problems: list[str] = field(default_factory=list)
+
+    @property
+    def misplaced_settings(self) -> list[str]:
+        return [key for key in self.document if key in Settings.model_fields]
 
     def where(self, number: int) -> str:
         return f"{self.path}, clip {number}"
@@ -71,6 +83,13 @@ def _parse_document(text: str, path: Path) -> dict[str, Any]:
 def write_document(document: dict[str, Any], path: Path) -> None:
     with replacing(path) as draft:
         draft.write_text(json.dumps(document, ensure_ascii=False, indent=1) + "\n", encoding="utf-8", newline="\n")
+
+
+def with_companions(document: dict[str, Any], companions: Iterable[CompanionEntry]) -> dict[str, Any]:
+    """A study without companions has no such key."""
+    listed = [companion.model_dump(exclude_defaults=True) for companion in companions]
+    rest = {key: value for key, value in document.items() if key != "companions"}
+    return rest | {"companions": listed} if listed else rest
 
 
 def text_id(text: str) -> str:
@@ -101,7 +120,8 @@ def parse_manifest(text: str, path: Path) -> Manifest:
     manifest.id = outline.id or outline.title or UNTITLED
     manifest.title = outline.title
     manifest.settings = validated(Settings, outline.settings, f"{path}, settings") or Settings()
-    manifest.problems += [f'{path}: move "{key}" into "settings".' for key in document if key in Settings.model_fields]
+    misplaced = [key for key in manifest.misplaced_settings if key not in _ONCE_NOTES]
+    manifest.problems += [f'{path}: move "{key}" into "settings".' for key in misplaced]
 
     for number, value in enumerate(_system_objects(outline.systems or []), 1):
         system = validated(SystemEntry, value, f"{path}, system {number}")
@@ -120,6 +140,17 @@ def parse_manifest(text: str, path: Path) -> Manifest:
             if not clips[number] and isinstance(value, dict) and isinstance(file := value.get("file"), str) and file:
                 manifest.files_of_bad_clips[number] = file
         manifest.problems.extend(_conflicts(manifest))
+
+    listed = outline.companions if isinstance(outline.companions, list | tuple) else [outline.companions]
+    sentences = {clip.sentence for clip in manifest.clips.values()}
+    for number, value in enumerate(listed, 1):
+        where = f"{path}, companion {number}"
+        if not (companion := validated(CompanionEntry, value, where)):
+            continue
+        if companion.sentence not in sentences:
+            manifest.problems.append(f"{where}: no clip has the sentence {companion.sentence}. Correct or remove it.")
+        elif manifest.companions.setdefault((companion.role, companion.sentence), companion) is not companion:
+            manifest.problems.append(f"{where}: sentence {companion.sentence} has two of {companion.role}. Keep one.")
     return manifest
 
 
@@ -147,8 +178,9 @@ def _conflicts(manifest: Manifest) -> Iterator[str]:
     for number, clip in manifest.clips.items():
         where = manifest.where(number)
         first = first_of_sentence.setdefault(clip.sentence, number)
-        for name in ("text", "kind", "held_out"):
+        for name in ("text", "kind", "held_out", "expected_score"):
             if getattr(clip, name) != getattr(manifest.clips[first], name):
-                yield f'{where}: sentence {clip.sentence} has another "{name}" in clip {first}. Make them agree.'
+                key = name.removesuffix("_score")
+                yield f'{where}: sentence {clip.sentence} has another "{key}" in clip {first}. Make them agree.'
         if (twin := first_of_pair.setdefault((clip.system, clip.sentence), number)) != number:
             yield f"{where}: {clip.system} already says this sentence in clip {twin}. Remove one, or rename its system."

@@ -57,6 +57,12 @@ class Study:
     def answer_limit(self) -> int:
         return max(SHORTEST_ANSWER_LIMIT, 3 * max((len(clip.text) for clip in self.clips), default=0))
 
+    @property
+    def audio_files(self) -> list[Path]:
+        """Every audio file that a copy of the study needs."""
+        companions = (clip for of_sentence in self.companions.values() for clip in of_sentence.values())
+        return list(dict.fromkeys(clip.path for clip in (*self.clips, *companions)))
+
     def clips_to_deal(self, kind: Kind) -> list[Clip]:
         """A check must test the listener and not the voice, so an anchor's clip of it replaces the other systems'."""
         clips = [clip for clip in self.clips if clip.kind == kind]

@@ -2,8 +2,11 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from evaluation.files.cells import number_if_any
+from evaluation.problems import InputError
 from evaluation.study.wording import Wording
 
 _RANGE = re.compile(r"\s*([+-]?\d+(?:\.\d+)?)\s*(?:-|–|~|:|,|\.\.|to)\s*([+-]?\d+(?:\.\d+)?)\s*")
@@ -45,6 +48,18 @@ def parse_range(typed: str) -> tuple[float, float]:
     if not ends or float(ends[1]) >= float(ends[2]):
         raise ValueError(f'"{typed}" is not a scale. Write its lowest and its highest score, as in 1-5')
     return float(ends[1]), float(ends[2])
+
+
+def parse_margins(options: Sequence[str]) -> dict[str, float]:
+    """Each is MEASURE=X, as in score=0.3. An error rate may be written as cer=0.02 or cer=2%."""
+    margins = {}
+    for option in options:
+        name, _, typed = (part.strip() for part in option.lower().rpartition("="))
+        size = number_if_any(typed.removesuffix("%")) / (100 if typed.endswith("%") else 1)
+        if not size > 0:
+            raise InputError(f"--margin {option}: write a measure, = and a number above 0, as in score=0.3.")
+        margins[SEPARATE[name].name if name in SEPARATE else name or "score"] = size
+    return margins
 
 
 def _worded(low: int, high: int, question: str, *labels: str, name: str = "score") -> Scale:

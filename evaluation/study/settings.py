@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from evaluation.files.text import loose
+from evaluation.files.text import loose, one_line
 from evaluation.scoring.languages import DEFAULT_LANGUAGE
 from evaluation.scoring.marks import Readings
 from evaluation.study.listening_tests import TESTS, ListeningTest, TestName
@@ -17,9 +18,16 @@ from evaluation.study.wording import Strict, Text, Wording
 Reveal = Literal["none", "answer", "all"]
 ScaleName = Literal["naturalness", "clarity"]
 
+MOST_POINTS = 11  # of a scale of buttons: more do not fit a phone
+MOST_BANDS = 10  # labelled stretches of a slider
+ERROR_RATES = ("cer", "wer")
+
 
 def _keyword(value: Any) -> Any:
     return loose(value) if isinstance(value, str) else value
+
+
+Line = Annotated[str, Field(max_length=1000), AfterValidator(one_line)]
 
 
 class Question(Strict):
@@ -57,9 +65,13 @@ class Crowd(Strict):
 class Condition(Strict):
     """How `build` degraded every clip, so that dictation can tell good voices apart."""
 
-    noise_db: float | None = None  # the signal-to-noise ratio of speech-shaped noise
+    noise_db: float | None = Field(default=None, ge=-20, le=40)  # the signal-to-noise ratio of speech-shaped noise
     telephone: bool = False
-    seed: int = 0
+    seed: int = Field(default=0, ge=0)
+
+    def __str__(self) -> str:
+        noise = [] if self.noise_db is None else [f"noise at {self.noise_db:g} dB, seed {self.seed}"]
+        return ", ".join([*noise, *["telephone"] * self.telephone]) or "clean"
 
 
 def _ends(value: Any) -> Any:
@@ -73,7 +85,7 @@ class Settings(Strict):
     ask: Text | None = None  # the question above the scale
     labels: tuple[Text, ...] = ()
     dictation: bool | None = None  # None leaves it to the test
-    baseline: str = ""  # comparisons set each other system against this one
+    baseline: Line = ""  # comparisons set each other system against this one
     condition: Condition | None = None
     reveal: Annotated[Reveal, BeforeValidator(_keyword)] = "none"
     sitting: int = Field(default=20, ge=1, le=1000)
@@ -91,7 +103,7 @@ class Settings(Strict):
     crowd: Crowd | None = None
     invited: bool = False  # nobody votes without a link from `kolisten invite`
     drop_hasty: bool = False  # `build` turns it on for a new study
-    recruitment: str = ""  # how listeners were found, for the methods paragraph
+    recruitment: Line = ""  # how listeners were found, for the methods paragraph
     restricted: bool = False  # the references may not be shared
     readings: Readings = Readings()
 
@@ -121,10 +133,65 @@ class Settings(Strict):
         own_scale = self.scale not in (None, (usual.low, usual.high)) or self.ask or self.labels
         return self.listening_test.dictates and self.dictates and not own_scale
 
+    @property
+    def revealed(self) -> Reveal:
+        """What a listener sees after a vote. Only a dictation has an answer, and no standard test names a system."""
+        if not self.dictates:
+            return "none"
+        return "answer" if self.reveal == "all" and not self.listening_test.dictates else self.reveal
+
     @model_validator(mode="after")
-    def _nothing_twice(self) -> "Settings":
-        # Answers are stored under these names, so a repeat would overwrite one.
-        for what, names in (("scale", self.scales), ("question", [question.id for question in self.questions])):
-            if repeated := [name for name, count in Counter(names).items() if count > 1]:
-                raise ValueError(f'the {what} "{repeated[0]}" is given twice. Keep one')
+    def _fit_together(self) -> "Settings":
+        if clashes := [*_repeats(self), *_unfit_for_test(self)] or [*_unfit_labels(self), *_unfit_margins(self)]:
+            raise ValueError(". ".join(clashes))
         return self
+
+
+def _repeats(settings: Settings) -> Iterator[str]:
+    # Answers are stored under these names, so a repeat would overwrite one.
+    for what, names in (("scale", settings.scales), ("question", [question.id for question in settings.questions])):
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            yield f'the {what} "{repeated[0]}" is given twice. Keep one'
+
+
+def _unfit_for_test(settings: Settings) -> Iterator[str]:
+    test = settings.listening_test
+    low, high = settings.scale or (test.scale.low, test.scale.high)
+    if (low, high) != (test.scale.low, test.scale.high):
+        if not test.own_scale:
+            yield f"the scale of {test.title} is always {test.scale}. Leave --scale out, or use --off scale"
+        elif not 2 <= high - low + 1 <= MOST_POINTS:
+            yield f"a scale has from 2 to {MOST_POINTS} points, as in 1-7. For sliders from 0 to 100, use --test mushra"
+    if settings.dictation and test.trial != "rating":
+        yield f"{test.title} plays several clips in a trial, so it cannot have dictation. Use --no-dictation"
+    if settings.baseline and test.trial != "comparison":
+        yield f"a baseline is for comparisons, and this study's test is {test.title}. Use --test cmos or --test ab"
+    if settings.max_plays and test.trial == "mushra":
+        yield "MUSHRA listeners switch between looping clips, so plays cannot be limited. Use --off max-plays"
+    if settings.scales and not settings.writes_votes:
+        yield "separate --scales go only with the dictation test and its own 0 to 10 scale. Use --off scales"
+    if settings.readings != Readings() and settings.language != DEFAULT_LANGUAGE:
+        yield "readings of counters, units and letters apply only to Korean. Use --off readings"
+
+
+def _unfit_labels(settings: Settings) -> Iterator[str]:
+    scale, given = settings.scales_asked[0], len(settings.labels)
+    if settings.listening_test.trial == "mushra":
+        if given and not 2 <= given <= MOST_BANDS:
+            yield f"a slider takes from 2 to {MOST_BANDS} labels, not {given}"
+    elif settings.listening_test.is_choice:
+        if given not in (0, len(scale.points)):
+            yield f"a choice takes three labels (the first clip, no preference, the second clip), not {given}"
+    elif given not in (0, 2, len(scale.points)):
+        yield f"the scale {scale} takes {len(scale.points)} labels, lowest first, or 2 for its ends, not {given}"
+
+
+def _unfit_margins(settings: Settings) -> Iterator[str]:
+    spans = {scale.name: scale.high - scale.low for scale in settings.scales_asked}
+    spans = {"score": next(iter(spans.values()))} | spans | dict.fromkeys(ERROR_RATES * settings.dictates, 1.0)
+    for name, margin in settings.margins.items():
+        if name not in spans:
+            yield f'a margin is given for "{name}", which this study does not measure. Choose from {", ".join(spans)}'
+        elif margin >= spans[name]:
+            hint = "Write 2 points of an error rate as 0.02" if name in ERROR_RATES else "Give a smaller one"
+            yield f"the margin {name}={margin:g} covers the whole scale. {hint}"

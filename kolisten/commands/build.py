@@ -21,6 +21,9 @@ def build(
         ),
     ] = None,
     anchor: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A system that is human recordings.")] = None,
+    reference: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A recording for each sentence, which SMOS and MUSHRA need.")
+    ] = None,
     title: Annotated[str, typer.Option(help="What the study is called.")] = "",
     study_id: Annotated[str, typer.Option("--id", help="What its votes are filed under. Made up unless given.")] = "",
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For engines that use chance.")] = 0,
@@ -38,6 +41,7 @@ def build(
         parse_sources(system or [], seed),
         out,
         anchors=anchor or [],
+        reference=reference and reference.expanduser(),
         allow_missing=allow_missing,
         study_id=study_id,
         title=title,

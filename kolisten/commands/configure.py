@@ -9,6 +9,7 @@ import typer
 from evaluation.study.settings import Reveal
 
 _SITTING, _WELCOME, _CHECKS, _CROWD, _TEXTS = "Sitting", "Before the test", "Attention checks", "Paid crowd", "Texts"
+_TEST, _PLAN, _WHO = "The test", "When to stop", "Who may vote"
 
 
 def _option(panel: str, about: str, metavar: str | None = None) -> Any:
@@ -18,10 +19,31 @@ def _option(panel: str, about: str, metavar: str | None = None) -> Any:
 def configure(
     study: Annotated[Path, typer.Argument(help="The study's folder.")],
     off: Annotated[list[str] | None, typer.Option(metavar="SETTING", help="Put a setting back to its default.")] = None,
+    test: Annotated[
+        str | None, _option(_TEST, "One of `dictation`, `mos`, `smos`, `cmos`, `ab` and `mushra`.", "NAME")
+    ] = None,
+    scale: Annotated[str | None, _option(_TEST, "The ends of a rating's scale, as in 1-7.", "LOW-HIGH")] = None,
+    ask: Annotated[str | None, _option(_TEST, "The question above the scale, as `한국어 // English`.")] = None,
+    labels: Annotated[
+        str | None, _option(_TEST, "The scale's labels, lowest first: `나쁨 // Bad | 좋음 // Good`.")
+    ] = None,
+    dictation: Annotated[bool | None, _option(_TEST, "Have listeners also type what they heard.")] = None,
+    baseline: Annotated[str | None, _option(_TEST, "Compare every other system with this one only.", "NAME")] = None,
+    language: Annotated[str | None, _option(_TEST, "The language of the sentences, such as en.", "CODE")] = None,
+    listeners: Annotated[int | None, _option(_PLAN, "Listeners after which the study closes.")] = None,
+    stop_when: Annotated[
+        str | None, _option(_PLAN, "Close once the best system is known, or once every pair is.", "best|settled")
+    ] = None,
+    margin: Annotated[
+        list[str] | None, _option(_PLAN, "Systems that are closer than this are alike, as in score=0.3.", "MEASURE=X")
+    ] = None,
+    invited: Annotated[bool | None, _option(_WHO, "Accept votes only through links from `kolisten invite`.")] = None,
+    drop_hasty: Annotated[bool | None, _option(_WHO, "Do not count votes that came before the clip could end.")] = None,
+    recruitment: Annotated[str | None, _option(_WHO, "How listeners were found, for the methods paragraph.")] = None,
     reveal: Annotated[Reveal | None, _option(_SITTING, "What a listener sees after a vote.")] = None,
-    sitting: Annotated[int | None, _option(_SITTING, "Clips in a sitting.")] = None,
+    sitting: Annotated[int | None, _option(_SITTING, "Trials in a sitting.")] = None,
     max_plays: Annotated[int | None, _option(_SITTING, "Plays allowed for a clip.")] = None,
-    target_votes: Annotated[int | None, _option(_SITTING, "Votes for each clip after which the study closes.")] = None,
+    target_votes: Annotated[int | None, _option(_PLAN, "Votes for each clip after which the study closes.")] = None,
     scales: Annotated[str | None, _option(_SITTING, "Scales in place of the one score.", "naturalness,clarity")] = None,
     consent: Annotated[Path | None, _option(_WELCOME, "A text file that listeners must agree to.")] = None,
     consent_en: Annotated[Path | None, _option(_WELCOME, "Its English version.")] = None,
@@ -47,11 +69,32 @@ def configure(
     letters: Annotated[list[str] | None, _option(_TEXTS, "An acronym's readings.", "PET=펫")] = None,
 ) -> None:
     """Change a study's settings, and print them."""
-    from evaluation.building.configure import configure_study, describe, parse_questions, parse_readings, read_consent
+    from evaluation.building.configure import (
+        configure_study,
+        describe,
+        parse_questions,
+        parse_readings,
+        parse_wording,
+        read_consent,
+    )
     from evaluation.building.setting_checks import setting_warnings
     from evaluation.study.manifest_file import read_manifest
+    from evaluation.study.scales import parse_margins
 
     given = {
+        "test": test and test.lower(),
+        "scale": scale,
+        "ask": None if ask is None else parse_wording(ask),
+        "labels": None if labels is None else [parse_wording(label) for label in labels.split("|")],
+        "dictation": dictation,
+        "baseline": baseline,
+        "language": language,
+        "listeners": listeners,
+        "stop_when": stop_when,
+        **{f"margins.{name}": size for name, size in parse_margins(margin or []).items()},
+        "invited": invited,
+        "drop_hasty": drop_hasty,
+        "recruitment": recruitment,
         "reveal": reveal,
         "sitting": sitting,
         "max_plays": max_plays,
@@ -72,6 +115,7 @@ def configure(
         **parse_readings(counter or [], unit or [], letters or []),
     }
     changes = {path: value for path, value in given.items() if value is not None}
-    print(*describe(configure_study(study.expanduser(), changes, off or [])), sep="\n")
+    settings = configure_study(study.expanduser(), changes, off or [], lambda n: print(f"note: {n}", file=sys.stderr))
+    print(*describe(settings), sep="\n")
     for warning in setting_warnings(read_manifest(study.expanduser())):
         print(f"warning: {warning}", file=sys.stderr)

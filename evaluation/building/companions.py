@@ -1,0 +1,92 @@
+"""Makes the audio that accompanies sentences: references, MUSHRA's anchors and the ruined side of attention pairs."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+
+from evaluation.files.names import file_name
+from evaluation.problems import InputError
+from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
+from evaluation.sound.degrading import low_passed, ruined
+from evaluation.sound.measuring import Sound, read_sound
+from evaluation.sound.preparation import at_one_loudness, prepare, write_clip
+from evaluation.study.entries import ClipEntry, CompanionEntry
+from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE, RUINED, Role
+from evaluation.study.manifest_file import Manifest
+from evaluation.study.needs import Contents
+from evaluation.study.settings import Settings
+
+Companions = dict[tuple[str, str], CompanionEntry]  # by role and sentence
+
+# Audio sampled at this rate or less has next to nothing above 7 kHz, so that anchor would sound like the reference.
+NARROW_RATE = 16_000
+_RECIPES: dict[Role, Callable[[Sound], Sound]] = {
+    LOW_ANCHOR: lambda sound: low_passed(sound, 3500),
+    MID_ANCHOR: lambda sound: low_passed(sound, 7000),
+    RUINED: ruined,
+}
+
+
+def surviving_companions(manifest: Manifest, sentences: Collection[str]) -> Companions:
+    """Deleting a companion's file asks for it to be made again, and a reference takes its anchors with it."""
+    files = ClipFiles(manifest.path.parent)
+    kept = {key: entry for key, entry in manifest.companions.items() if key[1] in sentences and _find(files, entry)}
+    return {(role, s): entry for (role, s), entry in kept.items() if role == RUINED or (REFERENCE, s) in kept}
+
+
+def make_reference(sentence: str, recording: Path, rate: int, folder: Path) -> CompanionEntry:
+    sound = _read(recording)
+    entry = _save(REFERENCE, sentence, prepare(sound, rate), recording, folder)
+    return entry.model_copy(update={"source_rate": sound.rate})
+
+
+def with_derived_companions(
+    settings: Settings, clips: Sequence[ClipEntry], kept: Mapping[tuple[str, str], CompanionEntry], folder: Path
+) -> list[CompanionEntry]:
+    """The companions that are `kept`, and those that the test needs besides, which this writes into `folder`."""
+    contents, files = Contents(clips, kept), ClipFiles(folder)
+    wanted = list(contents.derived(settings))
+    anchored = [sentence for role, sentence in wanted if role == LOW_ANCHOR]
+    references = [kept[REFERENCE, sentence] for sentence in anchored]
+    # Every sentence has the 7 kHz anchor or none has, so that all trials are alike.
+    if all(_bandwidth_rate(reference, files) > NARROW_RATE for reference in references):
+        wanted += [(MID_ANCHOR, sentence) for sentence in anchored]
+    companions = dict(kept)
+    for role, sentence in wanted:
+        if (role, sentence) not in kept:
+            source = _require(files, contents.sentences[sentence] if role == RUINED else kept[REFERENCE, sentence])
+            sound = at_one_loudness(_RECIPES[role](_read(source)))
+            companions[role, sentence] = _save(role, sentence, sound, source, folder)
+    return list(companions.values())
+
+
+def _bandwidth_rate(reference: CompanionEntry, files: ClipFiles) -> int:
+    rate = _read(_require(files, reference)).rate
+    return min(rate, reference.source_rate or rate)
+
+
+def _find(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path | None:
+    try:
+        return files.find(entry.file)
+    except ClipError as error:
+        raise InputError(f"{entry.file} {error}") from None
+
+
+def _require(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path:
+    if not (path := _find(files, entry)):
+        raise InputError(f"{entry.file} is missing from the study. Restore it, or run `kolisten build` again.")
+    return path
+
+
+def _read(path: Path) -> Sound:
+    try:
+        return read_sound(path)
+    except ClipError as error:
+        raise InputError(f"{path} {error}") from None
+
+
+def _save(role: Role, sentence: str, sound: Sound, source: Path, folder: Path) -> CompanionEntry:
+    file = f"companions/{role}/{file_name(sentence)}.flac"
+    write_clip(sound, folder / file)
+    return CompanionEntry(
+        role=role, sentence=sentence, file=file, sha256=file_hash(folder / file), source_sha256=file_hash(source)
+    )
