@@ -1,8 +1,11 @@
 """Which syllables, and which of their sounds, are heard as which."""
 
 import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
 
 import pandas as pd
+from rapidfuzz.distance import Levenshtein
 
 from evaluation.analysis.scored import distinct_scores
 
@@ -14,16 +17,10 @@ def confusions(rows: pd.DataFrame) -> pd.DataFrame:
 
     `part` is "syllable", or the part of a Hangul syllable where the two differ in that part alone.
     """
-    wrong = rows[rows["errors"] > 0]
+    wrong = rows.loc[rows["errors"] > 0, ["system", "sentence", "scored"]]
     codes, scores = distinct_scores(wrong)
     swaps = pd.DataFrame(
-        [
-            (code, *swap)
-            for code, score in enumerate(scores)
-            for step in score.alignment
-            if step.op == "substitute"
-            for swap in _swaps(step.reference, step.heard)
-        ],
+        [(code, *swap) for code, score in enumerate(scores) for swap in _substitutions(*score.spoken)],
         columns=["code", "part", "expected", "heard"],
     ).astype({"code": int})
     heard = wrong[["system", "sentence"]].assign(code=codes).merge(swaps, on="code")
@@ -33,6 +30,13 @@ def confusions(rows: pd.DataFrame) -> pd.DataFrame:
     return counts.sort_values(["count", "sentences"], ascending=False, kind="stable").reset_index()
 
 
+def _substitutions(said: str, heard: str) -> Iterator[tuple[str, str, str]]:
+    for tag, at, heard_at in Levenshtein.editops(said, heard).as_list():
+        if tag == "replace":
+            yield from _swaps(said[at], heard[heard_at])
+
+
+@lru_cache(maxsize=2**14)
 def _swaps(expected: str, heard: str) -> list[tuple[str, str, str]]:
     swaps = [("syllable", expected, heard)]
     if "가" <= expected <= "힣" and "가" <= heard <= "힣":

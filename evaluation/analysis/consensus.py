@@ -1,13 +1,15 @@
 """What most listeners heard in a clip. One listener's typo is not the voice's error."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import Any
 
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.languages import scorer_for
+from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
 from evaluation.scoring.result import Score
 from evaluation.scoring.scorer import Scorer
 
@@ -24,19 +26,29 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True)
+class TypedAnswer:
+    heard: str
+    listeners: int
+    score: Score
+
+
+@dataclass(frozen=True, slots=True)
 class Consensus:
     slots: tuple[Slot, ...]  # gap, syllable, gap, ..., gap
     hearings: int
     errors: float
     length: int
+    spoken: str  # the reading of the reference that most listeners followed
+    answers: tuple[TypedAnswer, ...] = field(repr=False)
 
     @property
     def text(self) -> str:
+        """The majority's syllables. They may add up to a word that nobody typed, so this is not for showing."""
         return "".join(slot.heard for slot in self.slots)
 
     def mishearings(self, score: Score) -> dict[int, str]:
         """What one more answer to the same reference has in each slot where it differs from it."""
-        return _mishearings("".join(slot.expected for slot in self.slots), score)
+        return _mishearings(self.spoken, score)
 
     @property
     def shared_slips(self) -> int:
@@ -54,53 +66,82 @@ def consensus(
     """The majority at each aligned syllable; None with fewer than `minimum` answers. A tie goes to the reference."""
     if not answers or len(answers) < minimum:
         return None
-    scores = [(scorer.score(reference, answer, variants), count) for answer, count in sorted(Counter(answers).items())]
-    readings: Counter[str] = Counter()
-    for score, count in scores:
-        readings[_reading(score)] += count
-    spoken = readings.most_common(1)[0][0]
+    score = partial(scorer.score, reference, variants=variants)
+    return _majority(typed_answers(answers, {answer: score(answer) for answer in set(answers)}), score)
 
-    expected = [piece for syllable in spoken for piece in ("", syllable)] + [""]
-    misheard: list[Counter[str]] = [Counter() for _ in expected]
-    for score, count in scores:
-        for position, heard in _mishearings(spoken, score).items():
-            misheard[position][heard] += count
 
-    slots = tuple(
-        Slot(piece, others.most_common(1)[0][0] if 2 * others.total() > len(answers) else piece, others.total())
-        for piece, others in zip(expected, misheard, strict=True)
-    )
-    text = "".join(slot.heard for slot in slots)
-    errors = 0.0 if text == spoken else scorer.score(reference, text, variants).errors
-    return Consensus(slots, len(answers), errors, scores[0][0].length)
+def typed_answers(answers: Iterable[str], scores: Mapping[str, Score]) -> tuple[TypedAnswer, ...]:
+    """Each different answer with its count, in alphabetical order."""
+    return tuple(TypedAnswer(heard, count, scores[heard]) for heard, count in sorted(Counter(answers).items()))
 
 
 def clip_consensus(rows: pd.DataFrame) -> dict[tuple[str, str], Consensus]:
     """By (system, sentence), for the clips of scored rows that enough different listeners heard for the first time."""
-    typed = rows[rows["scored"].notna()].drop_duplicates(["listener", "system", "sentence"])
-    clips: dict[tuple[str, str], list[int]] = {}
-    for position, clip in enumerate(zip(typed["system"], typed["sentence"], strict=True)):
-        clips.setdefault(clip, []).append(position)
-    references, answers, variants, readings = (
-        typed[c].tolist() for c in ("reference", "heard", "variants", "readings")
-    )
+    columns = ["listener", "system", "sentence", "reference", "variants", "readings", "language", "heard", "scored"]
+    typed = rows.loc[rows["scored"].notna(), columns].drop_duplicates(["listener", "system", "sentence"])
+    clips: dict[Any, Any] = typed.groupby(["system", "sentence"]).indices
+    references, variants, readings, languages, answers, scores = (_shared_values(typed[name]) for name in columns[3:])
     found = {}
-    for clip, positions in sorted(clips.items()):
+    for clip, places in sorted((clip, at.tolist()) for clip, at in clips.items() if len(at) >= FEWEST_HEARINGS):
         # If the text was corrected during the study, the last version stands.
-        last = positions[-1]
-        heard = [answers[position] for position in positions]
-        if agreed := consensus(references[last], heard, variants[last], scorer_for(readings[last])):
-            found[clip] = agreed
+        last = places[-1]
+        scorer = scorer_for(readings[last], languages[last] or DEFAULT_LANGUAGE)
+        score = partial(scorer.score, references[last], variants=variants[last])
+        version = references[last], variants[last], readings[last]
+        by_answer = {
+            answers[at]: scores[at] if (references[at], variants[at], readings[at]) == version else score(answers[at])
+            for at in places
+        }
+        found[clip] = _majority(typed_answers((answers[at] for at in places), by_answer), score)
     return found
 
 
-def _reading(score: Score) -> str:
-    return "".join(step.reference for step in score.alignment)
+def _shared_values(column: "pd.Series[Any]") -> list[Any]:
+    """The column as a list in which equal texts are one object, which saves memory."""
+    if column.dtype == object:
+        return column.tolist()
+    codes, distinct = pd.factorize(column)
+    return list(distinct.to_numpy(object)[codes])
+
+
+def _majority(answers: tuple[TypedAnswer, ...], score: Callable[[str], Score]) -> Consensus:
+    readings: dict[str, int] = {}
+    for answer in answers:
+        reading = answer.score.spoken[0]
+        readings[reading] = readings.get(reading, 0) + answer.listeners
+    spoken, hearings = max(readings, key=readings.__getitem__), sum(readings.values())
+
+    misheard: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    for answer in answers:
+        for position, heard in _mishearings(spoken, answer.score).items():
+            misheard[position][heard] = misheard[position].get(heard, 0) + answer.listeners
+
+    slots, departs = list(_faultless(spoken)), False
+    for position, others in misheard.items():
+        expected, missed = slots[position].expected, sum(others.values())
+        by_most = 2 * missed > hearings
+        slots[position] = _slot(expected, max(others, key=others.__getitem__) if by_most else expected, missed)
+        departs |= by_most
+    text = "".join([slot.heard for slot in slots]) if departs else spoken
+    errors = 0.0 if text == spoken else score(text).errors
+    return Consensus(tuple(slots), hearings, errors, answers[0].score.length, spoken, answers)
+
+
+# A large study has a million slots, and few different ones.
+_slot = lru_cache(maxsize=2**14)(Slot)
+
+
+@lru_cache(maxsize=2**12)
+def _faultless(spoken: str) -> tuple[Slot, ...]:
+    gap = _slot("", "", 0)
+    return (*(slot for syllable in spoken for slot in (gap, _slot(syllable, syllable, 0))), gap)
 
 
 def _respelled(score: Score, spoken: str) -> str:
     """The answer, in the reading `spoken` wherever it rightly followed another (세 번 for 삼 번)."""
-    reading = _reading(score)
+    reading, answer = score.spoken
+    if reading == spoken:
+        return answer
     pieces = [""] * max(len(reading), 1)  # what was heard for each syllable, with anything inserted after it
     position = 0
     for step in score.alignment:
@@ -119,7 +160,7 @@ def _mishearings(spoken: str, score: Score) -> dict[int, str]:
         return {}
     heard = _respelled(score, spoken)
     slots: dict[int, str] = {}
-    for edit in Levenshtein.editops(spoken, heard):
-        position = 2 * edit.src_pos + (edit.tag != "insert")
-        slots[position] = slots.get(position, "") + ("" if edit.tag == "delete" else heard[edit.dest_pos])
+    for tag, at, heard_at in Levenshtein.editops(spoken, heard).as_list():
+        position = 2 * at + (tag != "insert")
+        slots[position] = slots.get(position, "") + ("" if tag == "delete" else heard[heard_at])
     return slots

@@ -1,20 +1,31 @@
 """How evenly the clips were heard, and which would not play."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from evaluation.analysis.consensus import FEWEST_HEARINGS
 from evaluation.study.model import Study
 
-_CLIP = ["system", "sentence"]
+CLIP = ["system", "sentence"]
+
+
+def by_clip(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """These columns, with a row for each clip that was judged. Each side of a comparison gets its own advantage."""
+    if not (rows["system_a"] != "").any():
+        return rows[list(columns)]
+    first = rows.assign(system=rows["system_a"], score=0 - rows["score"])
+    return pd.concat([side[list(columns)] for side in (first, rows.assign(system=rows["system_b"]))], ignore_index=True)
 
 
 def clip_counts(rows: pd.DataFrame, study: Study | None, skips: pd.DataFrame | None) -> pd.DataFrame:
     """`votes` and `skips` by (system, sentence). Only the study knows of clips that nobody has heard."""
     listed = [(clip.system, clip.sentence) for clip in study.clips_to_deal("test")] if study else []
-    parts = [pd.DataFrame(listed, columns=_CLIP).assign(votes=0, skips=0), rows[_CLIP].assign(votes=1, skips=0)]
+    voted = by_clip(rows, CLIP)
+    parts = [pd.DataFrame(listed, columns=CLIP).assign(votes=0, skips=0), voted.assign(votes=1, skips=0)]
     if skips is not None and len(skips):
-        parts.append(skips.loc[skips["kind"] == "test", _CLIP].assign(votes=0, skips=1))
-    return pd.concat(parts).groupby(_CLIP).sum()
+        parts.append(skips.loc[skips["kind"] == "test", CLIP].assign(votes=0, skips=1))
+    return pd.concat(parts).groupby(CLIP).sum()
 
 
 def coverage(clips: pd.DataFrame) -> pd.DataFrame:

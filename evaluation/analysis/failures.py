@@ -1,30 +1,32 @@
 """What went wrong: the worst clips, and the errors that most listeners share."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.consensus import Consensus, Slot
+from evaluation.analysis.consensus import Consensus, TypedAnswer, typed_answers
+from evaluation.analysis.consensus_words import misheard_words
+from evaluation.analysis.coverage import CLIP, by_clip
 from evaluation.analysis.intervals import SENTENCES, Rates
-from evaluation.scoring.result import Score
 
-WORST_CLIPS = 20
-_CLIP = ["system", "sentence"]
+WORST_CLIPS = 20  # of each kind
+MOST_SHARED_ERRORS = 200
+_OF_A_CLIP = [*CLIP, "score", "errors", "length", "withheld", "anchor", "reference", "heard", "scored"]
 
 ByClip = dict[tuple[str, str], Consensus]
+WorstBy = Literal["cer", "score"]
 
 
 @dataclass(frozen=True, slots=True)
-class TypedAnswer:
-    heard: str
-    listeners: int
-    score: Score
+class GivenScore:
+    score: float
+    votes: int
 
 
-@dataclass(frozen=True)
-class WorstClip:
-    """The texts are absent where the sentence is held out or restricted."""
+@dataclass(frozen=True, slots=True)
+class ClipAnswers:
+    """All that listeners said of one clip. The texts are absent where the sentence is held out or restricted."""
 
     system: str
     sentence: str
@@ -34,32 +36,38 @@ class WorstClip:
     withheld: bool
     reference: str
     answers: tuple[TypedAnswer, ...]  # the commonest first
+    scores: tuple[GivenScore, ...]  # the lowest first
+    worst_by: WorstBy | None = None
 
 
-def worst_clips(rows: pd.DataFrame) -> list[WorstClip]:
-    """By human CER, or by score where nothing was mistyped."""
-    by_clip = rows.groupby(_CLIP)
-    clips = by_clip.agg(votes=("score", "size"), score=("score", "mean"), withheld=("withheld", "any"))
-    clips["cer"] = by_clip["errors"].sum(min_count=1) / by_clip["length"].sum(min_count=1)
-    clips = clips[clips["cer"] > 0] if (clips["cer"] > 0).any() else clips[clips["score"].notna()]
-    clips = clips.sort_values(["cer", "score"], ascending=[False, True], kind="stable")
+def clip_answers(rows: pd.DataFrame, system: str, sentence: str) -> ClipAnswers | None:
+    """None for a clip without a vote that counts."""
+    votes = by_clip(rows[rows["sentence"] == sentence], _OF_A_CLIP)
+    votes = votes[votes["system"] == system]
+    return _answers(votes) if len(votes) else None
 
-    worst = []
-    for (system, sentence), votes, score, withheld, cer in _in_turns(clips).head(WORST_CLIPS).itertuples():
-        typed = by_clip.get_group((system, sentence)).dropna(subset="scored").iloc[: 0 if withheld else None]
-        scores = dict(zip(typed["heard"], typed["scored"], strict=True))
-        counts = typed["heard"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        answers = tuple(TypedAnswer(str(heard), count, scores[heard]) for heard, count in counts.items())
-        reference = typed["reference"].iloc[-1] if len(typed) else ""
-        worst.append(WorstClip(system, sentence, votes, score, cer, withheld, reference, answers))
-    return worst
+
+def worst_clips(rows: pd.DataFrame) -> list[ClipAnswers]:
+    """The most misheard clips, then the lowest rated of the others. Each list takes the systems in turn."""
+    votes = by_clip(rows, _OF_A_CLIP)
+    grouped = votes.groupby(CLIP)
+    clips = grouped.agg(score=("score", "mean"), anchor=("anchor", "any"))
+    clips["cer"] = grouped["errors"].sum(min_count=1) / grouped["length"].sum(min_count=1)
+    misheard = clips[clips["cer"] > 0].sort_values(["cer", "score"], ascending=[False, True], kind="stable")
+    misheard = _in_turns(misheard).head(WORST_CLIPS)
+    # An anchor is meant to be rated low or high, so its scores reveal no fault.
+    rated = clips[clips["score"].notna() & ~clips["anchor"]].sort_values("score", kind="stable")
+    disliked = _in_turns(rated).head(WORST_CLIPS).drop(misheard.index, errors="ignore")
+    lists: dict[WorstBy, pd.DataFrame] = {"cer": misheard, "score": disliked}
+    listed = votes[votes["sentence"].isin({clip[1] for found in lists.values() for clip in found.index})].groupby(CLIP)
+    return [_answers(listed.get_group(clip), why) for why, found in lists.items() for clip in found.index]
 
 
 def shared_and_lone(consensus: ByClip) -> pd.DataFrame:
     """By system, over the clips that have a consensus: whose the mishearings are, and the consensus's own CER."""
     clips = pd.DataFrame(
         [(*clip, c.errors, c.length, c.errors > 0, c.shared_slips, c.lone_slips) for clip, c in consensus.items()],
-        columns=[*_CLIP, "errors", "length", "faulty", "shared", "lone"],
+        columns=[*CLIP, "errors", "length", "faulty", "shared", "lone"],
     )
     rates = Rates(clips, "errors", "length", clusters=SENTENCES).table
     return (
@@ -70,27 +78,40 @@ def shared_and_lone(consensus: ByClip) -> pd.DataFrame:
 
 
 def shared_errors(rows: pd.DataFrame, consensus: ByClip) -> pd.DataFrame:
-    """The clips that most listeners mishear, with the `changes` that they agree on. Withheld sentences are left out."""
-    shown = rows[~rows["withheld"] & rows["scored"].notna()].groupby(_CLIP)["reference"].last().to_dict()
+    """The clips that most listeners mishear, with the words they typed as `changes`. Withheld ones are left out."""
+    shown = ~rows["withheld"] & rows["scored"].notna()
+    texts = rows.loc[shown, ["sentence", "reference"]].groupby("sentence")["reference"].last().to_dict()
     found = [
-        (*clip, shown[clip], agreed.errors / agreed.length, agreed.hearings, _changes(agreed))
-        for clip, agreed in consensus.items()
-        if agreed.errors and clip in shown
+        (system, sentence, texts[sentence], agreed.errors / agreed.length, agreed.hearings)
+        for (system, sentence), agreed in consensus.items()
+        if agreed.errors and sentence in texts
     ]
-    clips = pd.DataFrame(found, columns=[*_CLIP, "reference", "cer", "hearings", "changes"])
-    return _in_turns(clips.sort_values("cer", ascending=False, kind="stable"))
+    clips = pd.DataFrame(found, columns=[*CLIP, "reference", "cer", "hearings"])
+    clips = _in_turns(clips.sort_values("cer", ascending=False, kind="stable")).head(MOST_SHARED_ERRORS)
+    changes = [misheard_words(consensus[clip]) for clip in zip(clips["system"], clips["sentence"], strict=True)]
+    return clips.assign(changes=pd.Series(changes, clips.index, object))
+
+
+def _answers(votes: pd.DataFrame, worst_by: WorstBy | None = None) -> ClipAnswers:
+    withheld, length = bool(votes["withheld"].any()), votes["length"].sum()
+    heard, scores = votes["heard"].tolist(), votes["scored"].tolist()
+    typed = [] if withheld else [answer for answer, score in zip(heard, scores, strict=True) if score is not None]
+    answers = typed_answers(typed, {answer: score for answer, score in zip(heard, scores, strict=True) if score})
+    given = votes["score"].value_counts().sort_index()
+    return ClipAnswers(
+        system=votes["system"].iloc[0],
+        sentence=votes["sentence"].iloc[0],
+        votes=len(votes),
+        score=votes["score"].mean(),
+        cer=votes["errors"].sum() / length if length else float("nan"),
+        withheld=withheld,
+        reference="" if withheld else votes["reference"].iloc[-1],
+        answers=tuple(sorted(answers, key=lambda answer: -answer.listeners)),
+        scores=tuple(map(GivenScore, given.index, given)),
+        worst_by=worst_by,
+    )
 
 
 def _in_turns(clips: pd.DataFrame) -> pd.DataFrame:
     """Each system's first clip, then each one's second, so that no system fills a list, however bad it is."""
     return clips.iloc[clips.groupby("system").cumcount().argsort(kind="stable")]
-
-
-def _changes(agreed: Consensus) -> list[Slot]:
-    """Each run of misheard slots, joined into one."""
-    slots = [slot for slot in agreed.slots if slot.expected or slot.heard]
-    runs = [list(run) for wrong, run in groupby(slots, lambda slot: slot.heard != slot.expected) if wrong]
-    return [
-        Slot("".join(s.expected for s in run), "".join(s.heard for s in run), min(s.missed for s in run))
-        for run in runs
-    ]

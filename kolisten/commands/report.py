@@ -66,4 +66,4 @@ def _from_store(environment: Environment) -> tuple["pd.DataFrame", "pd.DataFrame
     from storage.frames import to_frame
 
     collected = collect(environment)
-    return tidy_votes(to_frame(collected.votes)), to_frame(collected.skips), None
+    return tidy_votes(collected.votes), to_frame(collected.skips), None

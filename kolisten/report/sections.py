@@ -1,5 +1,6 @@
 """The parts of report.json. docs/reference/results.md describes every key."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,14 +11,14 @@ from evaluation.analysis.confusions import confusions
 from evaluation.analysis.coverage import clip_counts, coverage
 from evaluation.analysis.distribution import distribution, scale_of
 from evaluation.analysis.entities import entity_accuracy
-from evaluation.analysis.failures import WorstClip, shared_and_lone, shared_errors, worst_clips
+from evaluation.analysis.failures import ClipAnswers, shared_and_lone, shared_errors, worst_clips
 from evaluation.analysis.listeners import FLAGS
 from evaluation.analysis.measures import score_measures
 from evaluation.analysis.votes import is_own
 from evaluation.study.model import Study
+from kolisten.report.plain import plain
 
 MOST_CONFUSIONS = 10  # of syllables, and of their parts, for each system
-MOST_SHARED_ERRORS = 200
 _REPORTED_SETTINGS = {"sitting", "max_plays", "sound_check", "attention"}
 
 
@@ -74,7 +75,7 @@ def failures(analysis: Analysis) -> dict[str, Any]:
     return {
         "worst_clips": [_worst_clip(clip) for clip in worst_clips(rows)],
         "consensus": shared_and_lone(analysis.consensus),
-        "shared_errors": shared_errors(rows, analysis.consensus).head(MOST_SHARED_ERRORS),
+        "shared_errors": shared_errors(rows, analysis.consensus),
         "confusions": confused.groupby([confused["system"], confused["part"] == "syllable"]).head(MOST_CONFUSIONS),
         "entities": entity_accuracy(rows),
     }
@@ -111,7 +112,7 @@ def _procedure(rows: pd.DataFrame, study: Study | None) -> dict[str, Any]:
     }
 
 
-def _worst_clip(clip: WorstClip) -> dict[str, Any]:
+def _worst_clip(clip: ClipAnswers) -> dict[str, Any]:
     answers = [
         {
             "heard": answer.heard,
@@ -121,7 +122,7 @@ def _worst_clip(clip: WorstClip) -> dict[str, Any]:
         }
         for answer in clip.answers
     ]
-    return {**vars(clip), "answers": answers}
+    return {**plain(replace(clip, answers=())), "answers": answers}
 
 
 def _without_flagged(analysis: Analysis) -> dict[str, Any]:

@@ -3,7 +3,7 @@ import pytest
 
 from evaluation.analysis.analyse import analyse
 from evaluation.analysis.consensus import consensus
-from evaluation.scoring.scorer import Scorer
+from evaluation.scoring.languages import scorer_for
 from tests.analysis.tables import dictations
 
 
@@ -23,19 +23,19 @@ from tests.analysis.tables import dictations
     ],
 )
 def test_the_majority_at_each_syllable(reference, answers, text, errors):
-    agreed = consensus(reference, answers, (), Scorer())
+    agreed = consensus(reference, answers, (), scorer_for())
     assert (agreed.text, agreed.errors, agreed.hearings) == (text, errors, len(answers))
 
 
 def test_following_a_variant_is_not_a_mishearing():
     agreed = consensus(
-        "티브이를 켜요", ["텔레비전을 켜요", "티브이를 켜요", "티브이를 켜요"], ["텔레비전을 켜요"], Scorer()
+        "티브이를 켜요", ["텔레비전을 켜요", "티브이를 켜요", "티브이를 켜요"], ["텔레비전을 켜요"], scorer_for()
     )
     assert (agreed.errors, agreed.lone_slips, agreed.shared_slips) == (0, 0, 0)
 
 
 def test_shared_slips_are_told_from_lone_ones():
-    agreed = consensus("삼십 분", ["사십 분", "사십 뷴", "삼십 분"], (), Scorer())
+    agreed = consensus("삼십 분", ["사십 분", "사십 뷴", "삼십 분"], (), scorer_for())
     assert (agreed.shared_slips, agreed.lone_slips) == (2, 1)
 
 
