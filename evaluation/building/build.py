@@ -67,8 +67,7 @@ def build_study(
         "format": FORMAT,
         "id": manifest.id if manifest.text else one_line(study_id) or _new_id(out, clips),
         "title": one_line(title) or manifest.title,
-        "settings": manifest.document.get("settings")
-        or {"reveal": "none"} | ({} if manifest.text else {"drop_hasty": True}),
+        "settings": manifest.document.get("settings") or {"reveal": "none", "drop_hasty": not manifest.text},
         "systems": [system.model_dump(exclude_defaults=True) for system in plan.systems.values()],
         "clips": [{"system": clip.system, **clip.model_dump(mode="json", exclude_defaults=True)} for clip in clips],
     }

@@ -33,6 +33,9 @@ _ALL = (
 )
 TESTS: dict[str, ListeningTest] = {test.name: test for test in _ALL}
 
+MOST_SIGNALS = 12  # sliders in a MUSHRA trial, with the hidden reference and the anchors (ITU-R BS.1534-3)
+LONGEST_SIGNAL = 12  # seconds
+
 # The `system` of the clips that accompany a sentence. The first three are webMUSHRA's names too.
 Role = Literal["reference", "anchor35", "anchor70", "ruined"]
 REFERENCE: Final = "reference"

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from evaluation.files.text import loose, one_line
-from evaluation.scoring.languages import DEFAULT_LANGUAGE
+from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
 from evaluation.scoring.marks import Readings
 from evaluation.study.listening_tests import TESTS, ListeningTest, TestName
 from evaluation.study.scales import SEPARATE, Scale, parse_range
@@ -78,9 +78,16 @@ def _ends(value: Any) -> Any:
     return parse_range(value) if isinstance(value, str) else value
 
 
+def _language_code(typed: str) -> str:
+    try:
+        return language_for(typed).code
+    except ValueError as error:
+        raise ValueError(str(error).rstrip(".")) from None
+
+
 class Settings(Strict):
     test: Annotated[TestName, BeforeValidator(_keyword)] = "dictation"
-    language: str = DEFAULT_LANGUAGE
+    language: Annotated[str, AfterValidator(_language_code)] = DEFAULT_LANGUAGE
     scale: Annotated[tuple[int, int], BeforeValidator(_ends)] | None = None
     ask: Text | None = None  # the question above the scale
     labels: tuple[Text, ...] = ()

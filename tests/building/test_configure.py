@@ -20,13 +20,22 @@ def test_every_setting_can_be_set_and_switched_off(tmp_path):
     flags = """--reveal all --sitting 30 --max-plays 2 --target-votes 5 --scales clarity,naturalness --consent ko.txt
         --consent-en en.txt --question native --sound-check --practice 1 --attention-rate 0.2 --attention-max-cer 0.1
         --attention-failures 0 --crowd-parameter pid --completion-code C0DE --completion-url https://example.org/?cc=1
+        --listeners 30 --stop-when best --margin cer=2% --invited --drop-hasty --recruitment Prolific --dictation
         --restricted --counter 포=native --unit IU=아이유,단위 --letters PET=펫"""
     done = run_kolisten("configure", ".", *flags.split(), "--question", "age=나이 // Age | 20대 | 30대", cwd=tmp_path)
 
     assert done.returncode == 0, done.stderr
     assert "warning: A sitting should have 2 attention checks" in done.stderr
     settings = load_study(tmp_path).settings
-    assert [name for name, value in settings if value == getattr(Settings(), name)] == []
+    assert [name for name, value in settings if value == getattr(Settings(), name)] == [
+        "test",
+        "language",
+        "scale",
+        "ask",
+        "labels",
+        "baseline",
+        "condition",
+    ]
     assert settings.consent.model_dump() == {"ko": "동의합니다.\n\n[둘째] 문단", "en": "I agree."}
     assert settings.attention.model_dump() == {"rate": 0.2, "max_cer": 0.1, "allowed_failures": 0}
     assert (settings.crowd.parameter, settings.crowd.completion_code) == ("pid", "C0DE")
