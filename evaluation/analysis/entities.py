@@ -1,6 +1,7 @@
 """How well the names that matter in a sentence, such as drugs, come through."""
 
-from collections import Counter
+from collections.abc import Sequence
+from dataclasses import astuple, fields
 from functools import cache
 
 import pandas as pd
@@ -11,43 +12,50 @@ from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.marks import Entity
 
 MOST_MISSED = 30
-_COUNTS = ("errors", "length", "found", "missed", "invented")
+TALLIED = [field.name for field in fields(Tally)]
+_VOTE = ["listener", "system", "sentence"]
+_ANSWER = ["reference", "heard", "entities", "variants", "readings", "language"]
 
 
 def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Accuracy and entity CER by `systems` and by their `labels`, and the entities `missed` most, if not withheld."""
-    rows = rows[rows["scored"].notna() & rows["entities"].astype(bool)]
-    vocabulary = list(dict.fromkeys(entity for entities in set(rows["entities"]) for entity in entities))
-    scorer = cache(lambda readings: EntityScorer(vocabulary, scorer_for(readings)))
+    rows = rows.loc[rows["scored"].notna() & rows["entities"].astype(bool), [*_VOTE, *_ANSWER, "withheld"]]
+    vocabulary = marked_in(rows)
+    counts = tally_entities(rows, vocabulary)
+
+    # Each entity is tallied alone too, since a sentence can hold several with one label.
+    each = rows[~rows["withheld"]].explode("entities", ignore_index=True)
+    alone = tally_entities(each.assign(entities=[(entity,) for entity in each["entities"]]), vocabulary)
+    entities = each["entities"][alone.index]
+    alone = alone.assign(entity=[entity.text for entity in entities], mentions=alone["found"] + alone["missed"])
+    alone = alone[alone["label"] == [entity.label for entity in entities]]
+    missed = alone.groupby(["system", "entity", "label"], as_index=False)[["missed", "mentions"]].sum()
+    return {
+        "systems": by_label(counts.assign(label="")).droplevel("label"),
+        "labels": by_label(counts),
+        "missed": missed[missed["missed"] > 0].sort_values("missed", ascending=False, kind="stable").head(MOST_MISSED),
+    }
+
+
+def marked_in(rows: pd.DataFrame) -> list[Entity]:
+    return list(dict.fromkeys(entity for entities in dict.fromkeys(rows["entities"]) for entity in entities))
+
+
+def tally_entities(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
+    """The `TALLIED` counts of each vote and `label`. A vote whose `entities` are None is searched for all of them."""
+    scorer = cache(lambda readings, language: EntityScorer(vocabulary, scorer_for(readings, language)))
 
     @cache
     def tally(
-        reference: str, heard: str, entities: tuple[Entity, ...], variants: tuple[str, ...], readings: str
-    ) -> dict[str, Tally]:
-        return scorer(readings).tally(reference, heard, entities, variants)
+        reference: str, heard: str, entities: tuple[Entity, ...] | None, variants: tuple[str, ...], *scoring: str
+    ) -> list[tuple[object, ...]]:
+        tallies = scorer(*scoring).tally(reference, heard, entities, variants)
+        return [(label, *astuple(counts)) for label, counts in tallies.items()]
 
-    counts = []
-    mentions: Counter[tuple[str, str, str]] = Counter()
-    missed: Counter[tuple[str, str, str]] = Counter()
-    columns = ["listener", "system", "sentence", "withheld", "reference", "heard", "entities", "variants", "readings"]
-    for listener, system, sentence, withheld, reference, heard, entities, *rest in rows[columns].to_numpy().tolist():
-        for label, found in tally(reference, heard, entities, *rest).items():
-            counts.append((listener, system, sentence, label, *(getattr(found, name) for name in _COUNTS)))
-        for entity in () if withheld else entities:
-            if alone := tally(reference, heard, (entity,), *rest).get(entity.label):
-                mentions[system, entity.text, entity.label] += alone.found + alone.missed
-                missed[system, entity.text, entity.label] += alone.missed
-
-    worst = sorted((key for key in missed if missed[key]), key=lambda key: (-missed[key], key))[:MOST_MISSED]
-    tallies = pd.DataFrame(counts, columns=["listener", "system", "sentence", "label", *_COUNTS])
-    return {
-        "systems": by_label(tallies.assign(label="")).droplevel("label"),
-        "labels": by_label(tallies),
-        "missed": pd.DataFrame(
-            [(*key, missed[key], mentions[key]) for key in worst],
-            columns=["system", "entity", "label", "missed", "mentions"],
-        ),
-    }
+    found = pd.Series([tally(*answer) for answer in rows[_ANSWER].to_numpy().tolist()], rows.index, object)
+    found = found.explode().dropna()
+    counts = pd.DataFrame(found.tolist(), found.index, ["label", *TALLIED]).astype(dict.fromkeys(TALLIED, int))
+    return rows.loc[found.index, _VOTE].assign(**counts)
 
 
 def by_label(counts: pd.DataFrame) -> pd.DataFrame:

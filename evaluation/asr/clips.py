@@ -4,46 +4,44 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from evaluation.analysis.scored import score_rows
+from evaluation.analysis.scored import score_rows, with_details
+from evaluation.analysis.votes import tidy_votes
+from evaluation.analysis.withheld import withheld_in
 from evaluation.asr.transcripts.stored import Stored, Transcript
 from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.scorer import Scorer, is_numeric
-from evaluation.study.model import Clip, Study
+from evaluation.scoring.scorer import Scorer
+from evaluation.study.model import Study
+from evaluation.study.withholding import Withheld
 
 CLIP = ["system", "sentence"]
-COUNTS = ["errors", "length", "raw_errors", "raw_length", "variant_errors"]
+_OF_A_CLIP = (*CLIP, "variants", "category", "tags", "held_out")
 
 Transcripts = Mapping[str, Stored[Transcript]]
 
 
 def scorer_of(study: Study) -> Scorer:
-    return scorer_for(study.settings.readings.as_stored())
+    return scorer_for(study.settings.readings.as_stored(), study.settings.language)
 
 
-def _describe(study: Study, clip: Clip) -> dict[str, object]:
-    return {
-        "system": clip.system,
-        "sentence": clip.sentence,
-        "reference": clip.text,
-        "variants": clip.variants,
-        "numeric": is_numeric(clip.text, clip.variants, clip.tags),
-        "held_out": clip.held_out,
-        "withheld": clip.held_out or study.settings.restricted,
-    }
-
-
-def score_transcripts(study: Study, transcripts: Transcripts) -> pd.DataFrame:
-    """A row for each recogniser and clip, with its `COUNTS`, and its Score in `scored`."""
-    scorer = scorer_of(study)
-    rows = []
-    for name, stored in transcripts.items():
-        for clip, transcript in stored.current.items():
-            score = scorer.score(clip.text, transcript.text, clip.variants)
-            counts = {count: getattr(score, count) for count in COUNTS}
-            rows.append(
-                {"recogniser": name, **_describe(study, clip), "heard": transcript.text, "scored": score, **counts}
-            )
-    return pd.DataFrame(rows)
+def score_transcripts(study: Study, transcripts: Transcripts, votes: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The transcripts as scored votes, in which each `recogniser` is a listener. What `votes` withhold stays withheld."""
+    withheld = Withheld.of(study) if votes is None else withheld_in(votes, study)
+    answers = pd.DataFrame(
+        {
+            **{name: getattr(clip, name) for name in _OF_A_CLIP},
+            "listener": recogniser,
+            "reference": clip.text,
+            "heard": transcript.text,
+            "withheld": withheld.covers(study.id, clip.sentence, clip.text),
+            "clip_sha256": clip.sha256,
+            "seconds": transcript.seconds,
+            "clip_seconds": clip.seconds,
+        }
+        for recogniser, stored in transcripts.items()
+        for clip, transcript in stored.current.items()
+    )
+    table = tidy_votes(answers).assign(readings=study.settings.readings.as_stored(), language=study.settings.language)
+    return with_details(score_rows(table)).assign(recogniser=table["listener"])
 
 
 def votes_on_clips(study: Study, rows: pd.DataFrame) -> pd.DataFrame:

@@ -11,11 +11,15 @@ BY = ["recogniser", "system", "part", "group"]
 
 _RAW, _VARIANTS, _SPOKEN = ("raw_errors", "raw_length"), ("variant_errors", "raw_length"), ("errors", "length")
 _CONSENSUS = ("consensus_errors", "length")
+_READ = [
+    *("recogniser", *CLIP, "numeric", "held_out", "errors", "length", "raw_errors", "raw_length", "variant_errors"),
+    *("human_length", "consensus_errors", "outcome", "slips", "shared_slips"),
+]
 
 
 def asr_rates(rows: pd.DataFrame) -> pd.DataFrame:
-    """What needs no votes. Indexed by `BY`, where `group` is all, numeric or other."""
-    # A recogniser that repeats itself without end can outweigh all the other clips.
+    """The rates that need no votes, indexed by `BY`. A `group` is all, numeric or other."""
+    # One transcript that repeats itself without end can hold more errors than all the others together.
     rows = _with_groups(rows).assign(clips=1, runaways=lambda rows: rows["errors"] > rows["length"])
     figures = {
         "cer_raw": _rates(rows, _RAW),
@@ -54,7 +58,7 @@ def _against_people(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_groups(rows: pd.DataFrame) -> pd.DataFrame:
-    rows = with_parts(rows)
+    rows = with_parts(rows.filter(_READ))
     kinds = np.where(rows["numeric"], "numeric", "other")
     return pd.concat([rows.assign(group="all"), rows.assign(group=kinds)], ignore_index=True)
 
@@ -81,7 +85,7 @@ def _rates(rows: pd.DataFrame, counts: tuple[str, str]) -> pd.DataFrame:
 def _gap(rows: pd.DataFrame, counts: tuple[str, str]) -> pd.DataFrame:
     """The recogniser's rate minus the consensus's."""
     gap = contrast(rows, counts, _CONSENSUS, BY, SENTENCES)
-    # Agreement on every clip has no variance, but is no proof of equality: the rule of three bounds it.
+    # If every clip agrees, the interval has no width, though the rates may differ. The rule of three gives it one.
     bound = (3 / gap["count"]).clip(upper=1).where((gap["low"] == 0) & (gap["high"] == 0), 0)
     return gap.assign(low=gap["low"] - bound, high=gap["high"] + bound)
 

@@ -11,12 +11,7 @@ from evaluation.asr.agreement import clip_correlations, system_orders
 from evaluation.asr.clips import CLIP, score_transcripts, votes_on_clips
 from evaluation.asr.people import clip_totals, with_people
 from evaluation.asr.rates import rate_table
-from evaluation.asr.transcripts.stored import (
-    Measurement,
-    Stored,
-    load_metrics,
-    load_transcripts,
-)
+from evaluation.asr.transcripts.stored import Measurement, Stored, load_metrics, load_transcripts
 from evaluation.engines.recogniser import RecogniserSettings
 from evaluation.study.model import Study
 
@@ -60,10 +55,9 @@ def analyse_asr(study: Study | None, rows: pd.DataFrame) -> AsrResults:
 
     votes = votes_on_clips(study, rows)
     totals = clip_totals(votes)
-    clips, rates = score_transcripts(study, transcripts), pd.DataFrame()
+    clips, rates = score_transcripts(study, transcripts, rows), pd.DataFrame()
     if len(clips):
         clips = with_people(clips, totals, clip_consensus(votes))
-        clips["withheld"] |= clips["sentence"].isin(rows["sentence"][rows["withheld"]])
         rates = rate_table(clips, votes)
     points = _points(clips, metrics, totals)
     return AsrResults(

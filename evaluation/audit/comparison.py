@@ -6,7 +6,7 @@ from functools import cache
 import pandas as pd
 
 from evaluation.analysis.comparisons import pairs_of
-from evaluation.analysis.entities import by_label
+from evaluation.analysis.entities import TALLIED, by_label, marked_in, tally_entities
 from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
 from evaluation.analysis.measures import Measures
 from evaluation.scoring.entities import EntityScorer, Tally
@@ -15,8 +15,6 @@ from evaluation.scoring.marks import Entity
 
 RATES = ("cer", "cer_raw", "cer_variants", "wer")
 ALL = "\x01all"  # the label of the sum over all labels; no label that was typed can equal it
-
-_TALLIED = ("errors", "length", "found", "missed", "invented")
 
 
 def system_figures(rows: pd.DataFrame) -> pd.DataFrame:
@@ -46,13 +44,12 @@ def paired_differences(rows: pd.DataFrame) -> pd.DataFrame:
 
 def entity_scores(rows: pd.DataFrame) -> pd.DataFrame:
     """By system and label, for the entities that the references mark."""
-    vocabulary = dict.fromkeys(entity for entities in dict.fromkeys(rows["entities"]) for entity in entities)
-    return _scores(rows, list(vocabulary), rows["entities"])
+    return _scores(rows, marked_in(rows))
 
 
 def keyword_scores(rows: pd.DataFrame, keywords: Sequence[Entity]) -> pd.DataFrame:
     """By system and label, for names that are looked for in every reference."""
-    return _scores(rows, keywords, [None] * len(rows))
+    return _scores(rows.assign(entities=None), keywords)
 
 
 def _estimates(rows: pd.DataFrame, measure: str) -> Estimates:
@@ -61,20 +58,13 @@ def _estimates(rows: pd.DataFrame, measure: str) -> Estimates:
     return Measures(rows, clusters=SENTENCES).estimates(measure)
 
 
-def _scores(
-    rows: pd.DataFrame, vocabulary: Sequence[Entity], marked: Iterable[Sequence[Entity] | None]
-) -> pd.DataFrame:
+def _scores(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
     if not vocabulary:
         return pd.DataFrame()
-    scorer = cache(lambda readings: EntityScorer(vocabulary, scorer_for(readings)))
-    counts = []
-    answers = rows[["system", "sentence", "reference", "heard", "variants", "readings"]].to_numpy().tolist()
-    for (system, sentence, reference, heard, variants, readings), entities in zip(answers, marked, strict=True):
-        tallies = scorer(readings).tally(reference, heard, entities, variants)
-        for label, tally in {**tallies, ALL: sum(tallies.values(), Tally())}.items():
-            counts.append((sentence, system, sentence, label, *(getattr(tally, name) for name in _TALLIED)))
-    table = pd.DataFrame(counts, columns=["listener", "system", "sentence", "label", *_TALLIED])
-    sums = table.groupby(["system", "label"])[list(_TALLIED)].sum()
+    counts = tally_entities(rows, vocabulary)
+    together = counts[TALLIED].groupby(level=0).sum().reindex(rows.index, fill_value=0)
+    table = pd.concat([counts, rows[["listener", "system", "sentence"]].assign(label=ALL, **together)])
+    sums = table.groupby(["system", "label"])[TALLIED].sum()
     totals = [Tally(*row) for row in sums.itertuples(index=False)]
     return (
         by_label(table)

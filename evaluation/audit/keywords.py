@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from evaluation.audit.references import headless_lines
+from evaluation.files.lists import read_list
 from evaluation.files.tables import read_table
 from evaluation.files.text import loose, one_line
 from evaluation.problems import InputError
@@ -18,7 +18,7 @@ _BETWEEN = re.compile(r"[\t;|]|,(?!\d{3})")
 
 def read_keywords(path: Path) -> list[Entity]:
     """A plain list, or a table's `keyword` column. `name=alias` accepts either. Each is labelled with its name."""
-    if path.suffix.lower() in ("", ".txt", ".csv", ".tsv") and (lines := headless_lines(path, _NAMES)):
+    if lines := read_list(path, _NAMES):
         listed = [(row, part.strip(' "')) for row, line in lines.items() for part in _BETWEEN.split(line)]
     else:
         column = read_table(path, {"keyword": _NAMES[1:]}, ["keyword"])["keyword"]

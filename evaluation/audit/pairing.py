@@ -10,9 +10,9 @@ import pandas as pd
 from evaluation.analysis.scored import LONGEST_TEXT
 from evaluation.analysis.votes import tidy_votes
 from evaluation.audit.references import Reference
-from evaluation.files.ids import relaxed_id
+from evaluation.files.ids import IdIndex, endings
 from evaluation.files.text import loose, one_line, some_of
-from evaluation.problems import InputError
+from evaluation.problems import InputError, refuse
 from evaluation.study.entries import entities_in
 
 MOST_SYSTEMS = 100
@@ -32,13 +32,13 @@ class Source:
 class Paired:
     votes: pd.DataFrame  # tidy, with a row for each system and sentence
     missing: dict[str, int]  # by system
-    unknown: dict[str, int]  # by source: transcripts of no reference
+    unknown: dict[str, int]  # by source: how many transcripts match no reference
     skipped: int
 
 
 def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Missing) -> Paired:
     """Every system is scored on the same sentences, or their differences would not be paired."""
-    index = _Index(references)
+    index = _index(references)
     counted = [reference for reference in references if reference.counted]
     for reference in counted:
         _require_scorable(reference)
@@ -46,6 +46,10 @@ def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Mi
     unknown, problems = {}, []
     for source, default_name in zip(sources, _default_names(sources), strict=True):
         found, strangers = _systems_in(source, index, default_name)
+        if not any(found.values()):
+            raise InputError(
+                f"{source.path}: none of its ids ({some_of(strangers, 3)}) is a reference's, such as {references[0].id}."
+            )
         unknown[str(source.path)] = len(strangers)
         for name, texts in found.items():
             if systems.setdefault(name, texts) is not texts:
@@ -56,8 +60,7 @@ def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Mi
                     f"{source.path}: {name} has no transcript of {some_of(lacking)}.{slips} Add them, or give "
                     "--missing empty to count them as silence, or --missing skip to leave them out for every system."
                 )
-    if problems:
-        raise InputError(*problems)
+    refuse(problems)
     if len(systems) > MOST_SYSTEMS or len(systems) * len(counted) > MOST_TRANSCRIPTS:
         raise InputError(
             f"{len(systems):,} systems on {len(counted):,} sentences are over the limit of {MOST_SYSTEMS} systems "
@@ -71,29 +74,15 @@ def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Mi
     return Paired(_as_votes(kept, systems), absent, unknown, len(counted) - len(kept))
 
 
-class _Index:
-    def __init__(self, references: Sequence[Reference]) -> None:
-        self._exact: dict[str, Reference] = {}
-        self._near: dict[str, list[str]] = {}
-        for reference in references:
-            if not reference.id:
-                raise InputError(f"{reference.where}: the id is empty. Fill it in, or remove the whole column.")
-            if (first := self._exact.setdefault(reference.id, reference)) is not reference:
-                raise InputError(f"{reference.where}: the id {reference.id} is also in {first.where}. Keep one.")
-            parts = reference.id.split("/")
-            for start in range(len(parts)):
-                self._near.setdefault(relaxed_id("/".join(parts[start:])), []).append(reference.id)
-        self.example = references[0].id
-
-    def find(self, name: str) -> tuple[str, str] | None:
-        """What comes before the longest ending of `name` that is one reference's id, and that id."""
-        parts = name.split("/")
-        for start in range(len(parts)):
-            ending = "/".join(parts[start:])
-            ids = [ending] if ending in self._exact else self._near.get(relaxed_id(ending), [])
-            if len(ids) == 1:
-                return "/".join(parts[:start]), ids[0]
-        return None
+def _index(references: Sequence[Reference]) -> IdIndex[str]:
+    """Each reference's id, under itself and under its endings: 1/0001 is also found as 0001."""
+    by_id: dict[str, Reference] = {}
+    for reference in references:
+        if not reference.id:
+            raise InputError(f"{reference.where}: the id is empty. Fill it in, or remove the whole column.")
+        if (first := by_id.setdefault(reference.id, reference)) is not reference:
+            raise InputError(f"{reference.where}: the id {reference.id} is also in {first.where}. Keep one.")
+    return IdIndex((ending, name) for name in by_id for ending in endings(name) if ending == name or ending not in by_id)
 
 
 def _require_scorable(reference: Reference) -> None:
@@ -107,21 +96,18 @@ def _require_scorable(reference: Reference) -> None:
         raise InputError(f"{reference.where}: entities {error}. Write them as name:label | name:label.") from None
 
 
-def _systems_in(source: Source, index: _Index, default_name: str) -> tuple[dict[str, dict[str, str]], list[str]]:
+def _systems_in(source: Source, index: IdIndex[str], default_name: str) -> tuple[dict[str, dict[str, str]], list[str]]:
     """A source holds several systems where it has a sentence under several folders, or values of `system`."""
     by_prefix: dict[str, dict[str, str]] = {}
     strangers = []
     for name, text in source.texts.items():
-        if not (found := index.find(name)):
+        prefix, ids = index.find(name)
+        if len(ids) != 1:
             strangers.append(name)
-        elif found[1] in (texts := by_prefix.setdefault(found[0], {})):
-            raise InputError(f"{source.path}: {name} and another id are both the reference {found[1]}. Keep one.")
+        elif ids[0] in (texts := by_prefix.setdefault(prefix, {})):
+            raise InputError(f"{source.path}: {name} and another id are both the reference {ids[0]}. Keep one.")
         else:
-            texts[found[1]] = text
-    if not by_prefix:
-        raise InputError(
-            f"{source.path}: none of its ids ({some_of(strangers, 3)}) is a reference's, such as {index.example}."
-        )
+            texts[ids[0]] = text
     merged = {name: text for texts in by_prefix.values() for name, text in texts.items()}
     if len(merged) == sum(map(len, by_prefix.values())):
         return {one_line(source.name or default_name): merged}, strangers

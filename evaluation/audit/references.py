@@ -10,11 +10,11 @@ from typing import Any
 from evaluation.asr.transcripts.importing import path_id, read_transcripts
 from evaluation.building.sentences import COLUMNS
 from evaluation.files import cells
-from evaluation.files.headers import Headers
+from evaluation.files.lists import read_list
 from evaluation.files.spreadsheet import restore
-from evaluation.files.tables import DELIMITERS, HEADER_WITHIN, read_table
+from evaluation.files.tables import read_table
 from evaluation.files.text import loose, one_line, parse_json, read_text
-from evaluation.problems import InputError
+from evaluation.problems import InputError, refuse
 from evaluation.scoring.leaderboard import reference_cell, reference_hash, spellings_in
 from evaluation.study.manifest_file import MANIFEST, read_manifest
 
@@ -49,7 +49,7 @@ def read_references(path: Path, segments: bool = False) -> list[Reference]:
     elif path.is_dir():
         texts = read_transcripts(path, segments)
         references = [Reference(f"{path}, {name}", name, text) for name, text in texts.items()]
-    elif suffix in ("", ".txt", ".text") and (lines := headless_lines(path, _TEXT_NAMES)):
+    elif suffix in ("", ".txt", ".text") and (lines := read_list(path, _TEXT_NAMES)):
         numbered = enumerate(lines.items(), 1)
         references = [Reference(f"{path}, line {row}", str(place), line) for place, (row, line) in numbered]
     elif suffix == ".json" and (bare := _bare_json(path)):
@@ -59,14 +59,6 @@ def read_references(path: Path, segments: bool = False) -> list[Reference]:
     if not references:
         raise InputError(f"{path}: there are no references in it.")
     return references
-
-
-def headless_lines(path: Path, names: Sequence[str]) -> dict[int, str]:
-    """The filled lines of a text file by number, or nothing where it has a header with one of `names`."""
-    lines = {row: line.strip() for row, line in enumerate(read_text(path).split("\n"), 1) if line.strip()}
-    headers = Headers(path, {names[0]: names}, ())
-    opening = islice(lines.values(), HEADER_WITHIN)
-    return {} if any(headers.fit(line.split(mark)) for line in opening for mark in DELIMITERS) else lines
 
 
 def by_hash(references: Iterable[Reference]) -> dict[str, str]:
@@ -84,9 +76,8 @@ def hashes_of(cell: str) -> dict[str, str]:
 
 def _from_study(path: Path) -> list[Reference]:
     manifest = read_manifest(path)
-    if manifest.problems:
-        raise InputError(*manifest.problems)
-    readings = manifest.settings.readings.model_dump_json()
+    refuse(manifest.problems)
+    readings = manifest.settings.readings.as_stored()
     found: dict[tuple[str, str], Reference] = {}
     for number, clip in manifest.clips.items():
         cell, entities = reference_cell(clip.text, dict.fromkeys(clip.variants)), cells.as_text(clip.entities)
@@ -114,8 +105,7 @@ def _bare_json(path: Path) -> dict[str, str]:
         return {}  # it may be JSON Lines, and the table reader explains it if it is not
     if isinstance(document, list):
         document = {str(place): item for place, item in enumerate(document, 1)}
-    if not isinstance(document, dict) or set(map(loose, _TEXT_NAMES)) & set(map(loose, document)):
-        return {}
-    if not all(isinstance(item, str) for item in document.values()):
+    is_bare = isinstance(document, dict) and all(isinstance(item, str) for item in document.values())
+    if not is_bare or set(map(loose, _TEXT_NAMES)) & set(map(loose, document)):
         return {}
     return {name: text.encode(errors="replace").decode() for name, text in document.items()}

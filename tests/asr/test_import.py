@@ -72,7 +72,7 @@ def test_segments_are_joined_only_on_request(tmp_path):
 def test_a_malformed_file_is_named_and_nothing_is_stored(kolisten, study, tmp_path, name, content):
     write(tmp_path / "other/alpha/s1.txt", TEXT)
     write(tmp_path / "other/alpha" / name, content)
-    code, said = kolisten("transcribe", study.folder, "--import", "other")
+    code, _, said = kolisten("transcribe", study.folder, "--import", "other")
     assert code == 2
     assert name in said
     assert load_transcripts(study) == {}
@@ -89,16 +89,16 @@ def test_a_malformed_file_is_named_and_nothing_is_stored(kolisten, study, tmp_pa
     ],
 )
 def test_a_table_is_imported_however_it_was_saved(kolisten, study, tmp_path, content, encoding):
-    code, said = kolisten("transcribe", study.folder, "--import", write(tmp_path / "My ASR.csv", content, encoding))
+    code, said, notes = kolisten("transcribe", study.folder, "--import", write(tmp_path / "My ASR.csv", content, encoding))
     assert code == 0
     assert stored(study, "My-ASR") == STORED
-    assert "wholly wrong: bravo/s2" in said
+    assert "wholly wrong: bravo/s2" in notes
     assert "alpha: CER 0.0%" in said
 
 
 def test_systems_are_imported_one_at_a_time(kolisten, study, tmp_path):
     write(tmp_path / "out/s1.srt", SRT)
-    code, said = kolisten("transcribe", study.folder, "--import", "out")
+    code, _, said = kolisten("transcribe", study.folder, "--import", "out")
     assert (code, "--system" in said) == (2, True)
     for system in ("alpha", "bravo"):
         assert kolisten("transcribe", study.folder, "--import", "out", "--system", system)[0] == 0
@@ -116,7 +116,7 @@ def test_systems_are_imported_one_at_a_time(kolisten, study, tmp_path):
     ],
 )
 def test_a_bad_table_is_explained(kolisten, study, tmp_path, content, message):
-    code, said = kolisten("transcribe", study.folder, "--import", write(tmp_path / "a.csv", content))
+    code, _, said = kolisten("transcribe", study.folder, "--import", write(tmp_path / "a.csv", content))
     assert code == 2
     assert message in said
     assert load_transcripts(study) == {}
@@ -133,6 +133,6 @@ def test_metrics_are_imported_from_columns(kolisten, study, tmp_path):
 
 def test_a_fault_in_one_metric_stores_none(kolisten, study, tmp_path):
     write(tmp_path / "m.csv", "system,id,a,b\nalpha,s1,1,good\n")
-    code, said = kolisten("transcribe", study.folder, "--import", "m.csv", "--metric", "a", "--metric", "b")
+    code, _, said = kolisten("transcribe", study.folder, "--import", "m.csv", "--metric", "a", "--metric", "b")
     assert (code, 'row 2: "good" is not a number' in said) == (2, True)
     assert load_metrics(study) == {}

@@ -34,8 +34,8 @@ def probe(kolisten, tmp_path):
         for number, table in enumerate(votes):
             table.to_csv(tmp_path / f"votes{number}.csv", index=False)
             options += ["--votes", f"votes{number}.csv"]
-        code, said = kolisten("probe", getattr(study, "folder", study), *options)
-        assert code == 0, said
+        code, said, notes = kolisten("probe", getattr(study, "folder", study), *options)
+        assert code == 0, notes
         return json.loads((tmp_path / "probe/probe.json").read_text(encoding="utf-8")) | {"said": said}
 
     return run
@@ -157,7 +157,7 @@ def test_copies_outlast_their_transcripts_but_not_their_original(probe, spoken, 
 
 def test_another_study_is_never_overwritten(kolisten, spoken, tmp_path):
     other = study_of(tmp_path / "probe/silenced", PLAIN[:1])
-    code, said = kolisten("probe", spoken.folder)
+    code, _, said = kolisten("probe", spoken.folder)
     assert (code, "Give another --out" in said) == (2, True)
     assert load_study(other.folder) == other
 
@@ -186,6 +186,15 @@ def test_spelling_switch_tells_habit_chance_and_knowledge_apart(probe, tmp_path)
 def test_a_pasted_space_does_not_hide_a_number(probe, tmp_path):
     (tmp_path / "pairs.tsv").write_text("REF\tHYP\n세\N{NO-BREAK SPACE}번 드세요\t3번 드세요\n", encoding="utf-8")
     assert counts(probe("pairs.tsv")["spelling"]["spellings"]) == {"transcripts": (0, 1)}
+
+
+@pytest.mark.parametrize("yes", ["네", "O", "비공개", "yes"])
+def test_a_table_says_held_out_in_the_words_that_build_reads(probe, tmp_path, yes):
+    table = f"reference,transcript,held_out\n세 번,3번,{yes}\n네 번,4번,\n두 번,두 번,아니요\n"
+    (tmp_path / "pairs.csv").write_text(table, encoding="utf-8")
+    spellings = probe("pairs.csv")["spelling"]["spellings"]
+    assert counts(spellings, "held_out") == {"transcripts": (0, 1)}
+    assert counts(spellings, "public") == {"transcripts": (1, 2)}
 
 
 def test_one_spelling_gives_no_switch(probe, tmp_path):
@@ -223,6 +232,6 @@ def test_held_out_sentences_find_the_cheat_and_stay_unshown(probe, tmp_path):
 def test_bad_input_is_explained(kolisten, spoken, tmp_path, arguments, message):
     listen(study_of(tmp_path / "bare", PLAIN[:2]), misread).to_csv(tmp_path / "other.csv", index=False)
     (tmp_path / "pairs.csv").write_text("reference,transcript\n30분,30분\n,네\n", encoding="utf-8")
-    code, said = kolisten("probe", *arguments)
+    code, _, said = kolisten("probe", *arguments)
     assert code == 2
     assert message in said

@@ -64,7 +64,7 @@ def test_other_settings_never_share_a_name(study):
 def test_a_damaged_store_is_named(study):
     (study.folder / "transcripts").mkdir()
     (study.folder / "transcripts/tones.jsonl").write_text('{"format": 2}\n')
-    with pytest.raises(InputError, match=r"tones\.jsonl, line 1: format"):
+    with pytest.raises(InputError, match=r"tones\.jsonl, line 1, format"):
         load_transcripts(study)
 
 
@@ -79,7 +79,7 @@ def test_a_damaged_store_is_named(study):
 )
 def test_bad_options_are_explained(kolisten, study, tmp_path, arguments, message):
     (tmp_path / "a.csv").write_text("id,text\ns1,네\n", encoding="utf-8")
-    code, said = kolisten("transcribe", study.folder, *arguments)
+    code, _, said = kolisten("transcribe", study.folder, *arguments)
     assert code == 2
     assert message in said
     assert not (study.folder / "transcripts").exists()

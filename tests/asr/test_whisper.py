@@ -39,7 +39,7 @@ def study(tmp_path):
 
 
 def test_whisper_hears_the_clips_and_not_a_silenced_number(kolisten, model, study, tmp_path):
-    code, said = kolisten("transcribe", study.folder, "--model", model, "--device", "cpu", "--name", "mine")
+    code, said, _ = kolisten("transcribe", study.folder, "--model", model, "--device", "cpu", "--name", "mine")
     assert (code, "mine: 3 transcribed" in said) == (0, True)
     heard = load_transcripts(study)["mine"].current
     scores = [score(clip.text, row.text) for clip, row in heard.items()]
@@ -56,6 +56,6 @@ def test_whisper_hears_the_clips_and_not_a_silenced_number(kolisten, model, stud
 
 def test_a_folder_that_is_no_model_is_explained(kolisten, study):
     pytest.importorskip("faster_whisper")
-    code, said = kolisten("transcribe", study.folder, "--model", study.folder)
+    code, _, said = kolisten("transcribe", study.folder, "--model", study.folder)
     assert (code, "cannot be loaded" in said) == (2, True)
     assert load_transcripts(study) == {}

@@ -14,7 +14,7 @@ from evaluation.asr.clips import Transcripts, scorer_of
 from evaluation.asr.probes.numbers import find_numbers, heard_at, overlap
 from evaluation.asr.transcripts.stored import Transcript
 from evaluation.files.streams import replacing
-from evaluation.problems import InputError
+from evaluation.problems import InputError, refuse
 from evaluation.scoring.folding import Span
 from evaluation.scoring.scorer import Scorer, is_numeric
 from evaluation.sound.clip_files import ClipError, file_hash
@@ -66,7 +66,7 @@ def make_copies(study: Study, transcripts: Transcripts, folder: Path, track: Tra
     if not entries:
         return Copies(None, {}, tuple(unlocated))
 
-    inherited = study.settings.model_dump(mode="json", include={"readings", "restricted"}, exclude_defaults=True)
+    inherited = study.settings.model_dump(mode="json", include={"language", "readings", "restricted"}, exclude_defaults=True)
     document = {
         "format": FORMAT,
         "id": copy_id,
@@ -86,8 +86,7 @@ def _earlier_manifest(folder: Path, copy_id: str) -> Manifest:
     if not (folder / MANIFEST).exists():
         return Manifest(folder / MANIFEST)
     manifest = read_manifest(folder)
-    if manifest.problems:
-        raise InputError(*manifest.problems)
+    refuse(manifest.problems)
     if manifest.id != copy_id:
         raise InputError(f"{folder} holds the study {manifest.id}, not {copy_id}. Give another --out.")
     return manifest
@@ -131,7 +130,7 @@ def _times(transcript: Transcript, place: Span) -> tuple[float, float] | None:
     return (words[0].start, words[-1].end) if words else None
 
 
-def _write_copy(clip: Clip, silence: Silence, folder: Path) -> dict[str, Any]:
+def _write_copy(clip: Clip, silence: Silence, folder: Path) -> dict[str, object]:
     name = hashlib.sha256(f"{clip.sha256} {silence.start} {silence.end}".encode()).hexdigest()[:16]
     file = f"clips/{name}.flac"
     if not (folder / file).exists():

@@ -4,23 +4,44 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
 from evaluation.analysis.consensus import FEWEST_HEARINGS, Consensus, consensus
 from evaluation.asr.clips import CLIP
 from evaluation.asr.probes.tally import tally
+from evaluation.scoring.result import Score
 from evaluation.scoring.scorer import Scorer
 
 FEWEST_OTHER_RECOGNISERS = 2
+_ABOUT = [*CLIP, "held_out", "withheld", "reference", "variants"]
+
+
+@dataclass(frozen=True)
+class Doubted:
+    """A clip in which a panel agrees on something other than the reference. Withheld texts are None."""
+
+    system: str
+    sentence: str
+    panel: str
+    held_out: bool
+    reference: str | None
+    agreed: str | None
+    kept_by: list[str]  # the recognisers that give the reference all the same
 
 
 @dataclass(frozen=True)
 class Disagreement:
     panels: dict[str, int]  # how many clips had enough "listeners", and enough other "recognisers"
     rates: pd.DataFrame  # by panel and recogniser
-    clips: pd.DataFrame  # the clips on which a panel departs from the reference; those with most `kept_by` first
+    clips: list[Doubted]  # those with the longest `kept_by` first
+
+
+class _Transcript(NamedTuple):
+    recogniser: str
+    heard: str
+    scored: Score
 
 
 @dataclass(frozen=True)
@@ -33,7 +54,7 @@ class _Departure:
     @property
     def places(self) -> list[set[int]]:
         slots = self.consensus.slots
-        # A gap in which nothing was heard does not part its two syllables.
+        # An empty gap is skipped, so that two wrong syllables side by side count as one place.
         sounding = [position for position, slot in enumerate(slots) if slot.expected or position in self.agreed]
         return [set(run) for departs, run in groupby(sounding, self.agreed.__contains__) if departs]
 
@@ -46,32 +67,38 @@ def reference_disagreement(transcripts: pd.DataFrame, votes: pd.DataFrame, score
     """`transcripts` are scored transcripts, and `votes` the scored votes on the same clips."""
     typed = votes[votes["scored"].notna()].drop_duplicates(["listener", *CLIP])
     answers = typed.groupby(CLIP)["heard"].agg(list).to_dict()
-    by_clip: dict[tuple[str, str], list[dict[Any, Any]]] = {}
-    for row in transcripts.to_dict("records"):
-        by_clip.setdefault((row["system"], row["sentence"]), []).append(row)
-
     judged: dict[str, set[tuple[str, str]]] = {"listeners": set(), "recognisers": set()}
+    doubted: dict[tuple[str, ...], Doubted] = {}
     cases = []
-    for clip, rows in by_clip.items():
-        for panel, heard, tested in _panels(rows, answers.get(clip, [])):
-            judged[panel].add(clip)
-            departure = _departure(rows[0]["reference"], rows[0]["variants"], heard, scorer)
-            for row in tested:
-                slips = departure.consensus.mishearings(row["scored"])
-                about = {**row, "panel": panel, "agreed": departure.text}
-                cases += [{**about, "kept": place.isdisjoint(slips)} for place in departure.places]
-    table = pd.DataFrame(cases)
-    panels = {panel: len(clips) for panel, clips in judged.items()}
-    return Disagreement(panels, tally(table, "kept", ["panel", "recogniser"]), _listed(cases))
+    for _, rows in transcripts[[*_ABOUT, *_Transcript._fields]].groupby(CLIP, sort=False):
+        system, sentence, held_out, withheld, reference, variants = rows.iloc[0][_ABOUT]
+        written = [_Transcript(*row) for row in rows[list(_Transcript._fields)].to_numpy()]
+        for panel, heard, tested in _panels(written, answers.get((system, sentence), [])):
+            judged[panel].add((system, sentence))
+            departure = _departure(reference, variants, heard, scorer)
+            texts = (None, None) if withheld else (reference, departure.text)
+            for transcript in tested if departure.agreed else ():
+                clip = Doubted(system, sentence, panel, held_out, *texts, kept_by=[])
+                clip = doubted.setdefault((system, sentence, panel, departure.text), clip)
+                slips = departure.consensus.mishearings(transcript.scored)
+                kept = [place.isdisjoint(slips) for place in departure.places]
+                cases += [(panel, transcript.recogniser, sentence, held_out, one) for one in kept]
+                clip.kept_by.extend([transcript.recogniser] * any(kept))
+    table = pd.DataFrame(cases, columns=["panel", "recogniser", "sentence", "held_out", "kept"])
+    return Disagreement(
+        {panel: len(clips) for panel, clips in judged.items()},
+        tally(table, "kept", ["panel", "recogniser"]),
+        sorted(doubted.values(), key=lambda clip: (clip.panel, -len(clip.kept_by))),
+    )
 
 
-def _panels(rows: list[dict[Any, Any]], answers: list[str]) -> Iterator[tuple[str, list[str], list[dict[Any, Any]]]]:
+def _panels(written: list[_Transcript], answers: list[str]) -> Iterator[tuple[str, list[str], list[_Transcript]]]:
     """Each panel's name and answers, and the transcripts that are tested against it."""
     if len(answers) >= FEWEST_HEARINGS:
-        yield "listeners", answers, rows
-    if len(rows) > FEWEST_OTHER_RECOGNISERS:
-        for row in rows:
-            yield "recognisers", [other["heard"] for other in rows if other is not row], [row]
+        yield "listeners", answers, written
+    if len(written) > FEWEST_OTHER_RECOGNISERS:
+        for tested in written:
+            yield "recognisers", [other.heard for other in written if other is not tested], [tested]
 
 
 def _departure(reference: str, variants: Sequence[str], answers: list[str], scorer: Scorer) -> _Departure:
@@ -81,15 +108,3 @@ def _departure(reference: str, variants: Sequence[str], answers: list[str], scor
     slips = Counter(slip for score in scores for slip in majority.mishearings(score).items())
     agreed = {position: heard for (position, heard), count in slips.items() if 2 * count > len(answers)}
     return _Departure(majority, agreed)
-
-
-def _listed(cases: list[dict[Any, Any]]) -> pd.DataFrame:
-    clips: dict[tuple[str, ...], dict[str, Any]] = {}
-    for case in cases:
-        texts = {name: None if case["withheld"] else case[name] for name in ("reference", "agreed")}
-        about = {name: case[name] for name in (*CLIP, "panel", "held_out")}
-        key = case["system"], case["sentence"], case["panel"], case["agreed"]
-        kept_by = clips.setdefault(key, {**about, **texts, "kept_by": []})["kept_by"]
-        if case["kept"] and case["recogniser"] not in kept_by:
-            kept_by.append(case["recogniser"])
-    return pd.DataFrame(sorted(clips.values(), key=lambda clip: (clip["panel"], -len(clip["kept_by"]))))

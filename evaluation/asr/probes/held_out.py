@@ -1,30 +1,28 @@
 """Held-out sentences: a recogniser that has learnt the public ones does worse on those that it cannot have seen."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
 from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, SENTENCES, Rates
 
 
-def held_out_gaps(transcripts: pd.DataFrame, votes: pd.DataFrame) -> list[dict[str, Any]]:
+def held_out_gaps(transcripts: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
     """For each recogniser, and for listeners (`recogniser` is None): CER on each part, and held-out minus public."""
-    gaps = [
-        {"recogniser": name, **gap} for name, rows in transcripts.groupby("recogniser") for gap in _gap(rows, SENTENCES)
-    ]
     held_out = votes["sentence"].isin(transcripts["sentence"][transcripts["held_out"]])
-    dictations = votes.assign(held_out=held_out).dropna(subset="errors")
-    return gaps + [{"recogniser": None, **gap} for gap in _gap(dictations, LISTENERS_AND_SENTENCES)]
+    hearers = [
+        *((name, rows, SENTENCES) for name, rows in transcripts.groupby("recogniser")),
+        (None, votes.assign(held_out=held_out).dropna(subset="errors"), LISTENERS_AND_SENTENCES),
+    ]
+    gaps = [{"recogniser": name, **_gap(rows, by)} for name, rows, by in hearers if rows["held_out"].nunique() > 1]
+    return pd.DataFrame(gaps, dtype=object)
 
 
-def _gap(rows: pd.DataFrame, clusters: Sequence[str]) -> Iterator[dict[str, Any]]:
-    if rows["held_out"].nunique() < 2:
-        return
+def _gap(rows: pd.DataFrame, clusters: Sequence[str]) -> dict[str, float]:
     parts = rows.assign(part=rows["held_out"].map({True: "held_out", False: "public"}))
     rates = Rates(parts, "errors", "length", "part", clusters)
-    found: dict[str, Any] = {}
-    for part, (value, low, high, count) in zip(rates.groups, rates.table.itertuples(index=False), strict=True):
-        found |= {part: value, f"{part}_low": low, f"{part}_high": high, f"{part}_count": count}
     gap = rates.differences().iloc[0]
-    yield found | {"gap": gap["difference"], "gap_low": gap["low"], "gap_high": gap["high"]}
+    found = {"gap": gap["difference"], "gap_low": gap["low"], "gap_high": gap["high"]}
+    for part, value, low, high, count in rates.table.itertuples():
+        found |= {part: value, f"{part}_low": low, f"{part}_high": high, f"{part}_count": count}
+    return found

@@ -28,7 +28,7 @@ class Probes:
     disagreement: Disagreement
     silenced: SilencedNumbers
     spelling: SpellingSwitch
-    held_out: list[dict[str, Any]]
+    held_out: pd.DataFrame
 
 
 def run_probes(study: Study, transcripts: Transcripts, copies: Copies, tables: Sequence[pd.DataFrame] = ()) -> Probes:
@@ -37,8 +37,7 @@ def run_probes(study: Study, transcripts: Transcripts, copies: Copies, tables: S
         if len(table) and all(_votes_on(some, [table], study).empty for some in (study, copies.study)):
             raise InputError(f"{source_of(table)}: no vote here counts for a clip of {study.id} or of its copies.")
     votes, control = _votes_on(study, tables, study), _votes_on(copies.study, tables, study)
-    rows, scorer = score_transcripts(study, transcripts), scorer_of(study)
-    rows["withheld"] |= rows["sentence"].isin(votes["sentence"][votes["withheld"]])
+    rows, scorer = score_transcripts(study, transcripts, votes), scorer_of(study)
     return Probes(
         study=study.id,
         recognisers={name: len(stored.current) for name, stored in transcripts.items()},

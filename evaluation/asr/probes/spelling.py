@@ -11,26 +11,18 @@ import pandas as pd
 from evaluation.analysis.scored import LONGEST_TEXT
 from evaluation.asr.probes.numbers import find_numbers, heard_at, spelling_of
 from evaluation.asr.probes.tally import tally
+from evaluation.asr.transcripts.importing import TRANSCRIPT_ALIASES
 from evaluation.files import cells
 from evaluation.files.tables import read_table
 from evaluation.files.text import loose, one_line
 from evaluation.problems import InputError
 from evaluation.scoring.scorer import Scorer
 
+_PAIR = ["recogniser", "sentence", "held_out", "reference", "variants", "heard"]
+_CASE = [*_PAIR[:3], "spelling", "followed"]
 _COLUMNS = {
     "reference": ["ref", "정답", "원문", "문장", "text"],
-    "transcript": [
-        "transcription",
-        "hyp",
-        "hypothesis",
-        "prediction",
-        "pred",
-        "asr",
-        "heard",
-        "전사",
-        "인식 결과",
-        "text",
-    ],
+    "transcript": TRANSCRIPT_ALIASES,
     "recogniser": ["recognizer", "model", "인식기", "모델"],
     "id": ["sentence_id", "번호"],
     "variants": ["허용 표기"],
@@ -46,23 +38,21 @@ class SpellingSwitch:
 
 
 def spelling_switch(pairs: pd.DataFrame, scorer: Scorer) -> SpellingSwitch:
-    """`pairs` has `recogniser`, `sentence`, `reference`, `variants`, `heard` and `held_out`."""
+    """`pairs` has the columns of `_PAIR`."""
     numbers_in = cache(partial(find_numbers, scorer=scorer))
 
-    def cases() -> Iterator[dict[str, Any]]:
-        for pair in pairs.to_dict("records"):
-            reference, heard = pair["reference"], pair["heard"]
-            numbers = numbers_in(reference, pair["variants"])
-            steps = scorer.score(reference, heard).alignment if numbers else ()
-            for number in numbers:
-                if place := heard_at(number, steps):  # a misheard number says nothing about spelling
-                    spelling = spelling_of(reference, number)
-                    about = {name: pair[name] for name in ("recogniser", "sentence", "held_out")}
-                    yield {**about, "spelling": spelling, "followed": spelling_of(heard, place) == spelling}
+    cases = []
+    for recogniser, sentence, held_out, reference, variants, heard in pairs[_PAIR].to_numpy().tolist():
+        numbers = numbers_in(reference, variants)
+        steps = scorer.score(reference, heard).alignment if numbers else ()
+        for number in numbers:
+            if place := heard_at(number, steps):  # a misheard number says nothing about spelling
+                spelling = spelling_of(reference, number)
+                cases.append((recogniser, sentence, held_out, spelling, spelling_of(heard, place) == spelling))
 
     references = set(zip(pairs["sentence"], pairs["reference"], pairs["variants"], strict=True))
     written = [spelling_of(text, number) for _, text, variants in references for number in numbers_in(text, variants)]
-    spellings = tally(pd.DataFrame(cases()), "followed", ["recogniser", "spelling"])
+    spellings = tally(pd.DataFrame(cases, columns=_CASE), "followed", ["recogniser", "spelling"])
     return SpellingSwitch({way: written.count(way) for way in ("digits", "hangul")}, spellings, _lowest(spellings))
 
 
@@ -93,14 +83,7 @@ def read_pairs(path: Path) -> pd.DataFrame:
             held_out = cells.flag(row.get("held_out", ""))
         except ValueError as error:
             raise InputError(f'{where}: "held_out" {error}.') from None
-        pairs.append(
-            {
-                "recogniser": row.get("recogniser", "transcripts"),
-                "sentence": row.get("id") or row["reference"],
-                "reference": one_line(row["reference"]),
-                "variants": cells.items(row.get("variants", "")),
-                "heard": one_line(row["transcript"]),
-                "held_out": held_out,
-            }
-        )
-    return pd.DataFrame(pairs)
+        recogniser, sentence = row.get("recogniser", "transcripts"), row.get("id") or row["reference"]
+        texts = one_line(row["reference"]), cells.items(row.get("variants", "")), one_line(row["transcript"])
+        pairs.append((recogniser, sentence, held_out, *texts))
+    return pd.DataFrame(pairs, columns=_PAIR)

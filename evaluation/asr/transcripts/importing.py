@@ -14,7 +14,7 @@ from evaluation.asr.transcripts.formats import SUFFIXES, read_clip_transcript
 from evaluation.files import cells
 from evaluation.files.tables import read_table
 from evaluation.files.text import nfc, one_line
-from evaluation.problems import InputError
+from evaluation.problems import InputError, refuse
 
 LONGEST_TRANSCRIPT = 10_000  # characters
 
@@ -26,8 +26,8 @@ _ID_COLUMNS = {
 }
 # Ways to name a row, best first. `model` is late because it often names the recogniser and not the voice.
 _KEYS = (("system", "id"), ("id",), ("model", "id"), ("file",), ("system", "file"))
-# `text` is last: beside any of the others it is the reference.
-_TRANSCRIPT_ALIASES = [
+# `text` comes last, because in a table that has one of the others too, it holds the reference.
+TRANSCRIPT_ALIASES = [
     *("transcription", "hyp", "hypothesis", "prediction", "pred", "pred_text", "asr", "asr_text", "heard"),
     *("전사", "인식 결과", "text", "텍스트"),
 ]
@@ -41,7 +41,7 @@ def read_transcripts(path: Path, segments: bool = False) -> dict[str, str]:
     elif path.suffix.lower() == ".srt":
         raise InputError(f"{path}: this is one clip's transcript. Name the folder that holds them all.")
     else:
-        column, ids = _read_column(path, "transcript", _TRANSCRIPT_ALIASES)
+        column, ids = _read_column(path, "transcript", TRANSCRIPT_ALIASES)
         texts = {name: one_line(text) for name, text in zip(ids, column, strict=True)}
     for name, text in texts.items():
         if len(text) > LONGEST_TRANSCRIPT:
@@ -60,8 +60,7 @@ def read_metric(path: Path, metric: str) -> dict[str, float]:
             values[name] = cells.number(cell)
         except ValueError as error:
             problems.append(f'{path}, row {row}: "{cell[:40]}" {error}. Write {metric} as in 3.85, or leave it empty.')
-    if problems:
-        raise InputError(*problems)
+    refuse(problems)
     return {name: value for name, value in values.items() if not math.isnan(value)}
 
 
@@ -89,8 +88,7 @@ def _row_ids(table: pd.DataFrame, path: Path) -> list[str]:
             problems.append(f'{path}, row {row}: "{key[parts.index("")]}" is empty. Fill it in.')
         elif rows.setdefault(name, row) != row:
             problems.append(f'{path}, row {row}: {name} is also in row {rows[name]}. Keep one, or say whose "system".')
-    if problems:
-        raise InputError(*problems)
+    refuse(problems)
     return list(rows)
 
 
@@ -109,8 +107,7 @@ def _read_folder(folder: Path, segments: bool) -> dict[str, str]:
             texts[name] = _agreed({path: read_clip_transcript(path, segments) for path in paths})
         except InputError as error:
             problems.extend(error.problems)
-    if problems:
-        raise InputError(*problems)
+    refuse(problems)
     return texts
 
 

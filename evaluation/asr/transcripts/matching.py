@@ -9,8 +9,8 @@ from evaluation.asr.transcripts.importing import path_id
 from evaluation.asr.transcripts.running import refuse_other_settings
 from evaluation.asr.transcripts.stored import Measurement, RowFile, Transcript
 from evaluation.engines.recogniser import RecogniserSettings
-from evaluation.files.ids import relaxed_id
-from evaluation.problems import InputError
+from evaluation.files.ids import IdIndex, endings, relaxed_id
+from evaluation.problems import InputError, refuse
 from evaluation.study.model import Clip, Study
 
 IMPORTED: RecogniserSettings = {"engine": "imported"}
@@ -21,18 +21,21 @@ Value = TypeVar("Value")
 @dataclass(frozen=True)
 class Matched(Generic[Value]):
     values: dict[Clip, Value]
-    strangers: list[str]  # ids of no clip, from a source that also covers the whole study
+    strangers: list[str]  # ids that name no clip; they are harmless once every clip has a value
 
 
 def match_clips(study: Study, values: Mapping[str, Value], source: Path, system: str | None = None) -> Matched[Value]:
     """An id names a clip as system/sentence, as its file, or as its sentence where only one system is meant."""
     if system is not None and system not in study.systems:
         raise InputError(f'The study has no system "{system}". It has: {", ".join(study.systems)}.')
-    index = _ClipIndex(study)
+    index = IdIndex((name, clip) for clip in study.clips for name in _names(clip))
+    systems = set(map(relaxed_id, study.systems))
     names: dict[Clip, str] = {}
     strangers, problems = [], []
     for name in values:
-        named = index.find(name)
+        folders, named = index.find(name)
+        if name.count("/") == folders.count("/") + 1 and relaxed_id(folders.rpartition("/")[2]) in systems:
+            named = []  # alpha/s9 is no clip, and must not pass for bravo's s9
         clips = [clip for clip in named if system in (None, clip.system)]
         if not named:
             strangers.append(name)
@@ -45,14 +48,13 @@ def match_clips(study: Study, values: Mapping[str, Value], source: Path, system:
             problems.append(f"{source}: {name} and {names[clips[0]]} are the same clip. Keep one.")
 
     wanted = [clip for clip in study.clips_to_deal("test") if system in (None, clip.system)]
-    # While a clip has nothing, an unknown id may be a slip for it.
+    # If a clip has no value, an unknown id may be a misspelling of its id.
     if lacking := [clip for clip in wanted if clip not in names]:
         example = f"{lacking[0].system}/{lacking[0].sentence}"
         problems += [
             f"{source}: the study has no clip {name}. Its clips have ids like {example}." for name in strangers
         ]
-    if problems:
-        raise InputError(*_first_few(problems))
+    refuse(problems)
     if len(lacking) == len(wanted):
         raise InputError(f"{source}: nothing here is about a test clip of {system or 'the study'}.")
     return Matched({clip: values[names[clip]] for clip in wanted if clip in names}, strangers)
@@ -73,34 +75,7 @@ def store_metric(study: Study, name: str, values: Mapping[Clip, float], redo: bo
     file.replace(rows if redo else [*file.rows(), *rows])
 
 
-class _ClipIndex:
-    def __init__(self, study: Study) -> None:
-        self._systems = {relaxed_id(name) for name in study.systems}
-        self._exact: dict[str, list[Clip]] = {}
-        self._relaxed: dict[str, list[Clip]] = {}
-        for clip in study.clips:
-            for name in _names(clip):
-                self._exact.setdefault(name, []).append(clip)
-                self._relaxed.setdefault(relaxed_id(name), []).append(clip)
-
-    def find(self, name: str) -> list[Clip]:
-        """The clips of the longest known ending of `name`, since a path may start anywhere."""
-        parts = name.split("/")
-        for start, part in enumerate(parts):
-            ending = "/".join(parts[start:])
-            if clips := self._exact.get(ending) or self._relaxed.get(relaxed_id(ending)):
-                return list(dict.fromkeys(clips))
-            if start == len(parts) - 2 and relaxed_id(part) in self._systems:
-                break  # without its system, the id could pass for another system's clip
-        return []
-
-
 def _names(clip: Clip) -> Iterable[str]:
-    parts = path_id(clip.path.as_posix()).split("/")
-    files = ["/".join(parts[start:]) for start in range(len(parts))]
+    files = list(endings(path_id(clip.path.as_posix())))
     joined = [f"{clip.system}{joint}{clip.sentence}" for joint in "/_-"]
-    return {clip.sentence, f"{clip.system}/{parts[-1]}", *joined, *files}
-
-
-def _first_few(problems: list[str], most: int = 10) -> list[str]:
-    return problems if len(problems) <= most else [*problems[:most], f"… and {len(problems) - most} more."]
+    return {clip.sentence, f"{clip.system}/{files[-1]}", *joined, *files}

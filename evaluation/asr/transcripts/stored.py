@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 
 from evaluation.engines.recogniser import RecogniserSettings, Word
 from evaluation.files.streams import replacing
-from evaluation.problems import InputError
+from evaluation.problems import InputError, explain
 from evaluation.study.model import Clip, Study
 
 _NAME = re.compile(r"\w[\w.+-]{0,59}")
@@ -93,14 +93,10 @@ class RowFile(Generic[Row]):
             try:
                 rows.append(self.kind.model_validate_json(line))
             except ValidationError as error:
-                first = error.errors()[0]
-                if number == len(lines) and first["type"] == "json_invalid":
+                if number == len(lines) and error.errors()[0]["type"] == "json_invalid":
                     break  # a run was killed while it wrote this row
-                cause = ": ".join([*map(str, first["loc"]), first["msg"]])
-                raise InputError(
-                    f"{self.path}, line {number}: {cause}. Only `kolisten transcribe` writes here: "
-                    "move the file away, then transcribe or import again."
-                ) from None
+                advice = "Only `kolisten transcribe` writes here: move the file away, then transcribe or import again."
+                raise InputError(f"{next(explain(error, f'{self.path}, line {number}'))} {advice}") from None
         return rows
 
     def load(self) -> Stored[Row]:
