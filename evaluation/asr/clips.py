@@ -24,7 +24,7 @@ def scorer_of(study: Study) -> Scorer:
 
 
 def score_transcripts(study: Study, transcripts: Transcripts, votes: pd.DataFrame | None = None) -> pd.DataFrame:
-    """The transcripts as scored votes, in which each `recogniser` is a listener. What `votes` withhold stays withheld."""
+    """The transcripts as scored votes, with each `recogniser` as a listener. What `votes` withhold is withheld."""
     withheld = Withheld.of(study) if votes is None else withheld_in(votes, study)
     answers = pd.DataFrame(
         {

@@ -26,7 +26,9 @@ def with_people(rows: pd.DataFrame, totals: pd.DataFrame, agreed: Mapping[tuple[
     """`slips` counts the places where the recogniser errs, and `shared_slips` those where the consensus errs too."""
     clips = zip(rows["system"], rows["sentence"], strict=True)
     beside = [_beside(score, agreed.get(clip)) for clip, score in zip(clips, rows["scored"], strict=True)]
-    return rows.drop(columns="score").join(totals, on=CLIP).join(pd.DataFrame(beside, rows.index, list(_COLUMNS)).astype(_COLUMNS))
+    return rows.join(totals["human_length"], on=CLIP).join(
+        pd.DataFrame(beside, rows.index, list(_COLUMNS)).astype(_COLUMNS)
+    )
 
 
 def _beside(score: Score, consensus: Consensus | None) -> tuple[object, ...]:

@@ -34,7 +34,7 @@ class RunCheck:
 
 
 def check_run(run: Run, copy: Mapping[str, str] | None) -> RunCheck:
-    """`copy` is the holder's references by hash, if any were given."""
+    """`copy` holds the user's own references by hash, if any were given."""
     about = " on ".join(filter(None, (run.model, run.dataset)))
     check = RunCheck(run, Outcome(f"{run.name} ({about})" if about else run.name, unreadable=list(run.problems)))
     try:
@@ -53,7 +53,7 @@ def labels_of(run: Run, rows: int) -> list[str]:
         FAILED: not summary.own and _has_failed(run, rows),
         NO_LEDGER: not (run.ledger if summary.own else rows),
         "scores only": bool(summary.own and run.ledger) and not rows,
-        "simulated": bool(summary.own.get("simulated")),
+        "simulated": bool(summary.own and summary.own.simulated),
     }
     return [label for label, applies in labels.items() if applies]
 
@@ -70,19 +70,21 @@ def _check(check: RunCheck, copy: Mapping[str, str] | None) -> None:
     if ledger and rows:
         _check_ledger(check, ledger, copy)
     if ledger and summary and summary.own:
-        check.votes = check_own_run(ledger, summary, copy or {}, outcome)
+        check.votes = check_own_run(ledger, summary, summary.own, copy or {}, outcome)
     if summary and summary.missing:
         outcome.facts.append(f"{SUMMARY} is missing {', '.join(summary.missing)}.")
     if not summary and not run.alone:
         entry = f"has nothing on {run.model}" if file_in(run.folder, SUMMARY) else "is missing"
         (outcome.facts if FAILED in outcome.labels else outcome.gaps).append(f"{SUMMARY} {entry}.")
     if FAILED in outcome.labels:
-        outcome.compared = False  # rows that add up do not make it a result
+        outcome.compared = False  # a failed run is never ok, even if its rows add up
     elif summary:
         if summary.cer is None and rows:
             outcome.gaps.append(f"{SUMMARY} has no cer to compare with.")
         if not rows and (summary.cer is not None or not ledger):
-            outcome.gaps.append(f"{SUMMARY} gives cer {shown(summary.cer)}, and no ledger is behind it.")
+            outcome.gaps.append(
+                f"{SUMMARY} gives cer {shown(summary.cer)}, but there is no ledger to recompute it from."
+            )
 
 
 def _check_ledger(check: RunCheck, ledger: Ledger, copy: Mapping[str, str] | None) -> None:

@@ -1,7 +1,6 @@
 """Figures for transcripts with no listening test behind them. Intervals are over sentences."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -9,8 +8,7 @@ from evaluation.analysis.comparisons import pairs_of
 from evaluation.analysis.entities import TALLIED, by_label, marked_in, tally_entities
 from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
 from evaluation.analysis.measures import Measures
-from evaluation.scoring.entities import EntityScorer, Tally
-from evaluation.scoring.languages import scorer_for
+from evaluation.scoring.entities import Tally
 from evaluation.scoring.marks import Entity
 
 RATES = ("cer", "cer_raw", "cer_variants", "wer")

@@ -12,8 +12,8 @@ _FLOAT_NOISE = 1e-12
 
 
 def read_figure(cell: str) -> float:
-    """NaN where there is none. 12.5% is 0.125. Raises ValueError."""
-    cell = re.sub("^0,", "0.", cell.strip())
+    """Reads 12.5% as 0.125, and an empty cell as NaN. Raises ValueError for anything but a number."""
+    cell = re.sub("^0,", "0.", cell.strip())  # the comma of 0,125 cannot mark thousands
     if cell.casefold() in ("inf", "infinity", "–", "—"):
         return math.nan
     return cells.number(cell[:-1]) / 100 if cell.endswith("%") else cells.number(cell)
@@ -24,7 +24,7 @@ def agree(stated: float, recomputed: float, tolerance: float = TOLERANCE) -> boo
 
 
 def rounding_of(written: Iterable[str], fewest_decimals: int) -> float:
-    """How far rounding can have moved figures that were written alike. Some will have lost trailing zeros."""
+    """How far rounding may have moved a column's figures. The longest decides, since 0.50 is often written 0.5."""
     return 0.5 * 10.0 ** -max([fewest_decimals, *map(_decimals, set(written))])
 
 

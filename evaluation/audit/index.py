@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from evaluation.audit.figures import agree, shown
 from evaluation.audit.ledger import csv_text
@@ -18,15 +20,25 @@ from evaluation.problems import InputError
 INDEX_JSON, INDEX_CSV = "index.json", "index.csv"
 RUN_COLUMN = ("run", "run_id", "run_name", "run_dir", "id")
 
-_COLUMNS = ("run", "model", "dataset", "n", "cer", "wer", "rtf", "ledger", "labels")
+
+class _Entry(NamedTuple):
+    run: str
+    model: str
+    dataset: str
+    n: int | None
+    cer: float | None
+    wer: float | None
+    rtf: float | None
+    ledger: str | None
+    labels: str
 
 
 def index_files(runs: Sequence[tuple[Run, Sequence[str]]]) -> dict[str, str]:
     """Both files, for some runs with their labels. The figures are those that the runs state."""
     entries = [_entry(run, labels) for run, labels in sorted(runs, key=lambda pair: pair[0].name)]
     return {
-        INDEX_JSON: json.dumps(entries, ensure_ascii=False, indent=1) + "\n",
-        INDEX_CSV: csv_text(_COLUMNS, (entry.values() for entry in entries)),
+        INDEX_JSON: json.dumps([entry._asdict() for entry in entries], ensure_ascii=False, indent=1) + "\n",
+        INDEX_CSV: csv_text(pd.DataFrame(entries, columns=_Entry._fields)),
     }
 
 
@@ -39,7 +51,7 @@ def index_folder(parent: Path, top: Path) -> Path:
 
 
 def check_indexes(folder: Path, runs: Sequence[Run]) -> Iterator[Outcome]:
-    """An index is no source of figures, so it only counts against the runs where it plainly disagrees."""
+    """An index is a mismatch if it lists an absent run or another CER. One that cannot be read is only noted."""
     by_id: dict[str, list[Run]] = {}
     for run in runs:
         by_id.setdefault(run_id(run.name), []).append(run)
@@ -73,12 +85,11 @@ def _disagreement(name: str, entry: Summary, runs: Sequence[Run]) -> list[str]:
     return [f"It gives {name} a cer of {shown(entry.cer)}, and the run says {shown(stated[0])}."]
 
 
-def _entry(run: Run, labels: Sequence[str]) -> dict[str, Any]:
+def _entry(run: Run, labels: Sequence[str]) -> _Entry:
     summary = run.summary or Summary()
     count = None if summary.n is None else round(summary.n)
     figures = (count, summary.cer, summary.wer, summary.rtf)
-    values = (run.name, run.model, run.dataset, *figures, run.ledger and nfc(run.ledger.name), ", ".join(labels))
-    return dict(zip(_COLUMNS, values, strict=True))
+    return _Entry(run.name, run.model, run.dataset, *figures, run.ledger and nfc(run.ledger.name), ", ".join(labels))
 
 
 def _indexes(folder: Path) -> list[Path]:

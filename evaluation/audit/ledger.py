@@ -1,18 +1,18 @@
 """A ledger: one row for each answer, with its reference and its stored counts."""
 
-import csv
-import io
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from evaluation.audit.figures import read_figure
 from evaluation.files.spreadsheet import protect
 from evaluation.files.tables import read_table
 from evaluation.files.text import some_of
-from evaluation.problems import InputError
+from evaluation.problems import InputError, refuse
 
 COUNTS = ("cer_err", "cer_len", "cer")
 HASH_DIGITS = 16
@@ -69,29 +69,27 @@ def read_ledger(path: Path, has_answers: bool = True) -> Ledger:
             cells["ref"].str.len().clip(lower=cells["hyp"].str.len()) > LONGEST_CELL
         ),
     }
-    if problems := [f"{path}, row {bad.idxmax()}: {fault}" for fault, bad in faults.items() if bad.any()]:
-        raise InputError(*problems)
+    refuse([f"{path}, row {bad.idxmax()}: {fault}" for fault, bad in faults.items() if bad.any()])
     return Ledger(path, cells.assign(ref_sha256=hashes.str[:HASH_DIGITS]))
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
-    """Without a BOM, which a plain CSV reader would take for part of the first column's name.
+def csv_text(table: pd.DataFrame) -> str:
+    """The table as CSV. It has no BOM, which a plain CSV reader would take for part of the first column's name.
 
     The apostrophe that disarms a formula is punctuation to the leaderboard's rule, so it changes no count.
     """
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_written, header))
-    writer.writerows(map(_written, row) for row in rows)
-    return text.getvalue()
+    columns = []
+    for name, column in table.items():
+        codes, distinct = pd.factorize(column)  # a missing value's code is -1
+        columns.append([_written(name), *np.array([*map(_written, distinct.tolist()), ""], object)[codes]])
+    return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 
 def _written(value: object) -> str:
-    if isinstance(value, str):
-        # Few readers take NUL or a bare CR. To every rule, the stand-ins count as they do.
-        return protect(value.replace("\0", "\x01").replace("\r", "\n"))
     if isinstance(value, bool):
         return "true" if value else "false"
-    if value is None or value != value:
-        return ""
-    return f"{value:.12g}"
+    if not isinstance(value, str):
+        return f"{value:.12g}"
+    # Few CSV readers accept NUL or a bare CR. Every scoring rule counts these replacements as it counts them.
+    text = protect(value.replace("\0", "\x01").replace("\r", "\n"))
+    return '"' + text.replace('"', '""') + '"' if re.search('[",\n]', text) else text

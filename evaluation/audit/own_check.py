@@ -1,6 +1,5 @@
 """Reads a run that kolisten wrote back into votes, scores them again, and checks the columns that are ours."""
 
-import json
 from collections.abc import Mapping
 
 import pandas as pd
@@ -11,33 +10,29 @@ from evaluation.audit.figures import agree, shown
 from evaluation.audit.ledger import Ledger, read_ledger
 from evaluation.audit.outcome import Outcome
 from evaluation.audit.own_run import (
-    FORMAT,
     KEPT,
     OTHER_VOTES,
     OWN_COUNTS,
     TIMES,
-    real_time_factor,
     rows_hash,
     run_figures,
 )
-from evaluation.audit.summary import SUMMARY, Summary
+from evaluation.audit.summary import SUMMARY, OwnRun, Summary
 from evaluation.files.spreadsheet import restore
 from evaluation.problems import InputError
 from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.leaderboard import spellings_in
-from evaluation.study.entries import readings_in
 
 _NEEDED = ("listener", "system", "sentence", "score", "scorer", "cer_len", *OWN_COUNTS)
 
 
-def check_own_run(ledger: Ledger, summary: Summary, copy: Mapping[str, str], outcome: Outcome) -> pd.DataFrame:
+def check_own_run(
+    ledger: Ledger, summary: Summary, own: OwnRun, copy: Mapping[str, str], outcome: Outcome
+) -> pd.DataFrame:
     """Gives the run's votes as scored rows. Those that cannot be scored again keep their stored counts."""
-    folder = ledger.path.parent
-    if summary.own.get("format") != FORMAT:
-        raise InputError(f"{folder / SUMMARY}: this kolisten reads runs of format {FORMAT} only. Upgrade kolisten.")
     if absent := [name for name in _NEEDED if name not in ledger.cells]:
         raise InputError(f"{ledger.path}: kolisten wrote this run, but its ledger is missing {', '.join(absent)}.")
-    readings = _readings(summary, str(folder / SUMMARY))
+    readings = {scorer_for(stored := tables.as_stored()).signature: stored for tables in own.scorers.values()}
     if others := sorted(set(ledger.cells["scorer"]) - set(readings)):
         outcome.gaps.append(
             f"The spoken-form counts are of the scorer {', '.join(others)}, which this kolisten does not have. "
@@ -48,21 +43,12 @@ def check_own_run(ledger: Ledger, summary: Summary, copy: Mapping[str, str], out
     _check_counts(ledger, typed, outcome)
     _check_rates(summary, typed, outcome)
     votes = pd.concat([typed, *_other_votes(ledger, copy, readings, outcome)], ignore_index=True)
-    if summary.own.get("rows_sha256") != rows_hash(votes):
+    if own.rows_sha256 != rows_hash(votes):
         outcome.mismatches.append(
-            f"{SUMMARY}: rows_sha256 differs. A vote came or went, or its listener, clip, score or time changed."
+            f"{SUMMARY}: rows_sha256 differs. A vote is new or gone, or its listener, clip, score or time changed."
         )
     outcome.compared = True
     return votes
-
-
-def _readings(summary: Summary, where: str) -> dict[str, str]:
-    """By the signature that they give with today's rules."""
-    try:
-        tables = [readings_in(json.dumps(table)) for table in summary.own.get("scorers", {}).values()]
-    except (AttributeError, ValueError):
-        raise InputError(f'{where}: "scorers" must give a study\'s readings for each signature.') from None
-    return {scorer_for(text).signature: text for text in tables}
 
 
 def _scored(table: Ledger, references: "pd.Series[str]", readings: Mapping[str, str]) -> pd.DataFrame:
@@ -88,7 +74,7 @@ def _other_votes(
     if not path.is_file():
         return []
     table = read_ledger(path, has_answers=False)
-    # Where there are counts, the answer is lost, and its reference would make it pass for an empty one.
+    # A row with counts has lost its answer. Given its reference, it would be scored as an empty answer.
     counted = table.figures("spoken_len").notna() if "spoken_len" in table.cells else False
     votes = _scored(table, table.references(copy).mask(pd.Series(counted, table.cells.index)), readings)
     if lost := int(votes["errors"].count()):
@@ -107,9 +93,9 @@ def _check_counts(ledger: Ledger, typed: pd.DataFrame, outcome: Outcome) -> None
 
 
 def _check_rates(summary: Summary, typed: pd.DataFrame, outcome: Outcome) -> None:
-    figures = {"rtf": (summary.rtf, real_time_factor(typed))}
-    if typed["scored"].notna().all():
-        figures["wer"] = (summary.wer, run_figures(typed)["wer"])
+    again = run_figures(typed.assign(scored=True))  # rows that were not scored again have their stored counts
+    figures = {"wer": (summary.wer, again.wer)} if typed["scored"].notna().all() else {}
+    figures["rtf"] = summary.rtf, again.rtf
     for name, (stated, found) in figures.items():
         if (stated is None) != (found is None) or not agree(stated or 0, found or 0):
             outcome.mismatches.append(f"{SUMMARY}: {name} is {shown(stated)}, and the rows give {shown(found)}.")

@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,12 @@ from evaluation.analysis.votes import scale_columns
 from evaluation.audit.ledger import csv_text
 from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.leaderboard import reference_cell, reference_hash
+from evaluation.scoring.marks import Readings
 
-FORMAT = 1
 OTHER_VOTES = "other_votes.csv"
 HYP_WARNING = "Restricted and held-out references are hashed, but the hyp column can give them away."
 
-# The names in a ledger of columns that scored rows have too.
+# What a ledger calls each column of the scored rows.
 OWN_COUNTS = {
     "spoken_err": "errors",
     "spoken_len": "length",
@@ -28,6 +27,16 @@ OWN_COUNTS = {
 }
 TIMES = {"proc_s": "seconds", "audio_s": "clip_seconds"}
 KEPT = ("listener", "system", "sentence", "first_hearing", "held_out", "simulated", "category", "clip_sha256")
+_RATIOS = (("variant_errors", "raw_length"), ("word_errors", "word_length"), ("seconds", "clip_seconds"))
+
+
+class RunFigures(NamedTuple):
+    """What summary.json says about a run's dictations."""
+
+    n: int
+    cer: float | None
+    wer: float | None
+    rtf: float | None  # the time taken, over the length of the audio
 
 
 def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
@@ -43,32 +52,22 @@ def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
     return _table_text(ledger), _table_text(others) if len(others) else None
 
 
-def run_figures(rows: pd.DataFrame) -> dict[str, Any]:
-    """What summary.json says of some scored rows."""
-    typed = rows[rows["scored"].notna()]
-    return {
-        "n": len(typed),
-        "cer": _ratio(typed, "variant_errors", "raw_length"),
-        "wer": _ratio(typed, "word_errors", "word_length"),
-        "rtf": real_time_factor(typed),
-    }
-
-
-def real_time_factor(rows: pd.DataFrame) -> float | None:
-    return _ratio(rows, "seconds", "clip_seconds")
+def run_figures(rows: pd.DataFrame) -> RunFigures:
+    typed = rows.loc[rows["scored"].notna(), [column for pair in _RATIOS for column in pair]]
+    return RunFigures(len(typed), *(_ratio(typed[list(pair)].dropna()) for pair in _RATIOS))
 
 
 def rows_hash(rows: pd.DataFrame) -> str:
-    """Of the cells that cannot be recomputed from the texts, in any order of rows."""
+    """A hash of the cells that cannot be recomputed from the texts, in any order of rows."""
     columns = [*KEPT, "tags", "score", *sorted(scale_columns(rows)), *TIMES.values()]
     cells = rows[columns].assign(tags=rows["tags"].map(_as_json))
-    lines = csv_text(columns, cells.itertuples(index=False, name=None)).split("\n")
+    lines = csv_text(cells).split("\n")
     return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
 
 
-def scorers_of(rows: pd.DataFrame) -> dict[str, Mapping[str, Any]]:
-    """Each signature, with the study's own readings that a stranger needs to make the same scorer."""
-    return {scorer_for(text).signature: json.loads(text or "{}") for text in sorted(set(rows["readings"]))}
+def scorers_of(rows: pd.DataFrame) -> dict[str, Readings]:
+    stored = sorted(rows["readings"].unique())
+    return {scorer_for(text).signature: Readings.model_validate_json(text or "{}") for text in stored}
 
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
@@ -102,7 +101,7 @@ def _table_text(cells: pd.DataFrame) -> str:
         cells = cells.drop(columns="ref_sha256")
     elif not any(cells["ref"]):
         cells = cells.drop(columns="ref")
-    return csv_text(["idx", *cells.columns], cells.reset_index(drop=True).itertuples(name=None))
+    return csv_text(cells.reset_index(drop=True).reset_index(names="idx"))
 
 
 @cache
@@ -110,6 +109,6 @@ def _as_json(tags: tuple[str, ...]) -> str:
     return json.dumps(tags, ensure_ascii=False) if tags else ""
 
 
-def _ratio(rows: pd.DataFrame, top: str, bottom: str) -> float | None:
-    known = rows[[top, bottom]].dropna()
-    return float(known[top].sum() / known[bottom].sum()) if known[bottom].sum() else None
+def _ratio(pairs: pd.DataFrame) -> float | None:
+    top, bottom = pairs.sum()
+    return float(top / bottom) if bottom else None

@@ -48,7 +48,8 @@ def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Mi
         found, strangers = _systems_in(source, index, default_name)
         if not any(found.values()):
             raise InputError(
-                f"{source.path}: none of its ids ({some_of(strangers, 3)}) is a reference's, such as {references[0].id}."
+                f"{source.path}: none of its ids ({some_of(strangers, 3)}) matches a reference. "
+                f"The references have ids like {references[0].id}."
             )
         unknown[str(source.path)] = len(strangers)
         for name, texts in found.items():
@@ -82,7 +83,9 @@ def _index(references: Sequence[Reference]) -> IdIndex[str]:
             raise InputError(f"{reference.where}: the id is empty. Fill it in, or remove the whole column.")
         if (first := by_id.setdefault(reference.id, reference)) is not reference:
             raise InputError(f"{reference.where}: the id {reference.id} is also in {first.where}. Keep one.")
-    return IdIndex((ending, name) for name in by_id for ending in endings(name) if ending == name or ending not in by_id)
+    return IdIndex(
+        (ending, name) for name in by_id for ending in endings(name) if ending == name or ending not in by_id
+    )
 
 
 def _require_scorable(reference: Reference) -> None:

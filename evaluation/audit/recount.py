@@ -26,7 +26,7 @@ class Recount:
 
 def recount(ledger: Ledger, references: "pd.Series[str]") -> dict[str, Recount]:
     stored = pd.DataFrame({name: ledger.figures(name) for name in COUNTS if name in ledger.cells}, references.index)
-    # A rate or a fraction of an error may be stored rounded. A length is whole.
+    # Rates and fractional errors may have been rounded. Lengths are whole numbers, so they must be exact.
     tolerances = {name: max(TOLERANCE, rounding_of(ledger.cells[name], _FEWEST_DECIMALS)) for name in stored}
     tolerances["cer_len"] = 0
     claims = stored.to_dict("records") or [{}] * len(stored)
@@ -40,7 +40,7 @@ def recount(ledger: Ledger, references: "pd.Series[str]") -> dict[str, Recount]:
             else:
                 distance, source = _stored(claim), "by its own counts"
             if not distance.length and claim.get("cer_err") == 0:
-                distance = Distance(0, 0)  # a rate times an empty reference's length may fairly be 0
+                distance = Distance(0, 0)  # tools that store rate × length give 0 errors for an empty reference
             if wrong := list(_wrong_cells(claim, distance, tolerances, source)):
                 differences[row] = "; ".join(wrong)
             distances.append(distance)

@@ -1,9 +1,8 @@
 """A user's own references: for recomputing a hashed ledger, and for comparing transcripts."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 

@@ -1,16 +1,20 @@
-"""summary.json: what a run says of itself. Only its keys are known, so its shape is taken as it comes."""
+"""summary.json, in which a run states its figures. The leaderboard publishes its keys but not its nesting."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
 
 from evaluation.audit.figures import read_figure
 from evaluation.files.text import loose, parse_json, read_text
-from evaluation.problems import InputError
+from evaluation.problems import InputError, explain
+from evaluation.scoring.marks import Readings
 
 SUMMARY = "summary.json"
+FORMAT = 1
 KEYS = {
     "model": ("modelname", "modelid"),
     "dataset": ("datasetname", "datasetid"),
@@ -23,6 +27,22 @@ _STANDARD = {alias: name for name, aliases in KEYS.items() for alias in aliases}
 _FAILURES = ("fail", "error", "crash", "abort", "killed", "timeout", "실패")
 _DEEPEST = 3
 
+HeardBy = Literal["people", "simulated", "asr"]
+
+
+class OwnRun(BaseModel):
+    """What kolisten adds to the summary of a run that it writes, under the key "kolisten"."""
+
+    format: int = FORMAT
+    heard_by: HeardBy
+    simulated: bool
+    votes_sha256: str
+    votes_file_sha256: str | None
+    manifest_sha256: str | None
+    rows_sha256: str
+    scorers: dict[str, Readings]  # by signature, so that anyone can make the same scorer
+    warning: str | None
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -34,7 +54,7 @@ class Summary:
     rtf: float | None = None
     missing: tuple[str, ...] = ()
     says_failed: bool = False
-    own: dict[str, Any] = field(default_factory=dict)  # what kolisten adds to a run that it writes
+    own: OwnRun | None = None
 
 
 def read_summaries(path: Path) -> list[Summary]:
@@ -68,11 +88,20 @@ def summary_of(fields: dict[str, Any], where: str) -> Summary:
         missing=tuple(name for name in KEYS if name not in fields),
         says_failed=(
             str(fields.get("status")).strip().casefold().startswith(_FAILURES)
-            or (isinstance(error, str | dict | bool) and bool(error))  # a number counts rows
+            or (isinstance(error, str | dict | bool) and bool(error))  # a number, as in "failed": 2, counts rows
             or any(fields.get(key) is False for key in ("ok", "success"))
         ),
-        own=own if isinstance(own, dict) else {},
+        own=_own_run(own, where) if isinstance(own, dict) else None,
     )
+
+
+def _own_run(fields: dict[str, Any], where: str) -> OwnRun:
+    if fields.get("format") != FORMAT:
+        raise InputError(f"{where}: this kolisten reads runs of format {FORMAT} only. Upgrade kolisten.")
+    try:
+        return OwnRun.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(*explain(error, where)) from None
 
 
 def _results(node: Any, outer: dict[str, Any], path: Path, depth: int) -> Iterator[dict[str, Any]]:
@@ -85,7 +114,7 @@ def _results(node: Any, outer: dict[str, Any], path: Path, depth: int) -> Iterat
         if "cer" in fields or "kolisten" in fields:
             yield outer | fields
         elif depth:
-            # Where figures are filed by name, the innermost name is the model's.
+            # In {"results": {"whisper": {"cer": 0.1}}}, the innermost key names the model.
             named = "model" in fields or ("model" in outer and "filed" not in outer)
             for key, item in node.items():
                 around = outer | fields | ({} if named else {"model": key, "filed": True})

@@ -18,7 +18,7 @@ from evaluation.audit.runs import RUNS
 from evaluation.files.text import parse_json, read_text
 from evaluation.problems import InputError
 from kolisten.report import sections
-from kolisten.report.audit import AUDIT, RECOGNISER
+from kolisten.report.audit import AUDIT
 from kolisten.report.build import FORMAT
 from kolisten.report.plain import plain
 
@@ -72,10 +72,12 @@ def _check(document: dict[str, Any], checks: Sequence[RunCheck], outcome: Outcom
     listened: list[pd.DataFrame] = []
     transcribed: list[pd.DataFrame] = []
     for check in checks:
-        own = check.run.summary.own if check.run.summary else {}
-        outcome.mismatches += [f"{check.run.name} has another {key}." for key in hashes if own.get(key) != hashes[key]]
-        if check.votes is not None:
-            (transcribed if own.get("heard_by") == RECOGNISER else listened).append(check.votes)
+        own = check.run.summary and check.run.summary.own
+        if own:
+            others = [key for key in hashes if getattr(own, key) != hashes[key]]
+            outcome.mismatches += [f"{check.run.name} has another {key}." for key in others]
+        if own and check.votes is not None:
+            (transcribed if own.heard_by == "asr" else listened).append(check.votes)
     if bool(document.get("simulated")) != any(votes["simulated"].any() for votes in listened):
         outcome.mismatches.append("The report and its runs disagree on whether votes are simulated.")
 

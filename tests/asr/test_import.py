@@ -89,7 +89,9 @@ def test_a_malformed_file_is_named_and_nothing_is_stored(kolisten, study, tmp_pa
     ],
 )
 def test_a_table_is_imported_however_it_was_saved(kolisten, study, tmp_path, content, encoding):
-    code, said, notes = kolisten("transcribe", study.folder, "--import", write(tmp_path / "My ASR.csv", content, encoding))
+    code, said, notes = kolisten(
+        "transcribe", study.folder, "--import", write(tmp_path / "My ASR.csv", content, encoding)
+    )
     assert code == 0
     assert stored(study, "My-ASR") == STORED
     assert "wholly wrong: bravo/s2" in notes

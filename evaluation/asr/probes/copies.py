@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -66,7 +65,9 @@ def make_copies(study: Study, transcripts: Transcripts, folder: Path, track: Tra
     if not entries:
         return Copies(None, {}, tuple(unlocated))
 
-    inherited = study.settings.model_dump(mode="json", include={"language", "readings", "restricted"}, exclude_defaults=True)
+    inherited = study.settings.model_dump(
+        mode="json", include={"language", "readings", "restricted"}, exclude_defaults=True
+    )
     document = {
         "format": FORMAT,
         "id": copy_id,

@@ -1,10 +1,8 @@
 """Spelling switch: 30분 and 삼십 분 sound alike, so only a recogniser that knows the references can follow them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
