@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
+from evaluation.problems import InputError
 from evaluation.scoring.languages import DEFAULT_LANGUAGE
 from evaluation.study.listening_tests import REFERENCE, TESTS, ListeningTest, TestName, TrialKind
 from evaluation.study.scales import Scale
+from evaluation.study.wording import Wording
 
 Source = Literal["recorded", "declared", "assumed"]
 
@@ -46,16 +48,45 @@ class Design:
 
 
 def design_of(table: pd.DataFrame) -> Design:
-    """The design of a tidy table, which holds one test."""
+    """The design of a tidy table. Call it before votes are left out, or the strays go with them."""
     if table.empty:
         return Design(TESTS["dictation"], "rating", TESTS["dictation"].scale, "assumed")
+    _require_one_design(table)
     first = table.iloc[0]
     test = TESTS.get(first["test"])
     trial: TrialKind = test.trial if test else "rating"
-    ends = {"low": float(first["scale_low"]), "high": float(first["scale_high"])}
-    scale = replace(test.scale, **ends) if test and first["scale_source"] == "recorded" else Scale(**ends)  # type: ignore[arg-type]
-    hidden = (first["hidden_reference"] or REFERENCE) if trial == "mushra" else None
-    language_source: Source = "recorded" if first["language"] else "assumed"
+    strays = table["stray"].dropna()
     return Design(
-        test, trial, scale, first["scale_source"], first["language"] or DEFAULT_LANGUAGE, language_source, hidden
+        test=test,
+        trial=trial,
+        scale=_scale(first, test),
+        scale_source=first["scale_source"],
+        language=first["language"],
+        language_source=first["language_source"],
+        hidden_reference=(first["hidden_reference"] or REFERENCE) if trial == "mushra" else None,
+        strays=tuple(Stray(float(own.iloc[0]), tuple(map(str, own.index))) for _, own in strays.groupby(strays)),
     )
+
+
+def _require_one_design(table: pd.DataFrame) -> None:
+    designs = table[["test", "scale_low", "scale_high", "language"]].value_counts().reset_index()
+    if len(designs) > 1:
+        listed = "; ".join(
+            f"{test} on {Scale(low, high)} in {language} ({count:,} votes)"
+            for test, low, high, language, count in designs.itertuples(index=False)
+        )
+        raise InputError(
+            f"{table.attrs.get('source', 'The votes')}: votes of different tests cannot be pooled: {listed}. "
+            "Choose with --test and --scale, or say with --language what language all the sentences are in."
+        )
+
+
+def _scale(vote: "pd.Series[Any]", test: ListeningTest | None) -> Scale:
+    """Its wording is known only where the app asked the test's usual question."""
+    ends = Scale(float(vote["scale_low"]), float(vote["scale_high"]))
+    if test is None or vote["scale_source"] != "recorded":
+        return ends
+    usual = test.scale
+    if vote["question"] and usual.question and vote["question"] != usual.question.ko:
+        return replace(ends, question=Wording(ko=vote["question"]))
+    return usual if (usual.low, usual.high) == (ends.low, ends.high) else replace(ends, question=usual.question)

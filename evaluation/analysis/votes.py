@@ -1,100 +1,110 @@
 """Brings any table of votes into one shape: every column below is present and has one type."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from evaluation.analysis.doubts import doubts
+from evaluation.analysis.design import Declared
+from evaluation.analysis.tables.doubts import doubts
+from evaluation.analysis.tables.extras import extra_columns
+from evaluation.analysis.tables.layouts import standard_layout
+from evaluation.analysis.tables.pairs import by_winner, winners_as_scores
+from evaluation.analysis.tables.parsing import parse_column
+from evaluation.analysis.tables.scaling import is_own, with_scale
+from evaluation.analysis.tables.scores import holds_scores, score_in
+from evaluation.analysis.tables.sheet import ALIASES, IDS, PAIR, Sheet
+from evaluation.analysis.tables.where import keep_where
 from evaluation.analysis.withheld import mark_withheld
 from evaluation.files import cells
 from evaluation.files.spreadsheet import restore
 from evaluation.files.tables import read_table
-from evaluation.problems import InputError, refuse
+from evaluation.files.text import some_of
+from evaluation.listening.rows import COLUMNS
+from evaluation.problems import MOST_PROBLEMS, InputError, refuse
+from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
 from evaluation.study.entries import entities_in, readings_in
 
-IDS = ("listener", "system", "sentence")
+__all__ = ["is_own", "keep_where", "read_votes", "scale_columns", "source_of", "tidy_votes"]
+
 STORED_COUNTS = ("errors", "length", "raw_errors", "raw_length")
 LOWEST_SCORE, HIGHEST_SCORE = 0, 10
-_MOST_PROBLEMS = 10
+_UNDECLARED = Declared()
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
-_PARSERS: dict[str, tuple[Callable[[str], Any], Any]] = {
-    **dict.fromkeys(
-        [*IDS, "vote_id", "study", "reference", "heard", "category", "clip_sha256", "ref_sha256", "manifest_sha256"],
-        (cells.name, "str"),
-    ),
-    **dict.fromkeys(["kind", "reveal"], (lambda cell: cells.name(cell).casefold(), "str")),
-    **dict.fromkeys(["variants", "tags"], (cells.items, object)),
+
+def _keyword(cell: str) -> str:
+    return cells.name(cell).casefold()
+
+
+def _typed(cell: str) -> str:
+    """Answers that were stored with a pasted control character read the same from the store and from an export."""
+    return cells.name(_CONTROL.sub("", cell))
+
+
+_TEXTS = ("vote_id", "study", "reference", "category", "question", "trial", "hasty", "listener_answers", "time")
+_HASHES = ("clip_sha256", "clip_a_sha256", "clip_b_sha256", "ref_sha256", "manifest_sha256")
+_NUMBERS = ("allowed_failures", "seconds", "clip_seconds", "scale_low", "scale_high", "sitting", "position")
+_FLAGS = ("simulated", "held_out", "restricted", "withheld", "unblinded", "anchor", "hasty_dropped")
+_PARSERS: dict[str, tuple[Callable[..., Any], Any]] = {
+    **dict.fromkeys([*IDS, *PAIR, *_TEXTS, *_HASHES], (cells.name, "str")),
+    **dict.fromkeys(["kind", "reveal", "test", "language"], (_keyword, "str")),
+    **dict.fromkeys(["variants", "tags", "offered"], (cells.items, object)),
+    "heard": (_typed, "str"),
     "entities": (entities_in, object),
     "readings": (readings_in, "str"),
-    "score": (cells.number, float),
-    **dict.fromkeys([*STORED_COUNTS, "allowed_failures", "seconds", "clip_seconds"], (cells.number_if_any, float)),
+    "score": (score_in, float),
+    **dict.fromkeys([*STORED_COUNTS, *_NUMBERS], (cells.number_if_any, float)),
     **dict.fromkeys(["first_hearing", "attention_passed"], (partial(cells.flag, default=True), bool)),
-    **dict.fromkeys(["simulated", "held_out", "restricted", "unblinded", "anchor"], (cells.flag, bool)),
-    **dict.fromkeys(["withheld", "hasty_dropped"], (cells.flag, bool)),
-    **dict.fromkeys(
-        ["test", "question", "language", "scorer", "trial", "hasty", "listener_answers"], (cells.name, "str")
-    ),
-    **dict.fromkeys(["system_a", "system_b", "clip_a_sha256", "clip_b_sha256", "time"], (cells.name, "str")),
-    **dict.fromkeys(["scale_low", "scale_high", "sitting", "position"], (cells.number_if_any, float)),
-    "offered": (cells.items, object),
+    **dict.fromkeys(_FLAGS, (cells.flag, bool)),
 }
-
-_ALIASES = {
-    "listener": ("listener_id", "rater", "rater_id", "participant", "participant_id", "청취자", "평가자"),
-    "system": ("system_id", "model", "시스템", "모델"),
-    "sentence": ("sentence_id", "utterance", "utterance_id", "문장 번호", "문장"),
-    "score": ("rating", "mos", "점수"),
-    "reference": ("ref", "정답", "원문"),
-    "heard": ("hyp", "받아쓰기"),
-}
+# An export's other columns are worked out again, or say nothing that a report uses.
+_NOT_READ = {*COLUMNS, "winner", "timestamp", "scale_source", "language_source", "hidden_reference", "stray"}
 
 
-def read_votes(path: Path | str, warn: Callable[[str], None] = lambda _: None) -> pd.DataFrame:
+def _silent(_: str) -> None:
+    pass
+
+
+def read_votes(
+    path: Path | str, warn: Callable[[str], None] = _silent, declared: Declared = _UNDECLARED
+) -> pd.DataFrame:
     """The votes in a file, as `tidy_votes` gives them, indexed by the row that the user sees."""
-    table = read_table(path, {name: _ALIASES.get(name, ()) for name in _PARSERS}, IDS)
+    named = dict.fromkeys(declared.columns.values(), ())  # so that the header is found by them too
+    table = read_table(path, {**named, **dict.fromkeys(_PARSERS, ()), **ALIASES}, allow_nul=True)
     if Path(path).suffix.lower() not in (".json", ".jsonl", ".ndjson", ".parquet"):
         for name in table.columns:
-            quoted = table[name].str.startswith("'")
-            table.loc[quoted, name] = table.loc[quoted, name].map(restore)
+            if (quoted := table[name].str.startswith("'")).any():
+                table.loc[quoted, name] = table.loc[quoted, name].map(restore)
     table.attrs["source"] = str(path)
-    votes = tidy_votes(table)
-    for doubt in doubts(table, votes, IDS):
-        warn(f"{path}: {doubt}")
-    return votes
+    return tidy_votes(table, declared, warn)
 
 
-def tidy_votes(votes: pd.DataFrame) -> pd.DataFrame:
-    """A new table with known columns and types. Text that is absent is "", and a number that is absent is NaN."""
+def tidy_votes(
+    votes: pd.DataFrame, declared: Declared = _UNDECLARED, warn: Callable[[str], None] = _silent
+) -> pd.DataFrame:
+    """A new table with known columns and types. Text that is absent is "", and a number that is absent is NaN.
+
+    `warn` is told what was assumed about the table, and what in it may not be what its author meant.
+    """
     if not isinstance(votes, pd.DataFrame):
         raise InputError(f"The votes must be a pandas DataFrame, not {type(votes).__name__}.")
-    source = source_of(votes)
-    votes = votes.rename(columns=lambda name: cells.name(str(name)).lower())
-    _check_columns(votes, source)
-    if not {"reference", "heard"} <= set(votes.columns):
-        votes = votes.drop(columns=["reference", "heard"], errors="ignore")
-
-    parsers = _PARSERS | dict.fromkeys(_further_scales(votes), _PARSERS["score"])
-    columns, problems = {}, []
-    for name, (parse, dtype) in parsers.items():
-        columns[name], faults = _parse_column(votes, name, parse, dtype)
-        problems += [f"{source}, row {row}: {name} {fault}." for row, fault in faults]
-    refuse(problems)
-    table = pd.DataFrame(columns, index=votes.index)
-    table = table[(table[[*IDS, "reference", "heard"]] != "").any(axis="columns") | table["score"].notna()]
-    table["time"] = pd.to_datetime(table["time"], utc=True, errors="coerce", format="ISO8601")
-    table["test"] = table["test"].mask(is_own(table) & (table["test"] == ""), "dictation")
-    table["scale_source"] = np.where(is_own(table), "recorded", "assumed")
-    table["hidden_reference"] = ""
-    table = table.fillna({"scale_low": LOWEST_SCORE, "scale_high": HIGHEST_SCORE})
-    refuse([f"{source}, row {row}: {fault}." for row, fault in _row_faults(table)])
+    given = Sheet(_with_plain_names(votes), source_of(votes), declared, warn)
+    sheet = standard_layout(given)
+    table = _parsed(sheet)
+    refuse([f"{sheet.source}, row {row}: {fault}." for row, fault in _row_faults(table)])
     if table["score"].isna().all() and scale_columns(table):
         table["score"] = table[scale_columns(table)[0]]
-    table = mark_withheld(table)
-    table.attrs["source"] = source
+    if (alike := (table["system_a"] != "") & (table["system_a"] == table["system_b"]) & ~is_own(table)).any():
+        sheet.tell(f"comparisons of a system with itself are left out: {alike.sum():,}.")
+        table = table[~alike]
+    table = _with_hidden_reference(_with_language(mark_withheld(with_scale(table, sheet)), sheet), sheet)
+    table.attrs["source"] = sheet.source
+    for doubt in doubts(sheet, table):
+        sheet.tell(doubt)
     return table
 
 
@@ -108,64 +118,65 @@ def scale_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if name.startswith("score_") and table[name].notna().any()]
 
 
-def _further_scales(votes: pd.DataFrame) -> list[str]:
+def _with_plain_names(votes: pd.DataFrame) -> pd.DataFrame:
+    def plain(label: object) -> str:
+        name = cells.name(str(label))
+        return name.lower() if name.lower() in _NOT_READ or name.lower().startswith("score_") else name
+
+    names = list(map(plain, votes.columns))
+    if twice := sorted({n for n in names if (n in _PARSERS or n.startswith("score_")) and names.count(n) > 1}):
+        raise InputError(
+            f"{source_of(votes)}: more than one column is called {', '.join(twice)}. Rename or remove one."
+        )
+    renamed = votes.set_axis(names, axis="columns")
+    return renamed.loc[:, ~renamed.columns.duplicated()]
+
+
+def _parsed(sheet: Sheet) -> pd.DataFrame:
     # A column such as score_comment is not a scale.
-    return [
-        name
-        for name in votes.columns
-        if name.startswith("score_") and pd.to_numeric(votes[name].dropna().iloc[:1000], errors="coerce").notna().any()
-    ]
-
-
-def _check_columns(votes: pd.DataFrame, source: str) -> None:
-    names = list(votes.columns)
-    if not names and votes.empty:
-        return
-    found = f"Its columns are: {', '.join(names)}."
-    if twice := sorted({n for n in names if names.count(n) > 1 and (n in _PARSERS or n.startswith("score_"))}):
-        raise InputError(f"{source}: more than one column is called {', '.join(twice)}. Rename or remove one.")
-    if missing := [name for name in IDS if name not in names]:
-        raise InputError(f"{source}: the table has no column called {' or '.join(missing)}. {found}")
-    if "score" not in names and not {"reference", "heard"} <= set(names) and not _further_scales(votes):
-        raise InputError(f"{source}: the table needs a score column, or both reference and heard. {found}")
-
-
-def _parse_column(
-    votes: pd.DataFrame, name: str, parse: Callable[[str], Any], dtype: Any
-) -> tuple[Any, list[tuple[Any, str]]]:
-    """The parsed column, and (row, fault) for each different bad cell. Equal cells are parsed once."""
-    codes, distinct = np.full(len(votes), -1), []
-    if name in votes.columns:
-        column = votes[name]
-        if column.dtype == object or isinstance(column.dtype, pd.ArrowDtype):
-            column = column.astype(object).map(cells.as_text, na_action="ignore")  # a list cannot be hashed
-        codes, found = pd.factorize(column)
-        distinct = [cells.as_text(cell) for cell in found.tolist()]
-    values = []
-    faults: list[tuple[Any, str]] = []
-    for code, cell in enumerate([*distinct, ""]):  # the last stands for the missing cells, whose code is -1
-        try:
-            values.append(parse(cell))
-        except ValueError as error:
-            values.append(parse(""))
-            if len(faults) <= _MOST_PROBLEMS:
-                faults.append((votes.index[codes == code][0], f"{cell[:40]!r} {error}"))
-    return pd.Series(values, dtype=dtype).take(codes).set_axis(votes.index), faults
+    further = [name for name in sheet.table if str(name).startswith("score_") and holds_scores(sheet.text(str(name)))]
+    has_texts, winners = sheet.has("reference", "heard"), sheet.has(*PAIR) and by_winner(sheet)
+    if not (sheet.has("score") or has_texts or further or winners or sheet.table.columns.empty):
+        needs = "a winner or a score column" if sheet.has(*PAIR) else "a score column, or both reference and heard"
+        raise sheet.error(f"the table needs {needs}. {sheet.header} Name yours, as in --column score=NAME.")
+    unread = ["reference", "heard"] * (not has_texts) + ["score"] * winners
+    read = sheet.holding(sheet.table.drop(columns=unread, errors="ignore"))
+    parsers = _PARSERS | dict.fromkeys(map(str, further), _PARSERS["score"])
+    table = pd.DataFrame(
+        {name: parse_column(read, name, *how).array for name, how in parsers.items()}, read.table.index
+    )
+    if winners:
+        table["score"] = winners_as_scores(sheet).array
+    table["time"] = pd.to_datetime(table["time"], utc=True, errors="coerce", format="ISO8601").dt.as_unit("us")
+    extras = {name: column.array for name, column in extra_columns(sheet, table, {*_NOT_READ, *parsers})}
+    table = pd.concat([table, pd.DataFrame(extras, table.index)], axis="columns") if extras else table
+    filled = (table[[*IDS, *PAIR, "reference", "heard"]] != "").any(axis="columns") | table["score"].notna()
+    return table if filled.all() else table[filled]
 
 
 def _row_faults(table: pd.DataFrame) -> list[tuple[Any, str]]:
-    score = table["score"]
-    faults = {f"{name} is empty. Fill it in or remove the row": table[name] == "" for name in IDS}
-    faults["system is empty. Fill it in or remove the row"] &= table["system_a"] == ""
+    compares = (table[list(PAIR)] != "").any(axis="columns")
+    needed = {"listener": True, "system": ~compares, "sentence": True, **dict.fromkeys(PAIR, compares)}
+    faults = {f"{name} is empty. Fill it in or remove the row": (table[name] == "") & needed[name] for name in needed}
     faults["something was heard, but reference is empty. Fill it in or remove the row"] = (
         (table["heard"] != "") & (table["reference"] == "") & (table["ref_sha256"] == "")
     )
-    faults["the score is outside the app's scale"] = is_own(table) & (
-        (score < table["scale_low"]) | (score > table["scale_high"])
-    )
-    return [(row, fault) for fault, bad in faults.items() for row in table.index[bad][: _MOST_PROBLEMS + 1]]
+    return [(row, fault) for fault, bad in faults.items() for row in table.index[bad][: MOST_PROBLEMS + 1]]
 
 
-def is_own(table: pd.DataFrame) -> "pd.Series[bool]":
-    """Which votes were cast in this app, so that their question and scale are known."""
-    return (table["vote_id"] != "") & (table["reveal"] != "")
+def _with_language(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
+    """A declaration comes first, since the first release recorded every study as Korean."""
+    if sheet.declared.language:
+        return table.assign(language=language_for(sheet.declared.language).code, language_source="declared")
+    # Another tool's column of that name may well hold the listeners' own languages.
+    recorded = is_own(table) & (table["language"] != "")
+    source = is_own(table).map({True: "recorded", False: "assumed"}).astype("str")
+    return table.assign(language=table["language"].where(recorded, DEFAULT_LANGUAGE), language_source=source)
+
+
+def _with_hidden_reference(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
+    name = cells.name(sheet.declared.hidden_reference or "")
+    if name and not table.empty and not (table["system"] == name).any():
+        systems = some_of(sorted(table["system"].unique()), 20)
+        raise sheet.error(f"--hidden-reference {name}: no system has that name. The systems are: {systems}.")
+    return table.assign(hidden_reference=name)

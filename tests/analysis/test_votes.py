@@ -59,7 +59,7 @@ def test_a_table_as_people_save_it(tmp_path, saved):
         ("7.5", '"1,000"', "row 2: score '1,000' has a comma that may mark decimals or thousands"),
         ("나,", ",", "row 3: listener is empty"),
         ("삼십 분", "", "row 2: something was heard, but reference is empty"),
-        ("score,reference", "first_hearing,reference", "row 2: first_hearing '7.5' is neither true nor false"),
+        ("score,reference", "first_hearing,reference", "row 2: first_hearing '7.5' is not a clear yes or no"),
         ("score,reference", "a,b", "needs a score column, or both reference and heard"),
         ("listener", "who", 'no column is called "listener"'),
     ],
@@ -86,6 +86,7 @@ def test_what_may_not_be_meant_is_pointed_out(tmp_path, old, new, warning):
     (tmp_path / "votes.csv").write_text(CLEAN.replace(old, new), encoding="utf-8")
     said = []
     read_votes(tmp_path / "votes.csv", said.append)
+    said = [text for text in said if "the scale is assumed" not in text]
     assert [warning in text for text in said] == ([True] if warning else [])
 
 

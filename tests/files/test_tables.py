@@ -117,3 +117,24 @@ def test_short_or_messy_text_keeps_its_letters(tmp_path, text, encoding):
 def test_utf8_that_is_also_valid_cp949_is_utf8(tmp_path):
     text = '[{"model": "a", "text": "Dië Vögä-Maçläfâ", "file": "a.wav"}]'
     assert read_text(saved(tmp_path, text)) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "text\n" + "가\n" * 11, "limit of 10 rows"),
+        ("a.csv", b"text\n" + b"\xff\x00\x80\n" * 200, "limit of 10 rows"),  # counted before it is decoded
+        ("a.jsonl", '{"text": "가"}\n' * 11, "limit of 10 rows"),
+        ("a.csv", "text," + ",".join(f"c{n}" for n in range(40_000)), "limit of 2,000 columns"),
+        ("a.jsonl", json.dumps({f"c{n}": 1 for n in range(40_000)}), "limit of 2,000 columns"),
+    ],
+    ids=range(5),
+)
+def test_limits(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(tmp_path, content, name), {"text": ()}, most_rows=10)
+
+
+def test_empty_rows_and_columns_count_for_no_limit(tmp_path):
+    content = "text" + "," * 3000 + "\n가\n" + ",,\n" * 500
+    assert read_table(saved(tmp_path, content), {"text": ()}, most_rows=10)["text"].tolist() == ["가"]

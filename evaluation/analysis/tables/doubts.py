@@ -2,35 +2,44 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 
+from evaluation.analysis.tables.extras import ABOUT
+from evaluation.analysis.tables.sheet import IDS, PAIR, Sheet
 from evaluation.files import cells
 from evaluation.files.text import some_of
+from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_doubt
+
+_SENTENCES_LOOKED_AT = 500
 
 
-def doubts(given: pd.DataFrame, tidy: pd.DataFrame, ids: Sequence[str]) -> Iterator[str]:
+def doubts(sheet: Sheet, tidy: pd.DataFrame) -> Iterator[str]:
     if tidy.empty:
         return
-    yield from _unused_columns(given, tidy)
+    yield from _unused_columns(sheet, tidy)
+    language, source = tidy.iloc[0][["language", "language_source"]]
+    declared = language if source == "declared" or language != DEFAULT_LANGUAGE else None
+    if doubt := language_doubt(tidy["reference"].unique()[:_SENTENCES_LOOKED_AT], declared):
+        yield doubt
     if (tidy["reference"] != "").any() and (tidy["heard"] == "").all():
         yield "heard is empty in every row, which counts as a CER of 100%. If nothing was typed, remove that column."
-    for column in ids:
+    for column in (*IDS, *PAIR):
         if alike := _lookalikes(tidy[column]):
             yield f"these {column}s look alike but count as different: {some_of(alike)}. If they are one, respell them."
-    if "seconds" in given:
-        untimed = given.loc[tidy.index[tidy["seconds"].isna()], "seconds"]
+    if sheet.has("seconds") and tidy["seconds"].isna().any():
+        untimed = sheet.text("seconds")[sheet.table.index.isin(tidy.index[tidy["seconds"].isna()])]
         if unread := [repr(cell) for cell in untimed.unique() if not cells.is_missing(cell)]:
             yield f"these seconds are not plain numbers, so their votes are not checked for speed: {some_of(unread)}."
 
 
-def _unused_columns(given: pd.DataFrame, tidy: pd.DataFrame) -> Iterator[str]:
+def _unused_columns(sheet: Sheet, tidy: pd.DataFrame) -> Iterator[str]:
     """A misnamed column must not quietly turn a test into half of one."""
-    texts = {"reference", "heard"}
-    has_score, has_texts = tidy["score"].notna().any(), texts <= set(given.columns)
-    used = set(tidy.columns) if has_texts else set(tidy.columns) - texts
-    if not (has_score and has_texts) and (unused := [name for name in given.columns if name.lower() not in used]):
+    has_score, has_texts = tidy["score"].notna().any() or tidy["stray"].notna().any(), sheet.has("reference", "heard")
+    unused = [name for name in ("reference", "heard") if sheet.has(name) and not has_texts]
+    unused += [name.removeprefix(ABOUT) for name in tidy.columns if name.startswith(ABOUT)]
+    if not (has_score and has_texts) and unused and not tidy["test"].iloc[0]:
         lacking = "CER needs columns called reference and heard" if has_score else "scores need a column called score"
         yield f"{lacking}. Not used: {some_of(unused)}."
 

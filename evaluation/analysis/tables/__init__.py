@@ -1,0 +1,1 @@
+"""Reads the tables of votes that other tools write: their layouts, cells and scales."""

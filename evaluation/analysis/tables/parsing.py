@@ -1,0 +1,41 @@
+"""Parses a column, each different cell once."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evaluation.analysis.tables.scores import score_in
+from evaluation.analysis.tables.sheet import Sheet
+from evaluation.files import cells
+from evaluation.problems import MOST_PROBLEMS, refuse
+
+
+def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any) -> "pd.Series[Any]":
+    """A column that the table lacks is parsed from empty cells. Raises InputError with the rows of bad cells."""
+    index = sheet.table.index
+    codes, distinct = np.full(len(index), -1), []
+    if sheet.has(name):
+        column = sheet.table[name]
+        if column.dtype == object or isinstance(column.dtype, pd.ArrowDtype):
+            column = column.astype(object).map(cells.as_text, na_action="ignore")  # a list cannot be hashed
+        codes, found = pd.factorize(column)
+        distinct = [cells.as_text(cell) for cell in found.tolist()]
+    is_numeric = parse in (score_in, cells.number)
+    if parse is score_in:
+        parse = partial(parse, labels=not any(character.isdigit() for cell in distinct for character in cell))
+    if is_numeric:
+        parse = partial(parse, decimal_comma=any(map(cells.has_decimal_comma, distinct)))
+    values = []
+    problems: list[str] = []
+    for code, cell in enumerate([*distinct, ""]):  # the last stands for the missing cells, whose code is -1
+        try:
+            values.append(parse(cell))
+        except ValueError as error:
+            problems.append(f"{sheet.source}, row {index[codes == code][0]}: {name} {cell[:40]!r} {error}.")
+            if len(problems) > MOST_PROBLEMS:
+                break
+    refuse(problems)
+    return pd.Series(values, dtype=dtype).take(codes).set_axis(index)
