@@ -156,7 +156,8 @@ def _parsed(sheet: Sheet) -> pd.DataFrame:
 
 def _row_faults(table: pd.DataFrame) -> list[tuple[Any, str]]:
     compares = (table[list(PAIR)] != "").any(axis="columns")
-    needed = {"listener": True, "system": ~compares, "sentence": True, **dict.fromkeys(PAIR, compares)}
+    always = compares | True
+    needed = {"listener": always, "system": ~compares, "sentence": always, **dict.fromkeys(PAIR, compares)}
     faults = {f"{name} is empty. Fill it in or remove the row": (table[name] == "") & needed[name] for name in needed}
     faults["something was heard, but reference is empty. Fill it in or remove the row"] = (
         (table["heard"] != "") & (table["reference"] == "") & (table["ref_sha256"] == "")

@@ -119,7 +119,7 @@ def test_what_cannot_be_known_is_nan():
     ("votes", "message"),
     [
         ("votes.csv", "must be a pandas DataFrame"),
-        (crossed().drop(columns="sentence"), "no column called sentence"),
+        (crossed().drop(columns="sentence"), 'no column is called "sentence"'),
         (crossed().drop(columns="score"), "needs a score column"),
         (crossed().assign(Score=1), "more than one column is called score"),
         (crossed().assign(system=np.nan), "system is empty"),

@@ -54,7 +54,7 @@ def test_a_table_as_people_save_it(tmp_path, saved):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("7.5", "good", "row 2: score 'good' is not a number"),
+        ("002,,", "002,good,", "row 3: score 'good' is not a number"),
         ("7.5", "inf", "row 2: score 'inf' is too large"),
         ("7.5", '"1,000"', "row 2: score '1,000' has a comma that may mark decimals or thousands"),
         ("나,", ",", "row 3: listener is empty"),

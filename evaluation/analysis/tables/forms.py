@@ -26,7 +26,9 @@ def read(sheet: Sheet) -> Sheet:
     systems = list(dict.fromkeys(clip.system for clip in clips.values()))
     sheet.tell(f"read as a wide table of {len(clips):,} columns of scores, for the systems {some_of(systems)}.")
     rest = sheet.table.drop(columns=list(clips)).rename(columns={"score": "score (own)"})
-    if unused := [name for name in rest if name not in ("listener", "sentence") and holds_scores(sheet.text(name))]:
+    if unused := [
+        name for name in rest.columns if name not in ("listener", "sentence") and holds_scores(sheet.text(name))
+    ]:
         sheet.tell(f"these columns of numbers name no clip, and are not taken for scores: {some_of(unused)}.")
     if not sheet.has("listener"):
         rest["listener"] = _listeners(sheet)

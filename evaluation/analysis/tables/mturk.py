@@ -28,7 +28,9 @@ def read(sheet: Sheet) -> Sheet:
             table = table[~rejected]
     table = _one_row_a_clip(_radio_buttons_joined(table))
     fields = {name: field for name in table.columns if (field := _FIELD.fullmatch(name))}
-    bare = {name: field[2] for name, field in fields.items() if field[2].casefold() not in map(str.casefold, table)}
+    bare = {
+        name: field[2] for name, field in fields.items() if field[2].casefold() not in map(str.casefold, table.columns)
+    }
     table = table.rename(columns=bare)
     table = table.set_axis(Headers(sheet.source, ALIASES, ()).rename(list(table.columns)), axis="columns")
     if {"score", "winner", "heard"}.isdisjoint(table.columns):
@@ -54,7 +56,12 @@ def _radio_buttons_joined(table: pd.DataFrame) -> pd.DataFrame:
     for group, buttons in groups.items():
         ticked = pd.DataFrame(buttons)
         if (ticked.sum(axis="columns") <= 1).all():
-            chosen = ticked.idxmax(axis="columns").str.removeprefix(f"{group}.").where(ticked.any(axis="columns"), "")
+            chosen = (
+                ticked.idxmax(axis="columns")
+                .astype(str)
+                .str.removeprefix(f"{group}.")
+                .where(ticked.any(axis="columns"), "")
+            )
             table = table.drop(columns=list(buttons)).assign(**{group: chosen})
     return table
 
