@@ -20,6 +20,7 @@ from evaluation.analysis.tables.sheet import ALIASES, IDS, PAIR, Sheet
 from evaluation.analysis.tables.where import keep_where
 from evaluation.analysis.withheld import mark_withheld
 from evaluation.files import cells
+from evaluation.files.regular_csv import release_memory
 from evaluation.files.spreadsheet import restore
 from evaluation.files.tables import read_table
 from evaluation.files.text import some_of
@@ -80,7 +81,9 @@ def read_votes(
             if (quoted := table[name].str.startswith("'")).any():
                 table.loc[quoted, name] = table.loc[quoted, name].map(restore)
     table.attrs["source"] = str(path)
-    return tidy_votes(table, declared, warn)
+    table = tidy_votes(table, declared, warn)
+    release_memory()
+    return table
 
 
 def tidy_votes(
@@ -95,6 +98,7 @@ def tidy_votes(
     given = Sheet(_with_plain_names(votes), source_of(votes), declared, warn)
     sheet = standard_layout(given)
     table = _parsed(sheet)
+    release_memory()
     refuse([f"{sheet.source}, row {row}: {fault}." for row, fault in _row_faults(table)])
     if table["score"].isna().all() and scale_columns(table):
         table["score"] = table[scale_columns(table)[0]]
@@ -143,7 +147,7 @@ def _parsed(sheet: Sheet) -> pd.DataFrame:
     read = sheet.holding(sheet.table.drop(columns=unread, errors="ignore"))
     parsers = _PARSERS | dict.fromkeys(map(str, further), _PARSERS["score"])
     table = pd.DataFrame(
-        {name: parse_column(read, name, *how).array for name, how in parsers.items()}, read.table.index
+        {name: parse_column(read, name, *how).array for name, how in parsers.items()}, read.table.index, copy=False
     )
     if winners:
         table["score"] = winners_as_scores(sheet).array

@@ -11,11 +11,11 @@ from zipfile import BadZipFile
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from evaluation.files.cells import as_text
 from evaluation.files.headers import Headers
 from evaluation.files.limits import MOST_ROWS, Size, require_width
+from evaluation.files.regular_csv import composed, regular_columns, regular_header, release_memory
 from evaluation.files.streams import batches
 from evaluation.files.text import nfc, parse_json, read_lines, read_text, require_file
 from evaluation.problems import InputError
@@ -59,8 +59,19 @@ def read_table(
         frame = _read_parquet(path, headers, size)
     else:
         size.glance_at_lines()
-        frame = _read_delimited(read_lines(path, allow_nul=allow_nul), headers, size)
+        if (header := regular_header(path)) and headers.fit(header):
+            frame = _read_regular(header, headers, size)
+        else:
+            frame = _read_delimited(read_lines(path, allow_nul=allow_nul), headers, size)
     return _tidy(frame)
+
+
+def _read_regular(header: list[str], headers: Headers, size: Size) -> pd.DataFrame:
+    names = headers.rename(header)
+    frame = pd.DataFrame(pa.table(list(regular_columns(len(names), size)), names=names).to_pandas())
+    frame.index += 2
+    suspects = frame[frame.iloc[:, -1] == header[-1]]  # files joined end to end repeat the header
+    return frame.drop(index=suspects.index[(suspects == header).all(axis="columns")]) if len(suspects) else frame
 
 
 def _read_delimited(lines: Iterator[str], headers: Headers, size: Size) -> pd.DataFrame:
@@ -217,7 +228,7 @@ def _read_parquet(path: Path, headers: Headers, size: Size) -> pd.DataFrame:
 
 def _strings(column: Any) -> Any:
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-        return pc.utf8_normalize(column, "NFC").fill_null("")
+        return composed(column.fill_null("").combine_chunks().dictionary_encode())
     if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
         return column.cast(pa.string()).fill_null("")
     return pa.array([_cell(value) for value in column.to_pylist()], pa.string())
@@ -228,6 +239,11 @@ def _cell(value: object) -> str:
 
 
 def _tidy(frame: pd.DataFrame) -> pd.DataFrame:
-    frame = frame.loc[:, (frame.columns != "") & ~frame.columns.duplicated()]
-    frame = pd.DataFrame({name: cells.str.strip() for name, cells in frame.items()})
-    return frame[(frame != "").any(axis="columns")].rename_axis("row")
+    # A column is replaced only if it changes, so that a large table is never held twice.
+    for name in [name for name in frame.columns if name]:
+        if not (stripped := frame[name].str.strip()).equals(frame[name]):
+            frame[name] = stripped
+        release_memory()
+    frame = frame.drop(columns="", errors="ignore").rename_axis("row")
+    filled = (frame != "").any(axis="columns")
+    return frame if filled.all() else frame[filled]

@@ -5,6 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from evaluation.files.regular_csv import regular_header
 from evaluation.files.tables import read_table, read_text
 from evaluation.problems import InputError
 
@@ -138,3 +139,37 @@ def test_limits(tmp_path, name, content, message):
 def test_empty_rows_and_columns_count_for_no_limit(tmp_path):
     content = "text" + "," * 3000 + "\n가\n" + ",,\n" * 500
     assert read_table(saved(tmp_path, content), {"text": ()}, most_rows=10)["text"].tolist() == ["가"]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        '"a ""b""\r\nc"',
+        unicodedata.normalize("NFD", "약"),
+        ' "spaced"',
+        'a"b',
+        "two,cells",
+        '"open',
+        "text",
+        "",
+        "x\r\n",
+    ],
+)
+def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, odd):
+    path = saved(tmp_path, f"\ufeffid,text\r\n1,가 \r\n,\r\nid,{odd}\r\n2,나\r\n".encode())
+
+    def outcome():
+        try:
+            return read(path).to_dict("index")
+        except InputError as error:
+            return str(error)
+
+    small = outcome()
+    monkeypatch.setattr("evaluation.files.regular_csv.SMALLEST", 0)
+    assert outcome() == small
+    assert bool(regular_header(path)) == (odd in ("text", "") or odd.startswith(('"a', "\u110b")))
+
+
+def test_parquet_text_is_composed(tmp_path):
+    pd.DataFrame({"text": [unicodedata.normalize("NFD", "약 한 알"), None, "a"]}).to_parquet(tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet")["text"].to_dict() == {1: "약 한 알", 3: "a"}

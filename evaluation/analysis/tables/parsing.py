@@ -19,6 +19,8 @@ def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any)
     codes, distinct = np.full(len(index), -1), []
     if sheet.has(name):
         column = sheet.table[name]
+        if parse is cells.name and column.dtype == "str" and _is_bare_ascii(column):
+            return column  # such as ids and hashes, which are most of an export
         if column.dtype == object or isinstance(column.dtype, pd.ArrowDtype):
             column = column.astype(object).map(cells.as_text, na_action="ignore")  # a list cannot be hashed
         codes, found = pd.factorize(column)
@@ -38,4 +40,10 @@ def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any)
             if len(problems) > MOST_PROBLEMS:
                 break
     refuse(problems)
+    if dtype == "str" and sheet.has(name) and column.dtype == "str" and values[:-1] == distinct and -1 not in codes:
+        return column
     return pd.Series(values, dtype=dtype).take(codes).set_axis(index)
+
+
+def _is_bare_ascii(column: "pd.Series[str]") -> bool:
+    return bool(not column.hasnans and column.str.isascii().all() and column.str.strip().equals(column))

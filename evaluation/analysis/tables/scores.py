@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+
+import pandas as pd
 
 from evaluation.files import cells
 from evaluation.files.text import loose
@@ -26,9 +27,9 @@ def score_in(cell: str, *, decimal_comma: bool = False, labels: bool = True) -> 
     return cells.number(cell, decimal_comma=decimal_comma)
 
 
-def holds_scores(column: Iterable[str]) -> bool:
+def holds_scores(column: "pd.Series[str]") -> bool:
     """Whether most of a column's filled cells are scores. The few that are not will be refused by row."""
-    filled = [cell for cell in column if not cells.is_missing(cell)][:200]
+    filled = [cell for cell in column[column != ""].iloc[:1000].tolist() if not cells.is_missing(cell)]
     return 2 * sum(map(_is_score, filled)) > len(filled)
 
 
