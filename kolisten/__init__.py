@@ -1,7 +1,7 @@
-"""A blind listening test for Korean text-to-speech. These two functions are the whole Python interface."""
+"""A blind listening test for text-to-speech. These two functions are the whole Python interface."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -12,18 +12,31 @@ if TYPE_CHECKING:
 __all__ = ["analyse", "score"]
 
 
-def score(reference: str, heard: str, variants: Sequence[str] = ()) -> "Score":
+def score(reference: str, heard: str, variants: Sequence[str] = (), language: str = "ko") -> "Score":
     """How far what was heard is from the reference: `.cer` by what the texts say, `.cer_raw` as they are written."""
-    from evaluation.scoring.scorer import score
+    from evaluation.scoring.languages import scorer_for
 
-    return score(reference, heard, variants)
+    return scorer_for(language=language).score(reference, heard, variants)
 
 
-def analyse(votes: "DataFrame") -> "Analysis":
+def analyse(
+    votes: "DataFrame",
+    *,
+    scale: tuple[float, float] | None = None,
+    language: str | None = None,
+    watched: bool = False,
+    positive: Literal["a", "b"] | None = None,
+) -> "Analysis":
     """Each system's figures with 95% intervals in `.systems`, and each pair's difference in `.pairs`.
 
-    `votes` needs the columns listener, system and sentence, and score, or reference and heard, or all three.
+    A table of ratings needs the columns listener, system and sentence, and score, or reference and heard, or all three.
+    A table of comparisons needs listener, sentence, system_a, system_b, and winner or score.
+
+    `scale` is the lowest and the highest score. `language` is that of the dictations. `positive` is the system that a
+    comparison's positive score favours. An export records all three. Pass `watched=True` if you analyse the votes more
+    than once as they come in: the pairs then get a test that holds however often you look.
     """
     from evaluation.analysis.analyse import analyse
+    from evaluation.analysis.design import Declared
 
-    return analyse(votes)
+    return analyse(votes, Declared(scale=scale, language=language, positive=positive), watched=watched)

@@ -1,23 +1,52 @@
 """From a table of votes to results."""
 
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from evaluation.analysis import sensitivity
 from evaluation.analysis.breakdowns import breakdowns
-from evaluation.analysis.comparisons import compare, pairs_of
+from evaluation.analysis.comparisons import PAIR_COLUMNS, judge, with_outlook
 from evaluation.analysis.consensus import Consensus, clip_consensus
+from evaluation.analysis.design import Declared, Design
+from evaluation.analysis.gaps import Gaps
+from evaluation.analysis.like_with_like import like_gaps, lineups_of
 from evaluation.analysis.listeners import agreement, profile_listeners
-from evaluation.analysis.measures import DICTATION_MEASURES, Measures, score_measures
-from evaluation.analysis.scored import Progress, score_rows, with_details
+from evaluation.analysis.looks import Looks, looks_at
+from evaluation.analysis.measures import DICTATION_MEASURES, Measures, measure_of, score_measures
+from evaluation.analysis.options import Options, Rules
+from evaluation.analysis.paired import OrderEffect, Paired
+from evaluation.analysis.ranking import Ranking
+from evaluation.analysis.scored import score_rows, with_counts, with_details
 from evaluation.analysis.selection import Selection, select
+from evaluation.analysis.spread import Mask
 from evaluation.analysis.votes import source_of, tidy_votes
+from evaluation.files.cells import as_text
 from evaluation.problems import InputError
+from evaluation.scoring.languages import language_for
+from evaluation.study.model import Study
+from evaluation.study.scales import Measure
+from evaluation.tracking import Track, untracked
 
 SYSTEM_COLUMNS = ["votes", "listeners", "score", "score_low", "score_high", "cer", "cer_low", "cer_high", "cer_raw"]
 MOST_SYSTEMS = 500  # every pair is compared
+_NAMING = ("system", "system_a", "system_b")
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """The results without some doubtful votes. `changed` has the comparisons whose `better` differs."""
+
+    cause: sensitivity.Doubt
+    votes: int
+    listeners: int
+    without: "Analysis"
+    changed: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,57 +55,119 @@ class Analysis:
 
     selection: Selection = field(repr=False)
     _scored: pd.DataFrame = field(repr=False)
+    rules: Rules = field(default_factory=Rules)
+    notes: tuple[str, ...] = ()  # what `analyse` assumed about its table
     _labels: dict[str, Any] = field(default_factory=dict, repr=False)  # systems that were given as numbers
+
+    @property
+    def design(self) -> Design:
+        return self.selection.design
+
+    @property
+    def looks(self) -> Looks:
+        return self.rules.looks
+
+    @property
+    def margins(self) -> Mapping[str, float]:
+        return self.rules.margins
+
+    @cached_property
+    def error_measure(self) -> str | None:
+        """The rate that leads in the votes' language; None without dictation. Withheld texts give only a CER."""
+        if self._scored["errors"].isna().all():
+            return None
+        return language_for(self.design.language).leads_with if self._scored["scored"].notna().any() else "cer"
+
+    @cached_property
+    def verdict_measures(self) -> tuple[str, ...]:
+        scores = [name for name in score_measures(self._scored) if self._scored[name].notna().any()]
+        return tuple(filter(None, [*scores, self.error_measure]))
+
+    def measure(self, name: str) -> Measure:
+        return measure_of(self._scored, name)
+
+    @cached_property
+    def contenders(self) -> tuple[str, ...]:
+        """The systems other than human recordings, and MUSHRA's reference and anchors."""
+        return tuple(self._counts.index[~self._counts["anchor"]])
 
     @cached_property
     def systems(self) -> pd.DataFrame:
-        """By system: votes, listeners, and score and human CER with their 95% intervals."""
-        table = Measures(self._scored).table(["score", "cer", "cer_raw"])
-        table["listeners"] = self._scored.groupby("system")["listener"].nunique()
-        return table[SYSTEM_COLUMNS].rename(index=self._labels)
-
-    @cached_property
-    def pairs(self) -> pd.DataFrame:
-        """Every pair of systems on `score` and on `cer`: a − b, its 95% interval, and p after Holm's correction."""
-        measures = Measures(self._scored)
-        pairs = pd.concat([pairs_of(measures.estimates(name), name) for name in ("score", "cer")], ignore_index=True)
-        return self._relabelled(pairs)
+        """By system: votes, listeners, and score and human CER with their 95% intervals. WER too, where it leads."""
+        words = ["wer", "wer_low", "wer_high"] if self.error_measure == "wer" else []
+        rates = [*self._rates, "cer_raw"]
+        return self._table(self._compared_rows, ["score", *rates])[[*SYSTEM_COLUMNS, *words]]
 
     @cached_property
     def measures(self) -> pd.DataFrame:
         """`systems` with every further scale and rate."""
-        table = Measures(self.rows).table([*score_measures(self.rows), *DICTATION_MEASURES])
-        systems = self.rows.groupby("system")
-        table.insert(1, "listeners", systems["listener"].nunique())
-        table.insert(2, "sentences", systems["sentence"].nunique())
-        table.insert(3, "dictations", systems["errors"].count())
-        table.insert(4, "anchor", systems["anchor"].any())
-        return table.rename(index=self._labels)
+        return self._table(self.rows, [*score_measures(self.rows), *DICTATION_MEASURES])
 
     @cached_property
-    def comparisons(self) -> pd.DataFrame:
-        """`pairs` on every scale, each with a plain verdict and, where it is open, what would settle it."""
-        measures = Measures(self._scored)
-        tables = [compare(measures.estimates(name), name) for name in (*score_measures(self._scored), "cer")]
+    def pairs(self) -> pd.DataFrame:
+        """Every pair of systems on the score and the rates: a − b, its 95% interval, and p after Holm's correction."""
+        tables = [self.pairs_on(name)[PAIR_COLUMNS] for name in ("score", *self._rates)]
         return self._relabelled(pd.concat(tables, ignore_index=True))
 
     @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        """`pairs` on every scale, each with its verdict and, where it is open, what would settle it."""
+        names = *score_measures(self._scored), *self._rates
+        tables = [with_outlook(self.pairs_on(name), self._gaps(name)[0]) for name in names]
+        return self._relabelled(pd.concat([table for table in tables if len(table)] or tables, ignore_index=True))
+
+    def pairs_on(self, name: str) -> pd.DataFrame:
+        """The rows of `comparisons` for one measure, without what would settle them."""
+        gaps, systems, details = self._gaps(name)
+        measure, shares = self.measure(name), bool(self._paired) and self._is_choice
+        if self._paired:  # a vote is itself a difference
+            measure = replace(measure, low=0)
+        pairs = judge(gaps, systems, measure, self.rules).assign(**details)
+        ends = {"preference": "difference", "preference_low": "low", "preference_high": "high"} if shares else {}
+        return pairs.assign(**{share: (1 + pairs[lead]) / 2 for share, lead in ends.items()})
+
+    @property
+    def ranking(self) -> Ranking | None:
+        return self._paired.ranking if self._paired else None
+
+    @property
+    def order_effect(self) -> OrderEffect | None:
+        return self._paired.order_effect if self._paired else None
+
+    @cached_property
     def breakdowns(self) -> dict[str, pd.DataFrame]:
-        return breakdowns(self.rows)
+        return {} if self._paired else breakdowns(self.rows)
 
     @cached_property
     def listeners(self) -> pd.DataFrame:
-        return profile_listeners(self._scored)
+        return profile_listeners(self._by_trial)
 
     @cached_property
     def agreement(self) -> dict[str, float]:
         """Krippendorff's alpha for `score` and `cer`."""
-        return agreement(self._scored)
+        return agreement(self._by_trial)
 
     @cached_property
     def without_flagged(self) -> "Analysis":
-        unflagged = self.listeners.index[self.listeners["flags"].map(len) == 0]
-        return replace(self, _scored=self._scored[self._scored["listener"].isin(unflagged)])
+        return self.without(self._of_flagged)
+
+    def without(self, votes: Mask) -> "Analysis":
+        return replace(self, _scored=self._scored[~votes])
+
+    @cached_property
+    def sensitivities(self) -> tuple[Sensitivity, ...]:
+        """The results without each kind of doubtful vote that is present."""
+        doubts = [*self.doubtful_votes().items(), ("flagged", self._of_flagged)]
+        return tuple(self._sensitivity(cause, votes) for cause, votes in doubts if votes.any())
+
+    def doubtful_votes(self) -> dict[sensitivity.Doubt, Mask]:
+        """The signs of stuffing."""
+        rows = self._scored
+        return {
+            "hasty": sensitivity.hasty_votes(rows),
+            "few_votes": sensitivity.of_brief_listeners(rows),
+            "burst": sensitivity.of_largest_burst(rows),
+        }
 
     @cached_property
     def consensus(self) -> dict[tuple[str, str], Consensus]:
@@ -89,32 +180,116 @@ class Analysis:
 
     def __repr__(self) -> str:
         simulated = int(self._scored["simulated"].sum())
-        warning = f"{simulated:,} of these votes are simulated.\n" if simulated else ""
-        return f"{warning}{self.systems}\n\n{self.pairs}"
+        warning = [f"{simulated:,} of these votes are simulated."] if simulated else []
+        return "\n".join([*warning, *self.notes, f"{self.systems}\n\n{self.pairs}"])
+
+    @property
+    def _is_choice(self) -> bool:
+        return bool(self.design.test and self.design.test.is_choice)
+
+    @cached_property
+    def _paired(self) -> Paired | None:
+        compared = self.design.trial == "comparison" and (self._scored["system_a"] != self._scored["system_b"]).any()
+        return Paired(self._scored, choices=self._is_choice) if compared else None
+
+    @property
+    def _rates(self) -> tuple[str, ...]:
+        return ("wer", "cer") if self.error_measure == "wer" else ("cer",)
+
+    @cached_property
+    def _compared_rows(self) -> pd.DataFrame:
+        words = self.error_measure == "wer" or "wer" in self.margins
+        return with_counts(self._scored, ("word_errors", "word_length")) if words else self._scored
+
+    @property
+    def _by_trial(self) -> pd.DataFrame:
+        """In a comparison, what listeners can agree on is a pair in one order."""
+        rows = self._scored
+        return rows.assign(system=rows["system_a"] + "\n" + rows["system_b"]) if self._paired else rows
+
+    @property
+    def _of_flagged(self) -> Mask:
+        return np.asarray(self._scored["listener"].isin(self.listeners.index[self.listeners["flags"].map(len) > 0]))
+
+    @cached_property
+    def _counts(self) -> pd.DataFrame:
+        if ranking := self.ranking:
+            counts = ranking.table[["votes", "listeners", "sentences"]]
+            return counts.assign(dictations=0, anchor=counts.index.isin(self.rules.anchors))
+        distinct = {f"{name}s": (name, "nunique") for name in ("listener", "sentence")}
+        others = {"dictations": ("errors", "count"), "anchor": ("anchor", "any")}
+        return self._scored.groupby("system").agg(**{"votes": ("score", "size")} | distinct | others)
+
+    def _table(self, rows: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
+        figures = Measures(rows).table(measures).drop(columns="votes").reindex(self._counts.index)
+        if ranking := self.ranking:
+            figures[["score", "score_low", "score_high"]] = ranking.table[["value", "low", "high"]]
+        return self._counts.join(figures).rename(index=self._labels)
+
+    @cached_property
+    def _known_gaps(self) -> dict[str, tuple[Gaps, pd.Index, dict[str, Any]]]:
+        return {}
+
+    def _gaps(self, name: str) -> tuple[Gaps, pd.Index, dict[str, Any]]:
+        """The differences on one measure, their systems, and further columns that say how they were made."""
+        if self._paired and name == "score":
+            details = {"votes_apart": 0, "like_sentences": False, **dict(self._paired.tallies.items())}
+            return self._paired.gaps, self._paired.systems, details
+        if name not in self._known_gaps:
+            estimates = Measures(self._compared_rows).estimates(name)
+            like = like_gaps(estimates, lineups_of(self._scored))
+            details = {"votes_apart": like.votes_apart.astype(int), "like_sentences": like.like_sentences}
+            self._known_gaps[name] = like.gaps, estimates.groups, details
+        return self._known_gaps[name]
+
+    def _sensitivity(self, cause: sensitivity.Doubt, votes: Mask) -> Sensitivity:
+        rest = self.without_flagged if cause == "flagged" else self.without(votes)
+        pair = ["system_a", "system_b", "measure"]
+        before = self.comparisons[[*pair, "better"]].rename(columns={"better": "better_before"})
+        # A pair that has no other votes keeps its row, with no figures.
+        both = rest.comparisons.astype(dict(before.dtypes[pair])).merge(before, on=pair, how="right")
+        changed = both[both["better"].fillna("") != both["better_before"].fillna("")]
+        return Sensitivity(cause, int(votes.sum()), self._scored["listener"][votes].nunique(), rest, changed)
 
     def _relabelled(self, pairs: pd.DataFrame) -> pd.DataFrame:
-        names = [name for name in ("system_a", "system_b", "better") if name in pairs and self._labels]
+        names = [name for name in (*_NAMING, "better") if name in pairs and self._labels]
         return pairs.assign(**{name: pairs[name].map(self._labels) for name in names})
 
 
-def analyse(votes: pd.DataFrame) -> Analysis:
-    """Results from a table with `listener`, `system`, `sentence`, and `score` or `reference` + `heard`, or all three.
-
-    Raises InputError, a ValueError, for a table that cannot be analysed.
-    """
-    table = tidy_votes(votes)
-    analysis = analyse_tidy(table)
-    if "system" in votes.columns and pd.api.types.is_numeric_dtype(votes["system"]):
-        given = votes["system"].dropna().tolist()
-        return replace(analysis, _labels=dict(zip(table["system"], given, strict=True)))
+def analyse(votes: pd.DataFrame, declared: Declared | None = None, *, watched: bool = False) -> Analysis:
+    """Results from any table of votes. Raises InputError, a ValueError, for one that cannot be analysed."""
+    notes: list[str] = []
+    table = tidy_votes(votes, declared or Declared(), notes.append)
+    analysis = replace(analyse_tidy(table, options=Options(watched=watched)), notes=tuple(notes))
+    if analysis.design.strays:
+        warnings.warn(" ".join(notes), stacklevel=3)
+    columns = [name for name in _NAMING if name in votes.columns and votes[name].notna().any()]
+    if columns and all(pd.api.types.is_numeric_dtype(votes[name]) for name in columns):
+        given = {cell for name in columns for cell in votes[name].dropna().tolist()}
+        return replace(analysis, _labels={as_text(cell): cell for cell in given})
     return analysis
 
 
-def analyse_tidy(table: pd.DataFrame, progress: Progress | None = None) -> Analysis:
-    selection = select(table)
-    if (systems := selection.rows["system"].nunique()) > MOST_SYSTEMS:
+def analyse_tidy(table: pd.DataFrame, track: Track = untracked, options: Options | None = None) -> Analysis:
+    options = options or Options()
+    study = options.study
+    selection = select(table, study, drop_replaced=options.drop_replaced)
+    rows = selection.rows
+    systems = {name for column in _NAMING for name in rows[column].unique()} - {""}
+    if len(systems) > MOST_SYSTEMS:
         raise InputError(
-            f"{source_of(table)}: {systems:,} systems are more than the {MOST_SYSTEMS} that can be compared. "
+            f"{source_of(table)}: {len(systems):,} systems are more than the {MOST_SYSTEMS} that can be compared. "
             "Does the system column name clips?"
         )
-    return Analysis(selection, score_rows(selection.rows, progress).reset_index(drop=True))
+    anchors = frozenset(name for name in systems if _is_anchor(name, selection.design, study))
+    decisions = [decision for decision in options.decisions if decision.study == selection.study]
+    margins = {**(study.settings.margins if study else {}), **options.margins}
+    rules = Rules(looks_at(rows, study, decisions, watched=options.watched), margins, anchors)
+    scored = score_rows(rows.assign(anchor=rows["anchor"] | rows["system"].isin(anchors)), track)
+    return Analysis(selection, scored.reset_index(drop=True), rules)
+
+
+def _is_anchor(system: str, design: Design, study: Study | None) -> bool:
+    if design.hidden_reference and (system == design.hidden_reference or system.casefold().startswith("anchor")):
+        return True
+    return bool(study and system in study.systems and study.systems[system].anchor)

@@ -9,7 +9,9 @@ def breakdowns(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Tables indexed by (group, system), for those of `category`, `tag`, `numbers` and `held_out` that apply."""
     scores = score_measures(rows)
     brief, full = [*scores, "cer", "cer_raw"], [*scores, *DICTATION_MEASURES]
-    figures = rows.select_dtypes("number").join(rows[["listener", "system", "sentence"]])
+    # Clusters are only told apart, which is quicker with numbers than with names.
+    clusters = {name: pd.factorize(rows[name])[0] for name in ("listener", "sentence")}
+    figures = rows.select_dtypes("number").assign(system=rows["system"], **clusters)
     # Without its text, a sentence is known to be numeric only from its tag.
     numbers = rows["numeric"].map({True: "with numbers", False: "without numbers"})
     groupings = {

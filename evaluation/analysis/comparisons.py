@@ -1,13 +1,18 @@
 """Which of two systems is better, and what it would take to tell where that is still open."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from evaluation.analysis.intervals import ALPHA, Estimates, Floats
+from evaluation.analysis.gaps import Gaps, critical_t
+from evaluation.analysis.intervals import Estimates
 from evaluation.analysis.measures import is_score
+from evaluation.analysis.options import Rules
+from evaluation.analysis.spread import ALPHA, Floats, Mask
+from evaluation.study.scales import Measure
 
 PAIR_COLUMNS = ["system_a", "system_b", "measure", "difference", "low", "high", "p"]
 POWER = 0.8
@@ -19,20 +24,46 @@ def pairs_of(estimates: Estimates, measure: str) -> pd.DataFrame:
     return pairs.assign(measure=measure)[PAIR_COLUMNS]
 
 
-def compare(estimates: Estimates, measure: str) -> pd.DataFrame:
-    """The pairs with `better` (a system, or None), `needs`, `more_listeners` and a plain `verdict`.
-
-    `needs` is "listeners" or "sentences" for a comparison that is open, and None where it is settled or too close.
-    """
-    pairs = pairs_of(estimates, measure)
-    settled = (pairs["p"] < ALPHA).to_numpy()
-    a_leads = (pairs["difference"] > 0) == is_score(measure)
-    needs, more = _what_would_settle(estimates, pairs["difference"].to_numpy(), pairs["p"].to_numpy())
-    pairs = pairs.assign(
-        better=pairs["system_a"].where(a_leads, pairs["system_b"]).astype(object).where(settled, None),
-        needs=pd.Series(needs, dtype=object),
-        more_listeners=pd.Series(more).astype("Int64"),
+def judge(gaps: Gaps, systems: pd.Index, measure: Measure, rules: Rules) -> pd.DataFrame:
+    """For every pair of the systems: PAIR_COLUMNS, `better` (a system, or None), `state`, `alike`, `bound`, `votes`."""
+    a, b = np.triu_indices(len(systems), 1)
+    retired = systems.isin(rules.looks.retired)
+    bound = rules.looks.bound | retired[a] | retired[b]
+    low, high, p = gaps.test(bound)
+    widest = measure.high - measure.low
+    if math.isinf(widest) and not is_score(measure.name):  # a rate may pass 1, but the bound alone must not take it far
+        widest = np.fmax(1, np.abs(gaps.difference) + np.maximum(gaps.below, gaps.above))
+    low, high = np.maximum(low, -widest), np.minimum(high, widest)
+    margin = rules.margins.get(measure.name, 0)
+    settled, alike = p < ALPHA, (low > -margin) & (high < margin)
+    names = systems.to_numpy(object)
+    leader = np.where((gaps.difference > 0) == measure.higher_is_better, names[a], names[b])
+    state = np.select([gaps.votes == 0, np.isnan(p), settled, alike], ["apart", "too_few", "better", "alike"], "open")
+    figures = systems[a], systems[b], measure.name, gaps.difference, low, high, p
+    return pd.DataFrame(
+        {
+            **dict(zip(PAIR_COLUMNS, figures, strict=True)),
+            "better": pd.Series(np.where(settled, leader, np.full(len(p), None)), dtype=object),
+            "state": state,
+            "alike": alike,
+            "bound": bound,
+            "votes": gaps.votes.astype(int),
+        }
     )
+
+
+def with_outlook(pairs: pd.DataFrame, gaps: Gaps) -> pd.DataFrame:
+    """Adds `needs`, `more_listeners` and an English `verdict` to the pairs that `judge` gave.
+
+    `needs` is "listeners" or "sentences" for a pair that is open or has no interval, and otherwise None.
+    """
+    state = pairs["state"].to_numpy()
+    needs, more = np.full(len(pairs), None), np.full(len(pairs), np.nan)
+    needs[state == "too_few"] = np.where(gaps.spare_sentences < 0, "sentences", "listeners")[state == "too_few"]
+    if (undecided := state == "open").any():
+        sentences_limit, more[undecided] = _what_would_settle(gaps, undecided, pairs["bound"].to_numpy())
+        needs[undecided] = np.where(sentences_limit, "sentences", "listeners")
+    pairs = pairs.assign(needs=pd.Series(needs, dtype=object), more_listeners=pd.Series(more).astype("Int64"))
     return pairs.assign(verdict=[_verdict(pair) for pair in pairs.itertuples()])
 
 
@@ -53,61 +84,44 @@ def beats(measure: str) -> str:
     )
 
 
-def remedy(p: float | None, needs: str | None, more_listeners: int) -> str:
+def remedy(p: float | None, needs: str | None, more_listeners: int | None) -> str:
     """What an open comparison is waiting for, as a clause."""
     if pd.isna(p):
-        return f"there are too few {needs} for an interval"
-    if needs == "listeners":
-        return f"about {more_listeners:,} more listener{'' if more_listeners == 1 else 's'} should settle it"
+        return f"there are too few {needs} for an interval" if needs else "no votes compare them"
     if needs == "sentences":
         return "more sentences are needed, as more listeners alone would not settle it"
-    return "they are too close for a test of any likely size"
+    if pd.isna(more_listeners):
+        return "the votes so far do not show how many more listeners it would take"
+    return f"about {more_listeners:,} more listener{'' if more_listeners == 1 else 's'} should settle it"
 
 
-def _what_would_settle(estimates: Estimates, difference: Floats, p: Floats) -> tuple["np.ndarray", Floats]:
-    """Supposes that each difference is truly as large as it looks, and asks for an 80% chance of showing it."""
-    spread = estimates.pair_spread
-    listeners, sentences = spread.clusters[0], spread.clusters[1]
-    needs, more = np.full(len(p), None), np.full(len(p), np.nan)
+def _what_would_settle(gaps: Gaps, undecided: Mask, bound: Mask) -> tuple[Mask, Floats]:
+    """Whether sentences are the obstacle, and how many more listeners give an 80% chance of showing the difference.
 
-    a, b = np.triu_indices(len(estimates.groups), 1)
-    own_listeners, own_sentences = (np.minimum(count[a], count[b]) for count in estimates.spread.clusters[:2])
-    needs[np.isnan(p)] = np.where(own_sentences < own_listeners, "sentences", "listeners")[np.isnan(p)]
-
-    undecided = np.flatnonzero((p >= ALPHA) & ~np.isclose(difference, 0))
-    if not len(undecided):
-        return needs, more
-    variance, floor = spread.error[undecided, None] ** 2, _sentence_variance(estimates)[undecided, None]
-    freedom = np.minimum(listeners[undecided, None] * _GROWTH, sentences[undecided, None]) - 1
+    It supposes that each difference is truly as large as it looks. The number is NaN where none is enough.
+    """
+    gap, error, floor, listeners, sentences = (
+        column[undecided, None]
+        for column in (np.abs(gaps.difference), gaps.error, gaps.sentence_variance, gaps.listeners, gaps.sentences)
+    )
+    freedom = np.minimum(listeners * _GROWTH, sentences) - 1
     # Holm's correction asks this much of the first open pair to be settled.
-    t = special.stdtrit(freedom, 1 - ALPHA / len(undecided) / 2) + special.stdtrit(freedom, POWER)
-    gap = np.abs(difference[undecided, None])
-    enough = gap >= t * np.sqrt(floor + (variance - floor) / _GROWTH)
+    t = critical_t(ALPHA / len(gap), freedom, listeners * _GROWTH, bound[undecided, None])
+    shrinking = error**2 - floor
+    enough = (gap > 1e-9) & (gap >= (t + special.stdtrit(freedom, POWER)) * np.sqrt(floor + shrinking / _GROWTH))
     reachable = enough.any(axis=1)
-    sentences_limit = floor[:, 0] > (variance - floor)[:, 0] / _GROWTH[-1]
-
-    needs[undecided[sentences_limit]] = "sentences"
-    needs[undecided[reachable]] = "listeners"
-    extra = listeners[undecided] * (_GROWTH[enough.argmax(axis=1)] - 1)
+    extra = listeners[:, 0] * (_GROWTH[enough.argmax(axis=1)] - 1)
     step = 10 ** np.maximum(np.floor(np.log10(extra)) - 1, 0)  # two digits are all that the estimate is worth
-    more[undecided[reachable]] = (np.ceil(extra / step) * step)[reachable]
-    return needs, more
-
-
-def _sentence_variance(estimates: Estimates) -> Floats:
-    """The part of each pair's variance that comes from the choice of sentences, which no listener can remove."""
-    _, by_sentence, by_cell = estimates.pair_spread.variances
-    # Only two listeners of one clip reveal it, so it is scaled up by the share of the weight that such pairs hold.
-    _, weight_by_sentence, weight_by_cell = estimates.spread_of(estimates.weights).variances
-    a, b = np.triu_indices(len(estimates.groups), 1)
-    seen = 1 - (weight_by_cell[a] + weight_by_cell[b]) / (weight_by_sentence[a] + weight_by_sentence[b])
-    return np.clip((by_sentence - by_cell) / np.maximum(seen, 0.5), 0, estimates.pair_spread.error**2)
+    sentences_limit = ~reachable & ((gap > 1e-9) & (floor > shrinking / _GROWTH[-1]))[:, 0]
+    return sentences_limit, np.where(reachable, np.ceil(extra / step) * step, np.nan)
 
 
 def _verdict(pair: Any) -> str:
     if pair.better is not None:
         worse = pair.system_b if pair.better == pair.system_a else pair.system_a
         return f"{pair.better} {beats(pair.measure)} {worse}."
+    if pair.alike:
+        return f"{pair.system_a} and {pair.system_b} differ by less than the declared margin."
     quality = beats(pair.measure).removesuffix(" than")
     outlook = remedy(pair.p, pair.needs, pair.more_listeners)
     return f"Cannot tell yet whether {pair.system_a} or {pair.system_b} {quality}: {outlook}."

@@ -1,85 +1,25 @@
-"""95% intervals that allow for votes sharing listeners and sentences: two-way cluster-robust errors.
+"""Means, rates and shares with 95% intervals over listeners and sentences.
 
 Every figure is a ratio of two sums (a mean is the sum over a count), so one linearisation serves them all.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import special
 
-Floats = NDArray[np.float64]
-Codes = NDArray[np.intp]
+from evaluation.analysis.gaps import Gaps
+from evaluation.analysis.spread import ALPHA as ALPHA
+from evaluation.analysis.spread import FEWEST_CLUSTERS as FEWEST_CLUSTERS
+from evaluation.analysis.spread import Clustering, Codes, Floats, Spread, cluster_codes, corrected
 
-ALPHA = 0.05
-FEWEST_CLUSTERS = 3
 _LEAST_EFFECTIVE_FREEDOM = 4
 LISTENERS_AND_SENTENCES = ("listener", "sentence")
 SENTENCES = ("sentence",)
-
-
-@dataclass(frozen=True)
-class Spread:
-    """The uncertainty of some figures. Each list has an array for each way of clustering."""
-
-    variances: list[Floats]  # with two ways, a third array is for their cells
-    clusters: list[Floats]
-
-    @cached_property
-    def error(self) -> Floats:
-        """The standard error; NaN where there are too few clusters to estimate it."""
-        variance = self.variances[0]
-        if len(self.variances) > 1:
-            first, second, cells = self.variances
-            variance = np.maximum(first + second - cells, np.maximum(first, second))
-        return np.where(self.freedom + 1 >= FEWEST_CLUSTERS, np.sqrt(variance), np.nan)
-
-    @cached_property
-    def freedom(self) -> Floats:
-        return np.asarray(np.min(self.clusters[:2], axis=0) - 1)
-
-    @cached_property
-    def margin(self) -> Floats:
-        return np.asarray(special.stdtrit(self.freedom, 1 - ALPHA / 2) * self.error)
-
-    def p(self, difference: Floats) -> Floats:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            t = np.where(np.isclose(difference, 0, atol=1e-12), 0, np.abs(difference) / self.error)
-        return np.where(np.isnan(self.error), np.nan, 2 * special.stdtr(self.freedom, -t))
-
-
-class _Clustering:
-    """One way of clustering the rows. A block is the rows of one group in one cluster."""
-
-    def __init__(self, group: Codes, groups: int, cluster: Codes) -> None:
-        self._block, blocks = pd.factorize(cluster * groups + group)
-        self._cluster, self._group = np.divmod(blocks, max(groups, 1))
-        self.clusters: Floats = np.bincount(self._group).astype(float)  # of each group
-
-    def powers(self, contributions: Floats, power: int) -> Floats:
-        """For each group, Σ (a block's sum)^power."""
-        return np.bincount(self._group, np.bincount(self._block, contributions) ** power).astype(float)
-
-    def products(self, contributions: Floats) -> tuple[Floats, Floats]:
-        """For every two groups: Σ of the products of their blocks' sums, and how many clusters they share."""
-        groups, sums = len(self.clusters), np.bincount(self._block, contributions)
-        products, shared = np.zeros((2, groups, groups))
-        # A cluster with one group adds only to the diagonal. Most cells of a listener and a sentence are such.
-        mixed = np.bincount(self._cluster)[self._cluster] > 1
-        if mixed.any():
-            places = self._group[mixed], self._cluster[mixed]
-            matrix = sparse.csr_array((sums[mixed], places), shape=(groups, self._cluster.max() + 1))
-            transposed = matrix.T.tocsr()
-            products = (matrix @ transposed).toarray()
-            matrix.data[:], transposed.data[:] = 1, 1
-            shared = (matrix @ transposed).toarray()
-        np.fill_diagonal(products, np.bincount(self._group, sums**2))
-        np.fill_diagonal(shared, self.clusters)
-        return products, shared
 
 
 class Estimates:
@@ -99,65 +39,97 @@ class Estimates:
     ) -> None:
         top = rows[numerator].to_numpy(float, na_value=np.nan)
         bottom = rows[denominator].to_numpy(float, na_value=np.nan) if denominator else np.ones(len(rows))
-        self._used = ~np.isnan(top + bottom)
-        top, bottom = top[self._used], bottom[self._used]
-        self._group, self.groups = _groups(rows[by][self._used])
-        ways = [pd.factorize(rows[name])[0][self._used] for name in clusters]
-        if len(clusters) > 1:
-            ways.append(pd.factorize(ways[0] * len(rows) + ways[1])[0])
-        self._ways = [_Clustering(self._group, len(self.groups), way) for way in ways]
-        self._sentences = self._ways[len(clusters) - 1]
+        self.used = used = ~np.isnan(top + bottom)
+        self._step = float(not denominator and not np.any(top[used] % 1))
+        group, self.groups = _groups(rows[by] if used.all() else rows[by][used])
+        self._fit(top[used], bottom[used], group, [way[used] for way in cluster_codes(rows, clusters)])
 
-        total = np.bincount(self._group, bottom)
+    def _fit(self, top: Floats, bottom: Floats, group: Codes, clusters: list[Codes]) -> None:
+        self._top, self._bottom, self._clusters = top, bottom, clusters
+        self.group, self.sentence = group, clusters[:2][-1]  # the codes of each row that is used
+        self._ways = [Clustering(group, len(self.groups), way) for way in clusters]
+        self._sentences = self._ways[:2][-1]
+        self.counts: Floats = np.bincount(group).astype(float)
+        total = np.bincount(group, bottom)
         total = np.where(total > 0, total, np.nan)
-        self.values: Floats = np.bincount(self._group, top) / total
-        self.contributions: Floats = (top - self.values[self._group] * bottom) / total[self._group]
-        self.weights: Floats = bottom / total[self._group]
+        self.values: Floats = np.bincount(group, top) / total
+        self.contributions: Floats = (top - self.values[group] * bottom) / total[group]
+        self._weights: Floats = bottom / total[group]
+
+    def within(self, rows: Codes, weights: Floats | float = 1) -> tuple[Self, Codes]:
+        """The same figures from some of the rows that are used, and the codes here of the groups that remain."""
+        remaining = np.flatnonzero(np.bincount(self.group[rows]))
+        part = object.__new__(type(self))
+        part.used, part._step, part.groups = np.ones(len(rows), bool), self._step, self.groups.take(remaining)
+        group, clusters = np.searchsorted(remaining, self.group[rows]), [way[rows] for way in self._clusters]
+        part._fit(self._top[rows] * weights, self._bottom[rows] * weights, group, clusters)
+        return part, remaining
 
     @cached_property
     def spread(self) -> Spread:
-        return self.spread_of(self.contributions)
+        return self.spread_of(self.contributions).allowing_for_unanimity(0, self.counts, self._step)
 
     def spread_of(self, contributions: Floats) -> Spread:
-        variances = [_corrected(way.powers(contributions, 2), way.clusters) for way in self._ways]
+        variances = [corrected(way.powers(contributions, 2), way.clusters) for way in self._ways]
         return Spread(variances, [way.clusters for way in self._ways])
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """`value`, `low`, `high` and `count` (of rows) for each group."""
         low, high = self._limits()
-        columns = {"value": self.values, "low": low, "high": high, "count": np.bincount(self._group)}
+        columns = {"value": self.values, "low": low, "high": high, "count": self.counts.astype(int)}
         return pd.DataFrame(columns, index=self.groups)
 
     @cached_property
+    def pairs(self) -> tuple[Codes, ...]:
+        """The groups a and b of every pair."""
+        return np.triu_indices(len(self.groups), 1)
+
+    @cached_property
     def pair_spread(self) -> Spread:
-        """The spread of each row of `differences`. Products of the groups' cluster sums give all pairs at once."""
-        a, b = np.triu_indices(len(self.groups), 1)
+        """The spread of each pair's difference. Products of the groups' cluster sums give all pairs at once."""
+        a, b = self.pairs
         variances, counts = [], []
         for way in self._ways:
             products, shared = way.products(self.contributions)
             counts.append(shared[a, a] + shared[b, b] - shared[a, b])
             squares = np.maximum(products[a, a] + products[b, b] - 2 * products[a, b], 0)
-            variances.append(_corrected(squares, counts[-1]))
-        return Spread(variances, counts)
+            variances.append(corrected(squares, counts[-1]))
+        votes = 1 / (1 / self.counts[a] + 1 / self.counts[b])
+        return Spread(variances, counts).allowing_for_unanimity(self.values[a] - self.values[b], votes, self._step)
 
-    def differences(self) -> pd.DataFrame:
-        """For every pair of groups: `a`, `b`, `difference` (a − b), `low`, `high` and Holm's corrected `p`."""
-        a, b = np.triu_indices(len(self.groups), 1)
-        difference = self.values[a] - self.values[b]
+    def gaps(self) -> Gaps:
+        """a − b for every pair of groups."""
+        a, b = self.pairs
+        gaps = Gaps.of(self.values[a] - self.values[b], self.pair_spread, self.counts[a] + self.counts[b])
         # A group with no interval of its own adds no variance to a pair, which would make the pair look certain.
         known = np.where(np.isnan(self.spread.error[a] + self.spread.error[b]), np.nan, 1)
         below, above = self._pair_margins(a, b)
-        return pd.DataFrame(
-            {
-                "a": list(self.groups[a]),
-                "b": list(self.groups[b]),
-                "difference": difference,
-                "low": difference - below * known,
-                "high": difference + above * known,
-                "p": holm(self.pair_spread.p(difference) * known),
-            }
+        listeners, sentences = (
+            np.minimum(way.clusters[a], way.clusters[b]) for way in (self._ways[0], self._sentences)
         )
+        gaps = replace(gaps, error=gaps.error * known, below=below * known, above=above * known)
+        return self._unseen_added(replace(gaps, spare_sentences=sentences - listeners), a, b)
+
+    def gaps_from_zero(self) -> Gaps:
+        """For rows that are themselves differences, as a comparison's votes are."""
+        spread = self.spread_of(self.contributions).allowing_for_unanimity(self.values, self.counts, self._step)
+        each = np.arange(len(self.groups))
+        return self._unseen_added(Gaps.of(self.values, spread, self.counts), each, each)
+
+    def differences(self) -> pd.DataFrame:
+        """For every pair of groups: `a`, `b`, `difference` (a − b), `low`, `high` and Holm's corrected `p`."""
+        a, b = (list(self.groups[side]) for side in self.pairs)
+        gaps = self.gaps()
+        low, high, p = gaps.test()
+        return pd.DataFrame({"a": a, "b": b, "difference": gaps.difference, "low": low, "high": high, "p": p})
+
+    def _unseen_added(self, gaps: Gaps, a: Codes, b: Codes) -> Gaps:
+        """Only two listeners of one clip reveal the variance of sentences, so it is scaled up for clips heard once."""
+        by_sentence, by_cell = (way.powers(self._weights, 2) for way in (self._sentences, self._ways[-1]))
+        seen = 1 - (by_cell[a] + by_cell[b]) / (by_sentence[a] + by_sentence[b])
+        whole = np.minimum(gaps.sentence_variance / np.maximum(seen, 0.5), gaps.error**2)
+        return replace(gaps, sentence_variance=whole)
 
     def _limits(self) -> tuple[Floats, Floats]:
         return self.values - self.spread.margin, self.values + self.spread.margin
@@ -231,7 +203,8 @@ def contrast(
     """
     rows = rows.dropna(subset=[*first, *second])
     a, b = Estimates(rows, *first, by, clusters), Estimates(rows, *second, by, clusters)
-    value, spread = a.values - b.values, a.spread_of(a.contributions - b.contributions)
+    value = a.values - b.values
+    spread = a.spread_of(a.contributions - b.contributions).allowing_for_unanimity(value, a.counts, step=0)
     return a.table.assign(value=value, low=value - spread.margin, high=value + spread.margin, p=spread.p(value))
 
 
@@ -240,21 +213,9 @@ def named(figures: pd.DataFrame, name: str) -> pd.DataFrame:
     return figures[["value", "low", "high"]].set_axis([name, f"{name}_low", f"{name}_high"], axis="columns")
 
 
-def holm(p: Floats) -> Floats:
-    """Holm's correction for making several tests. A NaN is not a test."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    corrected = np.full(len(p), np.nan)
-    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
-    return corrected
-
-
 def _groups(names: "pd.Series | pd.DataFrame") -> tuple[Codes, pd.Index]:
     if isinstance(names, pd.Series):
         codes, groups = pd.factorize(names, sort=True)
         return codes.astype(np.intp), pd.Index(np.asarray(groups), name=names.name)
     grouped = names.groupby(list(names.columns))
     return np.asarray(grouped.ngroup(), np.intp), grouped.size().index
-
-
-def _corrected(squares: Floats, clusters: Floats) -> Floats:
-    return squares * clusters / np.maximum(clusters - 1, 1)

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.sensitivity import hasty_votes
+
 FEWEST_SCORES = 10
 FEWEST_ANSWERS = 5
 EXCESS = 0.3  # over what others do on the same clips: in the share of empty answers, or in CER
@@ -42,7 +44,8 @@ def profile_listeners(rows: pd.DataFrame) -> pd.DataFrame:
     listener = rows["listener"]
     empty = (rows["heard"] == "").astype(float).where(rows["scored"].notna())
     soonest = np.maximum(rows["clip_seconds"].fillna(SHORTEST_CLIP), rows["heard"].str.len() / FASTEST_TYPING)
-    hasty = (rows["seconds"] < soonest).astype(float).where(rows["seconds"].notna())
+    by_server = hasty_votes(rows)  # `seconds` is what the listener's browser says
+    hasty = ((rows["seconds"] < soonest) | by_server).astype(float).where(rows["seconds"].notna() | by_server)
     scores = rows["score"].groupby(listener)
     correlation = _correlation(listener, rows["score"], _others_mean(rows, rows["score"]))
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Estimates, Rates, Shares, contrast, named
-from evaluation.analysis.votes import HIGHEST_SCORE, LOWEST_SCORE, scale_columns
+from evaluation.analysis.votes import scale_columns
+from evaluation.study.scales import Measure
 
 _RATIOS: dict[str, tuple[type[Estimates], str, str | None]] = {
     "cer": (Rates, "errors", "length"),
@@ -56,15 +57,25 @@ class Measures:
         if measure == "spelling_effect":
             return contrast(self.rows, ("raw_errors", "raw_length"), ("errors", "length"), self._by, self.clusters)
         figures = self.estimates(measure).table
-        if is_score(measure) and self.rows[measure].dropna().between(LOWEST_SCORE, HIGHEST_SCORE).all():
-            return figures.assign(low=figures["low"].clip(LOWEST_SCORE), high=figures["high"].clip(upper=HIGHEST_SCORE))
-        return figures
+        bounds = measure_of(self.rows, measure)
+        return figures.assign(low=figures["low"].clip(bounds.low), high=figures["high"].clip(upper=bounds.high))
 
     def _sentences_weighed_alike(self) -> pd.DataFrame:
         """Rows whose pooled rate is the mean of the sentences' rates."""
         rows = self.rows[list(dict.fromkeys([*self.by, *self.clusters, "errors", "length"]))]
         total = rows.groupby([*self.by, "sentence"])["length"].transform("sum")
         return rows.assign(errors=rows["errors"] / total, length=rows["length"] / total)
+
+
+def measure_of(rows: pd.DataFrame, name: str) -> Measure:
+    """A score has the bounds of its table's scale, unless it is a further score that does not fit them."""
+    if not is_score(name):
+        return Measure(name, low=0, higher_is_better=name == "perfect")
+    if "scale_low" in rows and len(rows):
+        low, high = rows["scale_low"].iloc[0], rows["scale_high"].iloc[0]
+        if low <= rows[name].min() and rows[name].max() <= high:
+            return Measure(name, float(low), float(high))
+    return Measure(name)
 
 
 def is_score(measure: str) -> bool:

@@ -1,12 +1,16 @@
-"""Which votes count. Listeners are excluded only by the rule that the study declared beforehand."""
+"""Which votes count. Listeners are excluded only by a rule that the study, or its standard, declared beforehand."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
+from evaluation.analysis.design import Design, design_of
+from evaluation.analysis.hindsight import heard_before, on_replaced_recordings, with_corrected_texts
+from evaluation.analysis.screening import Screened, Screening, screen
 from evaluation.analysis.votes import source_of
 from evaluation.listening.exclusion import broken_allowance
 from evaluation.problems import InputError
+from evaluation.study.model import Study
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +27,7 @@ class Selection:
     """The votes that count, and an account of all the others."""
 
     rows: pd.DataFrame
+    design: Design
     study: str
     received: int
     duplicates: int
@@ -30,6 +35,14 @@ class Selection:
     attention: int
     blank: int  # neither a score nor a dictation
     excluded: tuple[Exclusion, ...]
+    screening: Screening
+    screened: tuple[Screened, ...]
+    hasty_dropped: int
+    hasty_counted: int  # marked as hasty in a study that had not declared that they do not count
+    on_replaced: int  # votes on a recording that has since been replaced
+    replaced_dropped: bool
+    corrected: int  # votes that are scored against a text that was corrected after they were cast
+    late_repeats: int  # stored as first hearings, though the votes' times show that they were not
 
 
 def studies_in(table: pd.DataFrame) -> dict[str, int]:
@@ -37,7 +50,7 @@ def studies_in(table: pd.DataFrame) -> dict[str, int]:
     return {str(study): int(count) for study, count in table["study"].value_counts().sort_index().items() if study}
 
 
-def select(table: pd.DataFrame) -> Selection:
+def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bool = False) -> Selection:
     studies = studies_in(table)
     if len(studies) > 1:
         listed = ", ".join(f"{study} ({count:,} votes)" for study, count in studies.items())
@@ -52,8 +65,22 @@ def select(table: pd.DataFrame) -> Selection:
     answered = table.filter(regex="^score").notna().any(axis="columns") | has_dictation(table)
     excluded = _failed_attention(table[attention], table["listener"][test & answered])
     kept = test & answered & ~table["listener"].isin([exclusion.listener for exclusion in excluded])
+    hasty = kept & (table["hasty"] != "") & table["hasty_dropped"]
+    kept &= ~hasty
+    design = design_of(table)
+    screening, screened = screen(table.loc[kept, ["listener", "system", "sentence", "score"]], design)
+    kept &= ~table["listener"].isin([each.listener for each in screened])
+    replaced = kept & on_replaced_recordings(table, study)
+    if drop_replaced:
+        kept &= ~replaced
+
+    late = table["first_hearing"] & heard_before(table) & ~duplicate
+    rows = table.assign(first_hearing=table["first_hearing"] & ~late)
+    rows = rows if kept.all() else rows[kept]
+    rows, corrected = with_corrected_texts(rows, study) if study else (rows, 0)
     return Selection(
-        rows=table[kept],
+        rows=rows,
+        design=design,
         study=next(iter(studies), ""),
         received=len(table),
         duplicates=int(duplicate.sum()),
@@ -61,6 +88,14 @@ def select(table: pd.DataFrame) -> Selection:
         attention=int(attention.sum()),
         blank=int((test & ~answered).sum()),
         excluded=excluded,
+        screening=screening,
+        screened=screened,
+        hasty_dropped=int(hasty.sum()),
+        hasty_counted=int((rows["hasty"] != "").sum()),
+        on_replaced=int(replaced.sum()),
+        replaced_dropped=drop_replaced,
+        corrected=corrected,
+        late_repeats=int((late & kept).sum()),
     )
 
 

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from evaluation.analysis.analyse import analyse
-from evaluation.analysis.comparisons import compare, rank_ranges
-from evaluation.analysis.measures import Measures
+from evaluation.analysis.comparisons import rank_ranges
 from evaluation.simulation.panel import Panel, Scenario, Truth, deal, placeholder_clips
 from evaluation.simulation.power import power
 from storage.frames import to_frame
@@ -49,7 +48,7 @@ def test_the_listeners_asked_for_are_about_enough():
         votes["score"] += votes["system"].map({"system 1": 0.5, "system 2": 0}) - votes.groupby("system")[
             "score"
         ].transform("mean")
-        pair = compare(Measures(votes).estimates("score"), "score").iloc[0]
+        pair = analyse(votes).comparisons.iloc[0]
         if pair["needs"] == "listeners":
             asked.append(pair["more_listeners"])
     assert 0.65 < power(scenario, 20 + int(np.median(asked)), runs=100).found["score"] < 0.92

@@ -4,7 +4,8 @@ import pytest
 from scipy import stats
 
 from benchmarks.calibration import TARGETS, calibrate
-from evaluation.analysis.intervals import SENTENCES, Estimates, Rates, Shares, contrast, holm
+from evaluation.analysis.gaps import holm
+from evaluation.analysis.intervals import SENTENCES, Estimates, Rates, Shares, contrast
 from tests.analysis.tables import crossed
 
 
