@@ -12,6 +12,11 @@ class Ruling:
     retired: frozenset[str] = frozenset()
     closed: bool = False
     reopenings: int = 0
+    reopened_with: int = 0  # the listeners that had been counted at the latest reopening
+
+    def size_in_force(self, declared: int | None) -> int | None:
+        """The number of listeners at which the study closes. A reopening lifts a size that had been reached."""
+        return declared if declared and declared > self.reopened_with else None
 
 
 def ruling_of(decisions: Iterable[Decision], at: datetime | None = None) -> Ruling:
@@ -20,4 +25,11 @@ def ruling_of(decisions: Iterable[Decision], at: datetime | None = None) -> Ruli
     reopenings = max((decision.reopenings for decision in made), default=0)
     standing = [decision for decision in made if decision.reopenings == reopenings]
     retired = frozenset(decision.system for decision in standing if decision.action == "retire")
-    return Ruling(retired, any(decision.action == "close" for decision in standing), reopenings)
+    closed = any(decision.action == "close" for decision in standing)
+    reopened_with = max((decision.listeners for decision in standing if decision.action == "reopen"), default=0)
+    return Ruling(retired, closed, reopenings, reopened_with)
+
+
+def counts_towards_size(votes: int, sitting_length: int) -> bool:
+    """Whether a listener with this many counted answers is one of a study's `--listeners`."""
+    return votes > 0 and 2 * votes >= sitting_length

@@ -9,7 +9,7 @@ from pathlib import Path
 from evaluation.files.lists import read_list
 from evaluation.files.tables import read_table
 from evaluation.listening.progress import Progress
-from evaluation.listening.records import Completion, ListenerRecord, Record, Vote, Withdrawal
+from evaluation.listening.records import ListenerRecord, Record, Withdrawal
 from evaluation.problems import InputError
 
 _COLUMN = "participant id"
@@ -41,17 +41,13 @@ class Standings:
             if isinstance(record, Withdrawal):
                 self._withdrawn.add(record.listener)
             elif isinstance(record, ListenerRecord):
-                progress = self._progress[record.listener][record.study]
-                if isinstance(record, Vote):
-                    progress.add_vote(record)
-                elif isinstance(record, Completion):
-                    progress.add_completion(record)
+                self._progress[record.listener][record.study].add(record)
 
     def of(self, listener: str) -> Iterator[Standing]:
         """One for each study that the listener came to."""
         if listener in self._withdrawn:
             yield Standing("", "withdrawn", 0)
         for study, progress in self._progress.get(listener, {}).items():
-            complete = progress.completion is not None and progress.completion.complete
+            complete = progress.completion is not None and progress.completion.complete and not progress.dodged_checks
             status = "excluded" if progress.excluded else "complete" if complete else "incomplete"
             yield Standing(study, status, progress.votes)

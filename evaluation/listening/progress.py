@@ -1,26 +1,45 @@
-"""Where one listener stands. It is rebuilt from the stored records alone."""
+"""Where one listener stands. It is rebuilt from the stored records alone, which may come in any order."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
-from evaluation.listening.exclusion import broken_allowance
-from evaluation.listening.records import Completion, Vote
+from evaluation.listening.exclusion import broken_allowance, dodged_checks
+from evaluation.listening.methods import method_of
+from evaluation.listening.records import Completion, Consent, Enrolment, Judgement, ListenerRecord, Skip, Vote
 from evaluation.listening.sampler import History
+from evaluation.study.wording import Wording
+
+
+class Latest(NamedTuple):
+    """A listener's latest answer."""
+
+    time: datetime  # when it reached the server
+    seconds: float  # how long they say that it took, but no less than its clips last
 
 
 @dataclass(slots=True)
 class Progress:
     history: History = field(default_factory=History)
-    counted: list[bytes] = field(default_factory=list)  # the clips whose load includes this listener's vote
     votes: int = 0
     practised: int = 0
     sitting: int = 1
     position: int = 0  # trials answered in this sitting
     checks: int = 0  # attention checks among them
+    shares: Counter[str] = field(default_factory=Counter)  # the other trials among them, by system
+    checks_answered: int = 0  # in all sittings
+    checks_skipped: int = 0
     failures: list[tuple[datetime, int]] = field(default_factory=list)  # when, and how many were allowed then
-    enrolled: bool = False
+    latest: Latest | None = None
+    enrolment_consent: str | None = None  # None until they have enrolled
+    consents: tuple[Wording, ...] = ()
     unblinded: bool = False
     completion: Completion | None = None
+
+    @property
+    def enrolled(self) -> bool:
+        return self.enrolment_consent is not None
 
     @property
     def finished(self) -> bool:
@@ -28,31 +47,55 @@ class Progress:
 
     @property
     def excluded(self) -> bool:
-        return broken_allowance(allowed for _, allowed in sorted(self.failures)) is not None
+        return bool(self.failures) and broken_allowance(allowed for _, allowed in sorted(self.failures)) is not None
+
+    @property
+    def dodged_checks(self) -> bool:
+        return dodged_checks(answered=self.checks_answered, skipped=self.checks_skipped)
+
+    def has_accepted(self, consent: Wording) -> bool:
+        # The first release stored only the Korean text, in the enrolment.
+        return consent in self.consents if self.consents else consent.ko == self.enrolment_consent
 
     def next_place(self, sitting_length: int) -> tuple[int, int]:
         """The sitting and the position of the next vote."""
         return (self.sitting + 1, 1) if self.position >= sitting_length else (self.sitting, self.position + 1)
 
-    def add_vote(self, vote: Vote) -> None:
-        """Votes may come in any order: the Hub's and a browser's are merged after a restart."""
+    def add(self, record: ListenerRecord) -> None:
+        if isinstance(record, Vote | Judgement):
+            self.add_vote(record)
+        elif isinstance(record, Skip):
+            self.checks_skipped += record.kind == "attention"
+        elif isinstance(record, Enrolment):
+            self.enrolment_consent = record.consent
+        elif isinstance(record, Consent):
+            self.consents += (Wording(ko=record.ko, en=record.en),)
+        elif isinstance(record, Completion):
+            self.unblinded |= record.systems_named
+            if self.completion is None or record.votes > self.completion.votes:
+                self.completion = record
+
+    def add_vote(self, vote: Vote | Judgement) -> None:
         self.history.texts.add(vote.reference)
         self.unblinded |= vote.reveal == "all"
+        if self.latest is None or vote.time >= self.latest.time:
+            self.latest = Latest(vote.time, max(vote.seconds, _seconds_needed(vote)))
         if vote.kind == "practice":
             self.practised += 1
             return
         self.votes += 1
         if vote.sitting > self.sitting:
-            self.sitting, self.position, self.checks = vote.sitting, 0, 0
+            self.sitting, self.position, self.checks, self.shares = vote.sitting, 0, 0, Counter()
         if vote.sitting == self.sitting:
             self.position += 1
             self.checks += vote.kind == "attention"
-        if vote.kind == "test":
-            self.history.systems[vote.system] += 1
-        elif vote.allowed_failures is not None and not vote.attention_passed:
-            self.failures.append((vote.time, vote.allowed_failures))
+        if vote.kind == "attention":
+            self.checks_answered += 1
+            if vote.allowed_failures is not None and not vote.attention_passed:
+                self.failures.append((vote.time, vote.allowed_failures))
 
-    def add_completion(self, completion: Completion) -> None:
-        self.unblinded |= completion.systems_named
-        if self.completion is None or completion.votes > self.completion.votes:
-            self.completion = completion
+
+def _seconds_needed(vote: Vote | Judgement) -> float:
+    if isinstance(vote, Vote):
+        return vote.clip_seconds
+    return method_of(vote.test).seconds_needed(clip.seconds for clip in vote.clips)

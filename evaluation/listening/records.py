@@ -151,7 +151,11 @@ class Haste(ListenerRecord):
 
 
 class Skip(ListenerRecord):
-    """The listener said that the audio did not play."""
+    """The listener said that the audio did not play.
+
+    For a comparison, `system` is "alpha vs bravo" and `clip_sha256` has both hashes. For MUSHRA, both are those of the
+    reference.
+    """
 
     folder = "skips"
     identified_by = ("skip_id",)
@@ -182,6 +186,16 @@ class Enrolment(ListenerRecord):
     sound_check: bool = False
 
 
+class Consent(ListenerRecord):
+    """A text that a listener accepted. They have one `Enrolment`, and one of these for each version of the text."""
+
+    folder = "consents"
+    identified_by = ("study", "listener", "ko", "en")
+
+    ko: str
+    en: str
+
+
 class Completion(ListenerRecord):
     """The listener finished."""
 
@@ -189,7 +203,7 @@ class Completion(ListenerRecord):
     identified_by = ("study", "listener", "votes")
 
     votes: int
-    complete: bool  # false if they skipped their way to the end
+    complete: bool  # false if they stopped early, skipped their way to the end, or skipped every attention check
     systems_named: bool
 
 
@@ -229,5 +243,5 @@ class StudyVersion(Record):
 
 RECORD_CLASSES: dict[str, type[Record]] = {
     kind.folder: kind
-    for kind in (Vote, Skip, Enrolment, Completion, Withdrawal, StudyVersion, Judgement, Haste, Decision)
+    for kind in (Vote, Skip, Enrolment, Completion, Withdrawal, StudyVersion, Judgement, Haste, Decision, Consent)
 }

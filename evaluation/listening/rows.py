@@ -5,25 +5,25 @@ each slider.
 """
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
 from evaluation.listening.decisions import ruling_of
-from evaluation.listening.exclusion import broken_allowance
-from evaluation.listening.records import Decision, Enrolment, Haste, Judgement, Played, Record, StudyVersion, Vote
+from evaluation.listening.exclusion import broken_allowance, dodged_checks
+from evaluation.listening.methods import method_of
+from evaluation.listening.methods.base import Cells as Cells
+from evaluation.listening.records import Decision, Enrolment, Haste, Judgement, Record, Skip, StudyVersion, Vote
+from evaluation.listening.typed_text import has_digits, without_controls
 from evaluation.problems import InputError
 from evaluation.scoring.languages import language_code_in
-from evaluation.study.listening_tests import TESTS
+from evaluation.scoring.leaderboard import rate
 from evaluation.study.manifest_file import parse_manifest
 from evaluation.study.scales import OVERALL
 from evaluation.study.withholding import Withheld
-
-Cells = dict[str, Any]  # a row as JSON holds it, by column
 
 
 class Added(BaseModel):
@@ -42,7 +42,8 @@ class Added(BaseModel):
     offered: tuple[str, ...]  # the systems that were being dealt when the sitting began; empty if unknown
     hasty: str  # why the server doubts that the clip was heard; empty if it does not
     hasty_dropped: bool  # the study had declared that such votes do not count
-    excluded: bool  # the listener failed more attention checks than were allowed
+    excluded: bool  # the listener failed more attention checks than were allowed, or `dodged_checks`
+    dodged_checks: bool  # the listener skipped every attention check that they were dealt
     withheld: bool
     listener_answers: str  # a JSON object of the listener's answers, by question
 
@@ -63,6 +64,8 @@ class VoteTable:
         self._hastes: dict[str, tuple[str, bool]] = {}
         self._answers: dict[tuple[str, str], str] = {}
         self._failures: dict[tuple[str, str], list[tuple[datetime, int]]] = defaultdict(list)
+        self._checks_answered: Counter[tuple[str, str]] = Counter()
+        self._checks_skipped: Counter[tuple[str, str]] = Counter()
         self._beginnings: dict[tuple[str, str, int], tuple[datetime, str]] = {}
 
     def note(self, record: Record) -> None:
@@ -72,6 +75,8 @@ class VoteTable:
             self._note_manifest(record)
         elif isinstance(record, Decision):
             self._decisions[record.study].append(record)
+        elif isinstance(record, Skip) and record.kind == "attention":
+            self._checks_skipped[record.study, record.listener] += 1
         elif isinstance(record, Haste):
             self._hastes[record.vote_id] = record.cause, record.dropped
         elif isinstance(record, Enrolment) and record.answers:
@@ -80,28 +85,35 @@ class VoteTable:
 
     def rows(self, answer: Vote | Judgement) -> Iterator[Cells]:
         cause, dropped = self._hastes.get(answer.vote_id, ("", False))
-        failures = sorted(self._failures.get((answer.study, answer.listener), ()))
+        listener = answer.study, answer.listener
+        failures = sorted(self._failures.get(listener, ()))
+        dodged = dodged_checks(answered=self._checks_answered[listener], skipped=self._checks_skipped[listener])
         shared = {
             **dict.fromkeys(COLUMNS),
             **dict.fromkeys(("question", "system_a", "system_b", "clip_a_sha256", "clip_b_sha256"), ""),
             **answer.model_dump(mode="json", exclude={"clips"}),
+            "heard": answer.heard and without_controls(answer.heard),
             "trial": answer.vote_id,
             "offered": self._offered(answer),
             "hasty": cause,
             "hasty_dropped": dropped,
-            "excluded": broken_allowance(allowed for _, allowed in failures) is not None,
+            "excluded": dodged or broken_allowance(allowed for _, allowed in failures) is not None,
+            "dodged_checks": dodged,
             "withheld": self.withheld.covers(answer.study, answer.sentence, answer.reference),
-            "listener_answers": self._answers.get((answer.study, answer.listener), ""),
+            "listener_answers": self._answers.get(listener, ""),
         }
         if isinstance(answer, Vote):
             scale = {"scale_low": OVERALL.low, "scale_high": OVERALL.high}
             yield {**shared, **scale, "test": "dictation", "language": language_code_in(answer.scorer)}
         else:
-            yield from ({**shared, **own} for own in _ROWS_OF[TESTS[answer.test].trial](answer))
+            shared |= _dictation_cells(answer)
+            yield from ({**shared, **own} for own in method_of(answer.test).rows(answer))
 
     def _note_answer(self, answer: Vote | Judgement) -> None:
         marks = {"held_out": answer.held_out, "restricted": answer.restricted}
         self.withheld.note(answer.study, answer.sentence, answer.reference, **marks)
+        if answer.kind == "attention":
+            self._checks_answered[answer.study, answer.listener] += 1
         if answer.attention_passed is False and answer.allowed_failures is not None:
             self._failures[answer.study, answer.listener].append((answer.time, answer.allowed_failures))
         sitting, moment = (answer.study, answer.listener, answer.sitting), (answer.time, answer.manifest_sha256)
@@ -126,25 +138,12 @@ class VoteTable:
         return [system for system in self._systems.get(manifest, ()) if system not in retired]
 
 
-def _about(clip: Played) -> Cells:
-    return clip.model_dump(exclude={"seconds"}) | {"clip_seconds": clip.seconds}
-
-
-def _rating_rows(answer: Judgement) -> list[Cells]:
-    return [_about(answer.clips[0])]
-
-
-def _comparison_rows(answer: Judgement) -> list[Cells]:
-    first, second = answer.clips
-    systems = {"system": "", "system_a": first.system, "system_b": second.system, "anchor": False}
-    hashes = {"clip_sha256": "", "clip_a_sha256": first.clip_sha256, "clip_b_sha256": second.clip_sha256}
-    return [{**systems, **hashes, "plays": first.plays + second.plays, "clip_seconds": first.seconds + second.seconds}]
-
-
-def _mushra_rows(answer: Judgement) -> list[Cells]:
-    # A check is one row, or one failure would count once for each slider.
-    clips = answer.clips[:1] if answer.kind == "attention" else answer.clips
-    return [{**_about(clip), "vote_id": f"{answer.vote_id}.{place}"} for place, clip in enumerate(clips)]
-
-
-_ROWS_OF = {"rating": _rating_rows, "comparison": _comparison_rows, "mushra": _mushra_rows}
+def _dictation_cells(answer: Judgement) -> Cells:
+    """The columns that a `Vote` stores and a `Judgement` leaves to be worked out."""
+    if answer.heard is None:
+        return {}
+    return {
+        "cer": rate(answer.errors or 0, answer.length or 0),
+        "cer_raw": rate(answer.raw_errors or 0, answer.raw_length or 0),
+        "digits_typed": has_digits(answer.heard),
+    }

@@ -1,90 +1,139 @@
 """Turns a listener's answer into the record that is stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
+from evaluation.listening.methods import method_for
+from evaluation.listening.methods.base import Item
 from evaluation.listening.progress import Progress
-from evaluation.listening.records import Skip, Vote
+from evaluation.listening.records import Judgement, Played, Skip, Vote
 from evaluation.listening.tokens import Trial
+from evaluation.listening.typed_text import has_digits, without_controls
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.result import Score
-from evaluation.scoring.scorer import Scorer
 from evaluation.study.model import Clip, Study
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    heard: str
-    scores: tuple[int, ...]  # one for each of the study's scales, or the one score
-    plays: int
+    heard: str | None  # None where the study has no dictation
+    scores: tuple[int, ...]  # one for each of the study's scales, or for each slider
+    plays: int | tuple[int, ...]  # of each clip
     seconds: float
+
+    def plays_of(self, place: int) -> int:
+        return self.plays if isinstance(self.plays, int) else self.plays[place]
 
 
 class Ballot:
     def __init__(self, study: Study, sitting_length: int) -> None:
-        self._study, self._sitting_length = study, sitting_length
-        readings = study.settings.readings
-        self._readings = readings.as_stored()
-        self.scorer = Scorer(readings)
+        self._study, self._settings, self._sitting_length = study, study.settings, sitting_length
+        self._method, self._scale = method_for(study), study.settings.scales_asked[0]
+        self._readings = study.settings.readings.as_stored()
+        self.scorer = scorer_for(self._readings, study.settings.language)
 
-    def vote(self, trial: Trial, clip: Clip, answer: Answer, progress: Progress, now: datetime) -> tuple[Vote, Score]:
-        study, settings = self._study, self._study.settings
-        score = self.scorer.score(clip.text, answer.heard, clip.variants)
+    def record(
+        self, trial: Trial, clips: Sequence[Clip], answer: Answer, progress: Progress, now: datetime
+    ) -> tuple[Vote | Judgement, Score | None]:
+        """The record of an answer to these clips, which are in the page's order, and the score of its dictation."""
+        study, settings = self._study, self._settings
+        spoken = clips[0]
+        heard = without_controls(answer.heard or "") if settings.dictates else None
+        score = None if heard is None else self.scorer.score(spoken.text, heard, spoken.variants)
         sitting, position = progress.next_place(self._sitting_length)
-        scales: dict[str, int] = dict(zip(settings.scales, answer.scores, strict=False))
-        rule = settings.attention if clip.kind == "attention" else None
-        vote = Vote(
-            vote_id=trial.id,
-            study=study.id,
-            listener=trial.listener,
-            time=now,
-            system=clip.system,
-            sentence=clip.sentence,
-            clip_sha256=clip.sha256,
-            reference=clip.text,
-            variants=clip.variants,
-            category=clip.category,
-            tags=clip.tags,
-            entities=clip.entities,
-            heard=answer.heard,
-            score=answer.scores[0],
-            score_naturalness=scales.get("naturalness"),
-            score_clarity=scales.get("clarity"),
-            cer=score.cer,
-            errors=score.errors,
-            length=score.length,
-            cer_raw=score.cer_raw,
-            raw_errors=score.raw_errors,
-            raw_length=score.raw_length,
-            scorer=self.scorer.signature,
-            readings=self._readings,
-            kind=clip.kind,
-            attention_passed=score.cer <= rule.max_cer if rule else None,
-            allowed_failures=rule.allowed_failures if rule else None,
-            first_hearing=clip.text not in progress.history.texts,
-            digits_typed=any(character.isdigit() for character in answer.heard),
-            held_out=clip.held_out,
-            restricted=settings.restricted,
-            unblinded=progress.unblinded,
-            anchor=study.systems[clip.system].anchor,
-            reveal=settings.reveal,
-            plays=answer.plays,
-            seconds=round(answer.seconds, 1),
-            clip_seconds=round(clip.seconds, 2),
-            sitting=sitting,
-            position=0 if clip.kind == "practice" else position,
-            manifest_sha256=study.manifest_sha256,
-        )
-        return vote, score
+        fields: dict[str, Any] = {
+            "vote_id": trial.id,
+            "study": study.id,
+            "listener": trial.listener,
+            "time": now,
+            "sentence": spoken.sentence,
+            "reference": spoken.text,
+            "variants": spoken.variants,
+            "category": spoken.category,
+            "tags": spoken.tags,
+            "entities": spoken.entities,
+            "kind": spoken.kind,
+            "first_hearing": spoken.text not in progress.history.texts,
+            "held_out": spoken.held_out,
+            "restricted": settings.restricted,
+            "unblinded": progress.unblinded,
+            "seconds": round(answer.seconds, 1),
+            "sitting": sitting,
+            "position": 0 if spoken.kind == "practice" else position,
+            "manifest_sha256": study.manifest_sha256,
+            "heard": heard,
+            "reveal": settings.revealed,
+        }
+        if spoken.kind == "attention" and (rule := settings.attention):
+            passed = self._method.passes(clips, answer.scores)
+            fields["attention_passed"] = bool(score and score.cer <= rule.max_cer) if passed is None else passed
+            fields["allowed_failures"] = rule.allowed_failures
+        if score:
+            fields |= {name: getattr(score, name) for name in ("errors", "length", "raw_errors", "raw_length")}
+            fields |= {"scorer": self.scorer.signature, "readings": self._readings}
+        if score and settings.writes_votes:
+            return self._vote(fields, spoken, answer, score), score
+        return self._judgement(fields, clips, answer), score
 
-    def skip(self, trial: Trial, clip: Clip, plays: int, now: datetime) -> Skip:
+    def vote(self, trial: Trial, clip: Clip, answer: Answer, progress: Progress, now: datetime) -> Any:
+        return self.record(trial, [clip], answer, progress, now)
+
+    def skip(self, trial: Trial, item: Item, plays: int, now: datetime) -> Skip:
         return Skip(
             skip_id=trial.id,
             study=self._study.id,
             listener=trial.listener,
             time=now,
-            system=clip.system,
-            sentence=clip.sentence,
-            clip_sha256=clip.sha256,
-            kind=clip.kind,
+            system=item.system,
+            sentence=item.sentence,
+            clip_sha256=item.sha256,
+            kind=item.kind,
             plays=plays,
         )
+
+    def _vote(self, fields: dict[str, Any], clip: Clip, answer: Answer, score: Score) -> Vote:
+        scales: dict[str, int] = dict(zip(self._settings.scales, answer.scores, strict=False))
+        return Vote(
+            **fields,
+            system=clip.system,
+            clip_sha256=clip.sha256,
+            score=answer.scores[0],
+            score_naturalness=scales.get("naturalness"),
+            score_clarity=scales.get("clarity"),
+            cer=score.cer,
+            cer_raw=score.cer_raw,
+            digits_typed=has_digits(fields["heard"]),
+            anchor=self._is_anchor(clip),
+            plays=answer.plays_of(0),
+            clip_seconds=round(clip.seconds, 2),
+        )
+
+    def _judgement(self, fields: dict[str, Any], clips: Sequence[Clip], answer: Answer) -> Judgement:
+        settings, scale = self._settings, self._scale
+        overall, scores = self._method.place_scores(answer.scores)
+        played = tuple(
+            Played(
+                system=clip.system,
+                clip_sha256=clip.sha256,
+                seconds=round(clip.seconds, 2),
+                plays=answer.plays_of(place),
+                score=scores[place],
+                anchor=self._is_anchor(clip),
+            )
+            for place, clip in enumerate(clips)
+        )
+        return Judgement(
+            **fields,
+            test=settings.test,
+            scale_low=int(scale.low),
+            scale_high=int(scale.high),
+            question=scale.question.ko if scale.question else "",
+            language=settings.language,
+            clips=played,
+            score=overall,
+        )
+
+    def _is_anchor(self, clip: Clip) -> bool:
+        return clip.system in self._study.systems and self._study.systems[clip.system].anchor

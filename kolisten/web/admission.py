@@ -5,11 +5,12 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from urllib.parse import parse_qsl
 from weakref import WeakValueDictionary
 
 from evaluation.listening.dealer import Dealer
-from evaluation.listening.keyring import Keyring, browser_pseudonym
+from evaluation.listening.invitations import read_invitation
+from evaluation.listening.keyring import ForgeryError, Keyring, browser_pseudonym
+from evaluation.listening.links import INVITATION, is_placeholder, parameter_in
 from kolisten.web.protocol import RefusalError, Visit
 from kolisten.web.store import Store
 
@@ -36,20 +37,23 @@ class Admission:
             yield listener
 
     def refuse_withdrawn(self, listener: str) -> None:
-        if listener in self._dealer.withdrawn:
+        if listener in self._dealer.tally.withdrawn:
             raise RefusalError(403, "withdrawn", f"The answers of {listener} were withdrawn; no more are stored.")
 
     def _pseudonym(self, visit: Visit) -> str:
-        crowd = self._dealer.study.settings.crowd
-        if crowd is None:
+        study = self._dealer.study
+        if study.settings.invited:
+            try:
+                return read_invitation(self._keyring, study.id, parameter_in(visit.link, INVITATION))
+            except ForgeryError:
+                raise RefusalError(403, "not_invited", "This study needs the whole link of an invitation.") from None
+        if (crowd := study.settings.crowd) is None:
             return browser_pseudonym(visit.key)
-        query = {name.casefold(): value.strip() for name, value in parse_qsl(visit.link.removeprefix("?"))}
-        participant = query.get(crowd.parameter.casefold(), "")
-        # A placeholder that the platform did not fill in would make everyone the same person.
-        if not participant or "{" in participant:
+        participant = parameter_in(visit.link, crowd.parameter)
+        if is_placeholder(participant, crowd.parameter):
             raise RefusalError(400, "no_participant", f"The link has no participant id in {crowd.parameter}.")
         pseudonyms = self._keyring.participant_pseudonyms(participant)
-        return next(filter(self._dealer.knows, pseudonyms), pseudonyms[0])
+        return next(filter(self._dealer.tally.knows, pseudonyms), pseudonyms[0])
 
     def _count_request(self, listener: str) -> None:
         if (minute := int(time.monotonic() // 60)) != self._minute:

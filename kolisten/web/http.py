@@ -1,20 +1,24 @@
 """JSON in and out, and the limit on a request's size."""
 
 from collections.abc import Awaitable, Callable
+from itertools import islice
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from kolisten.web.protocol import Message, RefusalError, Reply
+from evaluation.problems import explain
+from kolisten.web.protocol import Message, RefusalError
 
 # Under /gradio_api/, because a Space's front end answers other paths itself.
 PREFIX = "/gradio_api/kolisten"
 MOST_REQUEST_BYTES = 256 * 1024
+_MOST_PROBLEMS = 5
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 Endpoint = Callable[[Request], Awaitable[Response]]
@@ -38,15 +42,18 @@ async def read_message(request: Request, kind: type[AnyMessage]) -> AnyMessage:
     try:
         return kind.model_validate_json(await request.body())
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc'])) or 'request'}: {each['msg']}." for each in error.errors()[:5])
+        problems = islice(explain(error, "The request"), _MOST_PROBLEMS)
         raise RefusalError(400, "invalid", " ".join(problems)) from None
     except ClientDisconnect:
         raise RefusalError(400, "invalid", "The request was cut off.") from None
 
 
-def call(path: str, kind: type[AnyMessage], handler: Callable[[AnyMessage], Awaitable[Reply]]) -> Route:
+def call(path: str, kind: type[AnyMessage], handler: Callable[[AnyMessage], Awaitable[object]]) -> Route:
+    """A POST route. The handler's reply is a record, such as those of `replies`."""
+
     async def endpoint(request: Request) -> Response:
-        return JSONResponse(await handler(await read_message(request, kind)))
+        reply = await handler(await read_message(request, kind))
+        return Response(to_json(reply, inf_nan_mode="null"), media_type="application/json")
 
     return route(path, endpoint, "POST")
 

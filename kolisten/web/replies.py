@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from evaluation.listening.dealer import Stage
+from evaluation.listening.dealer import Shortfall, Stage
 from evaluation.study.listening_tests import TestName, TrialKind
 from evaluation.study.scales import Scale
 from evaluation.study.settings import Question
@@ -51,8 +51,6 @@ class StudyDescription:
     scales_asked: Sequence[Scale]
     form_version: str
     language: str
-    language_name: Wording
-    typing_hint: Wording
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +118,7 @@ class SystemSummary:
 class Summary:
     votes: int
     complete: bool
-    shortfall: Literal["", "stopped", "skipped", "checks"]  # why the sitting is not complete
+    shortfall: Shortfall  # why the sitting is not complete
     safe: bool
     systems: Sequence[SystemSummary]
     can_go_on: bool

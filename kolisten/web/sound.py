@@ -1,7 +1,9 @@
 """Audio as the browser gets it."""
 
+import hashlib
 import io
-from functools import lru_cache
+import os
+from collections import OrderedDict
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,50 @@ from numpy.typing import NDArray
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
+from evaluation.study.model import Clip
+
+MOST_CACHED_BYTES = 128 * 2**20
 _BEEP_RATE = 16_000
+# FLAC (RFC 9639): the marker and the stream's description, then blocks with a header of a type and a 24-bit length.
+_FLAC_HEAD, _APPLICATION_BLOCK, _LONGEST_BLOCK = 42, b"\x02", 2**24 - 1
+_LEAST_FILLER = 32
+
+
+class ChangedClipError(Exception):
+    """The clip's file is no longer the one whose hash its votes would record."""
+
+    def __init__(self, clip: Clip) -> None:
+        super().__init__(clip.path)
+        self.clip = clip
+
+
+class Encodings:
+    """Clips encoded afresh, because in a study made by hand a file's tags or format could name its system."""
+
+    def __init__(self) -> None:
+        self._cached: OrderedDict[str, bytes] = OrderedDict()  # by the file's hash; the latest used comes last
+        self._size = 0
+
+    async def of(self, clip: Clip) -> bytes:
+        if clip.sha256 not in self._cached:
+            encoded = await run_in_threadpool(_encode, clip)
+            self._size += len(encoded) - len(self._cached.get(clip.sha256, b""))
+            self._cached[clip.sha256] = encoded
+        self._cached.move_to_end(clip.sha256)
+        content = self._cached[clip.sha256]
+        while self._size > MOST_CACHED_BYTES:
+            self._size -= len(self._cached.popitem(last=False)[1])
+        return content
+
+
+def _encode(clip: Clip) -> bytes:
+    try:
+        stored = clip.path.read_bytes()
+    except FileNotFoundError:
+        raise ChangedClipError(clip) from None
+    if hashlib.sha256(stored).hexdigest() != clip.sha256:
+        raise ChangedClipError(clip)
+    return _flac(*soundfile.read(io.BytesIO(stored)))
 
 
 def _flac(samples: NDArray[np.float64], rate: int) -> bytes:
@@ -19,23 +64,31 @@ def _flac(samples: NDArray[np.float64], rate: int) -> bytes:
     return buffer.getvalue()
 
 
-@lru_cache(maxsize=512)
-def _anonymous(path: Path) -> bytes:
-    """Encoded afresh: in a study made by hand, a file's tags or format could name its system."""
-    return _flac(*soundfile.read(path))
+def padded(flac: bytes, longest: int) -> bytes:
+    """The same sound in a file whose size depends only on `longest`, the size of the trial's largest file.
+
+    The filler is random, so that no two replies are equal and a proxy's compression does not bring the sizes back.
+    """
+    count = longest // (_LONGEST_BLOCK - _LEAST_FILLER) + 1
+    share, rest = divmod(longest - len(flac), count)
+    sizes = (_LEAST_FILLER + share + (number < rest) for number in range(count))
+    blocks = b"".join(_APPLICATION_BLOCK + size.to_bytes(3) + os.urandom(size) for size in sizes)
+    # libsndfile always writes a comment block after the head, so none of these is the last block.
+    return flac[:_FLAC_HEAD] + blocks + flac[_FLAC_HEAD:]
 
 
-def _response(content: bytes) -> Response:
+def audio_response(content: bytes) -> Response:
     # No ETag or date: either would be the same for every trial of a clip.
     return Response(content, media_type="audio/flac", headers={"cache-control": "private, max-age=3600"})
 
 
-async def clip_response(path: Path) -> Response:
-    return _response(await run_in_threadpool(_anonymous, path))
-
-
-def beeps_response(count: int) -> Response:
+def beeps(count: int) -> bytes:
     """For the sound check, in which the listener counts them."""
     length = _BEEP_RATE // 4
     beep = 0.15 * np.hanning(length) * np.sin(2 * np.pi * 660 * np.arange(length) / _BEEP_RATE)
-    return _response(_flac(np.tile(np.pad(beep, length // 2), count), _BEEP_RATE))
+    return _flac(np.tile(np.pad(beep, length // 2), count), _BEEP_RATE)
+
+
+async def clip_response(path: Path) -> Response:
+    """For the organiser's page."""
+    return audio_response(await run_in_threadpool(lambda: _flac(*soundfile.read(path))))

@@ -38,17 +38,17 @@ class Room:
         return record
 
     def dealt(self, listener, **options):
-        return [self.dealer.clips[trial.clip_key] for trial in self.dealer.deal(listener, **options)[1]]
+        return [self.dealer.stock.clips_of(trial)[0] for trial in self.dealer.deal(listener, **options)[1]]
 
     def vote(self, listener, heard=None, more=False):
         trial = self.dealer.deal(listener, more=more)[1][0]
-        clip = self.dealer.clips[trial.clip_key]
+        clip = self.dealer.stock.clips_of(trial)[0]
         answer = Answer(clip.text if heard is None else heard, (7, 3)[: len(self.study.settings.scales) or 1], 1, 5)
-        vote, _ = self.ballot.vote(trial, clip, answer, self.dealer.progress(listener), datetime.now(UTC))
+        vote, _ = self.ballot.vote(trial, clip, answer, self.dealer.tally.progress(listener), datetime.now(UTC))
         self.store(vote)
         self.dealer.deal(listener)
         return vote
 
     def skip(self, listener, plays=0):
         trial = self.dealer.deal(listener)[1][0]
-        return self.store(self.ballot.skip(trial, self.dealer.clips[trial.clip_key], plays, datetime.now(UTC)))
+        return self.store(self.ballot.skip(trial, self.dealer.stock.items[trial.clip_key], plays, datetime.now(UTC)))

@@ -59,7 +59,7 @@ def test_abandoned_trials_take_bounded_room(monkeypatch):
     for number in range(500):
         room.dealer.deal(f"visitor-{number}")
     assert len(room.dealer._hands) == 50
-    assert not room.dealer.knows("visitor-499")
+    assert not room.dealer.tally.knows("visitor-499")
     assert room.dealer.deal("first", first)[1] == first
 
 
