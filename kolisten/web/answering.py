@@ -59,7 +59,7 @@ class Answering:
                 raise RefusalError(400, "invalid", "place: that trial has no such clip.")
             if not self._plays.start(trial, message.place, message.id, message.before):
                 raise RefusalError(409, "plays_spent", f"The study's limit on a clip's plays is {self._plays.limit}.")
-            return PlayCounted(self._plays.of(trial, message.place))
+            return PlayCounted(self._plays.of(trial, message.place), self._store.status())
 
     async def vote(self, message: CastVote) -> Voted:
         if not self._settings.writes_votes:

@@ -104,6 +104,7 @@ class Voted(Stored):
 @dataclass(frozen=True, slots=True)
 class PlayCounted:
     plays: int
+    storage: StorageStatus
 
 
 @dataclass(frozen=True, slots=True)
