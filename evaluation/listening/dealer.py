@@ -48,9 +48,7 @@ class Dealer:
     @property
     def closed(self) -> bool:
         """Whether no new sitting may begin."""
-        ruling = self.tally.ruling
-        size = ruling.size_in_force(self._settings.listeners) or math.inf
-        return ruling.closed or self.tally.listeners >= size or self.stock.all_retired or self.stock.at_target
+        return self.tally.closed_by_plan or self.stock.at_target
 
     def apply(self, record: Record) -> None:
         """Takes note of a stored record."""

@@ -1,7 +1,7 @@
 """What a listener's link says about who they are."""
 
 import re
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 from evaluation.files.text import loose
 
@@ -17,6 +17,12 @@ def parameter_in(link: str, name: str) -> str:
     """A parameter's value in a link or its query string, whatever the case of its name. Empty if it is not there."""
     pairs = parse_qsl(link.replace("?", "&"))
     return {key.casefold(): value.strip() for key, value in pairs}.get(name.casefold(), "")
+
+
+def with_invitation(address: str, code: str) -> str:
+    parts = urlsplit(address)
+    query = "&".join(filter(None, [parts.query, f"{INVITATION}={code}"]))
+    return parts._replace(path=parts.path or "/", query=query).geturl()
 
 
 def is_placeholder(participant: str, parameter: str) -> bool:

@@ -5,9 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from evaluation.files.lists import read_list
 from evaluation.files.tables import read_table
+from evaluation.listening.invitations import invitee
+from evaluation.listening.keyring import Keyring
+from evaluation.listening.links import INVITATION, parameter_in
 from evaluation.listening.progress import Progress
 from evaluation.listening.records import ListenerRecord, Record, Withdrawal
 from evaluation.problems import InputError
@@ -21,6 +25,13 @@ class Standing:
     study: str
     status: str
     votes: int
+    completed: bool = False  # also true of someone who completed the sitting and was excluded
+
+
+class Match(NamedTuple):
+    participant: str
+    listener: str
+    standing: Standing
 
 
 def read_participants(path: Path) -> list[str]:
@@ -33,14 +44,21 @@ def read_participants(path: Path) -> list[str]:
     return list(dict.fromkeys(filter(None, lines)))
 
 
+def pseudonyms_of(participant: str, keyring: Keyring) -> list[str]:
+    """The pseudonyms that a platform's id or an invitation link may be stored under, the likeliest first."""
+    invited = invitee(parameter_in(participant, INVITATION))
+    return [invited] if invited else keyring.participant_pseudonyms(participant)
+
+
 class Standings:
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record], study: str = "") -> None:
+        """With a `study`, the records of other studies are passed over."""
         self._withdrawn: set[str] = set()
         self._progress: dict[str, dict[str, Progress]] = defaultdict(lambda: defaultdict(Progress))
         for record in records:
             if isinstance(record, Withdrawal):
                 self._withdrawn.add(record.listener)
-            elif isinstance(record, ListenerRecord):
+            elif isinstance(record, ListenerRecord) and study in ("", record.study):
                 self._progress[record.listener][record.study].add(record)
 
     def of(self, listener: str) -> Iterator[Standing]:
@@ -50,4 +68,9 @@ class Standings:
         for study, progress in self._progress.get(listener, {}).items():
             complete = progress.completion is not None and progress.completion.complete and not progress.dodged_checks
             status = "excluded" if progress.excluded else "complete" if complete else "incomplete"
-            yield Standing(study, status, progress.votes)
+            yield Standing(study, status, progress.votes, complete)
+
+    def match(self, participant: str, keyring: Keyring) -> list[Match]:
+        pseudonyms = pseudonyms_of(participant, keyring)
+        found = [Match(participant, listener, standing) for listener in pseudonyms for standing in self.of(listener)]
+        return found or [Match(participant, pseudonyms[0], Standing("", "not seen", 0))]

@@ -36,6 +36,12 @@ class Tally:
         """How many count towards the study's declared size."""
         return len(self._counted)
 
+    @property
+    def closed_by_plan(self) -> bool:
+        """Whether a decision or the declared size has closed the study. `kolisten reopen` undoes both."""
+        size = self.ruling.size_in_force(self._study.settings.listeners)
+        return self.ruling.closed or self._stock.all_retired or (size is not None and self.listeners >= size)
+
     def knows(self, listener: str) -> bool:
         return listener in self._accounts or listener in self.withdrawn
 

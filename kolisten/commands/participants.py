@@ -2,25 +2,37 @@ import csv
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from evaluation.files.spreadsheet import protect
+from evaluation.files.text import some_of
 from evaluation.problems import InputError
 from kolisten.environment import Environment
 
+if TYPE_CHECKING:
+    from evaluation.listening.participants import Match
+
 
 def participants(
-    ids: Annotated[Path | None, typer.Argument(help="The platform's export, or a file of one id a line.")] = None,
+    ids: Annotated[
+        Path | None, typer.Argument(help="The platform's export, or a file of ids or invitation links.")
+    ] = None,
     receipt: Annotated[str, typer.Option(help="A receipt that a participant got in place of a code.")] = "",
+    approve: Annotated[
+        bool, typer.Option("--approve", help="Print only the ids of those who completed a sitting, for bulk approval.")
+    ] = False,
+    study_id: Annotated[str, typer.Option(help="Look at this study only.")] = "",
 ) -> None:
     """Match a platform's participant ids to completed sittings, or check a participant's receipt."""
     environment = Environment.read()
+    if approve and (receipt or not ids):
+        raise InputError("--approve takes a list of participant ids, and no --receipt.")
     if not ids and not receipt:
         raise InputError("Give a list of participant ids, or --receipt.")
     sound = [_check_receipt(environment, receipt)] if receipt else []
-    sound += [_match(environment, ids)] if ids else []
+    sound += [_match(environment, ids, study_id, approve=approve)] if ids else []
     raise typer.Exit(0 if all(sound) else 1)
 
 
@@ -38,24 +50,38 @@ def _check_receipt(environment: Environment, receipt: str) -> bool:
     return True
 
 
-def _match(environment: Environment, path: Path) -> bool:
-    from evaluation.listening.participants import Standing, Standings, read_participants
+def _match(environment: Environment, path: Path, study: str, *, approve: bool) -> bool:
+    from evaluation.listening.participants import Standings, read_participants
     from kolisten.collected import merged
     from kolisten.secret import open_keyring
 
     ids, keyring = read_participants(path), open_keyring(environment)
     with merged(environment) as database:
-        standings = Standings(record for _, record in database.after(0))
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["participant", "listener", "study", "status", "votes"])
-    statuses: Counter[str] = Counter()
-    for participant in ids:
-        pseudonyms = keyring.participant_pseudonyms(participant)
-        found = [(listener, standing) for listener in pseudonyms for standing in standings.of(listener)]
-        for listener, standing in found or [(pseudonyms[0], Standing("", "not seen", 0))]:
-            writer.writerow([protect(participant), listener, protect(standing.study), standing.status, standing.votes])
-            statuses[standing.status] += 1
+        standings = Standings((record for _, record in database.after(0)), study)
+    matches = [match for participant in ids for match in standings.match(participant, keyring)]
+    sound = _print_approved(matches) if approve else _print_table(matches)
+    statuses = Counter(match.standing.status for match in matches)
     print(", ".join(f"{count} {status}" for status, count in statuses.most_common()), file=sys.stderr)
     if set(statuses) == {"not seen"}:
-        print("If they did take part, EVAL_SECRET or HF_TOKEN differs from the app's.", file=sys.stderr)
-    return set(statuses) == {"complete"}
+        wrong = "--study-id is wrong, or " if study else ""
+        print(f"If they did take part, {wrong}EVAL_SECRET or HF_TOKEN differs from the app's.", file=sys.stderr)
+    return sound
+
+
+def _print_table(matches: "list[Match]") -> bool:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["participant", "listener", "study", "status", "votes"])
+    for participant, listener, standing in matches:
+        writer.writerow([protect(participant), listener, protect(standing.study), standing.status, standing.votes])
+    return all(match.standing.status == "complete" for match in matches)
+
+
+def _print_approved(matches: "list[Match]") -> bool:
+    """Excluded listeners are listed too: their votes are left out, but they did the work."""
+    if len(studies := sorted({match.standing.study for match in matches} - {""})) > 1:
+        raise InputError(f"These participants came to several studies: {some_of(studies)}. Name one with --study-id.")
+    approved = dict.fromkeys(match.participant for match in matches if match.standing.completed)
+    for participant in approved:
+        print(participant)
+    print(f"Listed for approval: {len(approved):,}. Run this without --approve to see the others.", file=sys.stderr)
+    return bool(approved)

@@ -1,0 +1,37 @@
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from evaluation.problems import InputError
+from kolisten.environment import Environment
+
+MOST_INVITATIONS = 100_000
+_LOCAL_ADDRESS = "http://127.0.0.1:7860/"
+
+
+def invite(
+    study: Annotated[str, typer.Argument(help="The study's folder.")],
+    count: Annotated[int, typer.Option(min=1, max=MOST_INVITATIONS, help="How many links to make.")] = 1,
+    url: Annotated[str, typer.Option(help="The address at which listeners reach the study.")] = _LOCAL_ADDRESS,
+) -> None:
+    """Print new invitation links, one for each person. Links that were made earlier stay valid."""
+    from evaluation.listening.invitations import new_invitation
+    from evaluation.listening.links import with_invitation
+    from kolisten.secret import open_keyring, settle_secret
+
+    environment = Environment.read()
+    if not re.fullmatch(r"https?://[^\s/?#]+\S*", url.strip()):
+        raise InputError(f'--url: "{url}" is not a web address. Give it whole, starting with https://')
+    opened = environment.open_study(study)
+    if not opened.settings.invited:
+        raise InputError(f"{study}: anyone can vote in this study. Run `kolisten configure {study} --invited` first.")
+    settle_secret(environment)
+    keyring = open_keyring(environment)
+    for _ in range(count):
+        print(with_invitation(url.strip(), new_invitation(keyring, opened.id)))
+    source = "EVAL_SECRET" if environment.secret else "HF_TOKEN" if environment.token else "data folder"
+    print(f"The links work where the app runs with the same {source} as this command.", file=sys.stderr)
+    if url == _LOCAL_ADDRESS:
+        print("They lead to this computer. For other people, give the study's address with --url.", file=sys.stderr)
