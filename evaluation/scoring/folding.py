@@ -20,7 +20,7 @@ _LOOK_ALIKES = {
     "ς": "σ",
 }
 # Full-width, squared (㎖), circled and similar forms. Full NFKC would also turn 10² into 102 and ㅋ into a bare onset.
-_COMPATIBLE = ("<wide>", "<square>", "<font>", "<small>")
+_COMPATIBLE = ("<wide>", "<narrow>", "<square>", "<font>", "<small>")
 _COMPATIBLE_SIGNS = "℃℉µ"
 _STANDING_APART = ("<fraction>", "<circle>")  # 1½ is not 11/2
 

@@ -69,7 +69,7 @@ class Scorer(metaclass=_MadeByFactory):
         """The ways in which a short name may appear among an alignment's characters."""
         return [self._read_reference(name).lattice.first]
 
-    def ambiguous_numbers(self, text: str, variants: Iterable[str] = ()) -> list[Ambiguity]:
+    def ambiguous_numbers(self, text: str) -> list[Ambiguity]:
         """The numbers in a reference for which two different readings are both accepted."""
         return []
 

@@ -1,5 +1,6 @@
 """Any language without a module of its own. Its texts are compared as they are written."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -7,7 +8,7 @@ from evaluation.scoring.folding import fold
 from evaluation.scoring.language import Language, Phrase
 from evaluation.scoring.lattice import Lattice
 from evaluation.scoring.scorer import Scorer
-from evaluation.scoring.utterance import Utterance
+from evaluation.scoring.utterance import Piece, Utterance
 
 # Raise it whenever a rule changes any score.
 RULES_VERSION = 1
@@ -16,6 +17,8 @@ RULES_VERSION = 1
 _UNSPACED_SCRIPTS = {"Hans", "Hant", "Hani", "Jpan", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Lana", "Talu", "Yiii"}
 _WHISPER_CODES = {"cmn": "zh", "fil": "tl", "jv": "jw", "nb": "no"}
 _ESPEAK_VOICES = {"zh": "cmn", "no": "nb"}
+# Not punctuation, or 3.5 would equal 35. Before exactly three digits it is taken to group thousands.
+_DECIMAL_POINT = re.compile(r"(?<=\d)[.,](?=\d)(?!\d{3}(?!\d))")
 
 
 class WrittenUtterance(Utterance):
@@ -31,7 +34,9 @@ class WrittenScorer(Scorer):
 
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
         folded = fold(text)
-        return WrittenUtterance(text, folded, [], Lattice([(_counted(folded),)]))
+        points = [Piece(*found.span(), (".",)) for found in _DECIMAL_POINT.finditer(folded)]
+        slots = [slot for part in _DECIMAL_POINT.split(folded) for slot in ((".",), (_counted(part),))]
+        return WrittenUtterance(text, folded, points, Lattice(slots[1:]))
 
 
 def _counted(folded: str) -> str:
@@ -42,8 +47,8 @@ def _counted(folded: str) -> str:
 def _counted_character(character: str) -> str:
     """Keeps marks, which are the vowels of Hindi and Thai, and the signs that are read aloud, such as € and %."""
     kind = unicodedata.category(character)
-    is_said = kind[0] in "LMN" or kind in ("Sc", "Sm") or character in "%‰&°"
-    return character.lower()[0] if is_said and character not in "~|" else ""
+    is_said = kind[0] in "LMN" or kind == "Sc" or character in "%‰&°+=×÷±"
+    return character.lower()[0] if is_said else ""
 
 
 def written_language(code: str, name: Phrase, script: str, three_letter_code: str) -> Language:

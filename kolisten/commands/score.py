@@ -49,7 +49,7 @@ def score(
     print(f"S substituted: {result.substitutions}. D deleted: {result.deletions}. I inserted: {result.insertions}.")
     if result.matched != reference:
         print(f"Aligned with variant {variants.index(result.matched) + 1}.")
-    for number in scorer.ambiguous_numbers(reference, variants):
+    for number in scorer.ambiguous_numbers(result.matched):
         print(number.warning)
     print(f"Scorer: {scorer.signature}")
 

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from evaluation.scoring.korean.numerals import native, sino
+
 DATA = Path(__file__).parent / "data"
 
 
@@ -29,3 +31,20 @@ def read_pairs(path=DATA / "pairs.txt"):
             reference, sign, heard = re.split(" ([=≠]) ", line)
             pairs.append(Pair(kind, reference, heard, sign == "="))
     return pairs
+
+
+def read_kss(path):
+    """The written and spoken form of each line of a KSS transcript."""
+    lines = (line.split("|") for line in path.read_text(encoding="utf-8").splitlines())
+    return [Pair(name, written, spoken, True) for name, written, spoken, *_ in lines]
+
+
+def with_numerals_swapped(pairs):
+    """A wrong reading for each number below 100: 세 for 삼, or 삼 for 세, and the rest as it was spoken."""
+    for pair in pairs:
+        position = 0
+        for number in re.finditer(r"(?<![\d.,])([1-9]\d?) ?([가-힣])", pair.reference):
+            forms = sino(int(number[1]))[0], native(int(number[1]))[0]
+            if found := re.compile(f"({'|'.join(forms)}) ?{number[2]}").search(pair.heard, position):
+                other, position = forms[found[1] == forms[0]], found.end()
+                yield pair._replace(heard=pair.heard[: found.start()] + other + pair.heard[found.end(1) :], same=False)

@@ -30,7 +30,7 @@ def test_rates_and_alignment(run):
         "heard 사 십 분 기 다 리 세 *",
         "S D",
         "S substituted: 1. D deleted: 1. I inserted: 0.",
-        "Scorer: ko-spoken:1|tables:default",
+        "Scorer: ko-spoken:2|tables:default",
     ]
 
 
@@ -42,7 +42,8 @@ def test_a_long_alignment_wraps_to_the_terminal(run, monkeypatch):
 
 @pytest.mark.parametrize(("arguments", "line"), [
     (["엑스선", "엑스레이", "--variant", "방사선", "--variant", "X-ray"], "Aligned with variant 2."),
-    (["3번", "세 번"], "3번 may be 삼 번 or 세 번, and both are accepted. Write it in Hangul to accept only one."),
+    (["1/2", "반"], "1/2 can be read two ways (이분의 일 or 일월 이 일), and both are accepted. "
+                    "To accept only one, write the number in Hangul."),
     (["--", "-5℃", "영하 오 도"], "cer 0.0000 0/4 what the texts say"),
     (["네", ""], "cer 1.0000 1/1 what the texts say"),
 ])  # fmt: skip

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.scoring.leaderboard import Distance, canonical, legacy, normalise
-from evaluation.scoring.scorer import score
+from kolisten import score
 from tests.helpers import outside_data
 from tests.scoring.texts import seeded, texts
 

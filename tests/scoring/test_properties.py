@@ -6,7 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evaluation.scoring.scorer import default_scorer, score
+from evaluation.scoring.languages import scorer_for
+from kolisten import score
 from tests.scoring.texts import any_texts, seeded, texts
 
 SINO = dict(enumerate("일이삼사오육칠팔구", 1))
@@ -73,7 +74,7 @@ def test_any_two_strings_give_a_whole_result(reference, heard):
 @example("약 10₩inch")
 def test_a_text_equals_its_other_encodings_and_its_own_spoken_form(text):
     full_width = re.sub("[!-~]", lambda found: chr(ord(found[0]) + 0xFEE0), text)
-    spoken = default_scorer().spoken(text)
+    spoken = scorer_for().spoken(text)
     assert not re.search("[0-9%₩]", spoken)
     for heard in (unicodedata.normalize("NFD", text), full_width, "\u200b".join(text), "\u3164".join(text), spoken):
         assert score(text, heard).errors == 0

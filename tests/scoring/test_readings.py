@@ -5,7 +5,8 @@ from itertools import groupby
 
 import pytest
 
-from evaluation.scoring.scorer import Scorer, score
+from evaluation.scoring.languages import scorer_for
+from kolisten import score
 from tests.helpers import ROOT, outside_data
 from tests.scoring.pairs import DATA, Pair, read_jsonl, read_pairs
 
@@ -67,7 +68,7 @@ def test_rates(reference, heard, cer):
     ("Take 2 pills", "Take 2 pills"),
 ])  # fmt: skip
 def test_first_spoken_form(text, spoken):
-    assert Scorer().spoken(text) == spoken
+    assert scorer_for().spoken(text) == spoken
 
 
 @pytest.mark.parametrize(("text", "doubts"), [
@@ -80,7 +81,7 @@ def test_first_spoken_form(text, spoken):
     ("삼 번이요", []),
 ])  # fmt: skip
 def test_numbers_that_context_does_not_settle_are_reported(text, doubts):
-    assert [doubt[:2] for doubt in Scorer().ambiguous_numbers(text)] == doubts
+    assert [doubt[:2] for doubt in scorer_for().ambiguous_numbers(text)] == doubts
 
 
 def test_an_unsettled_reference_and_any_answer_in_digits_take_either_meaning():

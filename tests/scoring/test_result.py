@@ -1,7 +1,8 @@
 import pytest
 
 from evaluation.scoring.alignment import Step
-from evaluation.scoring.scorer import is_numeric, score
+from evaluation.scoring.scorer import is_numeric
+from kolisten import score
 
 
 def test_one_wrong_particle():

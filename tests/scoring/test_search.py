@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from evaluation.scoring.grid import Graph
 from evaluation.scoring.lattice import Lattice, closest, distance
-from evaluation.scoring.scorer import score
+from kolisten import score
 from tests.scoring.texts import seeded
 
 choices = st.lists(st.text("가나다", max_size=4), min_size=1, max_size=3, unique=True).map(tuple)

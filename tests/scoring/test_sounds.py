@@ -1,7 +1,7 @@
 import pytest
 
 from evaluation.scoring.korean.sounds import pronounce
-from evaluation.scoring.scorer import score
+from kolisten import score
 
 RULES = {
     "liaison": "음악=으막 옷이=오시 읽어=일거 값이=갑씨 앉아=안자 강아지=강아지",

@@ -4,8 +4,12 @@ import pytest
 from pydantic import ValidationError
 
 from evaluation.scoring.korean.scorer import RULES_VERSION
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.marks import Readings
-from evaluation.scoring.scorer import Scorer
+
+
+def scorer_with(**tables):
+    return scorer_for(Readings(**tables).as_stored())
 
 
 @pytest.mark.parametrize(("tables", "reference", "heard"), [
@@ -15,25 +19,26 @@ from evaluation.scoring.scorer import Scorer
     ({"units": {"tbsp": "큰술"}}, "2 tbsp", "두 큰술"),  # takes its spelling's numbers
     ({"units": {"‰": "퍼밀"}}, "염분 35‰", "염분 삼십오 퍼밀"),
     ({"letters": {"ＥＣＭＯ": "에크모"}}, "ecmo 치료", "에크모 치료"),
-    ({"letters": {"ω": "오메가"}}, "Ω 지방산", "오메가 지방산"),
+    ({"letters": {"д": "데"}}, "Д 구역", "데 구역"),
+    ({"units": {"mw": "엠더블유"}}, "5mW", "오 엠더블유"),  # replaces the entries for mW and MW too
 ])  # fmt: skip
 def test_an_entry_adds_a_reading_on_either_side(tables, reference, heard):
-    scorer = Scorer(Readings(**tables))
+    scorer = scorer_with(**tables)
     assert scorer.score(reference, heard).cer == scorer.score(heard, reference).cer == 0
-    assert Scorer().score(reference, heard).cer > 0
+    assert scorer_for().score(reference, heard).cer > 0
 
 
 def test_an_entry_settles_a_counter_with_two_meanings():
-    scorer = Scorer(Readings(counters={"번": "sino"}))
+    scorer = scorer_with(counters={"번": "sino"})
     assert scorer.score("3번이요", "세 번이요").cer == 1 / 4
     assert scorer.ambiguous_numbers("3번이요") == []
 
 
 def test_the_signature_names_the_rules_and_tells_tables_apart():
     def signature(**counters):
-        return Scorer(Readings(counters=counters)).signature
+        return scorer_with(counters=counters).signature
 
-    assert Scorer().signature == signature() == f"ko-spoken:{RULES_VERSION}|tables:default"
+    assert scorer_for().signature == signature() == f"ko-spoken:{RULES_VERSION}|tables:default"
     assert signature(쾌="native", 축="sino") == signature(축="sino", 쾌="native")
     assert len({signature(), signature(쾌="native"), signature(쾌="sino")}) == 3
 

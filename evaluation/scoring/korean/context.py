@@ -21,7 +21,7 @@ class Context:
 
     def doubt(self, written: str, readings: Choices, counter: str = "") -> None:
         """Notes that the sentence does not show which of two readings a number has."""
-        remedy = "To accept only one, write it in Hangul, or add a variant of the sentence that spells it out."
+        remedy = "To accept only one, write the number in Hangul."
         if counter:
             option = f"--counter {counter}=sino (일, 이) or {counter}=native (한, 두)"
             remedy += f" To settle every {counter} of a study, run `kolisten configure` with {option}."

@@ -1,5 +1,7 @@
 """Which numbers each counter takes. The longest counter that follows a number decides: 개월 before 개."""
 
+import re
+
 from evaluation.scoring.korean.numerals import System
 from evaluation.scoring.lattice import Choices
 
@@ -22,18 +24,21 @@ _TABLE = {
         회 회차 차 차선 차로 호 호실 호선 호기 호점 번지 번길 번가 병동 병실 병상 구역 권역 진료실 터미널
         인 인분 인실 인용 인승 개국 개소 개사 등 급 위 순위 기 형 종 류 항 절 과 학과 면
         분위 채널 라운드 승 패 루 교대 반 등분 중 륜 성급 차원 세대주
+        남 녀 남매 형제 자매 범 심 선 총사 관왕 연승 연패 연속 인조 인칭 중주 중창 각형 면체 진법 부작 악장 막 화 탄
+        군 사단 연대 대대 중대 소대 호봉 지망 쿼터 이닝 루타 타수 안타 타점 득점 실점 무 국 색 원색 원칙 요소 계명
+        암페어 옴 펜스 헥타르 피트 야드 온스 갤런 캐럿 비트
     """,
     NATIVE: """
         시 시간 달 해 살 명 사람 마리 개 가지 군데 곳 번째 째 차례 배
         알 잔 병 컵 그릇 공기 접시 숟가락 숟갈 스푼 큰술 작은술 방울 모금 끼 조각 봉 봉지 봉투 상자 갑 개비
-        벌 켤레 자루 송이 그루 포기 다발 묶음 쌍 채 척 칸 줄 판 모 줌 톨 통 방 바늘
+        벌 켤레 자루 송이 그루 포기 국자 화분 다발 묶음 쌍 채 척 칸 줄 판 모 줌 톨 통 방 바늘
         걸음 바퀴 정거장 글자 자리 마디 곡 문장 겹 뼘 식구 박스 캔 팩 문제 종류
         짝 첩 입 손 눈 술 땀 닢 푼 냥 폭 롤 컷 뿌리 토막 덩이 덩어리 움큼 꼬집 가닥 가마니 다스
     """,
     BOTH_NATIVE_FIRST: """
         정 포 캡슐 세트 팀 건 과목 경기 게임 블록 코스 타임 골 표 자 발 가구 부 편
     """,
-    BOTH: "주 주일 주간 평 매 쪽 단 석 세대 문항 종목 필 근 돈 량 타 관 집 되 말 개_국어 개국어",
+    BOTH: "주 주일 주간 평 매 단 석 세대 문항 종목 필 근 돈 량 타 관 집 되 말 개_국어 개국어",
     (System.ENGLISH, *BOTH): "아웃 스트라이크 볼 룸 샷 스타",
 }
 COUNTERS: dict[str, Systems] = {
@@ -68,11 +73,14 @@ TAKE_OLDER_FORMS = {"달", "잔", "장", "대", "자", "줄"}
 # A long number before these is a name, which may be read digit by digit: 칠공오 호.
 LABELS = {"호", "호실", "번", "번지", "동", "편", "학번", "년생"}
 
+# A year of two digits may be read digit by digit before these: 85년생 is 팔오 년생, and 88 올림픽 is 팔팔 올림픽.
+AFTER_SHORT_YEAR = (
+    " ?(?:년 ?[생식형산]|학?년도(?! (?:넘|안|더|못|채))|년 ?[0-9]+월|학번|올림픽|월드컵|아시안|엑스포|시즌|서울)"
+    "|(?<=[04-9][0-9])년(?:에|부터|까지|대| [봄여가겨초말])"
+)
+
 # These are also particles or forms of the copula, as in 코로나19도 and 1234인가요.
 ALSO_PARTICLES = {"과", "도", "만", "인", "일", "면", "여", "등"}
-
-# The copula and 주세요 only start like a counter.
-NOT_COUNTERS = "인가(?![구족])|인[데지]|일까(?!지)|여[서요]|입니|주[세십]"
 
 # Neighbouring numbers that fuse in a range: 3~4개 is 서너 개.
 FUSED_RANGES: dict[tuple[System, int], Choices] = {
@@ -99,4 +107,16 @@ ENDING = (
 SUFFIXES = (
     "씩|쯤|째|짜리|당|간|분|치|어치|가량|경|께|정도|남짓|동안|반|전|후|뒤|내|더|중|여|꼴|차|용|형|대|생|미만|초과|말"
     "|들이|배기|넘|남|있|없|드[세시십셔릴]|주[세시십]|먹|걸[리려립]|해[요주]|했|하[세시십면]|되|됐|됩"
+)
+WORD_ENDS = re.compile(f"(?![가-힣])|{PARTICLES}|{SUFFIXES}")
+# Words that only start like a counter, such as the copula, 주세요, 부터 and 남았어요.
+NOT_COUNTERS = (
+    "인가(?![구족])|인[데지]|일까(?!지)|여[서요]|입니|주[세십]|부터"
+    f"|(?!남매|국자)[남녀범심선막화탄군무국색](?!{WORD_ENDS.pattern})"
+)
+
+# A number after one of these words is an amount, so it is neither a code nor a date.
+MEASURES = (
+    "혈[당압]|수치|맥박|체[중온]|몸무게|키|시력|[농온습속]도|지수|점수"
+    "|합계|총|평균|[금총잔]액|값|가격|요금|비용|길이|무게"
 )

@@ -15,7 +15,7 @@ _LONGEST_ACRONYM = 6
 _VOWEL = re.compile("[aeiouyAEIOUY]")
 _HANGUL_NUMBER_BEFORE = re.compile("[0-9영일이삼사오육칠팔구십백천만몇] ?$")
 _SHORT_FORM = re.compile(f"(?:{'|'.join(SHARED_SHORT_FORMS)})(?! ?(?:{SHORT_FORM_CONTINUATIONS}))")
-_HANGUL = re.compile("[가-힣]")
+_HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
 _WORD = re.compile(r"[^\W\d_]+")
 _TWO_WORDS = re.compile(r"[A-Za-z][,.!?]? +[A-Za-z]|[A-Za-z]'[A-Za-z]")
 
@@ -26,7 +26,7 @@ def short_forms_in(text: str) -> frozenset[str]:
 
 def unit_piece(start: int, end: int, context: Context) -> Piece:
     written = context.text[start:end]
-    readings = context.tables.units[written.lower()]
+    readings = context.tables.units.get(written) or context.tables.units[written.lower()]
     if context.is_answer:
         readings = (
             tuple(said for said in readings if said not in SHARED_SHORT_FORMS or said in context.short_forms)
@@ -40,6 +40,8 @@ def unit_piece(start: int, end: int, context: Context) -> Piece:
 def read_unit(found: re.Match[str], context: Context) -> list[Piece] | None:
     """A unit that no digits introduce: 삼십%, 오백 mg, 몇 kg."""
     start, end = found.span()
+    if found[0] in ("ω", "a", "A") and not context.text[:start].rstrip().endswith(tuple("십백천만몇")):
+        return None  # without a number these are letters, as in ω-3 and 이 A형
     if not (found[0].isascii() and found[0].isalpha()):
         return [unit_piece(start, end, context)]
     if len(found[0]) == 1 and not _HANGUL_NUMBER_BEFORE.search(context.text, max(0, start - 2), start):
@@ -78,7 +80,7 @@ def is_foreign(text: str, tables: Tables) -> bool:
 
 def _is_symbol(word: re.Match[str], tables: Tables) -> bool:
     written = word[0]
-    if tables.unit.match(word.string, word.start()):
+    if tables.unit.match(word.string, word.start()) or (len(written) == 1 and written in tables.letters):
         return True
     return written.isascii() and (
         (written.isupper() and len(written) <= 4) or len(written) == 1 or not _VOWEL.search(written) or written == "ray"

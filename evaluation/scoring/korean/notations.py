@@ -1,27 +1,24 @@
-"""Reads numbers that are written in a notation of their own: dates, times, phone numbers, fractions and money."""
+"""Reads numbers that are written in a notation of their own: dates, ratios, fractions and phone numbers."""
 
 import re
 
 from evaluation.scoring.korean import numerals
-from evaluation.scoring.korean.cardinals import NUMBER, say, scale_of_one
+from evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say, say_range
 from evaluation.scoring.korean.context import Context
-from evaluation.scoring.korean.counters import ALSO_PARTICLES, ENDING, LABELS, NATIVE, SCALES, SINO
+from evaluation.scoring.korean.counters import ALSO_PARTICLES, LABELS, MEASURES, SINO, WORD_ENDS
 from evaluation.scoring.korean.numerals import distinct
-from evaluation.scoring.korean.symbols import CURRENCIES
 from evaluation.scoring.lattice import Choices
 from evaluation.scoring.utterance import Piece
 
 DATE = re.compile(r"([0-9]{1,4})([-/]|\. ?)([0-9]{1,2})\2([0-9]{1,4})(?![0-9]|[-/.][0-9])(일(?![요가-힣]{2}))?")
 YEAR_AND_MONTH = re.compile(r"((?:19|20)[0-9]{2})([-/.])(1[0-2]|0?[1-9])(?![0-9]|[-/.][0-9])(월)?")
-TIME = re.compile(
-    r"([01]?[0-9]|2[0-4]) ?: ?([0-5][0-9])(?![0-9])"
-    rf"(?::([0-5][0-9])(?![0-9])초?|분| 분(?={ENDING})|(?<=00)시(?![작간]))?"
+DOTTED_DAY = re.compile(
+    r"(?P<month>[01]?[0-9])(?P<point>\.|\. (?=[0-9]{1,2}\.(?![0-9])))(?P<day>[0-3]?[0-9])"
+    r"(?: ?[~-] ?(?P<last_month>[01]?[0-9])\.(?P<last_day>[0-3]?[0-9]))?(?![0-9]|\.[0-9]| ?[~-] ?[0-9])"
 )
 RATIO = re.compile(f"({NUMBER}) ?: ?(?={NUMBER})")
 SLASH = re.compile(f"(?:([0-9]{{1,3}}) (?=[1-9]/[2-9]))?({NUMBER}) ?/ ?({NUMBER})")
 VERSION = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){2,5}(?![0-9])")
-_AMOUNT = f"(?:{NUMBER}[{SCALES}]+ ?(?=[0-9])){{0,4}}{NUMBER}(?:[{SCALES}]+(?!큼))?"
-MONEY = re.compile(f"([{re.escape(''.join(CURRENCIES))}])( ?-)? ?({_AMOUNT})")
 DIGIT_STRING = re.compile(
     r"""
       [0-9]{2,4}\)[- ]?[0-9]{3,4}[-. ][0-9]{4}(?!-?[0-9])  # (02) 553-7100
@@ -43,12 +40,21 @@ _DIGIT_STRING_PART = re.compile("(?P<round>(?<=-)[1-9]000(?![-0-9]))|0|[1-9]+|[^
 _UNBROKEN_PHONE = re.compile("(02|0[13-8][0-9])([0-9]{3,4})([0-9]{4})")
 _PAIR = re.compile("([1-9][0-9]{0,9})-([1-9][0-9]{0,9})")
 _YEARS_OR_ROUND = re.compile("(?:19|20)..-(?:19|20)..|(?!1[568]00-)[0-9]+00-[0-9]+00")
-_AMOUNT_PART = re.compile(f"({NUMBER})([{SCALES}]*)")
-_DATE_CUE = re.compile(r" ?\(?[월화수목금토일](?:요일|\))|부터|에(?![서는])| ?오[전후]| ?[0-9]+[시:]")
+_NAMES_DAY = re.compile(r"월|[0-9](?:/|\. )[0-9]")
+_WEEKDAY = re.compile(r"\.? ?\(?[월화수목금토일](?:요일|\))")
+_DATE_CUE = re.compile(rf"{_WEEKDAY.pattern}|부터|에(?![서는])| ?오[전후]| ?[0-9]+[시:]")
 _FRACTION_CUE = re.compile(
     "만|씩|쯤|[을를] | ?(?:정도|가량|이상|이하|수준)|으?로 (?:줄|늘|나[누눠]|[자잘][르라])|까지 채"
 )
-_RATIO_CUE = re.compile("으?로|의| ?(?:비율|희석)")
+# Words before or after a number such as 12.25 that show it to be a decimal.
+_DECIMAL_BEFORE = re.compile(
+    f"{MEASURES}|평점|학점|별점|규모|진도|버전|확률|[금환]리|[가-힣]율|계수|소수|[-+×÷=*A-Za-z] ?$"
+)
+_DECIMAL_AFTER = re.compile(
+    r"[A-Za-z]| ?[+×÷=*/:]|(?:[을를이가에]|으?로|에서|보다)? ?"
+    "(?:이[상하]|미만|초과|정도|가량|만점|버전|곱|더[하해한]|빼|나[누눠눈]|반올림"
+    "|높|낮(?![ 에])|[크큰작]|[오올][르라랐]|떨어)"
+)
 
 
 def read_date(found: re.Match[str], context: Context) -> list[Piece] | None:
@@ -87,19 +93,33 @@ def _month_and_day(month: str, day: str) -> Choices:
     return (f"{say(month, SINO, '월')[0]}월 {say(day)[0]} 일",)
 
 
-def read_time(found: re.Match[str], context: Context) -> list[Piece]:
-    hour, minute, second = found.groups("00")
-    minutes = [f" {say(minute)[0]} 분"]
-    if minute == "00":
-        minutes.insert(0, "")
-    elif minute == "30" and not found[0].endswith("분"):
-        minutes.append(" 반")
-    seconds = f" {say(second)[0]} 초" if second != "00" else ""
-    readings = [f"{said} 시{rest}{seconds}" for said in say(hour, NATIVE, "시") for rest in minutes]
-    may_be_ratio = context.is_answer or _RATIO_CUE.match(context.text, found.end())
-    if may_be_ratio and found[0][-1].isdigit() and not found[3] and "0" not in (hour[0], minute[0]):
-        readings.append(f"{say(hour)[0]} 대 {say(minute)[0]}")
-    return [Piece(*found.span(), tuple(readings))]
+def read_dotted_day(found: re.Match[str], context: Context) -> list[Piece] | None:
+    """12.25 is Christmas Day as well as a decimal, unless the sentence is about an amount."""
+    text, (start, end) = context.text, found.span()
+    dates, last = _month_and_day(found["month"], found["day"]), found["last_day"]
+    if last:
+        ends = _month_and_day(found["last_month"], last)
+        dates = tuple(f"{first}{word} {final}" for first in dates for word in RANGE_WORDS for final in ends)
+    follower = context.tables.counter_or_unit.match(text, end)
+    if follower and follower[0] == "일" and len(last or found["day"]) == 2:
+        dates = tuple(date.removesuffix("일") for date in dates)
+    elif follower and (follower["unit"] or " " not in follower[0] or WORD_ENDS.match(text, follower.end())):
+        return None
+    if not dates or _DECIMAL_AFTER.match(text, end) or _DECIMAL_BEFORE.search(text, max(0, start - 12), start):
+        return None
+    if " " in found["point"]:
+        return [Piece(start, end, dates)]
+    if last:
+        low, high = f"{found['month']}.{found['day']}", f"{found['last_month']}.{last}"
+        decimals = say_range(low, high, SINO, "", (), RANGE_WORDS)
+    else:
+        decimals = say(found[0])
+    if _WEEKDAY.match(text, end):
+        return [Piece(start, end, dates + (decimals if context.is_answer else ()))]
+    if context.is_answer and not _NAMES_DAY.search(context.spellings):
+        return None  # or the decimals 1.2 and 1.02 would be equal, as two ways to write one day
+    context.doubt(found[0], (decimals[0], dates[0]))
+    return [Piece(start, end, decimals + dates)]
 
 
 def read_ratio(found: re.Match[str], context: Context) -> list[Piece]:
@@ -137,20 +157,6 @@ def read_slash(found: re.Match[str], context: Context) -> list[Piece]:
 def read_version(found: re.Match[str], context: Context) -> list[Piece]:
     parts = [say(part)[0] for part in found[0].split(".")]
     return [Piece(*found.span(), (" 점 ".join(parts), " 쩜 ".join(parts)))]
-
-
-def read_money(found: re.Match[str], context: Context) -> list[Piece]:
-    """The sign is written first and said last."""
-    pieces = [Piece(found.start(), found.start(3), ("마이너스 " if found[2] else "",))]
-    for part in _AMOUNT_PART.finditer(context.text, *found.span(3)):
-        pieces.append(Piece(*part.span(1), say(part[1], SINO, scale_of_one(context.text, part.start(), part[2][:1]))))
-    names = CURRENCIES[found[1]]
-    if not context.text.startswith((*names, *(f" {name}" for name in names)), found.end()):
-        last = pieces.pop()
-        scale = context.text[last.end : found.end()]
-        readings = tuple(f"{said}{scale} {name}" for said in last.readings for name in names)
-        pieces.append(Piece(last.start, found.end(), readings))
-    return pieces
 
 
 def read_digit_string(found: re.Match[str], context: Context) -> list[Piece] | None:

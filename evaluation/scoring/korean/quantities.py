@@ -2,41 +2,45 @@
 
 import re
 
-from evaluation.scoring.korean import latin
+from evaluation.scoring.korean import amounts, latin
 from evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say, say_range, scale_of_one
 from evaluation.scoring.korean.context import Context
 from evaluation.scoring.korean.counters import (
+    AFTER_SHORT_YEAR,
     ALSO_PARTICLES,
     BOTH,
     BOTH_NATIVE_FIRST,
     ENDING,
     LABELS,
+    MEASURES,
     NATIVE,
-    PARTICLES,
     SCALES,
     SINO,
-    SUFFIXES,
+    WORD_ENDS,
     Systems,
 )
 from evaluation.scoring.korean.numerals import System, distinct
-from evaluation.scoring.korean.symbols import SAID_BEFORE_NUMBER
+from evaluation.scoring.korean.symbols import CENTS, CURRENCIES, SAID_BEFORE_NUMBER
 from evaluation.scoring.lattice import Choices
 from evaluation.scoring.utterance import Piece
 
 QUANTITY = re.compile(NUMBER)
 RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))({NUMBER})")
 
-_WORD_ENDS = re.compile(f"(?![가-힣])|{PARTICLES}|{SUFFIXES}")
 _STANDS_ALONE = re.compile(ENDING)
 # A short word that is not a particle may be a counter that no table knows.
-_MAY_BE_COUNTER = re.compile(f"(?! ?{ENDING}(?<=[가-힣]))(?: [가-힣]{{1,2}}|[가-힣]{{1,3}})(?<!요)(?!요){ENDING}")
+_MAY_BE_COUNTER = re.compile(
+    f"(?! ?(?:{ENDING}(?<=[가-힣])|[다죠야임](?![가-힣])|내지|또는|이[상하내]|미만|초과|정도|빼기))"
+    f"( [가-힣]{{1,2}}?|[가-힣]{{1,3}}?)(?<!요)(?!요){ENDING}"
+)
 _ALWAYS_SINO_AFTER = re.compile(r"(?<=\b제)|(?<=분의)|(?<=분의 )")
 _SCALE_BEFORE = re.compile(f"(?<=[0-9][{SCALES}])|(?<=[0-9][{SCALES}] )")
-_CODE_BEFORE = re.compile(r"(?:(?:번호|자리|코드)\S{0,2} ?|(?:코로나|오메가|점)[ -]?|[A-Za-z+]-?)$")
-_MEASURE_BEFORE = re.compile(
-    "(?:혈[당압]|수치|맥박|체[중온]|몸무게|키|시력|[농온습속]도|지수|점수"
-    "|합계|총|평균|[금총잔]액|값|가격|요금|비용|길이|무게)[은는이가]? $"
-)
+_CODE_BEFORE = re.compile(r"(?:(?:번호|자리|코드)\S{0,2} ?|(?:코로나|오메가|점)[ -]?|[A-Za-zα-ω+]-?)$")
+_MEASURE_BEFORE = re.compile(f"(?:{MEASURES})[은는이가]? $")
+# A numeral as such, and the second number of a ratio or a score, are never 하나, 둘, 셋.
+_NUMERAL_BEFORE = re.compile("(?:숫자|[0-9] ?[:대]) ?$")
+_AFTER_SHORT_YEAR = re.compile(AFTER_SHORT_YEAR)
+_SIGN_IN_HANGUL = re.compile("(?:영[상하]|마이너스) ?$")
 _NAME_GOES_ON = re.compile("[A-Za-z+]")
 _EMERGENCY_NUMBERS = {"112", "114", "119", "1339"}
 _CALL = re.compile("(?:에|로|으로|를|도)? ?(?:전화|신고|연락|구급|부르|불러|불렀|거세|걸어)")
@@ -51,7 +55,13 @@ def read_quantity(found: re.Match[str], context: Context) -> list[Piece]:
     systems, counter = _choose(found[0], start, end, follower, context)
     if follower and (found[0], counter) == ("00", "분"):
         return [Piece(start, follower.end(), ("", "영 분"))]  # 6시 00분
-    return _with_unit(Piece(start, end, say(found[0], systems, counter)), follower, context)
+    if len(found[0]) == 2 and _AFTER_SHORT_YEAR.match(context.text, end):
+        systems += (System.DIGITS,)
+    readings = say(found[0], systems, counter)
+    if follower and (unit := follower["unit"]) in CENTS and (cents := amounts.in_cents(found[0], unit)):
+        whole = tuple(f"{said} {name}" for said in readings for name in CURRENCIES[unit])
+        return [Piece(start, follower.end(), whole + cents)]
+    return _with_unit(Piece(start, end, readings), follower, context)
 
 
 def read_range(found: re.Match[str], context: Context) -> list[Piece] | None:
@@ -80,6 +90,8 @@ def _with_unit(number: Piece, follower: re.Match[str] | None, context: Context) 
     pieces = [number, latin.unit_piece(*follower.span("unit"), context)]
     if word := SAID_BEFORE_NUMBER.get(follower["unit"].lower()):
         pieces.insert(0, Piece(number.start, number.start, ("", word)))
+        if sign := _SIGN_IN_HANGUL.search(context.text, max(0, number.start - 5), number.start):
+            pieces.insert(0, Piece(sign.start(), sign.start(), ("", word)))  # 영하 8℃ is also 섭씨 영하 팔 도
     return pieces
 
 
@@ -108,11 +120,13 @@ def _choose(
     if unit := follower["unit"]:
         if context.tables.counters.get(context.tables.units[unit.lower()][0]) == NATIVE:
             return NATIVE, ""  # 2hr is 두 시간
+        if unit == "A":
+            return _without_counter(written, start, end, context), ""  # more often a name than amperes: 101A호
         is_name = written == "0" or (len(unit) == 1 and unit.isupper())  # 제로 퍼센트, 5G
         return (System.SINO, System.ENGLISH) if is_name else SINO, ""
     if counter == "번" and text.startswith(" 째", follower.end()):
         return NATIVE, "번째"
-    if len(counter) == 1 and text[end] == " " and not _WORD_ENDS.match(text, follower.end()):
+    if len(counter) == 1 and text[end] == " " and not WORD_ENDS.match(text, follower.end()):
         return _without_counter(written, start, end, context), ""  # 3 시작합니다
     return _before_counter(written, start, follower, context), scale_of_one(text, start, counter)
 
@@ -126,19 +140,15 @@ def _before_counter(written: str, start: int, follower: re.Match[str], context: 
     systems = context.tables.counters[counter]
     if counter in context.tables.senses and not context.is_answer:
         systems = _resolve(written, start, follower, context)
-    elif systems == NATIVE and (_SCALE_BEFORE.match(text, start) or not _WORD_ENDS.match(text, follower.end())):
+    elif systems == NATIVE and (_SCALE_BEFORE.match(text, start) or not WORD_ENDS.match(text, follower.end())):
         systems = BOTH_NATIVE_FIRST  # 1만 5명; or the start of a word that no table knows, such as 2병원
 
     if counter in LABELS:
-        if (
-            System.SINO in systems
-            and "," not in written
-            and (len(written) > 2 or written[0] == "0" or counter == "학번")
-        ):
+        if System.SINO in systems and "," not in written and (len(written) > 2 or written[0] == "0"):
             systems += (System.DIGITS,)
     elif counter in ALSO_PARTICLES and (written in _EMERGENCY_NUMBERS or _is_code(text, start)):
         systems += (System.DIGITS, System.ENGLISH)
-    elif written in _EMERGENCY_NUMBERS and not _WORD_ENDS.match(text, follower.end()):
+    elif written in _EMERGENCY_NUMBERS and not WORD_ENDS.match(text, follower.end()):
         systems += (System.DIGITS,)  # 119대원
     if start and latin.LETTER.match(text, start - 1):
         systems += (System.SINO, System.ENGLISH)  # B1층
@@ -149,7 +159,12 @@ def _may_count(written: str, end: int, context: Context) -> bool:
     """Whether the next word may be a counter. An answer's 1망 may be the reference's 한 망, but 1강 is not 한강."""
     if not (word := _MAY_BE_COUNTER.match(context.text, end)):
         return False
-    return not context.is_answer or f"{say(written, NATIVE)[0]} {word[0].lstrip()[0]}" in context.spellings
+    counter = word[1].lstrip()
+    if context.is_answer:
+        return f"{say(written, NATIVE)[0]} {counter[0]}" in context.spellings
+    if counter == word[1]:  # a word after a space is seldom a counter, so it is not worth a warning
+        _note_doubt(written, BOTH, counter, context)
+    return True
 
 
 def _without_counter(written: str, start: int, end: int, context: Context) -> Systems:
@@ -159,9 +174,9 @@ def _without_counter(written: str, start: int, end: int, context: Context) -> Sy
     if (written[0] == "0" and len(written) > 1) or (written in _EMERGENCY_NUMBERS and _CALL.match(text, end)):
         return (System.DIGITS,)
     systems = SINO
-    if _STANDS_ALONE.match(text, end):
+    if _STANDS_ALONE.match(text, end) and not _NUMERAL_BEFORE.search(text, max(0, start - 4), start):
         systems += (System.ALONE,)
-    if _may_count(written, end, context):
+    if not (start and latin.LETTER.match(text, start - 1)) and _may_count(written, end, context):
         systems += NATIVE
     if _is_code(text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
         systems += (System.DIGITS, System.ENGLISH)
@@ -179,7 +194,11 @@ def _resolve(written: str, start: int, follower: re.Match[str], context: Context
             return spelled_out
     systems = context.tables.senses[counter].resolve(context.text, start, follower.end())
     if len(systems) > 1:
-        readings = distinct(f"{say(written, (system,), counter)[0]} {counter}" for system in systems)
-        if len(readings) > 1:
-            context.doubt(written + counter, readings, counter)
+        _note_doubt(written, systems, counter, context)
     return systems
+
+
+def _note_doubt(written: str, systems: Systems, counter: str, context: Context) -> None:
+    readings = distinct(f"{say(written, (system,), counter)[0]} {counter}" for system in systems)
+    if len(readings) > 1:
+        context.doubt(written + counter, readings, counter)

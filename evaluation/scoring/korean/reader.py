@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from evaluation.scoring.folding import fold, said_characters
-from evaluation.scoring.korean import latin, notations, quantities, signs
+from evaluation.scoring.korean import amounts, clock, latin, notations, quantities, signs
 from evaluation.scoring.korean.context import Context
 from evaluation.scoring.korean.numerals import distinct
 from evaluation.scoring.korean.symbols import CURRENCIES, SIGNS
@@ -18,18 +18,23 @@ from evaluation.scoring.utterance import Piece, Utterance
 Rules = tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Context], list[Piece] | None]], ...]
 
 _NUMBER_RULES: Rules = (
+    (clock.TIME_AND_HALF, clock.read_time_and_half),
     (notations.DATE, notations.read_date),
     (notations.YEAR_AND_MONTH, notations.read_year_and_month),
     (notations.DIGIT_STRING, notations.read_digit_string),
-    (notations.TIME, notations.read_time),
+    (clock.TIME, clock.read_time),
     (notations.RATIO, notations.read_ratio),
     (notations.SLASH, notations.read_slash),
     (notations.VERSION, notations.read_version),
+    (signs.FAHRENHEIT, signs.read_fahrenheit),
+    (notations.DOTTED_DAY, notations.read_dotted_day),
     (quantities.RANGE, quantities.read_range),
     (quantities.QUANTITY, quantities.read_quantity),
 )
 # Most numbers stand directly before a word, where no notation needs trying.
-_BEFORE_WORD = re.compile("[1-9][0-9]{0,11}(?:,[0-9]{3}){0,4} ?[가-힣A-Za-z%]")
+_BEFORE_WORD = re.compile(
+    "[1-9][0-9]{0,11}(?:,[0-9]{3}){0,4} ?(?![AaPp]\\.?[Mm]|시(?: ?[0-9]+분)? ?[AaPp])[가-힣A-Za-z%]"
+)
 _QUANTITY_RULES = _NUMBER_RULES[-1:]
 _NOT_PLAIN_HANGUL = re.compile("[^가-힣 .,?!]")
 
@@ -59,10 +64,15 @@ def foreign_utterance(typed: str) -> Utterance:
 class Reader:
     def __init__(self, tables: Tables) -> None:
         self._start = re.compile(
-            f"[0-9A-Za-z{re.escape(''.join((*SIGNS, *CURRENCIES, '~-', tables.first_characters)))}]"
+            f"[0-9A-Za-zㄱ-ㅣ{re.escape(''.join((*SIGNS, *CURRENCIES, '~-', tables.first_characters)))}]"
         )
         self._other_rules: Rules = (
-            (notations.MONEY, notations.read_money),
+            (amounts.MONEY, amounts.read_money),
+            (signs.KEY, signs.read_key),
+            (signs.FAHRENHEIT, signs.read_fahrenheit),
+            (signs.PLUS, signs.read_plus),
+            (signs.JAMO, signs.read_jamo),
+            (clock.HALF_BEFORE_TIME, clock.read_half_before_time),
             (signs.SIGN, signs.read_sign),
             (tables.unit, latin.read_unit),
             (tables.name, latin.read_name),

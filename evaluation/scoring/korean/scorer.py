@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
     from evaluation.scoring.marks import Readings
 
 # Raise it whenever a rule or a built-in table changes any score.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 _built_in_tables = cache(Tables)
 
@@ -51,7 +50,7 @@ class KoreanScorer(Scorer):
         # The last form is the name as it appears in a foreign sentence.
         return [*(lattice.readings or [lattice.first]), leaderboard.normalise(fold(name))]
 
-    def ambiguous_numbers(self, text: str, variants: Iterable[str] = ()) -> list[Ambiguity]:
+    def ambiguous_numbers(self, text: str) -> list[Ambiguity]:
         context = Context(fold(text), self._tables)
         if not latin.is_foreign(context.text, self._tables):
             self._reader.read(text, context)

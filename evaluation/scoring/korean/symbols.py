@@ -1,4 +1,7 @@
-"""How units, letters and signs are spelled in Hangul, the usual spelling first. Keys are in lower case."""
+"""How units, letters and signs are spelled in Hangul, the usual spelling first.
+
+Keys are in lower case, except where the case tells two units apart.
+"""
 
 from evaluation.scoring.lattice import Choices
 
@@ -20,9 +23,11 @@ UNITS = _table("""
     °c °_c = 도, 도씨
     $ = 달러, 불
     € = 유로
+    £ = 파운드
     ₩ = 원
     °f = 도 에프, 도 화씨
     μg ug mcg = 마이크로그램, 마이크로그람
+    ng = 나노그램
     mg = 밀리그램, 밀리그람, 미리그램, 미리그람, 밀리, 미리
     g = 그램, 그람
     kg = 킬로그램, 킬로그람, 키로그램, 키로그람, 킬로, 키로
@@ -50,6 +55,7 @@ UNITS = _table("""
     g/dl = 그램 퍼 데시리터, 그램 매 데시리터
     mg/kg = 밀리그램 퍼 킬로그램, 밀리그램 매 킬로그램
     mg/ml = 밀리그램 퍼 밀리리터, 밀리그램 매 밀리리터
+    ng/ml = 나노그램 퍼 밀리리터, 나노그램 매 밀리리터
     mmol = 밀리몰
     mmol/l = 밀리몰 퍼 리터, 밀리몰 매 리터
     mmhg = 밀리미터 에이치지, 밀리미터 수은주, 수은주 밀리미터, 밀리미터 머큐리, 엠엠에이치지
@@ -63,11 +69,39 @@ UNITS = _table("""
     khz = 킬로헤르츠
     mhz = 메가헤르츠
     ghz = 기가헤르츠
+    a = 에이, 암페어
+    μa ua = 마이크로암페어
+    ma = 밀리암페어, 미리암페어
+    ka = 킬로암페어, 키로암페어
+    ah = 암페어시, 암페어아워
     v = 볼트
+    μv = 마이크로볼트
+    mv = 밀리볼트, 미리볼트
+    kv = 킬로볼트, 키로볼트
+    ω = 옴
+    kω = 킬로옴, 키로옴
+    μf = 마이크로패럿
     w = 와트
     kw = 킬로와트
+    mw = 메가와트, 밀리와트
+    mW = 밀리와트, 미리와트
+    MW = 메가와트
+    gw = 기가와트
+    wh = 와트시, 와트아워
     kwh = 킬로와트시, 킬로와트아워
-    mah = 밀리암페어시, 밀리암페어
+    mah = 밀리암페어시, 밀리암페어, 밀리암페어아워
+    kj = 킬로줄
+    pa = 파스칼
+    kpa = 킬로파스칼
+    mpa = 메가파스칼
+    μsv = 마이크로시버트
+    μs = 마이크로초
+    ns = 나노초
+    kbps = 케이비피에스, 킬로비피에스
+    mbps = 엠비피에스, 메가비피에스
+    gbps = 지비피에스, 기가비피에스
+    lx = 럭스, 룩스
+    lm = 루멘
     hpa = 헥토파스칼
     msv = 밀리시버트
     ms = 밀리초, 밀리세컨드
@@ -86,12 +120,10 @@ UNITS = _table("""
 
 # Short forms that several units share. Were they always allowed, 5mg would equal 5ml.
 SHARED_SHORT_FORMS = ("밀리", "미리", "킬로", "키로")
-SHORT_FORM_CONTINUATIONS = "그램|그람|리터|미터|칼로리|바이트|와트|헤르츠|몰|초"
+SHORT_FORM_CONTINUATIONS = "그램|그람|리터|미터|칼로리|바이트|와트|헤르츠|몰|초|암페어|볼트"
 
 # Part of some units may be said first: 섭씨 삼십팔 도.
-SAID_BEFORE_NUMBER = {"°c": "섭씨 ", "km/h": "시속 ", "m/s": "초속 "}
-
-TEMPERATURES = ("도", "°")
+SAID_BEFORE_NUMBER = {"°c": "섭씨 ", "° c": "섭씨 ", "km/h": "시속 ", "m/s": "초속 "}
 
 # Letters, and names that are not said letter by letter.
 LETTERS = _table("""
@@ -121,6 +153,30 @@ LETTERS = _table("""
     x = 엑스
     y = 와이
     z = 제트, 지
+    α = 알파
+    β = 베타
+    γ = 감마
+    δ = 델타
+    ε = 엡실론, 입실론
+    ζ = 제타
+    η = 에타
+    θ = 세타, 쎄타
+    ι = 요타, 이오타
+    κ = 카파
+    λ = 람다
+    μ = 뮤, 마이크로
+    ν = 뉴
+    ξ = 크시, 크사이
+    ο = 오미크론
+    π = 파이
+    ρ = 로
+    σ = 시그마
+    τ = 타우
+    υ = 입실론, 웁실론
+    φ = 피, 파이
+    χ = 카이, 키
+    ψ = 프시, 프사이
+    ω = 오메가
     x-ray x_ray xray = 엑스레이
     wi-fi wifi = 와이파이
     e-mail email = 이메일
@@ -153,6 +209,21 @@ LETTERS = _table("""
     a/s = 에이에스
 """)
 
+_CONSONANTS = (
+    "ㄱ기역 ㄴ니은 ㄷ디귿 ㄹ리을 ㅁ미음 ㅂ비읍 ㅅ시옷 ㅇ이응 ㅈ지읒 ㅊ치읓 ㅋ키읔 ㅌ티읕 ㅍ피읖 ㅎ히읗 "
+    "ㄲ쌍기역 ㄸ쌍디귿 ㅃ쌍비읍 ㅆ쌍시옷 ㅉ쌍지읒 ㄳ기역시옷 ㄵ니은지읒 ㄶ니은히읗 ㄺ리을기역 ㄻ리을미음 "
+    "ㄼ리을비읍 ㄽ리을시옷 ㄾ리을티읕 ㄿ리을피읖 ㅀ리을히읗 ㅄ비읍시옷"
+)
+JAMO_NAMES = {entry[0]: entry[1:] for entry in _CONSONANTS.split()} | dict(
+    zip("ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ", "아애야얘어에여예오와왜외요우워웨위유으의이", strict=True)
+)
+
+# The keys of a telephone.
+KEYS: dict[str, Choices] = {
+    "#": ("우물 정자", "우물 정", "샵", "샾", "샤프"),
+    "*": ("별표", "별"),
+}
+
 # An empty spelling means that the sign may be mere punctuation.
 SIGNS: dict[str, Choices] = {
     "+": ("플러스", "더하기", ""),
@@ -163,7 +234,8 @@ SIGNS: dict[str, Choices] = {
     "÷": ("나누기",),
     "±": ("플러스 마이너스",),
     "&": ("앤", "앤드", "엔", ""),
-    "#": ("", "샵", "우물 정"),
+    "#": ("", *KEYS["#"]),
+    "*": ("", *KEYS["*"], "곱하기"),
 }
 
 CURRENCIES: dict[str, Choices] = {
@@ -174,3 +246,4 @@ CURRENCIES: dict[str, Choices] = {
     "£": ("파운드",),
     "¥": ("엔", "위안"),
 }
+CENTS: dict[str, Choices] = {"$": ("센트",), "€": ("센트", "유로센트"), "£": ("펜스",)}

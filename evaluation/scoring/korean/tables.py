@@ -26,7 +26,7 @@ class Tables:
             for counter, kind in own.counters.items():
                 self.counters[counter] = _SYSTEMS[kind]
                 self.senses.pop(counter, None)
-            self.units |= own.units
+            self.units = {unit: said for unit, said in UNITS.items() if unit.lower() not in own.units} | own.units
             self.letters |= own.letters
 
         units = f"(?ai:{_longest_first(self.units)})(?!(?<=[A-Za-z0-9])[A-Za-z])"  # not the g of 5gram, but 5%DW
@@ -35,7 +35,7 @@ class Tables:
             f" *(?:(?!{NOT_COUNTERS})(?P<counter>{_longest_first(self.counters)})|(?P<unit>{units}))"
         )
         names = _longest_first(name for name in self.letters if not re.fullmatch("[a-z]", name))
-        self.name = re.compile(f"(?ai:{names})(?![A-Za-z])|[A-Za-z]+")
+        self.name = re.compile(f"(?ai:{names})(?!(?<![α-ω])[A-Za-z])|[A-Za-z]+")
         self.first_characters = "".join(sorted({symbol[0] for symbol in (*self.units, *self.letters)}))
 
 
