@@ -14,8 +14,8 @@ from evaluation.building.sources import Source
 from evaluation.engines.voice import EngineError
 from evaluation.files.text import one_line
 from evaluation.problems import InputError
-from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash, open_audio
-from evaluation.sound.measuring import read_sound
+from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
+from evaluation.sound.measuring import read_sound, require_sound
 from evaluation.sound.preparation import prepare, write_clip
 from evaluation.study.entries import ClipEntry
 from evaluation.study.listening_tests import REFERENCE
@@ -125,14 +125,7 @@ def _study_rate(plan: Plan, raw: list[Path], out: Path) -> int:
     """The highest rate among the sources, unless the study already has clips, which cannot change."""
 
     def highest(files: Iterable[Path]) -> int:
-        rate = 0
-        for path in files:
-            try:
-                with open_audio(path) as file:
-                    rate = max(rate, file.samplerate)
-            except ClipError as error:
-                raise InputError(f"{path} {error}") from None
-        return rate
+        return max((require_sound(path).rate for path in files), default=0)
 
     files = ClipFiles(out)
     existing = highest(path for clip in plan.kept.values() if (path := files.find(clip.file)))

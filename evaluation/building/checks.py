@@ -10,8 +10,8 @@ from pathlib import Path
 from evaluation.building.setting_checks import setting_warnings
 from evaluation.files.text import loose, some_of
 from evaluation.scoring.scorer import Scorer
-from evaluation.sound.clip_files import ClipError, open_audio
-from evaluation.sound.measuring import read_sound
+from evaluation.sound.decoding import ClipError, decode
+from evaluation.sound.measuring import sound_of
 from evaluation.study.entries import ClipEntry
 from evaluation.study.manifest import open_clips, open_companions
 from evaluation.study.manifest_file import UNTITLED, Manifest, read_manifest
@@ -76,7 +76,8 @@ def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> Fin
 
 
 def _listen(clip: Clip, entry: ClipEntry, name: str, findings: Findings) -> tuple[bytes, _Heard]:
-    sound = read_sound(clip.path)
+    decoded = decode(clip.path)
+    sound = sound_of(decoded)
     speech = sound.centred().speech()
     faults = {*sound.faults(), *entry.source_faults}
     about = f"({clip.system}, sentence {clip.sentence})"  # the recording to fix has that name, and the clip may not
@@ -85,8 +86,8 @@ def _listen(clip: Clip, entry: ClipEntry, name: str, findings: Findings) -> tupl
     syllables = sum("가" <= letter <= "힣" for letter in clip.text)
     if syllables > FASTEST_SPEECH * seconds and "cut off" not in faults:
         findings.warnings.append(f"{name} has {seconds:.1f} s of sound for {syllables} syllables, so may be cut off.")
-    with open_audio(clip.path) as file:
-        format_ = f"{file.format} {file.samplerate} Hz {'mono' if file.channels == 1 else f'{file.channels} channels'}"
+    channels = decoded.channels.shape[1]
+    format_ = f"{decoded.format} {decoded.rate} Hz {'mono' if channels == 1 else f'{channels} channels'}"
     audio = hashlib.sha256(sound.samples.tobytes()).digest()
     return audio, _Heard(name, format_, sound.loudness(), speech.start / sound.rate)
 

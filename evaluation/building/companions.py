@@ -7,7 +7,7 @@ from evaluation.files.names import file_name
 from evaluation.problems import InputError
 from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
 from evaluation.sound.degrading import low_passed, ruined
-from evaluation.sound.measuring import Sound, read_sound
+from evaluation.sound.measuring import Sound, require_sound
 from evaluation.sound.preparation import at_one_loudness, prepare, write_clip
 from evaluation.study.entries import ClipEntry, CompanionEntry
 from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE, RUINED, Role
@@ -34,7 +34,7 @@ def surviving_companions(manifest: Manifest, sentences: Collection[str]) -> Comp
 
 
 def make_reference(sentence: str, recording: Path, rate: int, folder: Path) -> CompanionEntry:
-    sound = _read(recording)
+    sound = require_sound(recording)
     entry = _save(REFERENCE, sentence, prepare(sound, rate), recording, folder)
     return entry.model_copy(update={"source_rate": sound.rate})
 
@@ -54,13 +54,13 @@ def with_derived_companions(
     for role, sentence in wanted:
         if (role, sentence) not in kept:
             source = _require(files, contents.sentences[sentence] if role == RUINED else kept[REFERENCE, sentence])
-            sound = at_one_loudness(_RECIPES[role](_read(source)))
+            sound = at_one_loudness(_RECIPES[role](require_sound(source)))
             companions[role, sentence] = _save(role, sentence, sound, source, folder)
     return list(companions.values())
 
 
 def _bandwidth_rate(reference: CompanionEntry, files: ClipFiles) -> int:
-    rate = _read(_require(files, reference)).rate
+    rate = require_sound(_require(files, reference)).rate
     return min(rate, reference.source_rate or rate)
 
 
@@ -75,13 +75,6 @@ def _require(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path:
     if not (path := _find(files, entry)):
         raise InputError(f"{entry.file} is missing from the study. Restore it, or run `kolisten build` again.")
     return path
-
-
-def _read(path: Path) -> Sound:
-    try:
-        return read_sound(path)
-    except ClipError as error:
-        raise InputError(f"{path} {error}") from None
 
 
 def _save(role: Role, sentence: str, sound: Sound, source: Path, folder: Path) -> CompanionEntry:

@@ -1,6 +1,7 @@
-"""Finds a manifest's audio files and takes their measure without decoding them whole."""
+"""Finds a manifest's audio files and takes their measure."""
 
 import hashlib
+import io
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,13 +9,11 @@ from pathlib import Path
 import soundfile
 
 from evaluation.files.text import nfc
+from evaluation.sound.decoding import LARGEST_AUDIO, LONGEST_CLIP, ClipError, decode
 
-LONGEST_CLIP = 120  # seconds
+__all__ = ["ClipError", "ClipFile", "ClipFiles", "file_hash"]
+
 _TAIL = 256  # frames
-
-
-class ClipError(Exception):
-    """What is wrong with an audio file, worded to follow its name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,16 +28,19 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def open_audio(path: Path) -> soundfile.SoundFile:
+def _seconds_of_plain_flac(path: Path) -> float:
+    """The length of a clip such as `build` writes, or else zero. It spares a large study a minute of decoding."""
+    data = path.read_bytes() if path.stat().st_size <= LARGEST_AUDIO else b""
+    if data.rfind(b"fLaC") != 0:  # another format, or joined files
+        return 0
     try:
-        sound = soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path)
-    except (soundfile.SoundFileError, TypeError):  # TypeError: a .raw file, which has no header
-        raise ClipError("cannot be decoded. Save it as WAV, FLAC, MP3 or Ogg.") from None
-    if not 0 < sound.frames <= LONGEST_CLIP * sound.samplerate:
-        sound.close()
-        length = f"is longer than the limit of {LONGEST_CLIP} seconds, or damaged" if sound.frames else "holds no sound"
-        raise ClipError(f"{length}. Replace it.")
-    return sound
+        with soundfile.SoundFile(io.BytesIO(data)) as sound:
+            seconds: float = sound.frames / sound.samplerate
+            # A file that was cut short still has a sound header, so its end is decoded too.
+            sound.seek(max(0, sound.frames - _TAIL))
+            return seconds if seconds <= LONGEST_CLIP and len(sound.read(_TAIL)) else 0
+    except soundfile.SoundFileError:
+        return 0
 
 
 class ClipFiles:
@@ -52,15 +54,8 @@ class ClipFiles:
         try:
             if not (path := self.find(name)):
                 raise ClipError("is missing. Restore it or remove the clip.")
-            with open_audio(path) as sound:
-                # A file that was cut short still has a sound header, so its end is decoded too.
-                # An MP3's header may only estimate its length.
-                sound.seek(0 if sound.format == "MP3" else max(0, sound.frames - _TAIL))
-                if not len(sound.read(_TAIL)):
-                    raise soundfile.SoundFileError
-                return ClipFile(path, file_hash(path), sound.frames / sound.samplerate)
-        except soundfile.SoundFileError:
-            raise ClipError("is damaged or incomplete. Copy it again.") from None
+            seconds = _seconds_of_plain_flac(path) or decode(path).seconds
+            return ClipFile(path, file_hash(path), seconds)
         except (OSError, ValueError) as error:
             raise ClipError(f"cannot be opened ({getattr(error, 'strerror', error)}).") from None
 

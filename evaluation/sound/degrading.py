@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import signal
 
-from evaluation.sound.measuring import Samples, Sound
+from evaluation.sound.decoding import Samples
+from evaluation.sound.measuring import Sound
 
 TELEPHONE_BAND = (300, 3400)  # Hz
 _STOP_BAND = 60  # dB of attenuation, which also keeps the pass band within 0.01 dB
@@ -26,20 +27,26 @@ def _filtered(sound: Sound, cutoff: float, width: float, kind: str) -> Sound:
     return Sound(signal.fftconvolve(sound.samples, taps, mode="same"), sound.rate)
 
 
+def _in_telephone_band(sound: Sound) -> Sound:
+    low, high = TELEPHONE_BAND
+    return _filtered(low_passed(sound, high), low - 75, 150, "highpass")
+
+
 def over_telephone(sound: Sound) -> Sound:
     """The band of a narrowband call, with the steps of its eight-bit coding."""
-    low, high = TELEPHONE_BAND
-    banded = _filtered(low_passed(sound, high), low - 75, 150, "highpass").samples
+    banded = _in_telephone_band(sound).samples
     peak = np.abs(banded).max()
     steps = np.round(np.sign(banded) * np.log1p(_MU * np.abs(banded) / peak) / np.log1p(_MU) * _STEPS)
     decoded = np.sign(steps) * np.expm1(np.abs(steps) / _STEPS * np.log1p(_MU)) / _MU * peak
-    return low_passed(Sound(decoded, sound.rate), high)
+    return _in_telephone_band(Sound(decoded, sound.rate))
 
 
-def in_noise(sound: Sound, ratio_db: float, chance: np.random.Generator) -> Sound:
+def in_noise(sound: Sound, ratio_db: float, chance: np.random.Generator, *, telephone: bool = False) -> Sound:
     """The ratio is that of the mean power of speech and of noise, from the first sound to the last."""
     speech = sound.speech()
     noise = _speech_shaped(len(sound.samples), sound.rate, chance)
+    if telephone:
+        noise = _in_telephone_band(Sound(noise, sound.rate)).samples
     seconds_from_end = np.minimum(np.arange(len(noise)), np.arange(len(noise))[::-1]) / sound.rate
     noise *= np.minimum(1, seconds_from_end / _FADE)
     gain = np.sqrt(np.mean(sound.samples[speech] ** 2) / np.mean(noise[speech] ** 2) / 10 ** (ratio_db / 10))

@@ -5,12 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pyloudnorm
-import soundfile
 from numpy.typing import NDArray
 
-from evaluation.sound.clip_files import ClipError, open_audio
-
-Samples = NDArray[np.float64]
+from evaluation.problems import InputError
+from evaluation.sound.decoding import ClipError, Decoded, Samples, decode
 
 FRAME = 0.01  # seconds
 SILENT_BELOW = -60  # dBFS, in the loudest frame
@@ -81,14 +79,19 @@ def _without_clicks(frames: NDArray[np.intp]) -> NDArray[np.intp]:
 
 def read_sound(path: Path) -> Sound:
     """Raises ClipError for a file that is undecodable or silent."""
-    with open_audio(path) as file:
-        try:
-            channels = file.read(always_2d=True)
-        except soundfile.SoundFileError:
-            raise ClipError("is damaged or incomplete. Copy it again.") from None
-        if not len(channels) or not np.isfinite(channels).all():
-            raise ClipError("is damaged: it has no samples, or some that are not numbers. Make it again.")
-        sound = Sound(_mono(channels), file.samplerate)
+    return sound_of(decode(path))
+
+
+def require_sound(path: Path) -> Sound:
+    """Like `read_sound`, for a file whose faults are the user's input."""
+    try:
+        return read_sound(path)
+    except ClipError as error:
+        raise InputError(f"{path} {error}") from None
+
+
+def sound_of(decoded: Decoded) -> Sound:
+    sound = Sound(_mono(decoded.channels), decoded.rate)
     if sound.is_silent():
         raise ClipError("is silent. Replace it.")
     return sound

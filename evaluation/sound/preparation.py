@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-import soxr
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
-from evaluation.sound.measuring import Samples, Sound
+from evaluation.sound.decoding import Samples, resampled
+from evaluation.sound.measuring import Sound
 
 LOUDNESS = -23.0  # LUFS, the level of EBU R 128: low enough that speech is seldom limited
 CEILING = 10 ** (-1 / 20)  # -1 dBFS
@@ -18,9 +18,7 @@ _LIMITER_REACH = 0.005  # seconds
 
 def prepare(sound: Sound, rate: int) -> Sound:
     trimmed = _with_even_ends(sound.centred())
-    if trimmed.rate != rate:
-        trimmed = Sound(soxr.resample(trimmed.samples, trimmed.rate, rate, quality="VHQ"), rate)
-    return at_one_loudness(trimmed)
+    return at_one_loudness(Sound(resampled(trimmed.samples, trimmed.rate, rate), rate))
 
 
 def write_clip(sound: Sound, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import soundfile
+from scipy import signal
 
 
 def babble(seed=0, rate=16000, seconds=1.2, peak=0.3, before=0.1, after=0.1):
@@ -22,3 +23,9 @@ def write_recordings(folder, names, rate=16000, first_seed=0, **shape):
     for seed, name in enumerate(names, first_seed):
         write_audio(folder / name, babble(seed, rate, **shape), rate)
     return folder
+
+
+def power_between(sound, low, high):
+    """In dB, between two frequencies."""
+    hertz, power = signal.welch(sound.samples, sound.rate, nperseg=4096)
+    return 10 * np.log10(power[(low <= hertz) & (hertz <= high)].sum())
