@@ -22,7 +22,9 @@ class Worker:
     It ends with its parent, even after `kill -9`. A process that has died is replaced for the next job.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, prepare: Callable[[], None] | None = None) -> None:
+        """`prepare` runs in each new process, before its first job."""
+        self._prepare = prepare
         self._pool: ProcessPoolExecutor | None = None
         self._rest: asyncio.TimerHandle | None = None
         self._jobs = 0
@@ -56,7 +58,10 @@ class Worker:
             self._pool = None
 
     def _started(self) -> ProcessPoolExecutor:
-        self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
+        if self._pool is None:
+            self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle_in)
+            if self._prepare:
+                self._pool.submit(self._prepare)
         return self._pool
 
 

@@ -49,7 +49,7 @@ def _typed(cell: str) -> str:
 _TEXTS = ("vote_id", "study", "reference", "category", "question", "trial", "hasty", "listener_answers", "time")
 _HASHES = ("clip_sha256", "clip_a_sha256", "clip_b_sha256", "ref_sha256", "manifest_sha256")
 _NUMBERS = ("allowed_failures", "seconds", "clip_seconds", "scale_low", "scale_high", "sitting", "position")
-_FLAGS = ("simulated", "held_out", "restricted", "withheld", "unblinded", "anchor", "hasty_dropped")
+_FLAGS = ("simulated", "held_out", "restricted", "withheld", "unblinded", "anchor", "hasty_dropped", "dodged_checks")
 _PARSERS: dict[str, tuple[Callable[..., Any], Any]] = {
     **dict.fromkeys([*IDS, *PAIR, *_TEXTS, *_HASHES], (cells.name, "str")),
     **dict.fromkeys(["kind", "reveal", "test", "language"], (_keyword, "str")),

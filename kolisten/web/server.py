@@ -11,7 +11,7 @@ from evaluation.study.model import Study
 from kolisten.environment import Environment
 from kolisten.secret import open_keyring, settle_secret
 from kolisten.web.listening import Listening
-from kolisten.web.organiser import Organiser
+from kolisten.web.organiser.routes import Organiser
 from kolisten.web.page import launch_page
 from kolisten.web.routes import listener_routes
 from kolisten.web.store import Store

@@ -5,10 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from kolisten.web.gate import SESSION_SECONDS, Gate
-from kolisten.web.organiser import SESSION_HEADER
+from kolisten.web.organiser.routes import DOWNLOADS, PAGE, SESSION_HEADER
+from kolisten.web.organiser.sessions import SESSION_SECONDS, Gate
 from kolisten.web.protocol import RefusalError
-from kolisten.web.results import DOWNLOADS, PAGE
 from tests.helpers import write_study
 from tests.loopback_hub import TOKEN, VOTE_REPO, LoopbackHub
 from tests.running import API, Listener, Server, fetch

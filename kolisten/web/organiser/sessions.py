@@ -39,6 +39,9 @@ class Gate:
         self._sessions[_digest(session)] = now + SESSION_SECONDS
         return session, turn - now
 
+    def end(self, session: str) -> None:
+        self._sessions.pop(_digest(session), None)
+
     def require(self, session: str) -> None:
         if self._sessions.get(_digest(session), 0) <= self._clock():
             raise RefusalError(401, "sign_in", "Sign in with the organiser's password.")

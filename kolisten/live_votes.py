@@ -1,0 +1,75 @@
+"""A running study's table of votes, kept up to date at the cost of its new votes alone."""
+
+import pandas as pd
+
+from evaluation.analysis.votes import tidy_votes
+from evaluation.listening.records import (
+    Decision,
+    Enrolment,
+    Haste,
+    Judgement,
+    Record,
+    Skip,
+    StudyVersion,
+    Vote,
+    Withdrawal,
+)
+from evaluation.listening.rows import VoteTable
+from storage.database import Database
+from storage.frames import frame_of
+from storage.votes import vote_rows
+
+_MOST_PARTS = 200  # a table that was added to more often than this is slow to read, and is made afresh
+
+
+class LiveVotes:
+    """The table holds the votes of every study in the database. Read it within one `Database.snapshot`."""
+
+    def __init__(self) -> None:
+        self._seq = self._parts = 0
+        self._rows = VoteTable()
+        self._table: pd.DataFrame | None = None
+
+    def read(self, database: Database) -> pd.DataFrame:
+        """The tidy table, as `tidy_votes` makes it from an export of the same database."""
+        if self._table is None or not self._caught_up(database, self._table):
+            self._table, self._rows, self._parts = None, VoteTable(), 0
+            for self._seq, record in database.after(0):
+                self._rows.note(record)
+            self._table = tidy_votes(frame_of(vote_rows(database, self._rows)))
+        assert self._table is not None
+        return self._table
+
+    def _caught_up(self, database: Database, table: pd.DataFrame) -> bool:
+        """Adds the new votes, unless a new record may change the rows that are there."""
+        self._table = None  # an error below must not leave a table that lacks some votes
+        records = []
+        for self._seq, record in database.after(self._seq):
+            if _reaches_back(record, table):
+                return False
+            self._rows.note(record)
+            records.append(record)
+        answers = sorted((r for r in records if isinstance(r, Vote | Judgement)), key=lambda r: (r.time, r.key))
+        if answers:
+            new = tidy_votes(frame_of(row for answer in answers for row in self._rows.rows(answer)))
+            marks_a_sentence = not new["sentence"][new["withheld"]].isin(table["sentence"][table["withheld"]]).all()
+            if table.empty or marks_a_sentence or self._parts > _MOST_PARTS or not set(new) <= set(table):
+                return False
+            new = new.reindex(columns=table.columns, fill_value="")  # a question that these listeners did not answer
+            table, self._parts = pd.concat([table, new], ignore_index=True), self._parts + 1
+            if new["time"].min() < table["time"].iloc[-len(new) - 1]:
+                return False
+        self._table = table
+        return True
+
+
+def _reaches_back(record: Record, table: pd.DataFrame) -> bool:
+    if isinstance(record, Vote | Judgement | Skip) and record.kind == "attention":
+        own = table["dodged_checks"][table["listener"] == record.listener]
+        if isinstance(record, Skip) or own.any():
+            return True
+    if isinstance(record, Vote | Judgement | Haste):
+        return bool((table["trial"] == record.vote_id).any())
+    if isinstance(record, Enrolment):
+        return bool((table["listener"] == record.listener).any())
+    return isinstance(record, Withdrawal | StudyVersion | Decision)

@@ -1,0 +1,1 @@
+"""The organiser's page: signing in, live results and downloads."""

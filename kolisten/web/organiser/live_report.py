@@ -1,0 +1,31 @@
+"""The report on a running study. It is made again only when the database has changed."""
+
+from pathlib import Path
+
+from evaluation.listening.records import Skip
+from evaluation.study.model import Study
+from kolisten.live_votes import LiveVotes
+from kolisten.report.build import Report, report_on
+from storage.database import Database
+from storage.frames import to_frame
+
+
+class LiveReport:
+    def __init__(self, study: Study, data_dir: Path) -> None:
+        self._study, self._data_dir = study, data_dir
+        self._numbers = {(clip.system, clip.sentence): number for number, clip in enumerate(study.clips)}
+        self._votes = LiveVotes()
+        self._latest: tuple[int, Report] | None = None
+
+    def read(self, seq: int, language: str) -> Report:
+        if self._latest is None or self._latest[0] != seq:
+            self._latest = None  # so that two reports are never held at once
+            with Database(self._data_dir) as database, database.snapshot():
+                table, skips = self._votes.read(database), to_frame(database.oldest_first(Skip))
+            self._latest = seq, report_on(table, self._study, skips, self._study.id)
+        return self._latest[1]
+
+    def clip_url(self, system: str, sentence: str) -> str | None:
+        """The page's script fetches a clip by its number, since an <audio> element cannot send the session."""
+        number = self._numbers.get((system, sentence))
+        return None if number is None else f"#clip-{number}"
