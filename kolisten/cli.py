@@ -1,6 +1,8 @@
-"""The `kolisten` command. Exit 0 for success, 1 for a finding, 2 for bad input."""
+"""The `kolisten` command. Exit 0 for success, 1 for a finding, 2 for bad input, 3 for an undecided gate."""
 
+import io
 import logging
+import os
 import sqlite3
 import sys
 from importlib import import_module
@@ -12,7 +14,7 @@ from evaluation.problems import InputError
 # Each is the function of that name in the module of that name.
 _COMMANDS = {
     "Prepare": ("build", "configure", "check", "simulate"),
-    "Collect": ("serve", "deploy", "participants", "export", "withdraw"),
+    "Collect": ("serve", "deploy", "invite", "participants", "reopen", "export", "withdraw"),
     "Analyse": ("report", "transcribe", "probe", "verify", "compare", "score"),
 }
 
@@ -29,7 +31,18 @@ for heading, names in _COMMANDS.items():
         app.command(name, rich_help_panel=heading)(getattr(import_module(f"kolisten.commands.{name}"), name))
 
 
+def _allow_hangul(*, may_restart: bool) -> None:
+    """In an ASCII or Western locale, Hangul could be neither printed nor used in a file's name."""
+    if may_restart and not sys.flags.utf8_mode and not "가".encode(sys.getfilesystemencoding(), "ignore"):
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            has_hangul = "가".encode(stream.encoding, "ignore")
+            stream.reconfigure(encoding=stream.encoding if has_hangul else "utf-8", errors="backslashreplace")
+
+
 def main(arguments: list[str] | None = None) -> None:
+    _allow_hangul(may_restart=arguments is None)
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S"))
     log = logging.getLogger("kolisten")

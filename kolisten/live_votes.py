@@ -34,7 +34,8 @@ class LiveVotes:
         """The tidy table, as `tidy_votes` makes it from an export of the same database."""
         if self._table is None or not self._caught_up(database, self._table):
             self._table, self._rows, self._parts = None, VoteTable(), 0
-            for self._seq, record in database.after(0):
+            for seq, record in database.after(0):
+                self._seq = seq
                 self._rows.note(record)
             self._table = tidy_votes(frame_of(vote_rows(database, self._rows)))
         assert self._table is not None
@@ -44,7 +45,8 @@ class LiveVotes:
         """Adds the new votes, unless a new record may change the rows that are there."""
         self._table = None  # an error below must not leave a table that lacks some votes
         records = []
-        for self._seq, record in database.after(self._seq):
+        for seq, record in database.after(self._seq):
+            self._seq = seq
             if _reaches_back(record, table):
                 return False
             self._rows.note(record)

@@ -1,25 +1,30 @@
 import json
+import re
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from kolisten.web.assets import STATIC
 from kolisten.web.organiser.routes import DOWNLOADS, PAGE, SESSION_HEADER
 from kolisten.web.organiser.sessions import SESSION_SECONDS, Gate
 from kolisten.web.protocol import RefusalError
 from tests.helpers import write_study
 from tests.loopback_hub import TOKEN, VOTE_REPO, LoopbackHub
-from tests.running import API, Listener, Server, fetch
+from tests.running import API, Listener, Server, fetch, wait_until
+from tests.web.visitor import PHONE
 
 PASSWORD = "열려라 참깨"
-GUARDED = ["status", "clips", "clips/0", *(f"files/{name}" for name in (PAGE, *DOWNLOADS))]
+GUARDED = ["status", "clips", "clips/0", "clips/0/answers", *(f"files/{name}" for name in (PAGE, *DOWNLOADS))]
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder, hub = tmp_path_factory.mktemp("organiser"), LoopbackHub()
-    study = write_study(folder / "study")
+    study = write_study(folder / "study", [f"문장 {'가' * n}" for n in range(1, 31)])
     server = Server(folder, EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD, **hub.variables).start()
     yield server
     server.kill()
@@ -34,6 +39,7 @@ def sign_in(server):
     return json.loads(fetch(f"{server.url}{API}/organiser/sign-in", {"password": PASSWORD})[1])["session"]
 
 
+@pytest.mark.slow
 def test_every_route_checks_the_session_and_none_shows_the_token(server):
     session = sign_in(server)
     for path in GUARDED:
@@ -45,38 +51,152 @@ def test_every_route_checks_the_session_and_none_shows_the_token(server):
     assert b"alpha" not in fetch(f"{server.url}/organiser")[1]
 
 
-def test_listeners_vote_while_results_are_computed(server):
+@pytest.mark.slow
+def test_listeners_vote_while_results_are_computed(launch):
+    server = launch(EVAL_ORGANISER_PASSWORD=PASSWORD)
     session, listener = sign_in(server), Listener(server)
     listener.vote()
     with ThreadPoolExecutor(1) as pool:
-        results = pool.submit(get, server, f"files/{PAGE}", session)
+        results = pool.submit(get, server, f"files/{PAGE}", session)  # the first one waits for its worker to start
         listener.vote(3)
         assert not results.done()
         assert results.result()[0] == 200
 
 
-def test_the_page_shows_live_results_clips_the_sync_and_downloads(server, visit):
-    typed = "<script>parent.boom()</script>"
-    Listener(server).vote(4, heard=typed)
-    desk = visit(f"{server.url}/organiser")
-    desk["password"].fill("틀린 암호")
-    desk["sign-in"].click()
-    expect(desk["problem"]).to_contain_text("not the organiser's password")
-    desk["password"].fill(PASSWORD)
-    desk["sign-in"].click()
-    expect(desk["sync"]).to_contain_text(f"{VOTE_REPO}. Votes not on it yet: {len(server.records())}.")
-    report = desk["report"].content_frame
-    expect(report.locator("body")).to_contain_text(typed, timeout=120_000)
-    clip = report.locator("audio").first
-    expect(clip).to_have_js_property("error", None)
-    expect(report.locator("audio[src^='blob:']").first).to_be_attached()
+@pytest.fixture
+def open_desk(server, visit):
+    def signed_in(language="en", **device):
+        desk = visit(f"{server.url}/organiser?language={language}", prepare=lambda page: page.clock.install(), **device)
+        desk["password"].fill(PASSWORD)
+        desk["sign-in"].click()
+        expect(desk["freshness"]).to_contain_text(re.compile("as of|기준"), timeout=120_000)
+        return desk
 
-    Listener(server).vote(4, heard="나중에 온 답")
-    expect(report.locator("body")).to_contain_text("나중에 온 답", timeout=120_000)
+    return signed_in
+
+
+def refresh(desk):
+    before = desk["freshness"].text_content()
+    desk.page.clock.fast_forward(11_000)
+    expect(desk["freshness"]).not_to_have_text(before, timeout=120_000)
+
+
+def test_the_page_shows_live_results_clips_the_sync_and_downloads(server, open_desk):
+    typed = "<script>parent.boom()</script>"
+    Listener(server).vote(20, heard=typed)
+    desk = open_desk()
+    expect(desk["sync"]).to_contain_text(f"{VOTE_REPO}. Votes not on it yet: ")
+    report = desk["report"].content_frame
+    expect(report.locator("body")).to_contain_text(typed)
+    expect(report.locator("audio[src^='blob:']").first).to_be_attached()
+    expect(report.locator("audio").first).to_have_js_property("error", None)
+
+    Listener(server).vote(20, heard="나중에 온 답")
+    refresh(desk)
+    expect(report.locator("body")).to_contain_text("나중에 온 답")
     with desk.page.expect_download() as download:
         desk.page.get_by_role("button", name="report.zip").click()
     zipped = set(zipfile.ZipFile(download.value.path()).namelist())
     assert {"report.html", "report.md", "report.json", "audit/index.json"} <= zipped
+
+
+def test_a_reload_keeps_the_session_and_signing_out_ends_it(server, open_desk):
+    desk = open_desk()
+    desk.page.reload()
+    expect(desk["sync"]).to_contain_text(VOTE_REPO)
+    session = desk.page.evaluate("sessionStorage.getItem('kolisten:organiser')")
+    assert get(server, "status", session)[0] == 200
+    with desk.page.expect_navigation():
+        desk["sign-out"].click()
+    assert get(server, "status", session)[0] == 401
+    desk["password"].fill("틀린 암호")
+    desk["sign-in"].click()
+    expect(desk["problem"]).to_contain_text("not the organiser's password")
+
+
+def test_every_clip_can_be_found_and_its_answers_opened(server, open_desk):
+    listener = Listener(server)
+    listener.vote(heard="이 음성의 답")
+    [vote] = [vote for vote in server.records() if vote["heard"] == "이 음성의 답"]
+    desk = open_desk()
+    desk["any-clip"].click()
+    expect(desk["found"]).to_have_text("Showing 50 of 60 clips.")
+    desk["more"].click()
+    expect(desk["clips"].locator("li")).to_have_count(60)
+    expect(desk["more"]).to_be_hidden()
+    desk["search"].fill("없는 말")
+    expect(desk["found"]).to_have_text("No clip matches the search.")
+    desk["search"].fill(f"{vote['system']} {vote['sentence']}")
+    desk["clips"].get_by_role("button", name="Answers").first.click()
+    expect(desk["answers"].content_frame.locator("body")).to_contain_text("이 음성의 답")
+
+
+def test_a_download_shows_that_it_is_under_way_and_saves_once(open_desk):
+    desk, held, saved = open_desk(), [], []
+    desk.page.route("**/files/votes.csv*", lambda route: held.append(route))
+    desk.page.on("download", lambda download: saved.append(download))
+    for _ in range(2):
+        desk.page.get_by_role("button", name="votes.csv").click()
+    expect(desk["saving"]).to_have_text("Preparing votes.csv…")
+    with desk.page.expect_download():
+        held[0].continue_()
+    expect(desk["saving"]).to_have_text("Downloaded votes.csv.")
+    assert (len(held), len(saved)) == (1, 1)
+
+
+def test_one_clip_plays_at_a_time_and_a_refresh_keeps_a_paused_clips_place(server, open_desk):
+    Listener(server).vote(8, heard="틀린 답", scores=[0])
+    desk = open_desk()
+    players = desk["report"].content_frame.locator("audio[src^='blob:']")
+    first, second = players.nth(0), players.nth(1)
+    for player in (first, second):
+        player.evaluate("audio => { audio.loop = true; return audio.play() }")
+    expect(first).to_have_js_property("paused", True)
+    clip = second.evaluate("audio => { audio.pause(); audio.currentTime = 0.125; return audio.dataset.clip }")
+    skipper = Listener(server)
+    skipper.call("skip", trial=skipper.answer()["trial"])
+    refresh(desk)
+    again = desk["report"].content_frame.locator(f"audio[data-clip='{clip}']").first
+    expect(again).to_have_js_property("currentTime", 0.125)
+
+
+def test_on_a_phone_in_korean(open_desk):
+    desk = open_desk("ko", **PHONE)
+    expect(desk["sign-out"]).to_have_text("나가기")
+    expect(desk["report"].content_frame.locator("html")).to_have_attribute("lang", "ko")
+    for name in DOWNLOADS:
+        expect(desk.page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    desk["language"].click()
+    expect(desk["report"].content_frame.locator("html")).to_have_attribute("lang", "en")
+    expect(desk["freshness"]).to_contain_text("Results as of")
+
+
+def test_both_languages_have_the_same_texts():
+    ko, en = (json.loads((STATIC / "organiser" / f"{name}.json").read_text("utf-8")) for name in ("ko", "en"))
+    assert {key: set(re.findall("{.*?}", text)) for key, text in ko.items()} == {
+        key: set(re.findall("{.*?}", text)) for key, text in en.items()
+    }
+
+
+@pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="it finds processes in /proc")
+def test_the_workers_end_with_a_server_that_is_killed(launch):
+    server = launch(EVAL_ORGANISER_PASSWORD=PASSWORD)
+    assert get(server, "files/skips.csv", sign_in(server))[0] == 200
+    workers = [pid for pid, parent in living_processes().items() if parent == server.process.pid]
+    assert workers
+    server.kill()
+    wait_until(lambda: living_processes().keys().isdisjoint(workers))
+
+
+def living_processes():
+    """Each one's parent."""
+    found = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            state, parent = path.read_text().rpartition(")")[2].split()[:2]
+            if state != "Z":
+                found[int(path.parent.name)] = int(parent)
+    return found
 
 
 def test_wrong_guesses_queue_and_an_open_session_is_not_slowed():

@@ -22,7 +22,7 @@ async function save(name) {
 /** @param {string} name */
 export function downloadButton(name) {
   const button = element("button", { type: "button" }, `↓ ${name}`);
-  button.onclick = async (event) => {
+  button.onclick = async (/** @type {MouseEvent} */ event) => {
     // A small file is ready before the second click of a double click.
     if (preparing.has(name) || event.detail > 1) return;
     let saved = null;

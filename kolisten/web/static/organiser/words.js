@@ -42,7 +42,7 @@ export function preferredLanguage() {
 
 /** @param {string} chosen */
 export async function useLanguage(chosen) {
-  texts = await request(`static/organiser/${chosen}.json`, (response) => response.json());
+  texts = await request(`static/organiser/${chosen}.json`, (/** @type {Response} */ response) => response.json());
   language = document.documentElement.lang = chosen;
   remember("organiser-language", chosen);
   for (const each of document.querySelectorAll("[data-text]")) {

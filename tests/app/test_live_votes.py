@@ -1,0 +1,40 @@
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import pandas as pd
+import pytest
+
+from evaluation.analysis.votes import tidy_votes
+from evaluation.listening.records import Enrolment, Haste, QuestionAnswer, Skip, Withdrawal
+from kolisten.collected import collect_from
+from kolisten.live_votes import LiveVotes
+from storage.database import Database
+from tests.helpers import make_vote
+
+
+def some_records(rng, step, votes):
+    listener, time = f"L-{rng.randrange(6)}", datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=step)
+    about = {"study": "tones", "listener": listener, "time": time}
+    vote = make_vote(**about, sentence=f"s{rng.randrange(9)}", reference=f"문장 {rng.randrange(9)}")
+    clip = {"system": "alpha", "sentence": "s1", "clip_sha256": "0"}
+    odd = [
+        vote.model_copy(update={"held_out": True}),
+        vote.model_copy(update={"time": time - timedelta(hours=1)}),
+        vote.model_copy(update={"kind": "attention", "attention_passed": True, "allowed_failures": 0}),
+        Skip(**about, **clip, skip_id=str(step), kind="attention"),
+        Enrolment(**about, answers=(QuestionAnswer(question=f"q{step % 2}", answer="예"),)),
+        Haste(**about, vote_id=rng.choice(votes or [vote]).vote_id, cause="too_soon", dropped=True),
+        Withdrawal(listener=listener, time=time),
+    ]
+    votes.append(vote)
+    return [rng.choice(odd)] if rng.random() < 0.5 else [vote]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_live_table_is_always_the_one_that_an_export_gives(tmp_path, seed):
+    rng, live, votes = Random(seed), LiveVotes(), []
+    with Database(tmp_path) as database:
+        for step in range(25):
+            database.add(some_records(rng, step, votes))
+            whole = tidy_votes(collect_from(database).votes)
+            pd.testing.assert_frame_equal(live.read(database), whole, check_like=True, check_index_type=False)
