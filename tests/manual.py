@@ -15,7 +15,8 @@ def commands_in(page):
     for block in re.findall(r"^ *```sh\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL):
         for line in block.replace("\\\n", " ").splitlines():
             words = shlex.split(line, comments=True)
-            if "kolisten" in words and all("=" in word for word in words[: (start := words.index("kolisten"))]):
+            start = next((place for place, word in enumerate(words) if "=" not in word), 0)
+            if words[start : start + 1] == ["kolisten"]:
                 yield dict(word.split("=", 1) for word in words[:start]), words[start + 1 :]
 
 
