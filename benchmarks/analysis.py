@@ -18,7 +18,7 @@ from evaluation.analysis.analyse import analyse
 from evaluation.analysis.measures import Measures
 from evaluation.analysis.votes import read_votes
 from evaluation.listening.records import Vote
-from evaluation.simulation.panel import Scenario, truths_for
+from evaluation.simulation.scenario import Scenario, truths_for
 from evaluation.simulation.typed import simulated_votes
 from kolisten.environment import SHIPPED_STUDY, Environment
 from kolisten.report.build import report_on

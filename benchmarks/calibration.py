@@ -4,6 +4,7 @@ python -m benchmarks.calibration [RUNS]
 """
 
 import sys
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -11,7 +12,8 @@ import pandas as pd
 
 from evaluation.analysis.intervals import ALPHA
 from evaluation.analysis.measures import Measures
-from evaluation.simulation.panel import Panel, Scenario, Truth, deal, placeholder_clips
+from evaluation.simulation.panel import Panel, deal
+from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
 
 SENTENCES, LENGTH = 100, 20
 DESIGNS = [(10, 20), (20, 20), (40, 20), (60, 20), (10, 100), (30, 100), (60, 100)]  # listeners, clips each
@@ -32,8 +34,10 @@ TARGETS = {
 
 def calibrate(listeners, clips_each, runs, bad_clips=None, seed=0):
     """The share of runs, for `ours` and `naive`, in which each of TARGETS happened."""
-    trials = deal(Scenario(placeholder_clips(2, SENTENCES, LENGTH), UNEQUAL, clips_each, seed), listeners, Random(seed))
-    unequal, equal = Panel(trials, UNEQUAL), Panel(trials, EQUAL)
+    scenario = Scenario(placeholder_clips(2, SENTENCES, LENGTH), UNEQUAL, clips_each, seed)
+    trials = deal(scenario, listeners, Random(seed))
+    trials["clip"] = trials.groupby(["system", "sentence"]).ngroup()
+    unequal, equal = Panel(trials, scenario), Panel(trials, replace(scenario, truths=EQUAL))
     rng = np.random.default_rng([seed, listeners, clips_each])
     outcomes = {"ours": [], "naive": []}
     for _ in range(runs):

@@ -86,6 +86,11 @@ class Analysis:
     def measure(self, name: str) -> Measure:
         return measure_of(self._scored, name)
 
+    def widest_gap(self, name: str) -> float:
+        """The largest difference that a measure allows. In a comparison, a vote is itself a difference."""
+        measure = self.measure(name)
+        return measure.high if self._paired else measure.high - measure.low
+
     @cached_property
     def contenders(self) -> tuple[str, ...]:
         """The systems other than human recordings, and MUSHRA's reference and anchors."""
@@ -119,10 +124,8 @@ class Analysis:
     def pairs_on(self, name: str) -> pd.DataFrame:
         """The rows of `comparisons` for one measure, without what would settle them."""
         gaps, systems, details = self._gaps(name)
-        measure, shares = self.measure(name), bool(self._paired) and self._is_choice
-        if self._paired:  # a vote is itself a difference
-            measure = replace(measure, low=0)
-        pairs = judge(gaps, systems, measure, self.rules).assign(**details)
+        pairs = judge(gaps, systems, self.measure(name), self.widest_gap(name), self.rules).assign(**details)
+        shares = self._paired and self._is_choice
         ends = {"preference": "difference", "preference_low": "low", "preference_high": "high"} if shares else {}
         return pairs.assign(**{share: (1 + pairs[lead]) / 2 for share, lead in ends.items()})
 
@@ -284,7 +287,7 @@ def analyse_tidy(table: pd.DataFrame, track: Track = untracked, options: Options
     anchors = frozenset(name for name in systems if _is_anchor(name, selection.design, study))
     decisions = [decision for decision in options.decisions if decision.study == selection.study]
     margins = {**(study.settings.margins if study else {}), **options.margins}
-    rules = Rules(looks_at(rows, study, decisions, watched=options.watched), margins, anchors)
+    rules = Rules(looks_at(selection, study, decisions, watched=options.watched), margins, anchors)
     scored = score_rows(rows.assign(anchor=rows["anchor"] | rows["system"].isin(anchors)), track)
     return Analysis(selection, scored.reset_index(drop=True), rules)
 

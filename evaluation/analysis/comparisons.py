@@ -1,6 +1,5 @@
 """Which of two systems is better, and what it would take to tell where that is still open."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -24,16 +23,16 @@ def pairs_of(estimates: Estimates, measure: str) -> pd.DataFrame:
     return pairs.assign(measure=measure)[PAIR_COLUMNS]
 
 
-def judge(gaps: Gaps, systems: pd.Index, measure: Measure, rules: Rules) -> pd.DataFrame:
+def judge(gaps: Gaps, systems: pd.Index, measure: Measure, widest: float, rules: Rules) -> pd.DataFrame:
     """For every pair of the systems: PAIR_COLUMNS, `better` (a system, or None), `state`, `alike`, `bound`, `votes`."""
     a, b = np.triu_indices(len(systems), 1)
     retired = systems.isin(rules.looks.retired)
     bound = rules.looks.bound | retired[a] | retired[b]
     low, high, p = gaps.test(bound)
-    widest = measure.high - measure.low
-    if math.isinf(widest) and not is_score(measure.name):  # a rate may pass 1, but the bound alone must not take it far
-        widest = np.fmax(1, np.abs(gaps.difference) + np.maximum(gaps.below, gaps.above))
-    low, high = np.maximum(low, -widest), np.minimum(high, widest)
+    # A rate can pass 1, but with few listeners the bound would take it to thousands of per cent.
+    ordinary_reach = np.abs(gaps.difference) + np.maximum(gaps.below, gaps.above)
+    limit = widest if is_score(measure.name) else np.fmax(1, ordinary_reach)
+    low, high = np.maximum(low, -limit), np.minimum(high, limit)
     margin = rules.margins.get(measure.name, 0)
     settled, alike = p < ALPHA, (low > -margin) & (high < margin)
     names = systems.to_numpy(object)

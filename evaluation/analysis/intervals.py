@@ -29,6 +29,8 @@ class Estimates:
     Rows that lack a numerator or a denominator are left out, and so are groups with no other rows.
     """
 
+    _of_scores = True
+
     def __init__(
         self,
         rows: pd.DataFrame,
@@ -40,7 +42,7 @@ class Estimates:
         top = rows[numerator].to_numpy(float, na_value=np.nan)
         bottom = rows[denominator].to_numpy(float, na_value=np.nan) if denominator else np.ones(len(rows))
         self.used = used = ~np.isnan(top + bottom)
-        self._step = float(not denominator and not np.any(top[used] % 1))
+        self._step = float(self._of_scores and not denominator and not np.any(top[used] % 1))
         group, self.groups = _groups(rows[by] if used.all() else rows[by][used])
         self._fit(top[used], bottom[used], group, [way[used] for way in cluster_codes(rows, clusters)])
 
@@ -180,6 +182,8 @@ class Rates(Estimates):
 
 class Shares(Estimates):
     """Proportions, with the interval on the logit scale so that it stays between 0 and 1."""
+
+    _of_scores = False  # the logit scale and the rule of three already allow for unanimous votes
 
     def _limits(self) -> tuple[Floats, Floats]:
         share, margin, bound = self.values, self.spread.margin, self._rule_of_three()

@@ -1,13 +1,15 @@
 """Which test applies. The ordinary one is right for one look, and the always-valid bound for any number."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Literal
 
 import pandas as pd
 
-from evaluation.listening.decisions import ruling_of
+from evaluation.analysis.selection import Selection, one_row_a_trial
+from evaluation.listening.decisions import counts_towards_size, ruling_of
+from evaluation.listening.methods import method_for
 from evaluation.listening.records import Decision
 from evaluation.study.model import Study
 
@@ -26,42 +28,46 @@ class Looks:
         return self.reason not in ("one_look", "size_reached")
 
 
-def looks_at(rows: pd.DataFrame, study: Study | None, decisions: Sequence[Decision], *, watched: bool) -> Looks:
-    """`rows` are the votes that count."""
+def looks_at(selection: Selection, study: Study | None, decisions: Sequence[Decision], *, watched: bool) -> Looks:
     ruling = ruling_of(decisions)
-    retired = ruling.retired | _no_longer_offered(rows)
-    sizes = (study.settings.listeners, study.settings.target_votes) if study else (None, None)
+    retired = ruling.retired | _no_longer_offered(selection.rows)
+    size, target = (study.settings.listeners, study.settings.target_votes) if study else (None, None)
     final_tests = {decision.reopenings for decision in decisions if decision.reason == "size_reached"}
     reason: Reason
-    if final_tests - {ruling.reopenings}:
+    if final_tests - {ruling.reopenings} or (size and not ruling.size_in_force(size)):
         reason = "reopened"  # the one ordinary test has been spent
-    elif final_tests or (study and size_reached(rows, study, retired)):
+    elif final_tests or (study and _size_reached(selection, study, retired)):
         reason = "size_reached"
     elif ruling.closed:
         reason = "stopped_early"
-    elif any(sizes):
+    elif size or target:
         reason = "size_not_reached"
     else:
         reason = "watched" if watched or retired or (study and study.settings.stop_when) else "one_look"
-    return Looks(reason, *sizes, retired)
+    return Looks(reason, size, target, retired)
 
 
-def size_reached(rows: pd.DataFrame, study: Study, retired: frozenset[str]) -> bool:
-    settings = study.settings
-    if settings.listeners and rows["listener"].nunique() >= settings.listeners:
+def counted_listeners(selection: Selection, study: Study) -> int:
+    """How many listeners count towards the study's declared size."""
+    sitting = min(study.settings.sitting, len(method_for(study).items("test")))
+    trials = one_row_a_trial(selection.rows)["listener"].value_counts().to_dict()
+    return sum(counts_towards_size(count + selection.checks.get(name, 0), sitting) for name, count in trials.items())
+
+
+def _size_reached(selection: Selection, study: Study, retired: frozenset[str]) -> bool:
+    settings, method = study.settings, method_for(study)
+    if settings.listeners and counted_listeners(selection, study) >= settings.listeners:
         return True
     if not settings.target_votes:
         return False
-    clips = [(clip.system, clip.sentence) for clip in study.clips_to_deal("test") if clip.system not in retired]
-    if settings.listening_test.trial != "comparison":
-        votes = rows.groupby(["system", "sentence"]).size().to_dict()
-        return all(votes.get(clip, 0) >= settings.target_votes for clip in clips)
-    votes = rows.groupby(["system_a", "system_b", "sentence"]).size().to_dict()
+    heard = selection.rows[["sentence", "system", "system_a", "system_b"]].to_numpy().tolist()
+    votes = Counter((sentence, frozenset(filter(None, systems))) for sentence, *systems in heard)
+    compares = settings.listening_test.trial == "comparison"
     return all(
-        votes.get((a, b, sentence), 0) + votes.get((b, a, sentence), 0) >= settings.target_votes
-        for sentence, systems in pd.DataFrame(clips, columns=["system", "sentence"]).groupby("sentence")["system"]
-        for a, b in combinations(systems, 2)
-        if settings.baseline in ("", a, b)
+        votes[item.sentence, frozenset([clip.system for clip in item.clips] if compares else [item.system])]
+        >= settings.target_votes
+        for item in method.items("test")
+        if not method.is_retired(item, retired)
     )
 
 

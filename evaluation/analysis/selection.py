@@ -1,5 +1,6 @@
 """Which votes count. Listeners are excluded only by a rule that the study, or its standard, declared beforehand."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
@@ -33,8 +34,10 @@ class Selection:
     duplicates: int
     practice: int
     attention: int
+    checks: dict[str, int]  # the attention checks that each listener answered
     blank: int  # neither a score nor a dictation
     excluded: tuple[Exclusion, ...]
+    dodged: dict[str, int]  # the votes of each listener who skipped every attention check
     screening: Screening
     screened: tuple[Screened, ...]
     hasty_dropped: int
@@ -65,6 +68,8 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
     answered = table.filter(regex="^score").notna().any(axis="columns") | has_dictation(table)
     excluded = _failed_attention(table[attention], table["listener"][test & answered])
     kept = test & answered & ~table["listener"].isin([exclusion.listener for exclusion in excluded])
+    dodging = kept & table.get("dodged_checks", False)
+    kept &= ~dodging
     hasty = kept & (table["hasty"] != "") & table["hasty_dropped"]
     kept &= ~hasty
     design = design_of(table)
@@ -86,8 +91,10 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
         duplicates=int(duplicate.sum()),
         practice=int(practice.sum()),
         attention=int(attention.sum()),
+        checks=_by_listener(table, attention),
         blank=int((test & ~answered).sum()),
         excluded=excluded,
+        dodged=_by_listener(table, dodging),
         screening=screening,
         screened=screened,
         hasty_dropped=int(hasty.sum()),
@@ -102,6 +109,16 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
 def has_dictation(table: pd.DataFrame) -> "pd.Series[bool]":
     """A published export keeps only the counts of a sentence that may not be shared."""
     return (table["reference"] != "") | ((table["ref_sha256"] != "") & (table["errors"] >= 0) & (table["length"] > 0))
+
+
+def one_row_a_trial(rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """`listener` and these columns. A MUSHRA trial has a row for each slider, and the first stands for it."""
+    first = (rows["trial"] == "") | ~rows[["listener", "trial"]].duplicated()
+    return rows.loc[first, ["listener", *columns]]
+
+
+def _by_listener(table: pd.DataFrame, votes: "pd.Series[bool]") -> dict[str, int]:
+    return dict(Counter(table.loc[votes, "listener"].tolist()))
 
 
 def _failed_attention(checks: pd.DataFrame, voters: "pd.Series[str]") -> tuple[Exclusion, ...]:

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.selection import one_row_a_trial
 from evaluation.analysis.spread import FEWEST_CLUSTERS, Mask
 
 FEW_VOTES = 5  # a listener who answered fewer trials has very few
@@ -24,7 +25,7 @@ def hasty_votes(rows: pd.DataFrame) -> Mask:
     marked = (rows["hasty"] != "").to_numpy()
     if rows["hasty_dropped"].any() or rows["time"].isna().all():
         return marked
-    trials = _trials(rows, "time", "clip_seconds").groupby("listener")
+    trials = one_row_a_trial(rows, "time", "clip_seconds").groupby("listener")
     taken = (trials["time"].max() - trials["time"].min()).dt.total_seconds()
     needed = trials["clip_seconds"].sum() - trials["clip_seconds"].max()
     # Equal times are a table's doing: they were rounded, or filled in afterwards.
@@ -33,7 +34,7 @@ def hasty_votes(rows: pd.DataFrame) -> Mask:
 
 
 def of_brief_listeners(rows: pd.DataFrame) -> Mask:
-    trials = _trials(rows)["listener"].value_counts()
+    trials = one_row_a_trial(rows)["listener"].value_counts()
     return _votes_of(trials.index[trials < FEW_VOTES], rows)
 
 
@@ -42,12 +43,6 @@ def of_largest_burst(rows: pd.DataFrame) -> Mask:
     runs = (arrivals.diff() > BURST_GAP).cumsum()
     largest = runs.index[runs == runs.value_counts().idxmax()] if len(runs) else runs.index
     return _votes_of(largest if len(largest) >= SMALLEST_BURST else largest[:0], rows)
-
-
-def _trials(rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    """One row for each trial. A MUSHRA trial has a row for each slider."""
-    first = (rows["trial"] == "") | ~rows[["listener", "trial"]].duplicated()
-    return rows.loc[first, ["listener", *columns]]
 
 
 def _votes_of(listeners: pd.Index, rows: pd.DataFrame) -> Mask:

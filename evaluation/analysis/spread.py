@@ -1,6 +1,8 @@
 """Standard errors that allow for votes sharing listeners and sentences: two-way cluster-robust errors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +19,17 @@ ALPHA = 0.05
 FEWEST_CLUSTERS = 3
 _ROUNDING_VARIANCE = 1 / 12  # of a value that is rounded to whole points
 _LARGEST_DENSE = 1 << 16  # cells of a matrix; below this, scipy.sparse costs more than it saves
+_allows_for_unanimity = ContextVar("allows_for_unanimity", default=True)
+
+
+@contextmanager
+def as_in_first_release() -> Iterator[None]:
+    """Lets `verify` recompute older reports, whose intervals made no allowance for unanimous votes."""
+    token = _allows_for_unanimity.set(False)
+    try:
+        yield
+    finally:
+        _allows_for_unanimity.reset(token)
 
 
 @dataclass(frozen=True)
@@ -54,7 +67,7 @@ class Spread:
         `step` is the distance between two points of the scale, or 0 for a continuous figure.
         """
         unanimous = self.error**2 * votes <= _ROUNDING_VARIANCE * step**2 + 1e-18
-        if not unanimous.any():
+        if not unanimous.any() or not _allows_for_unanimity.get():
             return self
         listeners = self.clusters[0]
         t = -special.stdtrit(self.freedom, 0.5 ** np.clip(listeners, 2, 50))

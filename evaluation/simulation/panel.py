@@ -1,119 +1,111 @@
-"""Simulated listeners, who are dealt their clips by the real sampler."""
+"""Simulated listeners, who are dealt their trials by the real sampler."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Set
 from random import Random
-from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import optimize, special
 
-from evaluation.analysis.votes import HIGHEST_SCORE, LOWEST_SCORE
-from evaluation.listening.sampler import History, Sampler, key_of
+from evaluation.analysis.spread import Codes, Floats
+from evaluation.listening.methods import method_for
+from evaluation.listening.sampler import History, Sampler
 from evaluation.scoring.leaderboard import normalise
-from evaluation.study.model import Clip, Study
+from evaluation.simulation.opinions import EFFECTS, NOISE, ORDER_EFFECT, Opinions, centre_for
+from evaluation.simulation.scenario import Scenario, Truth
+from evaluation.simulation.scenario import truths_for as truths_for
+from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE
+from evaluation.study.model import Clip
 
-# Standard deviations of the effects on a 0-10 score. docs/reference/results.md sets them beside a real test's.
-SCORE_EFFECTS = {("listener",): 1.0, ("listener", "system"): 0.6, ("sentence",): 0.5, ("sentence", "system"): 0.7}
-SCORE_NOISE = 1.8
 # Shapes of the gamma factors, of mean 1, on the chance of an error. A small shape puts most errors in a few places.
 ERROR_EFFECTS = {("listener",): 6, ("listener", "system"): 20, ("sentence",): 3, ("sentence", "system"): 0.5}
-_TYPICAL_SCORE = 6.5
-_HUMAN_SCORE = 9.0
+# MUSHRA's hidden clips. A listener who tries can nearly always tell the reference, so it is not rated like the others.
+_ANCHOR_TRUTHS = {LOW_ANCHOR: Truth(20), MID_ANCHOR: Truth(45), REFERENCE: Truth(99)}
+_REFERENCE_DOUBT = 2  # the mean of the points that a listener takes off it
 
 
-@dataclass(frozen=True, slots=True)
-class Truth:
-    """A system's mean score and human CER over all possible listeners and sentences."""
-
-    score: float
-    cer: float
+class Dealt(NamedTuple):
+    listener: int
+    clips: tuple[Clip, ...]  # in the page's order
+    first_hearing: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Scenario:
-    clips: Sequence[Clip]
-    truths: dict[str, Truth]
-    clips_each: int
-    seed: int
+class Dealing:
+    """Who hears what, when listeners come one after another."""
 
+    def __init__(self, scenario: Scenario, rng: Random) -> None:
+        self._scenario, self._rng, self._method = scenario, rng, method_for(scenario.study)
+        items = self._method.items("test")
+        self._sampler, self._examples = Sampler(items, rng), {item.system: item for item in items}
 
-def truths_for(
-    clips: Sequence[Clip], difference: float, cer: float, cer_difference: float, anchors: Collection[str] = ()
-) -> dict[str, Truth]:
-    """The first voice is the best, and all the others are alike. Human recordings come last, and beat them all."""
-    systems = list(dict.fromkeys(clip.system for clip in clips))
-    voices = [name for name in systems if name not in anchors]
-    best, *others = voices if len(voices) > 1 else sorted(systems, key=lambda name: name not in anchors)
-    high = min(_TYPICAL_SCORE + difference / 2, HIGHEST_SCORE - 0.5)
-    truths = {best: Truth(high, cer), **dict.fromkeys(others, Truth(high - difference, cer + cer_difference))}
-    return truths | {name: Truth(max(high, _HUMAN_SCORE), cer / 3) for name in systems if name not in truths}
-
-
-def planned_clips(study: Study, systems: int | None, sentences: int | None) -> Sequence[Clip]:
-    """The study's clips, or stand-ins for those of a study of another size."""
-    clips = study.clips_to_deal("test")
-    present = len({clip.system for clip in clips})
-    if present > 1 and not systems and not sentences:
-        return clips
-    length = round(fmean(len(normalise(clip.text)) for clip in clips))
-    return placeholder_clips(systems or max(present, 2), sentences or len({clip.sentence for clip in clips}), length)
-
-
-def placeholder_clips(systems: int, sentences: int, length: int) -> list[Clip]:
-    """All that matters of their texts is their length, and that they differ."""
-    return [
-        Clip(f"system {system + 1}", f"s{sentence}", str(sentence).zfill(length), Path(), "", 0)
-        for system in range(systems)
-        for sentence in range(sentences)
-    ]
+    def sittings(self, listeners: Iterable[int], retired: Set[str] = frozenset()) -> Iterator[Dealt]:
+        method, sampler, scenario = self._method, self._sampler, self._scenario
+        barred = {name for name, item in self._examples.items() if method.is_retired(item, retired)}
+        for listener in listeners:
+            history = History()
+            while len(history.clips) < scenario.clips_each and (item := sampler.choose(history, barred=barred)):
+                clips, first = method.arrange(item, self._rng, retired), item.text not in history.texts
+                history.add(item)
+                sampler.add_load(item.key, first=first or not scenario.settings.dictates)
+                method.note_order(item, clips[0].system, 1)
+                yield Dealt(listener, clips, first)
 
 
 def deal(scenario: Scenario, listeners: int, rng: Random) -> pd.DataFrame:
-    """Who hears what, when listeners come one after another."""
-    sampler = Sampler(scenario.clips, rng)
-    numbers = {key_of(clip): number for number, clip in enumerate(scenario.clips)}
-    trials = []
-    for listener in range(listeners):
-        history = History()
-        while len(history.clips) < scenario.clips_each and (clip := sampler.choose(history)):
-            key, length = key_of(clip), len(normalise(clip.text))
-            trials.append((listener, clip.system, clip.sentence, numbers[key], length, clip.text not in history.texts))
-            history.add(clip)
-            sampler.add_load(key)
-    return pd.DataFrame(trials, columns=["listener", "system", "sentence", "clip", "length", "first_hearing"])
+    return clips_heard(Dealing(scenario, rng).sittings(range(listeners)))
+
+
+def clips_heard(trials: Iterable[Dealt]) -> pd.DataFrame:
+    """A row for each clip of each trial."""
+    rows = [
+        (listener, clip.system, clip.sentence, len(normalise(clip.text)), first_hearing)
+        for listener, clips, first_hearing in trials
+        for clip in clips
+    ]
+    return pd.DataFrame(rows, columns=["listener", "system", "sentence", "length", "first_hearing"])
 
 
 class Panel:
-    """Answers a deal of trials, each time as new listeners hearing new sentences would."""
+    """Answers the rows of `clips_heard`, each time as new listeners would."""
 
-    def __init__(self, trials: pd.DataFrame, truths: dict[str, Truth]) -> None:
-        self._trials = trials
-        self._groups = {columns: trials.groupby(list(columns)).ngroup().to_numpy() for columns in SCORE_EFFECTS}
-        self._centres = trials["system"].map({name: _centre(truth.score) for name, truth in truths.items()}).to_numpy()
-        rates = trials["system"].map({name: truth.cer for name, truth in truths.items()})
-        self._expected_errors = (rates * trials["length"]).to_numpy()
+    def __init__(self, heard: pd.DataFrame, scenario: Scenario) -> None:
+        self._heard, self._settings, self._opinions = heard, scenario.settings, Opinions.of(scenario.settings)
+        slides = scenario.settings.listening_test.trial == "mushra"
+        truths = (_ANCHOR_TRUTHS if slides else {}) | scenario.truths
+        sentences = pd.Index(list(dict.fromkeys(clip.sentence for clip in scenario.clips)))
+        listener, listeners = pd.factorize(heard["listener"])
+        system = pd.Index(list(truths)).get_indexer(pd.Index(heard["system"]))
+        self._codes: dict[str, Codes] = {
+            "listener": listener,
+            "system": system,
+            "sentence": sentences.get_indexer(pd.Index(heard["sentence"])),
+        }
+        self._sizes = {"listener": len(listeners), "system": len(truths), "sentence": len(sentences)}
+        self._centres = np.array([centre_for(self._opinions, truth.score) for truth in truths.values()])[system]
+        self._errors = np.array([truth.cer for truth in truths.values()])[system] * heard["length"].to_numpy()
+        self._is_reference = (heard["system"] == REFERENCE).to_numpy() & slides
 
-    def answer(self, rng: np.random.Generator) -> pd.DataFrame:
-        """The trials with a `score` and a count of `errors`."""
-        opinion = self._centres + rng.normal(0, SCORE_NOISE, len(self._trials))
-        expected: NDArray[np.float64] = self._expected_errors
-        for columns, group in self._groups.items():
-            count, shape = group.max() + 1, ERROR_EFFECTS[columns]
-            opinion = opinion + rng.normal(0, SCORE_EFFECTS[columns], count)[group]
-            expected = expected * rng.gamma(shape, 1 / shape, count)[group]
-        return self._trials.assign(
-            score=opinion.round().clip(LOWEST_SCORE, HIGHEST_SCORE), errors=rng.poisson(expected)
-        )
+    def answer(self, rng: np.random.Generator, sentence_seed: int | None = None) -> pd.DataFrame:
+        """Votes with a `score`, and with dictation a count of `errors`. A comparison's two rows become one.
 
+        The sentences are new each time too, unless the same `sentence_seed` is given.
+        """
+        by_sentence = rng if sentence_seed is None else np.random.default_rng(sentence_seed)
+        heard, opinions = self._heard, self._opinions
+        effects: Floats = rng.normal(0, NOISE, len(heard))
+        expected_errors = self._errors
+        for columns, deviation in EFFECTS.items():
+            source = by_sentence if "sentence" in columns else rng
+            size, places = [self._sizes[name] for name in columns], tuple(self._codes[name] for name in columns)
+            effects = effects + source.normal(0, deviation, size)[places]
+            shape = ERROR_EFFECTS[columns]
+            expected_errors = expected_errors * source.gamma(shape, 1 / shape, size)[places]
+        opinion = self._centres + opinions.unit * effects
 
-@cache
-def _centre(mean: float) -> float:
-    """The mean opinion that gives this mean score once opinions are rounded and held within the scale."""
-    deviation = np.linalg.norm([*SCORE_EFFECTS.values(), SCORE_NOISE])
-    steps = np.arange(LOWEST_SCORE, HIGHEST_SCORE) + 0.5
-    return float(optimize.brentq(lambda centre: special.ndtr((centre - steps) / deviation).sum() - mean, -100, 100))
+        if opinions.compares:
+            first, second = (heard["system"].array[side::2] for side in (0, 1))
+            score = opinions.scores(opinion[1::2] - opinion[::2] + ORDER_EFFECT)
+            return heard.iloc[::2].assign(system="", system_a=first, system_b=second, score=score)
+        opinion[self._is_reference] = opinions.scale.high - rng.exponential(_REFERENCE_DOUBT, self._is_reference.sum())
+        errors = rng.poisson(expected_errors) if self._settings.dictates else np.nan
+        return heard.assign(score=opinions.scores(opinion), errors=errors)

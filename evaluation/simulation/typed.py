@@ -1,54 +1,65 @@
-"""Whole simulated votes, with typed answers, for trying the report."""
+"""Whole simulated records, with typed answers, for trying the report."""
 
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from random import Random
 
 import numpy as np
 
+from evaluation.listening.methods import method_for
 from evaluation.listening.progress import Progress
-from evaluation.listening.records import Vote
+from evaluation.listening.records import Judgement, Vote
 from evaluation.listening.tokens import Trial
 from evaluation.listening.voting import Answer, Ballot
-from evaluation.simulation.panel import Panel, Scenario, deal
+from evaluation.simulation.panel import Dealing, Panel, clips_heard
+from evaluation.simulation.scenario import Scenario
 from evaluation.study.model import Clip, Study
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)  # plainly not when anyone listened, and the same in every run
-_SHARED = 0.7  # of the answers err at the clip's own weak syllables; the others are one listener's slips
+_SHARED = 0.7  # of the answers err at the clip's own weak letters; the others are one listener's slips
 _FIRST_SYLLABLE, _SYLLABLES, _PER_INITIAL = ord("가"), 11172, 588
 
 
-def simulated_votes(study: Study, scenario: Scenario, listeners: int) -> list[Vote]:
-    seed, rng = scenario.seed, Random(scenario.seed)
-    trials = Panel(deal(scenario, listeners, rng), scenario.truths).answer(np.random.default_rng(seed))
-    ballot = Ballot(study, study.settings.sitting)
+def simulated_votes(study: Study, scenario: Scenario, listeners: int) -> list[Vote | Judgement]:
+    seed, rng, settings = scenario.seed, Random(scenario.seed), study.settings
+    trials = list(Dealing(scenario, rng).sittings(range(listeners)))
+    answered = Panel(clips_heard(trials), scenario).answer(np.random.default_rng(seed))
+    rows = iter(answered.reindex(columns=["score", "errors"]).fillna(0).to_numpy(int).tolist())
+    ballot, method, now = Ballot(study, settings.sitting), method_for(study), _EPOCH
     standings: defaultdict[int, Progress] = defaultdict(Progress)
     votes = []
-    for number, (listener, index, score, errors) in enumerate(
-        trials[["listener", "clip", "score", "errors"]].to_numpy(int).tolist()
-    ):
-        clip = scenario.clips[index]
-        if errors:
-            heard = _misheard(clip, ballot.scorer.spoken(clip.text), errors, rng)
-        else:
-            heard = rng.choice([clip.text, ballot.scorer.spoken(clip.text), *clip.variants])
-        scores = (score,) * max(len(study.settings.scales), 1)
-        answer = Answer(heard, scores, plays=1, seconds=clip.seconds + rng.uniform(5, 20))
+    for number, (listener, clips, _) in enumerate(trials):
+        # Each clip of a trial has a row, except in a comparison. A rating's one score goes on each of its scales.
+        wanted = method.scores_wanted(clips)
+        scores, errors = zip(*islice(rows, min(wanted, len(clips))), strict=True)
+        heard = _typed(clips[0], ballot.scorer.spoken(clips[0].text), errors[0], rng) if settings.dictates else None
+        seconds = sum(clip.seconds for clip in clips) + rng.uniform(5, 20)
+        answer = Answer(heard, scores * (wanted // len(scores)), plays=1, seconds=seconds)
         trial = Trial(f"simulated-{seed}-{number}", f"simulated-{seed}-L{listener + 1}", b"", "")
-        vote, _ = ballot.vote(trial, clip, answer, standings[listener], _EPOCH + timedelta(seconds=20 * number))
+        now += timedelta(seconds=round(seconds))
+        vote, _ = ballot.record(trial, clips, answer, standings[listener], now)
         standings[listener].add_vote(vote)
         votes.append(vote.model_copy(update={"simulated": True}))
     return votes
 
 
-def _misheard(clip: Clip, spoken: str, errors: int, rng: Random) -> str:
-    """The spoken text with the first consonant of some syllables changed."""
+def _typed(clip: Clip, spoken: str, errors: int, rng: Random) -> str:
+    """One of the right spellings or, with errors, the spoken text with so many letters changed."""
+    if not errors:
+        return rng.choice([clip.text, spoken, *clip.variants])
     if rng.random() < _SHARED:
         rng = Random(f"{clip.system}/{clip.sentence}")
     letters = list(spoken)
     places = [place for place, letter in enumerate(letters) if letter.isalnum()]
     rng.shuffle(places)
     for place in places[:errors]:
-        shift = rng.choice((-2, -1, 1, 2)) * _PER_INITIAL
-        letters[place] = chr(_FIRST_SYLLABLE + (ord(letters[place]) - _FIRST_SYLLABLE + shift) % _SYLLABLES)
+        letters[place] = _mistaken(letters[place], spoken, rng)
     return "".join(letters)
+
+
+def _mistaken(letter: str, sentence: str, rng: Random) -> str:
+    """A Hangul syllable gets another first consonant. Any other letter becomes another of its sentence."""
+    if (syllable := ord(letter) - _FIRST_SYLLABLE) in range(_SYLLABLES):
+        return chr(_FIRST_SYLLABLE + (syllable + rng.choice((-2, -1, 1, 2)) * _PER_INITIAL) % _SYLLABLES)
+    return rng.choice([other for other in sentence.lower() if other.isalpha() and other != letter.lower()] or [""])

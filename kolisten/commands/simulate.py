@@ -1,17 +1,21 @@
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from evaluation.problems import InputError
+from evaluation.study.listening_tests import TestName
 from kolisten.environment import Environment
 
 if TYPE_CHECKING:
-    from evaluation.simulation.panel import Scenario
+    from evaluation.simulation.scenario import Scenario
     from evaluation.study.model import Study
 
 _LISTENERS_OF_WRITTEN_VOTES = 30
+_CER_DIFFERENCE = 0.04
+_LARGEST_DIFFERENCE = 0.9  # of the scale
 
 
 def simulate(
@@ -19,16 +23,26 @@ def simulate(
         str | None, typer.Argument(help="A study's folder. Default: EVAL_STUDY or the shipped one.")
     ] = None,
     difference: Annotated[
-        float, typer.Option(min=0, max=9, help="How much higher the best system truly scores.")
-    ] = 1.0,
+        float | None,
+        typer.Option(min=0, help="How much higher the best system truly scores. Default: a tenth of the scale."),
+    ] = None,
     cer: Annotated[float, typer.Option(min=0, max=1, help="The best system's true human CER; 0.03 is 3%.")] = 0.03,
-    cer_difference: Annotated[float, typer.Option(min=0, max=1, help="How much higher the others' CER is.")] = 0.04,
+    cer_difference: Annotated[
+        float | None, typer.Option(min=0, max=1, help="How much higher the others' CER is. Default: 0.04.")
+    ] = None,
+    margin: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Plan for `kolisten gate` with this margin, as in score=0.3. The differences then default to 0."
+        ),
+    ] = None,
+    test: Annotated[TestName | None, typer.Option(help="Simulate this test instead of the study's own.")] = None,
     listeners: Annotated[
         list[int] | None,
         typer.Option(min=1, max=2000, help="A number to try; may be repeated. Default: until it is enough."),
     ] = None,
     clips_each: Annotated[
-        int | None, typer.Option(min=1, max=500, help="Clips a listener. Default: one sitting.")
+        int | None, typer.Option(min=1, max=500, help="Trials a listener. Default: one sitting.")
     ] = None,
     sentences: Annotated[
         int | None, typer.Option(min=3, max=5000, help="Plan for this many sentences instead.")
@@ -42,34 +56,63 @@ def simulate(
         Path | None, typer.Option(help="Write one simulated study's votes here (.csv, .jsonl or .parquet) instead.")
     ] = None,
 ) -> None:
-    """Find how many listeners a difference needs, or write simulated votes for trying the report."""
-    from evaluation.simulation.panel import Scenario, planned_clips, truths_for
+    """Find how many listeners a difference or a margin needs, or write simulated votes for trying the report."""
+    from evaluation.simulation.power import simulated_measures
+    from evaluation.simulation.scenario import Scenario, planned_clips, truths_for
+    from evaluation.study.scales import parse_margins
 
-    if not 0 <= cer + cer_difference <= 1 or not difference >= 0:
-        raise InputError(
-            "--cer and --cer-difference are shares that add up to 1 at most, and --difference is a number."
-        )
     if out and (sentences or systems or len(listeners or ()) > 1):
         raise InputError(
             "--out writes votes on the study as it is: give --listeners once, and no --sentences or --systems."
         )
-    opened = Environment.read().open_study(study)
+    opened = _as_test(Environment.read().open_study(study), test)
+    margins, settings = parse_margins(margin or []), opened.settings
+    scale, trial = settings.scales_asked[0], settings.listening_test.trial
+    widest = scale.high if trial == "comparison" else scale.high - scale.low
+    if difference is None:
+        difference = 0 if margins else (scale.high - scale.low) / 10
+    if cer_difference is None:
+        cer_difference = 0 if margins else _CER_DIFFERENCE
+    if not 0 <= cer + cer_difference <= 1:
+        raise InputError("--cer and --cer-difference are shares that add up to 1 at most.")
+    if not difference <= _LARGEST_DIFFERENCE * widest:
+        raise InputError(f"--difference can be at most {_LARGEST_DIFFERENCE * widest:g} on the scale {scale}.")
+    for name, size in margins.items():
+        if name not in (measures := simulated_measures(settings)):
+            raise InputError(f"--margin {name}: only {' and '.join(measures)} can be simulated for this study.")
+        if size >= (widest if name == "score" else 1):
+            raise InputError(f"--margin {name}={size:g} would let any system pass. Give a smaller one.")
+
     clips = opened.clips_to_deal("test") if out else planned_clips(opened, systems, sentences)
+    names = list(dict.fromkeys(clip.system for clip in clips))
+    if trial == "comparison" and len(names) < 2:
+        raise InputError("A comparison needs two systems, and the study has one.")
+    if settings.baseline and settings.baseline not in names:  # the planned systems have other names
+        settings = settings.model_copy(update={"baseline": names[1]})
     anchors = [name for name, system in opened.systems.items() if system.anchor]
-    truths = truths_for(clips, difference, cer, cer_difference, anchors)
-    scenario = Scenario(clips, truths, clips_each or opened.settings.sitting, seed)
+    truths = truths_for(clips, difference, cer, cer_difference, anchors, settings)
+    scenario = Scenario(clips, truths, clips_each or settings.sitting, seed, settings, opened.companions)
     if out:
         _write_votes(opened, scenario, listeners[0] if listeners else _LISTENERS_OF_WRITTEN_VOTES, out)
     else:
         from kolisten.report.power_table import print_power
 
-        print_power(scenario, sorted(set(listeners or ())), runs)
+        print_power(scenario, sorted(set(listeners or ())), runs, margins)
+
+
+def _as_test(study: "Study", test: TestName | None) -> "Study":
+    """The study's clips in another test, with that test's usual settings. No manifest describes such a study."""
+    from evaluation.study.settings import Settings
+
+    if test in (None, study.settings.test):
+        return study
+    kept = {name: getattr(study.settings, name) for name in ("language", "readings", "sitting", "restricted")}
+    return replace(study, settings=Settings.model_validate({"test": test, **kept}), manifest_sha256="")
 
 
 def _write_votes(study: "Study", scenario: "Scenario", listeners: int, out: Path) -> None:
-    from evaluation.listening.records import Vote
     from evaluation.simulation.typed import simulated_votes
-    from storage.export import WRITERS, write_records
+    from storage.export import WRITERS, write_votes
 
     if out.suffix.lower() not in WRITERS:
         raise InputError(f"{out}: the name must end with one of {', '.join(WRITERS)}.")
@@ -78,8 +121,8 @@ def _write_votes(study: "Study", scenario: "Scenario", listeners: int, out: Path
             f"{out} exists and is not a file of simulated votes, so it is left as it is. Give another name."
         )
     votes = simulated_votes(study, scenario, listeners)
-    write_records(out, Vote, votes)
-    print(f"Wrote {len(votes):,} simulated votes to {out}.")
+    written = write_votes(out, votes)
+    print(f"Wrote {written:,} simulated votes to {out}.")
     print(f"Try: kolisten report {out} --out simulated-report", file=sys.stderr)
 
 

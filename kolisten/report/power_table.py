@@ -1,69 +1,115 @@
 """What `kolisten simulate` prints."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from evaluation.analysis.comparisons import POWER
-from evaluation.simulation.panel import Scenario
-from evaluation.simulation.power import Power, power
+from evaluation.simulation.power import Power, power, simulated_measures
+from evaluation.simulation.scenario import Scenario
 from kolisten.progress import transient_progress
-from kolisten.report.figures import counted, written
-from kolisten.report.plain import plain
 
 LADDER = (5, 8, 10, 15, 20, 30, 40, 60, 80, 120, 200)
+_TITLES = {"score": "Score", "cer": "CER"}
 
 
-def print_power(scenario: Scenario, listeners: Sequence[int], runs: int) -> None:
-    """For these numbers of listeners; given none, for more and more until both differences are found."""
+@dataclass(frozen=True, slots=True)
+class _Aim:
+    """To find a true difference on one measure or, given a margin, to pass `kolisten gate` in spite of it."""
+
+    measure: str
+    difference: float
+    margin: float | None
+
+    @property
+    def verb(self) -> str:
+        return "passed" if self.margin else "found"
+
+    @property
+    def attainable(self) -> bool:
+        return self.difference < self.margin - 1e-9 if self.margin else self.difference > 0
+
+    def chance(self, result: Power) -> float:
+        return (result.passed if self.margin else result.found)[self.measure]
+
+    def __str__(self) -> str:
+        kind, size = ("margin", self.margin) if self.margin else ("difference", self.difference)
+        return f"A score {kind} of {size:g}" if self.measure == "score" else f"A CER {kind} of {100 * size:g} points"
+
+
+def print_power(scenario: Scenario, listeners: Sequence[int], runs: int, margins: Mapping[str, float]) -> None:
+    """For these numbers of listeners; given none, for more and more until every aim is met."""
     best, other = list(scenario.truths.values())[:2]
-    gaps = {"score": best.score - other.score, "cer": other.cer - best.cer}
+    differences = {"score": best.score - other.score, "cer": other.cer - best.cer}
+    aims = [
+        _Aim(name, differences[name], margins.get(name)) for name in margins or simulated_measures(scenario.settings)
+    ]
+    attainable = [aim for aim in aims if aim.attainable]
     results: list[Power] = []
-    with transient_progress() as progress:
-        task = progress.add_task("")
-        for count in listeners or LADDER:
-            progress.reset(task, total=runs, description=f"Simulating {count} listeners")
-            results.append(power(scenario, count, runs, lambda: progress.advance(task)))
-            if not listeners and any(gaps.values()) and all(results[-1].found[m] >= POWER for m in gaps if gaps[m]):
-                break
+    for count in listeners or LADDER:
+        with transient_progress() as bar:
+            results.append(
+                power(scenario, count, runs, margins, lambda items, title: bar.track(items, description=title))
+            )
+        if not listeners and attainable and all(aim.chance(results[-1]) >= POWER for aim in attainable):
+            break
 
+    _print_scenario(scenario, runs)
+    Console().print(_table(results, aims))
+    if margins:
+        print("Passed: how often `kolisten gate` passes the second of two systems at that number of listeners.")
+    else:
+        print("Found: how often the report names the better of two.")
+    print("Half-width: half the 95% interval of their difference.\n")
+    for aim in aims:
+        if aim.attainable:
+            print(f"{aim} {_advice(results, aim)}")
+        elif aim.margin:
+            print(f"{aim} is no larger than the true difference, so it is passed only by mistake.")
+
+
+def _print_scenario(scenario: Scenario, runs: int) -> None:
+    best, other = list(scenario.truths.values())[:2]
+    test, scale = scenario.settings.listening_test, scenario.settings.scales_asked[0]
     systems, sentences = len(scenario.truths), len({clip.sentence for clip in scenario.clips})
-    print(f"Simulated: {systems} systems, {sentences} sentences, {scenario.clips_each} clips a listener, {runs} runs.")
-    print(f"True scores: {best.score:.2f} for the best system and {other.score:.2f} for any other voice.")
-    print(f"True CER: {best.cer:.1%} and {other.cer:.1%}.")
-    Console().print(_table(results))
-    print("Found: how often the report names the better of two. Margin: half the interval of their difference.\n")
-    if gaps["score"]:
-        print(f"A score difference of {gaps['score']:g} {_advice(results, 'score')}")
-    if gaps["cer"]:
-        print(f"A CER difference of {100 * gaps['cer']:g} points {_advice(results, 'cer')}")
+    each = f"{scenario.clips_each} {'clips' if test.trial == 'rating' else 'trials'} a listener"
+    print(f"Simulated: {systems} systems, {sentences} sentences, {each}, {runs} runs. {test.title} test, {scale}.")
+    lead = best.score - other.score
+    if test.is_choice:
+        print(f"True preference: {(1 + lead) / 2:.0%} for the best system over any other voice, with ties shared.")
+    elif test.trial == "comparison":
+        print(f"True score: {lead:+.2f} for the best system against any other voice.")
+    else:
+        print(f"True scores: {best.score:.2f} for the best system and {other.score:.2f} for any other voice.")
+    if scenario.settings.dictates:
+        print(f"True CER: {best.cer:.1%} and {other.cer:.1%}.")
 
 
-def _table(results: list[Power]) -> Table:
+def _table(results: list[Power], aims: list[_Aim]) -> Table:
     table = Table(box=box.SIMPLE_HEAD)
-    for title in ("Listeners", "Votes", "Score: found", "margin", "CER: found", "margin"):
+    titles = [title for aim in aims for title in (f"{_TITLES[aim.measure]}: {aim.verb}", "half-width")]
+    for title in ("Listeners", "Votes", *titles):
         table.add_column(title, justify="right")
     for result in results:
-        found, margin = result.found, plain(result.margin)
-        table.add_row(
-            f"{result.listeners:,}",
-            f"{result.votes:,}",
-            f"{found['score']:.0%}",
-            written(margin["score"], "score"),
-            f"{found['cer']:.0%}",
-            written(margin["cer"], "percent"),
-        )
+        cells = [cell for aim in aims for cell in (f"{aim.chance(result):.0%}", _half_width(result, aim.measure))]
+        table.add_row(f"{result.listeners:,}", f"{result.votes:,}", *cells)
     return table
 
 
-def _advice(results: list[Power], measure: str) -> str:
-    for result in results:
-        if result.found[measure] >= POWER:
-            return f"is found at least {POWER:.0%} of the time with {counted(result.listeners, 'listener')}."
-    most = results[-1]
-    remedy = "more sentences (--sentences)" if most.listeners >= LADDER[-1] else "more listeners, or more sentences"
-    return (
-        f"is found only {most.found[measure]:.0%} of the time with {counted(most.listeners, 'listener')}. Try {remedy}."
-    )
+def _half_width(result: Power, measure: str) -> str:
+    size = result.half_width[measure]
+    return "none" if math.isnan(size) else f"{size:.2f}" if measure == "score" else f"{size:.1%}"
+
+
+def _advice(results: list[Power], aim: _Aim) -> str:
+    enough = next((result for result in results if aim.chance(result) >= POWER), None)
+    last = enough or results[-1]
+    size = f"of the time with {last.listeners:,} listener{'s' * (last.listeners != 1)}"
+    if enough:
+        return f"is {aim.verb} at least {POWER:.0%} {size}."
+    remedy = "more sentences (--sentences)" if last.listeners >= LADDER[-1] else "more listeners, or more sentences"
+    return f"is {aim.verb} only {aim.chance(last):.0%} {size}. Try {remedy}."

@@ -5,8 +5,9 @@ import pytest
 
 from evaluation.analysis.analyse import analyse
 from evaluation.analysis.comparisons import rank_ranges
-from evaluation.simulation.panel import Panel, Scenario, Truth, deal, placeholder_clips
+from evaluation.simulation.panel import Panel, deal
 from evaluation.simulation.power import power
+from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
 from storage.frames import to_frame
 from tests.analysis.tables import crossed, typed
 
@@ -40,7 +41,7 @@ def test_a_lead_that_depends_on_the_sentence_needs_sentences():
 def test_the_listeners_asked_for_are_about_enough():
     truths = {"system 1": Truth(6.8, 0), "system 2": Truth(6.3, 0)}
     scenario = Scenario(placeholder_clips(2, 100, 20), truths, clips_each=20, seed=0)
-    panel, rng = Panel(deal(scenario, 20, Random(0)), truths), np.random.default_rng(0)
+    panel, rng = Panel(deal(scenario, 20, Random(0)), scenario), np.random.default_rng(0)
     asked = []
     while len(asked) < 15:
         votes = panel.answer(rng)
