@@ -8,7 +8,7 @@ import pandas as pd
 from evaluation.analysis.design import Design, design_of
 from evaluation.analysis.hindsight import heard_before, on_replaced_recordings, with_corrected_texts
 from evaluation.analysis.screening import Screened, Screening, screen
-from evaluation.analysis.votes import source_of
+from evaluation.analysis.votes import is_own, source_of
 from evaluation.listening.exclusion import broken_allowance
 from evaluation.problems import InputError
 from evaluation.study.model import Study
@@ -68,7 +68,7 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
     answered = table.filter(regex="^score").notna().any(axis="columns") | has_dictation(table)
     excluded = _failed_attention(table[attention], table["listener"][test & answered])
     kept = test & answered & ~table["listener"].isin([exclusion.listener for exclusion in excluded])
-    dodging = kept & table.get("dodged_checks", False)
+    dodging = kept & table["dodged_checks"]
     kept &= ~dodging
     hasty = kept & (table["hasty"] != "") & table["hasty_dropped"]
     kept &= ~hasty
@@ -108,7 +108,10 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
 
 def has_dictation(table: pd.DataFrame) -> "pd.Series[bool]":
     """A published export keeps only the counts of a sentence that may not be shared."""
-    return (table["reference"] != "") | ((table["ref_sha256"] != "") & (table["errors"] >= 0) & (table["length"] > 0))
+    counts_only = (table["ref_sha256"] != "") & (table["errors"] >= 0) & (table["length"] > 0)
+    # The app records the sentence of every trial, but counts errors only where listeners were asked to type it.
+    unasked = is_own(table) & (table["question"] != "") & table["length"].isna() & (table["heard"] == "")
+    return ((table["reference"] != "") | counts_only) & ~unasked & (table["system_a"] == "")
 
 
 def one_row_a_trial(rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
