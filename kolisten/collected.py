@@ -15,6 +15,8 @@ from storage.database import FILE_NAME, AnyRecord, Database
 if TYPE_CHECKING:
     import pandas as pd
 
+    from storage.vote_repo import VoteRepo
+
 Source = Literal["both", "local", "hub"]
 
 
@@ -68,6 +70,18 @@ def merged(environment: Environment, source: Source = "both") -> Iterator[Databa
         if reads_hub:
             _add_hub(scratch, environment, may_be_missing=next(scratch.rows(), None) is not None)
         yield scratch
+
+
+@contextmanager
+def amending(environment: Environment) -> Iterator[tuple[Database, "VoteRepo | None"]]:
+    """The local database with the Hub's records in it, for a command that adds one and then calls `repo.send_all`."""
+    from storage.vote_repo import VoteRepo
+
+    repo = VoteRepo(environment.token, environment.dataset_repo, studies=()) if environment.token else None
+    with Database(environment.data_dir) as database:
+        if repo:
+            repo.pull(database, may_be_missing=True)
+        yield database, repo
 
 
 def _add_hub(database: Database, environment: Environment, *, may_be_missing: bool) -> None:

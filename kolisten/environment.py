@@ -2,11 +2,13 @@
 
 import json
 import os
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evaluation.files.streams import replacing
+from evaluation.problems import InputError
 
 if TYPE_CHECKING:
     from evaluation.study.model import Study
@@ -44,13 +46,16 @@ class Environment:
             organiser_password=_variable("EVAL_ORGANISER_PASSWORD"),
         )
 
-    def study_folder(self, source: str | None = None) -> Path:
+    def study_is_on_hub(self, source: str | None = None) -> bool:
+        return (source or self.study).startswith("hf://")
+
+    def study_folder(self, source: str | None = None, *, may_be_stale: bool = True) -> Path:
         """The study that a command was given, else EVAL_STUDY, else the shipped one. One on the Hub is fetched."""
         source = source or self.study
-        if source.startswith("hf://"):
+        if self.study_is_on_hub(source):
             from storage.study_repo import fetch_study
 
-            return fetch_study(source, self.token, self.data_dir)
+            return fetch_study(source, self.token, self.data_dir, may_be_stale=may_be_stale)
         return Path(source).expanduser() if source else SHIPPED_STUDY
 
     def open_study(self, source: str | None = None) -> "Study":
@@ -60,11 +65,12 @@ class Environment:
 
     def remember_study(self, study: "Study", source: str | None = None) -> None:
         """Notes where a study that is served or deployed lives, so that later commands find it without a flag."""
-        source = source or self.study
-        place = source if source.startswith("hf://") else str(study.folder.resolve())
-        places = {**self.remembered_studies(), study.id: place}
-        with replacing(self.data_dir / _PLACES) as draft:
-            draft.write_text(json.dumps(places, indent=1), encoding="utf-8")
+        from filelock import FileLock
+
+        place = (source or self.study) if self.study_is_on_hub(source) else str(study.folder.resolve())
+        path = self.data_dir / _PLACES
+        with FileLock(path.with_suffix(".lock")), replacing(path) as draft:
+            draft.write_text(json.dumps({**self.remembered_studies(), study.id: place}, indent=1), encoding="utf-8")
 
     def remembered_studies(self) -> dict[str, str]:
         """By a study's id, the folder or address from which it was last served or deployed."""
@@ -72,3 +78,23 @@ class Environment:
             return dict(json.loads((self.data_dir / _PLACES).read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):
             return {}
+
+    def present_studies(self, ids: Collection[str], source: str | None, warn: Callable[[str], None]) -> list["Study"]:
+        """Every up-to-date copy of these studies that can be found. That at `source`, else EVAL_STUDY's, is first."""
+        from evaluation.study.manifest import load_study
+
+        def opened(*places: str) -> Iterator["Study"]:
+            for place in filter(None, dict.fromkeys(places)):
+                try:
+                    yield load_study(self.study_folder(place, may_be_stale=False))
+                except InputError as error:
+                    if place == source:
+                        raise
+                    warn(f"The study at {place} cannot be read: {error.problems[0]}")
+
+        remembered = {id: place for id, place in self.remembered_studies().items() if id in ids}
+        found = list(opened(source or "", self.study, *remembered.values()))
+        # A study that was served from elsewhere may be an edited copy of the shipped one, under the same id.
+        if lacking := set(ids) - {study.id for study in found} - remembered.keys():
+            found += [study for study in opened(str(SHIPPED_STUDY)) if study.id in lacking]
+        return found

@@ -27,13 +27,17 @@ def _known(environment: Environment) -> list[str]:
 def settle_secret(environment: Environment) -> str:
     """The secret to use, made if there is none. Unless it is EVAL_SECRET, it is kept with the local votes."""
     secret = next(iter(_known(environment)), None) or secrets.token_hex(32)
+    keep_secret(environment, secret)
+    return secret
+
+
+def keep_secret(environment: Environment, secret: str) -> None:
     if secret not in (environment.secret, *_remembered(environment)):
         environment.data_dir.mkdir(parents=True, exist_ok=True)
         with os.fdopen(os.open(_file(environment), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
             file.write(f"{secret}\n".encode())
             file.flush()
             os.fsync(file.fileno())
-    return secret
 
 
 def open_keyring(environment: Environment) -> Keyring:

@@ -2,20 +2,20 @@
 
 import json
 import sqlite3
-import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
-from evaluation.listening.records import RECORD_CLASSES, ListenerRecord, Record, Withdrawal
-from evaluation.problems import InputError
+from evaluation.listening.records import RECORD_CLASSES, ListenerRecord, Record, StudyVersion, Withdrawal
+from storage.connections import Connections
 
 FILE_NAME = "votes.sqlite3"
-FORMAT = 1
-_SCHEMA = Path(__file__).with_name("schema.sql")
+NO_STUDY = ""
+_ROWS = "SELECT key, folder, listener, body FROM records"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_STUDY = f"coalesce(json_extract(body, '$.study'), '{NO_STUDY}')"
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 
@@ -45,13 +45,17 @@ class Shard:
     stale: bool = False  # it holds records of a listener who has withdrawn
 
 
-def _parse(folder: str, body: str) -> Record:
-    return RECORD_CLASSES[folder].model_validate_json(body)
+class Unsent(NamedTuple):
+    """How many records of one study and kind the Hub lacks."""
+
+    study: str  # NO_STUDY for withdrawals
+    folder: str
+    records: int
 
 
-def _in_utc(time: str) -> str:
-    """A time as text that sorts. The stored text does not, because it drops a fraction of zero."""
-    return datetime.fromisoformat(time).astimezone(UTC).isoformat(timespec="microseconds")
+def _listed(values: Iterable[str]) -> str:
+    """The parameter of _AMONG."""
+    return json.dumps(list(values))
 
 
 class Database:
@@ -59,55 +63,30 @@ class Database:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
-        self._write_lock = threading.Lock()
-        self._local = threading.local()
-        self._connections: list[sqlite3.Connection] = []
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            version = self._connection.execute("PRAGMA user_version").fetchone()[0]
-            if version == 0:
-                self._connection.executescript(_SCHEMA.read_text(encoding="utf-8"))
-        except sqlite3.Error as error:
-            raise InputError(f"{self.path}: cannot be opened ({error}). Nothing in it was changed.") from error
-        if version > FORMAT:
-            raise InputError(f"{self.path}: format {version} is newer than this kolisten reads. Upgrade kolisten.")
+        self.connections = Connections(self.path)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for connection in self._connections:
-            connection.close()
+        self.connections.close()
 
-    @property
-    def _connection(self) -> sqlite3.Connection:
-        """One for each thread, so that a reader never waits for a commit."""
-        if not hasattr(self._local, "connection"):
-            connection = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
-            connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")
-            connection.create_function("in_utc", 1, _in_utc, deterministic=True)
-            self._local.connection = connection
-            self._connections.append(connection)
-        return self._local.connection  # type: ignore[no-any-return]
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._write_lock, self._connection as connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+    def _read(self, query: str, *values: object) -> sqlite3.Cursor:
+        return self.connections.reader.execute(query, values)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Within it, this thread's reads all see the same records, whatever others store meanwhile."""
-        self._connection.execute("SAVEPOINT snapshot")
+        self.connections.mend()
+        self._read("SAVEPOINT snapshot")
         try:
             yield
         finally:
-            self._connection.execute("RELEASE snapshot")
+            self._read("RELEASE snapshot")
 
     def copy_to(self, other: "Database") -> None:
         """Replaces the other's records. It is left knowing no shard, so that its first pull reads them all."""
-        self._connection.backup(other._connection)
+        self.connections.reader.backup(other.connections.reader)
         other.forget_shards(other.shards())
 
     def add(self, records: Iterable[Record]) -> None:
@@ -115,63 +94,74 @@ class Database:
         self.add_rows(Row.of(record) for record in records)
 
     def add_rows(self, rows: Iterable[Row]) -> None:
-        with self._transaction() as connection:
+        with self.connections.transaction() as connection:
             connection.executemany("INSERT OR IGNORE INTO records(key, folder, listener, body) VALUES (?,?,?,?)", rows)
 
     def rows(self) -> Iterator[Row]:
-        return map(Row._make, self._connection.execute("SELECT key, folder, listener, body FROM records ORDER BY seq"))
+        return map(Row._make, self._read(f"{_ROWS} ORDER BY seq"))
 
     def after(self, seq: int) -> Iterator[tuple[int, Record]]:
         """The log from a point on, each record with its place. A newer kolisten's kinds of record are passed over."""
-        rows = self._connection.execute("SELECT seq, folder, body FROM records WHERE seq > ? ORDER BY seq", (seq,))
-        return ((place, _parse(folder, body)) for place, folder, body in rows if folder in RECORD_CLASSES)
+        for place, folder, body in self._read("SELECT seq, folder, body FROM records WHERE seq > ? ORDER BY seq", seq):
+            if kind := RECORD_CLASSES.get(folder):
+                yield place, kind.model_validate_json(body)
 
     def oldest_first(self, *kinds: type[AnyRecord]) -> Iterator[AnyRecord]:
         """SQLite sorts them, on disk if they are many."""
         by_folder = {kind.folder: kind for kind in kinds}
         query = (
-            "SELECT folder, body FROM records WHERE folder IN (SELECT value FROM json_each(?))"
-            " ORDER BY in_utc(json_extract(body, '$.time')), key"
+            f"SELECT folder, body FROM records WHERE folder {_AMONG} ORDER BY in_utc(json_extract(body, '$.time')), key"
         )
-        rows = self._connection.execute(query, (json.dumps(list(by_folder)),))
-        return (by_folder[folder].model_validate_json(body) for folder, body in rows)
+        return (by_folder[folder].model_validate_json(body) for folder, body in self._read(query, _listed(by_folder)))
 
     def all(self, kind: type[AnyRecord], listener: str | None = None) -> Iterator[AnyRecord]:
         where, values = ("listener = ? AND", [listener]) if listener is not None else ("", [])
-        query = f"SELECT body FROM records WHERE {where} folder = ? ORDER BY seq"
-        return (kind.model_validate_json(body) for (body,) in self._connection.execute(query, [*values, kind.folder]))
+        rows = self._read(f"SELECT body FROM records WHERE {where} folder = ? ORDER BY seq", *values, kind.folder)
+        return (kind.model_validate_json(body) for (body,) in rows)
 
     def knows(self, listener: str) -> bool:
-        return bool(
-            self._connection.execute("SELECT 1 FROM records WHERE listener = ? LIMIT 1", (listener,)).fetchall()
-        )
+        return bool(self._read("SELECT 1 FROM records WHERE listener = ? LIMIT 1", listener).fetchall())
 
     def on_hub(self, keys: Collection[str]) -> dict[str, bool]:
         """For each of the keys that is here, whether the Hub has it too."""
-        query = "SELECT key, shard IS NOT NULL FROM records WHERE key IN (SELECT value FROM json_each(?))"
-        return {key: bool(sent) for key, sent in self._connection.execute(query, (json.dumps(list(keys)),))}
+        rows = self._read(f"SELECT key, shard IS NOT NULL FROM records WHERE key {_AMONG}", _listed(keys))
+        return {key: bool(sent) for key, sent in rows}
+
+    def studies_with(self, *folders: str) -> set[str]:
+        query = f"SELECT DISTINCT {_STUDY} FROM records WHERE folder {_AMONG}"
+        return {study for (study,) in self._read(query, _listed(folders))}
+
+    def studies_on_hub(self) -> set[str]:
+        query = f"SELECT {_STUDY} FROM records WHERE listener IS NULL AND folder = ? AND +shard IS NOT NULL"
+        return {study for (study,) in self._read(query, StudyVersion.folder)}
+
+    def unsent(self, listener: str | None = None) -> list[Unsent]:
+        # The plus makes SQLite search by listener, which is the narrower index.
+        where, values = ("listener = ? AND +", [listener]) if listener is not None else ("", [])
+        where += f"shard IS NULL AND folder {_AMONG}"
+        query = f"SELECT {_STUDY}, folder, count(*) FROM records WHERE {where} GROUP BY 1, 2"
+        return list(map(Unsent._make, self._read(query, *values, _listed(RECORD_CLASSES))))
 
     def count_unsent(self, listener: str | None = None) -> dict[str, int]:
-        """By folder."""
-        where, values = ("listener = ? AND +", [listener]) if listener is not None else ("", [])
-        query = f"SELECT folder, count(*) FROM records WHERE {where}shard IS NULL GROUP BY folder"
-        return dict(self._connection.execute(query, values))
+        counts: dict[str, int] = {}
+        for each in self.unsent(listener):
+            counts[each.folder] = counts.get(each.folder, 0) + each.records
+        return counts
 
-    def rows_to_upload(self, replacing: Collection[str], most_unsent: int) -> list[Row]:
-        """The records of the shards that are being replaced, and the oldest unsent ones."""
-        columns = "SELECT key, folder, listener, body FROM records"
-        moved = self._connection.execute(
-            f"{columns} WHERE shard IN (SELECT value FROM json_each(?)) ORDER BY seq", (json.dumps(list(replacing)),)
-        ).fetchall()
-        unsent = self._connection.execute(f"{columns} WHERE shard IS NULL ORDER BY seq LIMIT ?", (most_unsent,))
-        return [Row._make(row) for row in (*moved, *unsent)]
+    def rows_to_upload(self, replacing: Collection[str], studies: Collection[str], most_unsent: int) -> list[Row]:
+        """The records of the shards that are being replaced, and the oldest unsent ones of these studies."""
+        moved = self._read(f"{_ROWS} WHERE shard {_AMONG} ORDER BY seq", _listed(replacing)).fetchall()
+        wanted = f"shard IS NULL AND folder {_AMONG} AND {_STUDY} {_AMONG}"
+        values = _listed(RECORD_CLASSES), _listed(studies), most_unsent
+        return list(map(Row._make, (*moved, *self._read(f"{_ROWS} WHERE {wanted} ORDER BY seq LIMIT ?", *values))))
 
     def shards(self) -> dict[str, Shard]:
-        rows = self._connection.execute("SELECT path, blob, size, problem, stale FROM shards")
+        rows = self._read("SELECT path, blob, size, problem, stale FROM shards")
         return {path: Shard(path, blob, size, problem, bool(stale)) for path, blob, size, problem, stale in rows}
 
     def add_shard(self, shard: Shard, rows: Sequence[Row]) -> None:
-        with self._transaction() as connection:
+        """Where two instances took different answers to one trial, the Hub's copy wins, so that all come to agree."""
+        with self.connections.transaction() as connection:
             connection.execute("DELETE FROM shards WHERE path = ?", (shard.path,))
             connection.execute(
                 "INSERT INTO shards(path, blob, size, problem) VALUES (?,?,?,?)",
@@ -179,12 +169,12 @@ class Database:
             )
             connection.executemany(
                 "INSERT INTO records(key, folder, listener, body, shard) VALUES (?,?,?,?,?)"
-                " ON CONFLICT(key) DO UPDATE SET shard = excluded.shard",
+                " ON CONFLICT(key) DO UPDATE SET shard = excluded.shard, body = excluded.body",
                 [(*row, shard.path) for row in rows],
             )
 
     def forget_shards(self, paths: Collection[str]) -> None:
         """Records that no other shard has taken over become unsent."""
         if paths:
-            with self._transaction() as connection:
+            with self.connections.transaction() as connection:
                 connection.executemany("DELETE FROM shards WHERE path = ?", [(path,) for path in paths])

@@ -19,16 +19,31 @@ from storage.votes import noted, rows_of, vote_rows
 _ROWS_A_GROUP = 10_000
 
 # What `export --records` offers. Ratings and comparisons of every test are all "votes".
-EXPORTS = ("votes", "skips", "enrolments", "completions", "decisions")
+EXPORTS = ("votes", "skips", "enrolments", "consents", "completions", "decisions")
 
 
-def write_export(path: Path, database: Database, records: str = "votes") -> int:
-    """Writes one of EXPORTS, oldest first, in the format that the path's ending names. Gives the number of rows."""
+def write_export(
+    path: Path, database: Database, records: str = "votes", on_withheld: Callable[[], None] = lambda: None
+) -> int:
+    """Writes one of EXPORTS, oldest first, in the format that the path's ending names. Gives the number of rows.
+
+    `on_withheld` is called once if the file holds a text that may not be published.
+    """
+    any_withheld = False
+
+    def watched(row: Cells) -> Cells:
+        nonlocal any_withheld
+        any_withheld |= row["withheld"]
+        return row
+
     with database.snapshot():
-        if records == "votes":
-            return write_table(path, VOTE_COLUMNS, vote_rows(database, noted(database)))
-        kind = RECORD_CLASSES[records]
-        return write_records(path, kind, database.oldest_first(kind))
+        if records != "votes":
+            kind = RECORD_CLASSES[records]
+            return write_records(path, kind, database.oldest_first(kind))
+        written = write_table(path, VOTE_COLUMNS, map(watched, vote_rows(database, noted(database))))
+    if any_withheld:
+        on_withheld()
+    return written
 
 
 def write_votes(path: Path, records: Iterable[Record]) -> int:

@@ -1,25 +1,34 @@
 """The Hub client as kolisten uses it: with a time limit, and with failures that say their cause."""
 
+import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 import huggingface_hub
-from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled
-from huggingface_hub.utils import httpx
+from huggingface_hub import HfApi, RepoFile
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError, OfflineModeIsEnabled
+from huggingface_hub.utils import httpx, parse_ratelimit_headers
+from huggingface_hub.utils.sha import git_hash
 
 from evaluation.problems import InputError
 
-Cause = Literal["unreachable", "busy", "token", "forbidden", "missing", "conflict", "refused"]
+Cause = Literal["unreachable", "offline", "busy", "token", "forbidden", "full", "missing", "conflict", "refused"]
 
 TIMEOUT_SECONDS = 20.0
+UPLOAD_TIMEOUT_SECONDS = 300.0
 
 _BY_STATUS: dict[int, Cause] = {401: "token", 403: "forbidden", 404: "missing", 412: "conflict", 429: "busy"}
 _EXPLANATIONS: dict[Cause, str] = {
     "unreachable": "the Hub is not answering",
+    "offline": "HF_HUB_OFFLINE is set, so the Hub was not contacted",
     "busy": "the Hub is limiting requests",
     "token": "HF_TOKEN is invalid or revoked",
     "forbidden": "HF_TOKEN lacks permission; it must be a write token",
+    "full": "the Hub refused to store the files; the account's storage may be full, so free some or raise its limit",
     "missing": "it does not exist, or HF_TOKEN cannot see it",
     "conflict": "another commit came first",
     "refused": "the Hub refused the request",
@@ -27,24 +36,53 @@ _EXPLANATIONS: dict[Cause, str] = {
 
 
 class HubError(InputError):
-    def __init__(self, subject: str, cause: Cause, detail: str, retry_after: float = 0) -> None:
-        super().__init__(f"{subject}: {_EXPLANATIONS[cause]} ({detail}).")
+    def __init__(self, subject: str, cause: Cause, detail: str = "", retry_after: float = 0) -> None:
+        wait = f" It asks for a wait of {retry_after:.0f} seconds." if retry_after else ""
+        super().__init__(f"{subject}: {_EXPLANATIONS[cause]}{f' ({detail})' if detail else ''}.{wait}")
         self.cause, self.retry_after = cause, retry_after
 
 
-def connect(token: str, timeout: float | None = None) -> huggingface_hub.HfApi:
+def is_offline() -> bool:
+    return huggingface_hub.constants.is_offline_mode()
+
+
+def connect(token: str, timeout: float | None = None) -> HfApi:
     """Without a token, the client is told not to look for a saved one."""
     limit = httpx.Timeout(timeout or TIMEOUT_SECONDS).as_dict()
 
-    def set_timeout(request: httpx.Request) -> None:
+    def before_request(request: httpx.Request) -> None:
+        # This hook replaces the library's own, which is where it honours HF_HUB_OFFLINE.
+        if is_offline():
+            raise OfflineModeIsEnabled
         # The library passes timeout=None to many calls, which would override a default on the client.
         request.extensions["timeout"] = limit
 
     huggingface_hub.set_client_factory(
-        lambda: httpx.Client(event_hooks={"request": [set_timeout]}, follow_redirects=True)
+        lambda: httpx.Client(event_hooks={"request": [before_request]}, follow_redirects=True)
     )
     huggingface_hub.utils.disable_progress_bars()
-    return huggingface_hub.HfApi(token=token or False)
+    return HfApi(token=token or False)
+
+
+def list_files(api: HfApi, repo: str, repo_type: str, commit: str | None) -> dict[str, RepoFile]:
+    tree = api.list_repo_tree(repo, repo_type=repo_type, revision=commit, recursive=True)
+    return {file.path: file for file in tree if isinstance(file, RepoFile)}
+
+
+def download(api: HfApi, dataset: str, path: str, commit: str | None) -> bytes:
+    """Into an empty cache, because the library falls back on a stale copy without a word."""
+    with TemporaryDirectory() as cache:
+        return Path(
+            api.hf_hub_download(dataset, path, repo_type="dataset", revision=commit, cache_dir=cache)
+        ).read_bytes()
+
+
+def has_content(file: RepoFile | None, content: Path | bytes) -> bool:
+    """Whether a file on the Hub equals a local one, judged by its hash."""
+    if file is None or (isinstance(content, Path) and not content.is_file()):
+        return False
+    data = content.read_bytes() if isinstance(content, Path) else content
+    return file.lfs.sha256 == hashlib.sha256(data).hexdigest() if file.lfs else file.blob_id == git_hash(data)
 
 
 @contextmanager
@@ -57,11 +95,31 @@ def explained(subject: str, token: str) -> Iterator[None]:
     try:
         yield
     except HfHubHTTPError as error:
-        status, wait = error.response.status_code, error.response.headers.get("retry-after", "")
-        cause = _BY_STATUS.get(status, "unreachable" if status >= 500 else "refused")
-        detail = without_token(f"HTTP {status} {error.server_message or ''}").strip()[:200]
-        raise HubError(subject, cause, detail, float(wait) if wait.isdecimal() else 0) from None
+        status, message = error.response.status_code, error.server_message or ""
+        detail = without_token(f"HTTP {status} {message}").strip()[:200]
+        is_full = status == 403 and re.search("storage|quota", message, re.IGNORECASE)
+        raise HubError(subject, "full" if is_full else _cause(status), detail, _wait(error.response)) from None
     except (httpx.HTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled) as error:
+        if is_offline():
+            raise HubError(subject, "offline") from None
         raise HubError(subject, "unreachable", type(error).__name__) from None
-    except (huggingface_hub.errors.HFValidationError, UnicodeEncodeError) as error:
+    except ConnectionError as error:
+        # Xet, which moves large files, gives a reply's status only within its message. By then the Hub has accepted
+        # the token for writing, so a 403 is about storage.
+        found = re.search(r"HTTP status \w+ error \((\d{3})", str(error))
+        status = int(found[1]) if found else 0
+        detail = f"HTTP {status} from its file storage" if found else "from its file storage"
+        raise HubError(subject, "full" if status == 403 else _cause(status), detail) from None
+    except (HFValidationError, UnicodeEncodeError) as error:
         raise HubError(subject, "refused", without_token(str(error))) from None
+
+
+def _cause(status: int) -> Cause:
+    return _BY_STATUS.get(status, "refused" if 400 <= status < 500 else "unreachable")
+
+
+def _wait(response: httpx.Response) -> float:
+    """Every reply has a RateLimit header, but only in a 429 is it a wait."""
+    limit = parse_ratelimit_headers(response.headers) if response.status_code == 429 else None
+    retry_after = response.headers.get("retry-after", "")
+    return max(limit.reset_in_seconds if limit else 0, float(retry_after) if retry_after.isdecimal() else 0)

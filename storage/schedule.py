@@ -1,11 +1,24 @@
 """When the sync may talk to the Hub."""
 
+import math
 from collections.abc import Callable
 
 INTERVAL_SECONDS = 180.0
 FIRST_RETRY_SECONDS = 2.0
 LONGEST_RETRY_SECONDS = 300.0
+LONGEST_ASKED_WAIT_SECONDS = 3600
 HOUR = 3600
+
+
+class Backoff:
+    """Waits that double after each failure, and are never shorter than the Hub asks."""
+
+    def __init__(self, longest: float = math.inf) -> None:
+        self._longest, self._last = min(longest, LONGEST_RETRY_SECONDS), 0.0
+
+    def next_wait(self, retry_after: float) -> float:
+        self._last = min(2 * self._last or FIRST_RETRY_SECONDS, self._longest)
+        return max(self._last, min(retry_after, LONGEST_ASKED_WAIT_SECONDS))
 
 
 class _Allowance:
@@ -26,7 +39,7 @@ class Schedule:
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self._due = self._not_before = clock()
-        self._retry = 0.0
+        self._backoff = Backoff()
         self._urgent = False
         # 9 + 50, and the flush at shutdown, make 60 in any hour.
         self._hourly = _Allowance(most=9, an_hour=50, now=clock())
@@ -53,9 +66,8 @@ class Schedule:
         self._monthly.spend(self._clock())
 
     def succeeded(self) -> None:
-        self._retry = 0
+        self._backoff = Backoff()
 
     def failed(self, retry_after: float, *, urgent: bool) -> None:
-        self._retry = min(2 * self._retry or FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS)
-        self._not_before = self._clock() + max(self._retry, min(retry_after, HOUR))
+        self._not_before = self._clock() + self._backoff.next_wait(retry_after)
         self.request(urgent=urgent)

@@ -1,6 +1,7 @@
 """Shards: the immutable JSON Lines files in which records are kept on the Hub."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import date
@@ -8,6 +9,7 @@ from datetime import date
 from pydantic import ValidationError
 
 from evaluation.listening.records import RECORD_CLASSES
+from evaluation.problems import explain
 from storage.database import Row, Shard
 
 FULL_BYTES = 4_000_000  # below the size at which the Hub wants large-file storage
@@ -17,6 +19,11 @@ MOST_SMALL = 100
 
 def folder_of(path: str) -> str:
     return path.partition("/")[0]
+
+
+def is_shard(path: str) -> bool:
+    """Whether `pack` could have made this path, in this kolisten or a newer one."""
+    return bool(re.fullmatch(r"\w+/\d{4}-\d\d-\d\d/[^/]+\.jsonl", path))
 
 
 def pack(rows: Iterable[Row], day: date) -> dict[str, bytes]:
@@ -42,8 +49,7 @@ def unpack(path: str, content: bytes) -> tuple[list[Row], str]:
             if line.strip():
                 rows.append(Row.of(kind.model_validate_json(line), line.decode()))
         except ValidationError as error:
-            first = error.errors()[0]
-            problems.append(f"line {number}: {' '.join([*map(str, first['loc']), first['msg']])}")
+            problems.append(next(iter(explain(error, f"line {number}"))).rstrip("."))
         except ValueError as error:
             problems.append(f"line {number}: {error}")
     return rows, f"{len(problems)} line(s) left out, the first at {problems[0]}" if problems else ""

@@ -1,12 +1,14 @@
 """The background thread that keeps the Hub up to date. Voting never waits for it."""
 
 import logging
-import sqlite3
 import threading
 import time
+from collections import Counter
 from datetime import UTC, datetime
 
-from evaluation.listening.records import Vote
+from evaluation.files.text import some_of
+from evaluation.listening.records import Judgement, Vote
+from storage.connections import DISK_ERRORS
 from storage.database import Database
 from storage.hub import HubError
 from storage.schedule import Schedule
@@ -20,6 +22,7 @@ class Sync:
         self.repo = repo
         self.cause = ""  # of the last round's failure, as a word that the page translates
         self.problem = ""  # the same in full, for the organiser
+        self.left_behind = ""  # a sentence on the records of other studies, which are not sent
         self.last_success: datetime | None = None
         self._database = database
         self._schedule = Schedule(time.monotonic)
@@ -46,8 +49,18 @@ class Sync:
             self._stopping = True
             self._wake.notify()
         self._thread.join(patience)
-        if self._database.count_unsent():
-            log.warning("Stopping. %s", self._backlog())
+        if backlog := self._backlog():
+            log.warning("Stopping. %s", backlog)
+
+    def waiting(self, listener: str | None = None) -> Counter[str]:
+        """By folder, how many records are still to be sent. Those of another project's studies never will be."""
+        counts: Counter[str] = Counter()
+        if unsent := self._database.unsent(listener):
+            studies = self.repo.studies_to_send(self._database)
+            for study, folder, records in unsent:
+                if study in studies:
+                    counts[folder] += records
+        return counts
 
     def _run(self) -> None:
         while True:
@@ -60,13 +73,14 @@ class Sync:
             self._round(urgent)
             self._tried.set()
         for _ in range(3):
-            if self._database.count_unsent():
+            if self._backlog():
                 self._round(urgent=True)
 
     def _round(self, urgent: bool) -> None:
-        backlog = sum(self._database.count_unsent().values())
         try:
+            backlog = self.waiting().total()
             committed = self.repo.exchange(self._database)
+            self._note_what_stays()
         # Whatever goes wrong, this thread must live to try again.
         except Exception as error:
             self._note_failure(error)
@@ -88,17 +102,31 @@ class Sync:
     def _note_failure(self, error: Exception) -> None:
         if isinstance(error, HubError):
             self.cause, self.problem = error.cause, str(error)
-        elif isinstance(error, sqlite3.Error | OSError):
+        elif isinstance(error, DISK_ERRORS):
             self.cause, self.problem = "disk", f"The local disk failed during the sync ({error})."
         else:
             # Only the type: an unknown error's text could quote the token.
             self.cause, self.problem = "refused", f"The Hub's answer was not understood ({type(error).__name__})."
         log.warning("%s %s Voting goes on.", self.problem, self._backlog())
 
-    def _backlog(self) -> str:
-        unsent = self._database.count_unsent()
-        votes = unsent.pop(Vote.folder, 0)
-        return (
-            f"Not yet confirmed on the Hub: {votes} vote(s) and {sum(unsent.values())} other record(s), "
-            f"kept in {self._database.path}."
+    def _note_what_stays(self) -> None:
+        studies = self.repo.studies_to_send(self._database)
+        staying = [each for each in self._database.unsent() if each.study not in studies]
+        notice = (
+            f"{sum(each.records for each in staying):,} record(s) of other studies "
+            f"({some_of(sorted({each.study for each in staying}))}) stay in {self._database.path}, and are not sent "
+            f"to {self.repo.name}. To send a study's records there, serve that study."
         )
+        if staying and notice != self.left_behind:
+            log.warning("%s", notice)
+        self.left_behind = notice if staying else ""
+
+    def _backlog(self) -> str:
+        """A sentence on what the Hub lacks, or nothing. It never raises, since it is used to report failures."""
+        try:
+            waiting = self.waiting()
+        except DISK_ERRORS as error:
+            return f"What the Hub lacks cannot be counted ({error})."
+        votes = waiting[Vote.folder] + waiting[Judgement.folder]
+        counts = f"{votes} vote(s) and {waiting.total() - votes} other record(s)"
+        return f"Not yet confirmed on the Hub: {counts}, kept in {self._database.path}." if waiting else ""

@@ -30,3 +30,7 @@ def rows_of(records: Iterable[Record]) -> Iterator[Cells]:
             answers.append(record)
     for answer in sorted(answers, key=lambda answer: (answer.time, answer.key)):
         yield from table.rows(answer)
+
+
+def studies_voted_on(database: Database) -> set[str]:
+    return database.studies_with(Vote.folder, Judgement.folder)

@@ -5,9 +5,14 @@ import hashlib
 import json
 import re
 import threading
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 from urllib.parse import parse_qs, unquote, urlsplit
+
+from tests.loopback_hub_xet import XetStorage
 
 TOKEN = "hf_MadeUpForTheLoopbackHub"
 OWNER = "tester"
@@ -35,9 +40,11 @@ def is_binary(content):
 class Repo:
     private: bool = True
     history: dict = field(default_factory=lambda: {"0" * 40: {}})
+    host: str = ""
     secrets: dict = field(default_factory=dict)
     variables: dict = field(default_factory=dict)
-    restarts: int = 0
+    descriptions: dict = field(default_factory=dict)  # of the secrets
+    events: list = field(default_factory=list)  # on a Space, each of these restarts the app
 
     @property
     def head(self):
@@ -50,6 +57,7 @@ class Repo:
     def commit(self, changes):
         """`changes` maps a path to its content, or to None to delete it."""
         files = {path: content for path, content in {**self.files, **changes}.items() if content is not None}
+        self.events.append("commit")
         self.history[hashlib.sha1(f"{id(self)}/{len(self.history)}".encode()).hexdigest()] = files
 
 
@@ -58,10 +66,11 @@ class LoopbackHub:
         self.repos = {}  # by ("dataset" or "space", id)
         self.requests = []
         self.tokens = {TOKEN: "write"}
-        # A part of a path -> a status, "hang", "drop" (no reply) or "commit, then drop". "" matches every request.
+        # A part of a path -> a status, a Reply, "hang", "drop" (no reply) or "commit, then drop". "" matches all.
         self.faults = {}
         self.before_commit = lambda: None
-        self._large_files = {}
+        self.before_request = lambda method, address: None  # may raise a Reply
+        self._xet = XetStorage()
         self._lock = threading.RLock()
         self._closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
@@ -72,10 +81,27 @@ class LoopbackHub:
         self._closing.set()
         self._server.shutdown()
         self._server.server_close()
+        self._xet.close()
 
     @property
     def variables(self):
-        return {"HF_ENDPOINT": self.url, "HF_TOKEN": TOKEN, "HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+        return {"HF_ENDPOINT": self.url, "HF_TOKEN": TOKEN, "HF_HUB_DISABLE_XET": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
+
+    def serve_this_process(self, monkeypatch):
+        """Points the Hub client, and commands that run in the test's process, at this Hub."""
+        import huggingface_hub.constants as constants
+
+        for name, value in self.variables.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(constants, "ENDPOINT", self.url)
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", self.url + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
+        monkeypatch.setenv("HF_XET_CACHE", self._xet.cache)
+        # The client's own retries would sleep for 23 seconds.
+        monkeypatch.setattr("huggingface_hub.utils._http.time", SimpleNamespace(sleep=lambda _: None, time=time.time))
 
     def dataset(self, name=VOTE_REPO):
         return self.repos["dataset", name]
@@ -93,8 +119,14 @@ class LoopbackHub:
             def log_message(self, *_):
                 pass
 
+            def handle(self):
+                with suppress(ConnectionError):  # the client was killed
+                    super().handle()
+
             def answer(self):
                 body = self.rfile.read(int(self.headers.get("content-length", 0)))
+                if len(body) < int(self.headers.get("content-length", 0)):
+                    return
                 if reply := hub._reply(self.command, self.path, self.headers.get("authorization", ""), body):
                     self.send_response(reply.status)
                     for name, value in {**reply.headers, "content-length": len(reply.body)}.items():
@@ -113,10 +145,13 @@ class LoopbackHub:
             self._closing.wait(60)
         if fault in ("hang", "drop"):
             return None
+        if isinstance(fault, Reply):
+            return fault
         if isinstance(fault, int):
             # Quotes the credential, as a careless proxy might, so that tests can see that it goes no further.
             return Reply(fault, {"error": f"injected for {authorization}"})
         try:
+            self.before_request(method, address)
             with self._lock:
                 reply = self._route(urlsplit(address), self.tokens.get(authorization.removeprefix("Bearer ")), body)
         except Reply as refusal:
@@ -125,9 +160,6 @@ class LoopbackHub:
 
     def _route(self, address, role, body):
         path = unquote(address.path)
-        if path.startswith("/large/"):
-            self._large_files[hashlib.sha256(body).hexdigest()] = body
-            return Reply(200)
         if role is None:
             return Reply(401, {"error": "Invalid username or password."})
         if path == "/api/whoami-v2":
@@ -155,7 +187,8 @@ class LoopbackHub:
         files = repo.history[commit]
         if verb in (None, "revision"):
             siblings = [{"rfilename": path} for path in files]
-            return Reply(200, {"id": name, "sha": commit, "private": repo.private, "siblings": siblings})
+            about = {"id": name, "sha": commit, "private": repo.private, "siblings": siblings}
+            return Reply(200, about | ({"host": repo.host} if repo.host else {}))
         if verb == "tree":
             return self._tree(files, rest, address)
         if verb == "paths-info":
@@ -165,19 +198,27 @@ class LoopbackHub:
             return Reply(200, files[rest], etag=f'"{blob_id(files[rest])}"', x_repo_commit=commit)
         if verb == "preupload":
             return Reply(200, {"files": [self._upload_mode(file, files) for file in json.loads(body)["files"]]})
-        if verb == "info":
-            upload = {"upload": {"href": f"{self.url}/large/"}}
-            return Reply(200, {"objects": [{**file, "actions": upload} for file in json.loads(body)["objects"]]})
+        if verb == "xet-write-token":
+            return Reply(200, self._xet.grant())
         if verb == "commit":
             self._commit(repo, [json.loads(line) for line in body.splitlines()])
             return Reply(200, {"commitOid": repo.head, "commitUrl": f"{self.url}/{kind}s/{name}/commit/{repo.head}"})
         if verb in ("secrets", "variables"):
-            getattr(repo, verb)[json.loads(body)["key"]] = json.loads(body)["value"]
-            return Reply(200, {})
+            return self._settings(repo, verb, json.loads(body) if body else None)
         if verb == "restart":
-            repo.restarts += 1
+            repo.events.append(verb)
             return Reply(200, {"stage": "BUILDING"})
         return Reply(404, {"error": "Entry not found"}, x_error_code="EntryNotFound", x_repo_commit=commit)
+
+    @staticmethod
+    def _settings(repo, verb, change):
+        if change:
+            getattr(repo, verb)[change["key"]] = change["value"]
+            repo.descriptions[change["key"]] = change.get("description")
+            repo.events.append(change["key"])
+        if verb == "secrets":
+            return Reply(200, {name: {"description": repo.descriptions.get(name)} for name in repo.secrets})
+        return Reply(200, {name: {"value": value} for name, value in repo.variables.items()})
 
     @staticmethod
     def _entries(files, folder, recursive):
@@ -188,7 +229,12 @@ class LoopbackHub:
             if recursive or "/" not in path.removeprefix(prefix):
                 content = files.get(path, b"")
                 kind = "directory" if path in folders else "file"
-                yield {"type": kind, "path": path, "size": len(content), "oid": blob_id(content)}
+                entry = {"type": kind, "path": path, "size": len(content), "oid": blob_id(content)}
+                if is_binary(content):
+                    # Git holds only a pointer to a large file.
+                    lfs = {"oid": hashlib.sha256(content).hexdigest(), "size": len(content), "pointerSize": 130}
+                    entry |= {"oid": blob_id(str(lfs).encode()), "lfs": lfs}
+                yield entry
 
     def _tree(self, files, folder, address):
         query = parse_qs(address.query)
@@ -215,9 +261,11 @@ class LoopbackHub:
         for line in lines[1:]:
             path = line["value"]["path"]
             if line["key"] == "deletedFile":
+                if path not in repo.files:
+                    raise Reply(404, {"error": "A file with this name doesn't exist"}, x_error_code="EntryNotFound")
                 changes[path] = None
             elif line["key"] == "lfsFile":
-                changes[path] = self._large_files[line["value"]["oid"]]
+                changes[path] = self._xet.read(line["value"]["oid"])
             else:
                 changes[path] = base64.b64decode(line["value"]["content"])
                 if is_binary(changes[path]):

@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import typer
@@ -22,6 +23,8 @@ def deploy(
     opened = environment.open_study(study)
     deployment = Deployment(space, opened, environment)
     steps = deployment.steps()
+    if not dry_run:
+        environment.remember_study(opened, study)
     for number, step in enumerate(steps, 1):
         print(f"{number}/{len(steps)} {step.description}", flush=True)
         if not dry_run:
@@ -29,6 +32,14 @@ def deploy(
     if dry_run:
         print("That is the plan. Nothing was changed.")
         return
+    if not deployment.restarts:
+        print("The Space was already up to date, so it was not restarted.")
+    if deployment.is_private:
+        print(
+            f"{space} is private, so listeners will get a 404. Make it public in its settings; "
+            "the study and the votes stay private.",
+            file=sys.stderr,
+        )
     crowd = opened.settings.crowd
     print(f"Listeners, once the Space is built: {deployment.link}/{f'?{crowd.parameter}=ID' if crowd else ''}")
     if environment.organiser_password:

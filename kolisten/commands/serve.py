@@ -14,8 +14,10 @@ def serve(
     share: Annotated[bool, typer.Option("--share", help="Also get a public link from Gradio.")] = False,
 ) -> None:
     """Run the listening test."""
+    from kolisten.web.waiting import wait_for_study
+
     environment = Environment.read()
-    opened = environment.open_study(study)
+    opened = wait_for_study(environment, study, host, port)
     environment.remember_study(opened, study)
 
     from kolisten.web import server

@@ -7,38 +7,36 @@ import typer
 from evaluation.problems import InputError
 from kolisten.environment import Environment
 
-_MOST_COMMITS = 20
-
 
 def withdraw(
     pseudonym: Annotated[str, typer.Argument(help="As the listener's page and the export show it.")],
 ) -> None:
     """Remove all of one listener's records, here and on the Hub, for good."""
-    from evaluation.listening.records import Vote, Withdrawal
-    from storage.database import Database
-    from storage.vote_repo import VoteRepo
+    from evaluation.listening.records import Judgement, Vote, Withdrawal
+    from kolisten.collected import amending
 
-    environment = Environment.read()
     prefix, dash, digits = pseudonym.strip().partition("-")
     listener = f"{prefix.upper()}{dash}{digits.lower()}"
-    repo = VoteRepo(environment.token, environment.dataset_repo) if environment.token else None
-    with Database(environment.data_dir) as database:
-        if repo:
-            repo.pull(database, may_be_missing=True)
+    with amending(Environment.read()) as (database, repo):
         if not database.knows(listener):
             where = f"{database.path} or on the Hub" if repo else f"{database.path} (HF_TOKEN is not set)"
             raise InputError(f"No listener {listener} is in {where}. Nothing was changed.")
-        votes = sum(1 for _ in database.all(Vote, listener))
+        votes = len([*database.all(Vote, listener), *database.all(Judgement, listener)])
         database.add([Withdrawal(listener=listener, time=datetime.now(UTC))])
         print(f"Withdrew {listener}: {votes:,} votes removed from {database.path}.")
         if not repo:
             print("HF_TOKEN is not set. If the votes are on the Hub too, run this again with it.", file=sys.stderr)
             return
-        for _ in range(_MOST_COMMITS):
-            if not repo.exchange(database):
-                break
-        if left := [shard.path for shard in database.shards().values() if shard.stale]:
-            print(f"These damaged files in {repo.name} still hold the listener's records; remove them by hand:")
-            print(*left, sep="\n")
-            raise typer.Exit(1)
-        print(f"Removed from the files of {repo.name}. Its history keeps them until you squash it.")
+        repo.send_all(database)
+        damaged = [shard.path for shard in database.shards().values() if shard.stale]
+    if damaged:
+        print(f"These damaged files in {repo.name} still hold the listener's records; remove them by hand:")
+        print(*damaged, sep="\n")
+    if repo.unknown_folders:
+        print(
+            f"{repo.name} has folders that this kolisten does not know: {', '.join(sorted(repo.unknown_folders))}. "
+            "They may still hold the listener's records. Upgrade kolisten, and run this again."
+        )
+    if damaged or repo.unknown_folders:
+        raise typer.Exit(1)
+    print(f"Removed from the files of {repo.name}. Its history keeps them until you squash it.")

@@ -4,18 +4,21 @@ import logging
 import signal
 import threading
 import time
+from contextlib import suppress
 from random import Random
 
 from evaluation.listening.dealer import Dealer
 from evaluation.study.model import Study
 from kolisten.environment import Environment
-from kolisten.secret import open_keyring, settle_secret
+from kolisten.secret import keep_secret, open_keyring, settle_secret
 from kolisten.web.listening import Listening
 from kolisten.web.organiser.routes import Organiser
 from kolisten.web.page import launch_page
 from kolisten.web.routes import listener_routes
 from kolisten.web.store import Store
+from storage.connections import DISK_ERRORS
 from storage.database import Database
+from storage.hub import is_offline
 from storage.sync import Sync
 from storage.vote_repo import VoteRepo
 
@@ -27,17 +30,22 @@ log = logging.getLogger("kolisten")
 
 
 def serve(study: Study, environment: Environment, host: str | None, port: int | None, *, share: bool) -> None:
-    settle_secret(environment)
+    secret = settle_secret(environment)
     keyring = open_keyring(environment)
     database = Database(environment.data_dir)
-    sync = Sync(database, VoteRepo(environment.token, environment.dataset_repo)) if environment.token else None
+    sync = None
+    if environment.token and not is_offline():
+        repo = VoteRepo(
+            environment.token, environment.dataset_repo, studies=[study.id], language=study.settings.language
+        )
+        sync = Sync(database, repo)
     dealer = Dealer(study, keyring, time.monotonic, Random())
     store = Store(database, dealer, keyring, sync, on_space=bool(environment.space))
     store.keep_study()
     if sync:
         sync.start(START_PATIENCE_SECONDS)
     store.catch_up()
-    _say_where_votes_go(store)
+    _say_where_votes_go(store, environment)
 
     routes = listener_routes(Listening(store, dealer, keyring), store)
     if environment.organiser_password:
@@ -50,18 +58,28 @@ def serve(study: Study, environment: Environment, host: str | None, port: int | 
     if environment.organiser_password:
         log.info("Organiser: %sorganiser", address)
     while not stop.wait(0.5):
-        pass
+        _mend_data_folder(database, environment, secret)
     store.close()
+    _mend_data_folder(database, environment, secret)
     if sync:
         sync.stop(STOP_PATIENCE_SECONDS)
 
 
-def _say_where_votes_go(store: Store) -> None:
+def _mend_data_folder(database: Database, environment: Environment, secret: str) -> None:
+    """If the folder is deleted while nobody votes, the votes in it must still outlive this process."""
+    # A failure shows when the next vote is refused.
+    with suppress(*DISK_ERRORS):
+        database.connections.mend()
+        if database.connections.restorations:
+            keep_secret(environment, secret)
+
+
+def _say_where_votes_go(store: Store, environment: Environment) -> None:
+    path = store.database.path
+    reason = "HF_HUB_OFFLINE is set" if environment.token else "HF_TOKEN is not set"
     if store.sync:
-        log.info(
-            "Votes go to %s, then to the Hub (%s).", store.database.path, store.sync.repo.name or "not reached yet"
-        )
+        log.info("Votes go to %s, then to the Hub (%s).", path, store.sync.repo.name or "not reached yet")
     elif store.place == "ephemeral":
-        log.warning("HF_TOKEN is not set: votes are only local, and will be LOST when this Space restarts or sleeps.")
+        log.warning("%s: votes are only local, and will be LOST when this Space restarts or sleeps.", reason)
     else:
-        log.warning("HF_TOKEN is not set: votes are only local, in %s. Back that folder up.", store.database.path)
+        log.warning("%s: votes are only local, in %s. Back that folder up.", reason, path)

@@ -2,20 +2,35 @@
 
 import logging
 import secrets
-import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from evaluation.listening.dealer import Dealer
 from evaluation.listening.keyring import ForgeryError, Keyring
 from evaluation.listening.records import Record, StudyVersion
-from evaluation.listening.tokens import read_receipt, write_receipt
-from kolisten.web.protocol import CheckKept, RefusalError, Reply, Resend
+from evaluation.listening.tokens import read_records
+from kolisten.web.protocol import CheckKept, RefusalError, Resend
+from kolisten.web.replies import StorageStatus
+from storage.connections import DISK_ERRORS
 from storage.database import Database
 from storage.sync import Sync
 from storage.writer import Writer
 
 log = logging.getLogger("kolisten")
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    safe: list[str]  # the keys of records that the Hub has, which the browser may let go
+    missing: list[str]  # those that the browser must send again
+    storage: StorageStatus
+
+
+@dataclass(frozen=True, slots=True)
+class Resent:
+    withdrawn: list[str]
 
 
 class Store:
@@ -26,22 +41,35 @@ class Store:
         self.seq = 0
         self._dealer, self._keyring = dealer, keyring
         self._writer = Writer(database)
+        self._renumberings = 0
 
     def catch_up(self) -> None:
         """The dealer follows the database's log, so it also learns what the sync or another process adds."""
-        for seq, record in self.database.after(self.seq):
-            self._dealer.apply(record)
-            self.seq = seq
+        connections = self.database.connections
+        with self._refusing_on_disk_error():
+            connections.mend()
+            if self._renumberings != connections.renumberings:
+                self._renumberings, self.seq = connections.renumberings, 0
+            for seq, record in self.database.after(self.seq):
+                self._dealer.apply(record)
+                self.seq = seq
 
     async def commit(self, records: Sequence[Record]) -> None:
+        """Where a record's key is taken, the one that was stored first stands."""
         try:
-            await self._writer.add(records)
-        except sqlite3.Error as error:
-            log.error("%s: %s. An answer was NOT stored, and the listener was told.", self.database.path, error)
-            raise RefusalError(507, "disk", "The server cannot write to its disk. Nothing was stored.") from error
+            with self._refusing_on_disk_error():
+                await self._writer.add(records)
         except RuntimeError as error:
             raise RefusalError(503, "offline", "The server is stopping. Nothing was stored.") from error
         self.catch_up()
+
+    @contextmanager
+    def _refusing_on_disk_error(self) -> Iterator[None]:
+        try:
+            yield
+        except DISK_ERRORS as error:
+            log.error("%s: %s. An answer was NOT stored, and the listener was told.", self.database.path, error)
+            raise RefusalError(507, "disk", "The server cannot write to its disk. Nothing was stored.") from error
 
     def keep_study(self) -> None:
         study, now = self._dealer.study, datetime.now(UTC)
@@ -53,33 +81,27 @@ class Store:
     def close(self) -> None:
         self._writer.close()
 
-    def receipt(self, record: Record) -> Reply:
-        return {"key": record.key, "sealed": write_receipt(self._keyring, record)}
-
-    def status(self) -> Reply:
-        return {"place": self.place, "cause": self.sync.cause if self.sync else "", "boot": self.boot}
+    def status(self) -> StorageStatus:
+        return StorageStatus(self.place, self.sync.cause if self.sync else "", self.boot)
 
     def is_safe(self, listener: str) -> bool:
-        return self.sync is None or not self.database.count_unsent(listener)
+        return self.sync is None or all(each.study != self._dealer.study.id for each in self.database.unsent(listener))
 
     def request_sync(self, *, urgent: bool = False) -> None:
         if self.sync:
             self.sync.request(urgent=urgent)
 
-    async def check_kept(self, message: CheckKept) -> Reply:
-        """Tells a browser which of its records it may let go, and which it must send again."""
+    async def check_kept(self, message: CheckKept) -> Kept:
+        self.catch_up()
         on_hub = self.database.on_hub(message.keys)
-        return {
-            "safe": [key for key, sent in on_hub.items() if sent],
-            "missing": [key for key in message.keys if key not in on_hub],
-            "storage": self.status(),
-        }
+        safe = [key for key, sent in on_hub.items() if sent]
+        return Kept(safe, [key for key in message.keys if key not in on_hub], self.status())
 
-    async def take_resent(self, message: Resend) -> Reply:
-        records = []
+    async def take_resent(self, message: Resend) -> Resent:
+        records: list[Record] = []
         for receipt in message.receipts:
             try:
-                records.append(read_receipt(self._keyring, receipt))
+                records += read_records(self._keyring, receipt)
             except ForgeryError:
                 # The browser keeps it: it opens again if the organiser brings the earlier secret back.
                 log.warning("A browser resent a record that none of our secrets opens. Has EVAL_SECRET changed?")
@@ -87,4 +109,4 @@ class Store:
         await self.commit(sorted(records, key=lambda record: record.time))
         self.request_sync()
         stored = self.database.on_hub([record.key for record in records])
-        return {"withdrawn": [record.key for record in records if record.key not in stored]}
+        return Resent([record.key for record in records if record.key not in stored])

@@ -1,6 +1,6 @@
 from contextlib import ExitStack
 
-import huggingface_hub.constants
+import huggingface_hub
 import pytest
 
 from storage.database import Database
@@ -15,10 +15,14 @@ def open_database(tmp_path):
 
 
 @pytest.fixture
+def online(kolisten, hub, monkeypatch):
+    """The `kolisten` fixture with a token for the loopback Hub."""
+    hub.serve_this_process(monkeypatch)
+    return kolisten
+
+
+@pytest.fixture
 def repo(hub, monkeypatch):
-    monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", hub.url)
-    template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
-    monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", True)
+    hub.serve_this_process(monkeypatch)
     yield VoteRepo(TOKEN)
     huggingface_hub.close_session()
