@@ -28,7 +28,7 @@ def write_sample(path, votes):
     from dataclasses import replace
 
     from evaluation.listening.records import Vote
-    from evaluation.simulation.panel import Scenario, truths_for
+    from evaluation.simulation.scenario import Scenario, truths_for
     from evaluation.simulation.typed import simulated_votes
     from evaluation.study.model import System
     from kolisten.environment import SHIPPED_STUDY, Environment

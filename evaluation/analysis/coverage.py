@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from evaluation.analysis.consensus import FEWEST_HEARINGS
-from evaluation.study.model import Study
+from evaluation.study.model import Kind, Study
 
 CLIP = ["system", "sentence"]
 
@@ -14,8 +14,9 @@ def by_clip(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """These columns, with a row for each clip that was judged. Each side of a comparison gets its own advantage."""
     if not (rows["system_a"] != "").any():
         return rows[list(columns)]
-    first = rows.assign(system=rows["system_a"], score=0 - rows["score"])
-    return pd.concat([side[list(columns)] for side in (first, rows.assign(system=rows["system_b"]))], ignore_index=True)
+    first = rows.assign(system=rows["system_a"], clip_sha256=rows["clip_a_sha256"], score=0 - rows["score"])
+    second = rows.assign(system=rows["system_b"], clip_sha256=rows["clip_b_sha256"])
+    return pd.concat([first[list(columns)], second[list(columns)]], ignore_index=True)
 
 
 def clip_counts(rows: pd.DataFrame, study: Study | None, skips: pd.DataFrame | None) -> pd.DataFrame:
@@ -26,6 +27,10 @@ def clip_counts(rows: pd.DataFrame, study: Study | None, skips: pd.DataFrame | N
     if skips is not None and len(skips):
         parts.append(skips.loc[skips["kind"] == "test", CLIP].assign(votes=0, skips=1))
     return pd.concat(parts).groupby(CLIP).sum()
+
+
+def skips_of(kind: Kind, skips: pd.DataFrame | None) -> int:
+    return int((skips["kind"] == kind).sum()) if skips is not None and len(skips) else 0
 
 
 def coverage(clips: pd.DataFrame) -> pd.DataFrame:

@@ -1,34 +1,42 @@
 """How each system's scores are spread over the scale."""
 
-import math
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.votes import HIGHEST_SCORE, LOWEST_SCORE, is_own
+from evaluation.analysis.design import Design
 
 _BINS = 10
 
 
-def scale_of(rows: pd.DataFrame, measure: str) -> dict[str, int]:
-    """`lowest` and `highest`. Another test's scale is known only by the scores that were given."""
-    if is_own(rows).all():
-        return {"lowest": LOWEST_SCORE, "highest": HIGHEST_SCORE}
-    return {"lowest": math.floor(rows[measure].min()), "highest": math.ceil(rows[measure].max())}
+@dataclass(frozen=True, slots=True)
+class Distribution:
+    lowest: float
+    highest: float
+    bin_for_each_point: bool  # else the scale is cut into ten bins
+    bins: list[str]
+    counts: dict[str, list[int]]  # by system; in a comparison by "a − b", with a positive score favouring a
 
 
-def distribution(rows: pd.DataFrame, measure: str) -> dict[str, Any]:
-    """The names of the `bins`, and each system's `counts`: a bin for each point of a short scale, else ten."""
-    scored = rows[["system", measure]].dropna()
-    lowest, highest = scale_of(rows, measure).values()
-    bin_for_each_point = highest - lowest <= _BINS and bool((scored[measure] % 1 == 0).all())
-    if bin_for_each_point:
-        edges = np.arange(lowest, highest + 2) - 0.5
-        bins = [str(point) for point in range(lowest, highest + 1)]
+def distribution(rows: pd.DataFrame, measure: str, design: Design) -> Distribution:
+    lowest, highest = (int(end) if end % 1 == 0 else end for end in (design.scale.low, design.scale.high))
+    names, scores = _by_pair(rows, measure) if design.trial == "comparison" else (rows["system"], rows[measure])
+    whole = bool((scores.dropna() % 1 == 0).all())
+    if bin_for_each_point := whole and highest - lowest <= _BINS:
+        points = design.scale.points
+        edges, bins = np.arange(points.start, points.stop + 1) - 0.5, list(map(str, points))
     else:
         edges = np.linspace(lowest, highest, _BINS + 1)
         bins = [f"{low:zg} to {high:zg}" for low, high in pairwise(edges)]
-    counts = {system: np.histogram(scores, edges)[0].tolist() for system, scores in scored.groupby("system")[measure]}
-    return {"bin_for_each_point": bin_for_each_point, "bins": bins, "counts": counts}
+    counts = {str(name): np.histogram(own, edges)[0].tolist() for name, own in scores.dropna().groupby(names)}
+    return Distribution(lowest, highest, bin_for_each_point, bins, counts)
+
+
+def _by_pair(rows: pd.DataFrame, measure: str) -> tuple["pd.Series[str]", "pd.Series[float]"]:
+    """Both orders of a pair are one group, named in alphabetical order."""
+    first, second = rows["system_a"], rows["system_b"]
+    in_order = first < second
+    names = first.where(in_order, second) + " − " + second.where(in_order, first)
+    return names, rows[measure].mask(in_order, -rows[measure])

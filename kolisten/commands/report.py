@@ -1,14 +1,27 @@
+"""`kolisten report`"""
+
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from evaluation.problems import InputError
+from evaluation.tracking import untracked
 from kolisten.environment import Environment
-from kolisten.output import require_folder
+from kolisten.output import printable, require_folder
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from evaluation.analysis.design import Declared
+    from kolisten.report.build import Origin
+
+_VOTES, _TABLE, _OUTPUT = "Which votes", "What a table from another tool holds", "What is written"
+
+
+def _option(panel: str, about: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=about, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
 def report(
@@ -18,52 +31,115 @@ def report(
     out: Annotated[Path, typer.Option(help="The folder for report.html, .md, .json and audit/.")] = Path("report"),
     study: Annotated[
         str | None,
-        typer.Option(help="The study's folder. Default: EVAL_STUDY or the shipped one, if the votes are of it."),
+        typer.Option(
+            help="The study's folder. Default: EVAL_STUDY, a served one or the shipped one, if the votes are of it."
+        ),
     ] = None,
-    study_id: Annotated[str, typer.Option(help="Which study to report, where the votes are of several.")] = "",
+    study_id: Annotated[str, _option(_VOTES, "Which study to report, where the votes are of several.", "ID")] = "",
+    where: Annotated[
+        list[str] | None,
+        _option(_VOTES, "Keep only these votes, as in native=yes. Repeat it for more.", "COLUMN=VALUE"),
+    ] = None,
+    drop_replaced: Annotated[
+        bool, _option(_VOTES, "Leave out votes on recordings that have since been replaced.", None, "--drop-replaced")
+    ] = False,
+    watched: Annotated[
+        bool,
+        _option(
+            _VOTES, "The results were looked at as they came in: use a bound that allows for it.", None, "--watched"
+        ),
+    ] = False,
+    test: Annotated[
+        Literal["dictation", "mos", "smos", "cmos", "ab", "mushra"] | None,
+        typer.Option(help="The kind of test.", case_sensitive=False, rich_help_panel=_TABLE),
+    ] = None,
+    scale: Annotated[str | None, _option(_TABLE, "The ends of the scale, as in 1-5.", "LOW-HIGH")] = None,
+    language: Annotated[str | None, _option(_TABLE, "The language of the sentences, such as en.", "CODE")] = None,
+    hidden_reference: Annotated[
+        str | None, _option(_TABLE, "The system that is MUSHRA's hidden reference.", "NAME")
+    ] = None,
+    positive: Annotated[
+        Literal["a", "b"] | None,
+        typer.Option(
+            help="Whether a positive score favours system_a or system_b.", case_sensitive=False, rich_help_panel=_TABLE
+        ),
+    ] = None,
+    column: Annotated[
+        list[str] | None, _option(_TABLE, "The table's own name for a column, as in listener=WorkerId.", "NAME=THEIRS")
+    ] = None,
+    lower_is_better: Annotated[
+        list[str] | None, _option(_TABLE, "A predictor whose low values are the good ones, such as MCD.", "NAME")
+    ] = None,
+    paper: Annotated[bool, _option(_OUTPUT, "Also write LaTeX tables and figures to paper/.", None, "--paper")] = False,
+    report_language: Annotated[
+        Literal["en", "ko"],
+        typer.Option(help="The language that the report is written in.", case_sensitive=False, rich_help_panel=_OUTPUT),
+    ] = "en",
 ) -> None:
     """Say which system is better, how sure that is, and where each fails."""
-    from kolisten.progress import transient_progress
+    from evaluation.analysis.design import Declared
+    from kolisten.progress import track
     from kolisten.report.audit import audit_files, audit_warning, write_audit
-    from kolisten.report.build import report_on
+    from kolisten.report.build import Request, report_on
     from kolisten.report.render import render_summary, write_report
     from kolisten.report.study_choice import choose_study
 
     require_folder(out)
     environment = Environment.read()
-    with transient_progress() as progress:
-        task = progress.add_task("Reading the votes", total=None)
-        table, skips, file_sha256 = _from_file(votes) if votes else _from_store(environment)
-        chosen = choose_study(environment, table, study, study_id, _warn)
-
-        def scoring(done: int, total: int) -> None:
-            progress.update(task, description="Scoring and analysing", completed=done, total=total)
-
-        result = report_on(table, chosen, skips, chosen.id if chosen else study_id, file_sha256, scoring)
-        progress.update(task, description="Writing the report")
-        write_audit(audit_files(result), out)
-        write_report(result, out)
+    declared = Declared(test, _ends(scale), language, hidden_reference, positive, _columns(column or []))
+    table, origin = _from_file(votes, declared) if votes else _from_store(environment, declared)
+    chosen = choose_study(environment, table, study, study_id, _warn)
+    request = Request(study_id, where or (), watched, drop_replaced, lower_is_better or (), report_language)
+    result = report_on(table, chosen, origin, request, track if sys.stderr.isatty() else untracked)
+    write_audit(audit_files(result), out)
+    write_report(result, out)
     print(render_summary(result))
+    if paper:
+        from kolisten.report.paper import write_paper
+
+        write_paper(result, out / "paper", _warn)
+    elif (out / "paper").is_dir():
+        _warn(f"{out / 'paper'} is from an earlier report. Give --paper to write it again.")
     if warning := audit_warning(result):
-        print(f"Before you publish {out / 'audit'}: {warning}", file=sys.stderr)
-    print(f"Open {out / 'report.html'}", file=sys.stderr)
+        _warn(f"Before you publish {out / 'audit'}: {warning}")
+    _warn(f"Open {out / 'report.html'}")
 
 
 def _warn(warning: str) -> None:
-    print(warning, file=sys.stderr)
+    print(printable(warning.splitlines()), file=sys.stderr)
 
 
-def _from_file(path: Path) -> tuple["pd.DataFrame", "pd.DataFrame | None", str | None]:
+def _ends(scale: str | None) -> tuple[float, float] | None:
+    from evaluation.study.scales import parse_range
+
+    try:
+        return None if scale is None else parse_range(scale)
+    except ValueError as error:
+        raise InputError(f"--scale: {error}.") from None
+
+
+def _columns(given: list[str]) -> dict[str, str]:
+    columns = {}
+    for each in given:
+        ours, _, theirs = (part.strip() for part in each.partition("="))
+        if not (ours and theirs):
+            raise InputError(f"--column {each}: write our name, = and the table's, as in --column listener=WorkerId.")
+        columns[ours.lower()] = theirs
+    return columns
+
+
+def _from_file(path: Path, declared: "Declared") -> tuple["pd.DataFrame", "Origin"]:
     from evaluation.analysis.votes import read_votes
     from evaluation.sound.clip_files import file_hash
+    from kolisten.report.build import Origin
 
-    return read_votes(path, _warn), None, file_hash(path)
+    return read_votes(path, _warn, declared), Origin(file_hash(path))
 
 
-def _from_store(environment: Environment) -> tuple["pd.DataFrame", "pd.DataFrame | None", str | None]:
+def _from_store(environment: Environment, declared: "Declared") -> tuple["pd.DataFrame", "Origin"]:
     from evaluation.analysis.votes import tidy_votes
     from kolisten.collected import collect
-    from storage.frames import to_frame
+    from kolisten.report.build import Origin
 
     collected = collect(environment)
-    return tidy_votes(collected.votes), to_frame(collected.skips), None
+    return tidy_votes(collected.votes, declared, _warn), Origin.of(collected)

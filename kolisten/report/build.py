@@ -1,106 +1,200 @@
-"""Gathers everything that a report says. All three of its files are written from the one `document`."""
+"""Gathers everything that a report says. Its facts are the same in every language, and its words are made from them."""
 
-import hashlib
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from evaluation.analysis.analyse import Analysis, analyse_tidy
-from evaluation.analysis.scored import Progress
+from evaluation.analysis.entities import entity_accuracy
+from evaluation.analysis.failures import shared_and_lone, shared_errors, worst_clips
+from evaluation.analysis.listeners import FLAGS
+from evaluation.analysis.options import Options
 from evaluation.analysis.selection import studies_in
-from evaluation.analysis.votes import scale_columns, tidy_votes
+from evaluation.analysis.votes import keep_where, tidy_votes
 from evaluation.analysis.withheld import mark_withheld
 from evaluation.asr.results import AsrResults, analyse_asr
+from evaluation.listening.records import Decision, StudyVersion
 from evaluation.scoring.languages import scorer_for
 from evaluation.study.model import Study
-from kolisten.report import sections
+from evaluation.tracking import Track, untracked
+from kolisten.report import audience, procedure, sections
 from kolisten.report.asr import asr_json
-from kolisten.report.facts import Input, StudyName
-from kolisten.report.findings import findings, notices
+from kolisten.report.facts import Facts, Input, Listeners, RankingFacts, Screening, StudyName
 from kolisten.report.plain import plain
-from kolisten.report.templating import render_text
+from kolisten.report.translation import ReportLanguage, written_in
+from kolisten.report.votes_hash import votes_sha256
+from kolisten.report.words import Words, with_verdicts, words_for
+
+if TYPE_CHECKING:
+    from kolisten.collected import Collected
 
 FORMAT = 1
-# Part of the format: another column would change the hash of every published report.
-_HASHED = [
-    *("listener", "system", "sentence", "vote_id", "kind", "first_hearing", "simulated"),
-    *("attention_passed", "allowed_failures", "reference", "ref_sha256", "variants", "readings", "heard", "score"),
-]
+_NOT_VOTES = ("practice", "attention")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What the user chose."""
+
+    study_id: str = ""  # needed only without the study, where the votes are of several
+    where: Sequence[str] = ()
+    watched: bool = False
+    drop_replaced: bool = False
+    lower_is_better: Sequence[str] = ()
+    language: ReportLanguage = "en"
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What is known besides the votes. A file has a hash, and only the store has the rest."""
+
+    file_sha256: str | None = None
+    skips: pd.DataFrame | None = None
+    decisions: Sequence[Decision] = ()
+    manifests: Sequence[StudyVersion] = ()
+    other_tests: int = 0  # votes that have already been left out
+
+    @classmethod
+    def of(cls, collected: "Collected") -> "Origin":
+        skips = pd.DataFrame([skip.model_dump() for skip in collected.skips])
+        return cls(None, skips, collected.decisions, collected.manifests)
 
 
 @dataclass(frozen=True)
 class Report:
-    analysis: Analysis
-    study: Study | None
-    asr: AsrResults
-    study_name: StudyName
-    input: Input
-    document: dict[str, Any]  # the content of report.json
+    """`dataclasses.replace(report, language="ko")` gives the same report in Korean, with nothing computed again."""
+
+    analysis: Analysis = field(repr=False)
+    study: Study | None = field(repr=False)
+    asr: AsrResults = field(repr=False)
+    facts: Facts = field(repr=False)
+    language: ReportLanguage = "en"
+
+    @property
+    def study_name(self) -> StudyName:
+        return self.facts.study
+
+    @property
+    def input(self) -> Input:
+        return self.facts.input
 
     @property
     def votes_sha256(self) -> str:
-        return self.input.votes_sha256
+        return self.facts.input.votes_sha256
+
+    @cached_property
+    def words(self) -> Words:
+        with written_in(self.language):
+            return words_for(self.facts)
+
+    @cached_property
+    def parts(self) -> dict[str, Any]:
+        """Facts and words by their keys in report.json, which are also their names in the templates."""
+        with written_in(self.language):
+            facts, asr = vars(with_verdicts(self.facts)), asr_json(self.asr)
+        return {"format": FORMAT, "report_language": self.language, **facts, **plain(asr), **vars(self.words)}
+
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        """The content of report.json."""
+        return {key: plain(part) for key, part in self.parts.items()}
 
 
-def build_report(votes: pd.DataFrame, study: Study | None = None, skips: pd.DataFrame | None = None) -> Report:
-    """Given a study, the votes and skips of any other are left out, and the report says so."""
-    return report_on(tidy_votes(votes), study, skips, study.id if study else "")
+def build_report(
+    votes: pd.DataFrame, study: Study | None = None, skips: pd.DataFrame | None = None, language: ReportLanguage = "en"
+) -> Report:
+    """The report on any table of votes, with nothing declared about it."""
+    return report_on(tidy_votes(votes), study, Origin(skips=skips), Request(language=language))
+
+
+def live_report(table: pd.DataFrame, study: Study, origin: Origin, language: ReportLanguage = "en") -> Report:
+    """The organiser's report on a tidy table, which is watched. It is of the test that the study runs now."""
+    settings, scale = study.settings, study.settings.scales_asked[0]
+    present = (table["test"] == settings.test) & (table["scale_low"] == scale.low) & (table["scale_high"] == scale.high)
+    earlier = (table["study"] == study.id) & ~present
+    # The first release recorded every study as Korean, so the study's own word on its language comes first.
+    table = (table[~earlier] if earlier.any() else table).assign(language=settings.language)
+    return report_on(
+        table, study, replace(origin, other_tests=int(earlier.sum())), Request(watched=True, language=language)
+    )
 
 
 def report_on(
-    table: pd.DataFrame,
-    study: Study | None,
-    skips: pd.DataFrame | None,
-    study_id: str,
-    file_sha256: str | None = None,
-    progress: Progress | None = None,
+    table: pd.DataFrame, study: Study | None, origin: Origin, request: Request, track: Track = untracked
 ) -> Report:
-    """The report on a tidy table, or on its votes of `study_id` where that is given."""
+    """The report on a tidy table. The votes and skips of any other study are left out, and the report says so."""
+    study_id = study.id if study else request.study_id
     others = {name: votes for name, votes in studies_in(table).items() if study_id and name != study_id}
-    table = table[~table["study"].isin(others)]
-    analysis = analyse_tidy(_with_marks_of(study, table) if study else table, progress)
-    study_id = study_id or analysis.selection.study
-    if skips is not None and len(skips) and study_id:
-        skips = skips[skips["study"] == study_id]
-    rows = analysis.rows
-    asr = analyse_asr(study, rows)
-    name = StudyName(study_id or None, study.title if study else None, study.manifest_sha256 if study else None)
-    given = Input(file_sha256, _content_hash(table), others)
-
-    document = plain(
-        {
-            "format": FORMAT,
-            "study": name,
-            "simulated": rows["simulated"].any(),
-            "input": given,
-            "scorers": [scorer_for(readings).signature for readings in sorted(set(rows["readings"])) or [""]],
-            **sections.design(analysis, study),
-            **sections.results(analysis),
-            **sections.failures(analysis),
-            "listeners": sections.listeners(analysis),
-            "coverage": sections.clip_coverage(analysis, study, skips),
-            **asr_json(asr),
-        }
+    if others:
+        table = table[~table["study"].isin(others)]
+    # Withholding is decided from all the votes, so it comes before the filter.
+    marked = _with_marks_of(study, table) if study else table
+    kept = keep_where(marked, request.where)
+    filtered_out = int((~marked["kind"].isin(_NOT_VOTES)).sum() - (~kept["kind"].isin(_NOT_VOTES)).sum())
+    given = Input(
+        origin.file_sha256, votes_sha256(kept), others, tuple(request.where), filtered_out, origin.other_tests
     )
-    document["notices"] = notices(document)
-    document["findings"] = findings(document)
-    document["methods"] = render_text("methods.txt", **document)
-    return Report(analysis, study, asr, name, given, document)
+    options = Options(study, request.watched, origin.decisions, drop_replaced=request.drop_replaced)
+    analysis = analyse_tidy(kept, track, options)
+    name = StudyName(
+        study_id or analysis.selection.study or None,
+        study.title if study else None,
+        study.manifest_sha256 if study else None,
+    )
+    facts = _facts(analysis, kept[["listener", "kind"]], study, origin, name, given)
+    return Report(analysis, study, analyse_asr(study, analysis.rows), facts, request.language)
+
+
+def _facts(
+    analysis: Analysis, received: pd.DataFrame, study: Study | None, origin: Origin, name: StudyName, given: Input
+) -> Facts:
+    rows, selection, ranking, skips = analysis.rows, analysis.selection, analysis.ranking, origin.skips
+    if skips is not None and len(skips) and name.id:
+        skips = skips[skips["study"] == name.id]
+    declared = procedure.declarations(rows, study, origin.manifests)
+    design = sections.design(analysis, procedure.conditions(rows, study, declared))
+    sensitivities = tuple(sections.without(analysis, each) for each in analysis.sensitivities)
+    asked = (*([study.settings] if study else []), *declared.settings)
+    return Facts(
+        study=name,
+        simulated=bool(rows["simulated"].any()),
+        input=given,
+        scorers=tuple(
+            scorer_for(readings, design.language).signature for readings in sorted(rows["readings"].unique()) or [""]
+        ),
+        design=design,
+        counts=sections.counts(analysis),
+        excluded=plain(selection.excluded),
+        screening=Screening(selection.screening, plain(selection.screened)),
+        procedure=procedure.procedure(rows, analysis.design, design.measures, study, declared),
+        looks=analysis.looks,
+        decisions=plain([decision for decision in origin.decisions if decision.study == name.id]),
+        scales=sections.scales(analysis),
+        **sections.results(analysis),
+        ranking=RankingFacts(ranking.method, ranking.groups, ranking.smoothed) if ranking else None,
+        order_effect=plain(analysis.order_effect),
+        sensitivities=sensitivities,
+        worst_clips=[sections.clip_row(clip) for clip in worst_clips(rows)],
+        consensus=plain(shared_and_lone(analysis.consensus)),
+        shared_errors=plain(shared_errors(rows, analysis.consensus)),
+        confusions=sections.commonest_confusions(rows),
+        entities=plain(entity_accuracy(rows)),
+        listeners=Listeners(
+            alpha=plain(analysis.agreement),
+            flags=FLAGS,
+            profiles=plain(analysis.listeners),
+            without_flagged=next((each for each in sensitivities if each.cause == "flagged"), None),
+            answers=audience.answers(rows, asked),
+            checks=audience.checks(received, selection, skips, declared.settings),
+        ),
+        coverage=sections.clip_coverage(analysis, study, skips),
+    )
 
 
 def _with_marks_of(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     """A sentence that was held out, or a study that was restricted, after the votes were cast is protected too."""
     held_out = table["held_out"] | table["sentence"].isin({clip.sentence for clip in study.clips if clip.held_out})
-    anchors = {name for name, system in study.systems.items() if system.anchor}
-    return mark_withheld(table, study).assign(
-        held_out=held_out,
-        anchor=table["anchor"] | table["system"].isin(anchors),
-    )
-
-
-def _content_hash(table: pd.DataFrame) -> str:
-    """The same for the same votes, whatever the file's format or order."""
-    columns = [*_HASHED, *sorted(scale_columns(table))]
-    votes = table[columns].assign(variants=table["variants"].map(" | ".join)).sort_values(columns)
-    return hashlib.sha256(votes.to_csv(index=False, lineterminator="\n").encode()).hexdigest()
+    return mark_withheld(table, study).assign(held_out=held_out)

@@ -4,24 +4,28 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evaluation.analysis.measures import is_score
 from kolisten.report.translation import _
 from kolisten.report.translation import counted as counted
 
 ABSENT = "–"
+_SMALLEST_P = 0.001
+_MOST_CHANGES = 8
 
 _NUMBERS: dict[str, Callable[[float], str]] = {
     "count": lambda value: f"{value:,.1f}".removesuffix(".0"),
     "score": lambda value: f"{value:z.2f}",
+    "fine": lambda value: f"{value:z.3f}",
     "percent": lambda value: f"{value:z.1%}",
     "score_difference": lambda value: f"{value:+z.2f}",
     "points": lambda value: f"{100 * value:+z.1f}",
-    "p": lambda value: "< 0.001" if value < 0.001 else f"{value:.3f}",
+    "p": lambda value: f"< {_SMALLEST_P}" if value < _SMALLEST_P else f"{value:.3f}",
 }
 _WORDS: dict[str, Callable[[Any], str]] = {
     "name": str,
     "text": str,  # a sentence, which may take several lines
-    "changes": lambda changes: ", ".join(change(c["expected"], c["heard"], c["missed"]) for c in changes),
-    "list": lambda names: ", ".join(names).replace("_", " "),
+    "changes": lambda changes: _changes(changes),
+    "list": ", ".join,
 }
 
 
@@ -65,25 +69,28 @@ def filled(rows: Sequence[Mapping[str, Any]], columns: Sequence[Sequence[str]]) 
 
 
 def kind_of(measure: str, *, difference: bool = False) -> str:
-    if measure.startswith("score"):
+    if is_score(measure):
         return "score_difference" if difference else "score"
     return "points" if difference else "percent"
 
 
-def measure_name(measure: str) -> str:
-    return {"score": "mean score", "cer": "human CER"}.get(measure) or f"{measure.removeprefix('score_')} score"
-
-
-def measure_title(measure: str) -> str:
-    name = measure_name(measure)
-    return name[0].upper() + name[1:]
-
-
-def shown_measures(document: Mapping[str, Any]) -> list[str]:
-    """The measures on which systems are compared."""
-    scales = [scale["measure"] for scale in document["scales"] if not scale["repeated"]]
-    return [*scales, "cer"] if document["counts"]["dictations"] else scales
-
-
 def change(expected: str, heard: str, count: int) -> str:
     return f"{expected or '∅'}→{heard or '∅'}\N{NO-BREAK SPACE}({count:,})"
+
+
+def p_value(p: float) -> str:
+    """As in a sentence: p = 0.012, or p < 0.001."""
+    return f"p {'' if p < _SMALLEST_P else '= '}{written(p, 'p')}"
+
+
+def number(value: float) -> str:
+    """A point of a scale or a margin, without needless decimals."""
+    return f"{value:zg}".replace("-", "−")
+
+
+def _changes(changes: Sequence[Mapping[str, Any]]) -> str:
+    commonest = sorted(changes, key=lambda each: -each["missed"])[:_MOST_CHANGES]
+    shown = [change(each["expected"], each["heard"], each["missed"]) for each in changes if each in commonest]
+    if rest := len(changes) - len(shown):
+        shown.append(_("and {count} more", count=rest))
+    return ", ".join(shown)

@@ -1,109 +1,121 @@
-"""The first screen of a report in plain words: what was found, and what a reader must know before believing it."""
+"""What was found, in the plain words of a report's first screen."""
 
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass
 
-from evaluation.analysis.comparisons import beats, remedy
-from evaluation.analysis.intervals import FEWEST_CLUSTERS
-from kolisten.report.figures import counted, figure, kind_of, measure_name, shown_measures, written
-
-Document = dict[str, Any]
-Row = dict[str, Any]
-
-_MOST_NAMES = 4
-
-
-def findings(document: Document) -> list[dict[str, str]]:
-    """For each measure, one sentence as `text`, and the size of the best system's lead as `detail`."""
-    found = []
-    for measure in shown_measures(document):
-        measured = [system for system in document["systems"] if system[measure] is not None]
-        # Human recordings are a yardstick, not a contender.
-        voices = [system for system in measured if not system["anchor"]]
-        systems = sorted(voices if len(voices) > 1 else measured, key=lambda s: s[measure], reverse=measure != "cer")
-        if len(systems) == 1:
-            text, detail = _alone(systems[0], measure), ""
-        else:
-            leader, *rivals = (system["system"] for system in systems)
-            pairs = _pairs_with(leader, rivals, [pair for pair in document["pairs"] if pair["measure"] == measure])
-            text = _standing(leader, pairs, measure, "system" if voices == measured else "synthetic voice")
-            detail = _lead(leader, pairs, measure)
-        found.append({"measure": measure, "text": text, "detail": detail})
-    return found
+from kolisten.report.facts import DesignFacts, Row, Rows
+from kolisten.report.figures import figure, kind_of, written
+from kolisten.report.layout import best_first
+from kolisten.report.terms import MOST_NAMES, capitalised, listed, measure_name
+from kolisten.report.translation import _, counted
+from kolisten.report.verdicts import beats, gap, margin, outlook, verdict
 
 
-def notices(document: Document) -> list[str]:
-    counts, others = document["counts"], document["input"]["other_studies"]
-    found = []
-    if counts["simulated"]:
-        share = "All" if counts["simulated"] == counts["votes"] else f"{counts['simulated']:,} of the"
-        found.append(f"{share} {counts['votes']:,} votes are simulated. These figures say nothing about real voices.")
-    if not counts["votes"]:
-        found.append("No votes count yet." if counts["received"] else "There are no votes yet.")
-    elif min(counts["listeners"], counts["sentences"]) < FEWEST_CLUSTERS:
-        few = "listeners" if counts["listeners"] < FEWEST_CLUSTERS else "sentences"
-        found.append(f"There are too few {few} for intervals, which need at least {FEWEST_CLUSTERS}.")
-    elif thin := [s["system"] for s in document["systems"] if min(s["listeners"], s["sentences"]) < FEWEST_CLUSTERS]:
-        found.append(f"There are too few listeners or sentences for an interval on {_names(thin)}.")
-    if others:
-        found.append(f"Left out: {counted(sum(others.values()), 'vote')} of other studies ({_names(list(others))}).")
-    if document["excluded"]:
-        listeners, votes = counted(len(document["excluded"]), "listener"), counted(counts["excluded"], "vote")
-        found.append(f"Excluded for failing attention checks: {listeners} ({votes}).")
-    if counts["unblinded"]:
-        found.append(
-            f"Counted, but no longer blind: {counted(counts['unblinded'], 'vote')} cast after systems were named."
-        )
-    if counts["replaced_clips"]:
-        found.append(
-            f"Votes on different recordings are pooled for {counted(counts['replaced_clips'], 'replaced clip')}."
-        )
-    rest = document["listeners"]["without_flagged"]
-    if rest and (changed := sum(pair["changed"] for pair in rest["pairs"])):
-        found.append(f"Leaving out the flagged listeners would change {counted(changed, 'verdict')}.")
-    return found
+@dataclass(frozen=True, slots=True)
+class Finding:
+    measure: str
+    text: str
+    detail: str = ""  # the gap between the first two systems
+
+
+def findings(design: DesignFacts, systems: Rows, pairs: Rows) -> list[Finding]:
+    found = (_finding(design, systems, pairs, measure) for measure in design.measures)
+    return [finding for finding in found if finding]
+
+
+def contenders(systems: Rows, pairs: Rows, measure: str) -> list[Row]:
+    """The systems that compete, the best first. Human recordings and anchors compete only with a lone voice.
+
+    A pair may be compared on part of the votes, so a system that lost a comparison yields to one that lost none.
+    """
+    measured = best_first(systems, measure)
+    voices = [system for system in measured if not system["anchor"]]
+    competing = voices if len(voices) > 1 else measured
+    names = {system["system"] for system in competing}
+    losses = Counter(
+        pair["system_b"] if pair["better"] == pair["system_a"] else pair["system_a"]
+        for pair in pairs
+        if pair["measure"] == measure and pair["better"] in names
+    )
+    return sorted(competing, key=lambda system: losses[system["system"]] > 0)
+
+
+def pairs_with(leader: str, pairs: Rows, measure: str) -> dict[str, Row]:
+    """The leader's comparisons, by the other system."""
+    return {
+        pair["system_b"] if pair["system_a"] == leader else pair["system_a"]: pair
+        for pair in pairs
+        if pair["measure"] == measure and leader in (pair["system_a"], pair["system_b"])
+    }
+
+
+def _finding(design: DesignFacts, systems: Rows, pairs: Rows, measure: str) -> Finding | None:
+    ranked = contenders(systems, pairs, measure)
+    if len(ranked) < 2:
+        return Finding(measure, _alone(ranked[0], measure)) if ranked else None
+    leader, *rivals = (system["system"] for system in ranked)
+    compared = pairs_with(leader, pairs, measure)
+    against = {rival: compared[rival] for rival in rivals}
+    if len(rivals) == 1:
+        text = verdict(against[rivals[0]], design)
+    elif design.compares and any(pair["state"] == "apart" for pair in against.values()):
+        return Finding(measure, _("The pairs do not connect all systems, so there is no single ranking."))
+    else:
+        text = _standing(leader, against, measure, design, len(ranked) < len(best_first(systems, measure)))
+    return Finding(measure, text, _detail(leader, rivals[0], against[rivals[0]], design, len(rivals) > 1))
 
 
 def _alone(system: Row, measure: str) -> str:
-    value = figure(system, measure, kind_of(measure))
-    interval = f" (95% interval {value.interval})" if value.interval else ""
-    return f"{system['system']} has a {measure_name(measure)} of {value.value}{interval}."
+    value, name = figure(system, measure, kind_of(measure)), measure_name(measure)
+    interval = _("(95% interval {interval})", interval=value.interval) if value.interval else ""
+    shown = f"{value.value} {interval}".strip()
+    return _("{system} has a {measure} of {value}.", system=system["system"], measure=name, value=shown)
 
 
-def _pairs_with(leader: str, rivals: list[str], pairs: list[Row]) -> dict[str, Row]:
-    by_names = {frozenset((pair["system_a"], pair["system_b"])): pair for pair in pairs}
-    return {rival: by_names[frozenset((leader, rival))] for rival in rivals}
+def _standing(leader: str, against: dict[str, Row], measure: str, design: DesignFacts, among_voices: bool) -> str:
+    if any(pair["better"] == rival for rival, pair in against.items()):
+        return _("No system is the best: each one loses a comparison.")
+    beaten = [rival for rival, pair in against.items() if pair["better"] == leader]
+    alike = [rival for rival, pair in against.items() if pair["state"] == "alike"]
+    level = [rival for rival in against if rival not in beaten and rival not in alike]
+    if len(level) == len(against):
+        return _("Cannot tell yet which system has the best {measure}.", measure=measure_name(measure, design))
+    if len(beaten) == len(against):
+        outdone = _("every other synthetic voice") if among_voices else _("every other system")
+    elif len(beaten) > MOST_NAMES:
+        outdone = _("{count} of the {others}", count=len(beaten), others=counted(len(against), "other system"))
+    else:
+        outdone = listed(beaten)
+    claim = beats(leader, outdone, measure, design)
+    if alike:
+        likeness = {"others": listed(alike), "margin": margin(measure, design)}
+        if beaten:
+            claim = _("{claim}, and is within the margin of {margin} of {others}", claim=claim, **likeness)
+        else:
+            claim = _("{leader} is within the margin of {margin} of {others}", leader=leader, **likeness)
+    return (
+        _("{claim}, but cannot yet be told from {others}.", claim=claim, others=listed(level)) if level else f"{claim}."
+    )
 
 
-def _standing(leader: str, pairs: dict[str, Row], measure: str, noun: str) -> str:
-    if len(pairs) == 1:
-        return str(next(iter(pairs.values()))["verdict"])
-    beaten = [rival for rival, pair in pairs.items() if pair["better"] == leader]
-    level = [rival for rival in pairs if rival not in beaten]
-    if not level:
-        return f"{leader} {beats(measure)} every other {noun}."
-    if not beaten:
-        return f"{leader} has the best {measure_name(measure)} so far, but cannot yet be told from any other {noun}."
-    outdone = _names(beaten) if len(beaten) <= _MOST_NAMES else f"{len(beaten)} of the other {len(pairs)} {noun}s"
-    return f"{leader} {beats(measure)} {outdone}, but cannot yet be told from {_names(level)}."
-
-
-def _lead(leader: str, pairs: dict[str, Row], measure: str) -> str:
-    """Over the runner-up, so that a lead is positive whichever way the measure runs."""
-    rival, pair = next(iter(pairs.items()))
-    if pair["p"] is None or not pair["difference"]:
+def _detail(leader: str, rival: str, pair: Row, design: DesignFacts, with_outlook: bool) -> str:
+    if pair["p"] is None or pair["low"] is None:
         return ""
-    sign = 1 if pair["difference"] > 0 else -1
-    low, high = sorted((sign * pair["low"], sign * pair["high"]))
-    kind = kind_of(measure, difference=True)
-    lead, lowest, highest = (written(end, kind).lstrip("+") for end in (abs(pair["difference"]), low, high))
-    p = f"p {'' if pair['p'] < 0.001 else '= '}{written(pair['p'], 'p')}"
-    text = f"{leader} leads {rival} by {lead}{' points' if measure == 'cer' else ''} ({lowest} to {highest}; {p})"
-    if pair["better"] is None and len(pairs) > 1:  # with one rival, the headline has said it
-        return f"{text}: {remedy(pair['p'], pair['needs'], pair['more_listeners'])}."
-    return f"{text}."
+    if pair.get("preference_low") is not None:
+        text = _share(leader, rival, pair)
+    elif pair["better"] == leader:
+        text = _("{leader} leads {rival} by {gap}.", leader=leader, rival=rival, gap=gap(pair, leader, as_lead=True))
+    else:
+        text = _("The difference {a} − {b} is {gap}.", a=leader, b=rival, gap=gap(pair, leader, as_lead=False))
+    # With one rival, the headline has said what is needed.
+    return f"{text} {capitalised(outlook(pair, design))}." if with_outlook and pair["state"] == "open" else text
 
 
-def _names(names: list[str]) -> str:
-    if len(names) > _MOST_NAMES:
-        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _share(leader: str, rival: str, pair: Row) -> str:
+    ends = [pair[f"preference{end}"] for end in ("", "_low", "_high")]
+    share, *interval = ends if pair["system_a"] == leader else [1 - end for end in ends]
+    low, high = (written(end, "percent") for end in sorted(interval))
+    return _(
+        "Against {rival}, {leader} got {share} of the preference ({low} to {high}). No preference counts as half.",
+        rival=rival, leader=leader, share=written(share, "percent"), low=low, high=high,
+    )  # fmt: skip

@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
+UNLISTED = {"json": False}  # the metadata of a dataclass's field that JSON leaves out
 _DIGITS = 12  # beyond these, sums differ from one processor to another
 
 
 def plain(value: Any) -> Any:
     """Tables become lists of rows, with a named index as columns. A figure that does not exist becomes None."""
+    if value is None or type(value) in (str, int, bool):
+        return value
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float):
@@ -22,6 +26,10 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if isinstance(value, pd.DataFrame):
         return plain(value.reset_index(drop=value.index.names == [None]).to_dict("records"))
+    if isinstance(value, frozenset):
+        return sorted(value)
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
     if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value) if field.metadata != UNLISTED}
     return None if value is pd.NA else value

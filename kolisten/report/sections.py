@@ -1,133 +1,155 @@
-"""The parts of report.json. docs/reference/results.md describes every key."""
+"""Turns an analysis into the facts of a report. docs/reference/report-json.md describes each of them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis
+from evaluation.analysis.analyse import Analysis, Sensitivity
 from evaluation.analysis.comparisons import rank_ranges
 from evaluation.analysis.confusions import confusions
-from evaluation.analysis.coverage import clip_counts, coverage
-from evaluation.analysis.distribution import distribution, scale_of
-from evaluation.analysis.entities import entity_accuracy
-from evaluation.analysis.failures import ClipAnswers, shared_and_lone, shared_errors, worst_clips
-from evaluation.analysis.listeners import FLAGS
-from evaluation.analysis.measures import score_measures
-from evaluation.analysis.votes import is_own
+from evaluation.analysis.coverage import CLIP, by_clip, clip_counts, coverage, skips_of
+from evaluation.analysis.distribution import distribution
+from evaluation.analysis.failures import ClipAnswers
+from evaluation.analysis.measures import is_score
+from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_doubt
 from evaluation.study.model import Study
+from evaluation.study.settings import Condition
+from kolisten.report.facts import Counts, Coverage, DesignFacts, Row, Rows, Without
 from kolisten.report.plain import plain
 
 MOST_CONFUSIONS = 10  # of syllables, and of their parts, for each system
-_REPORTED_SETTINGS = {"sitting", "max_plays", "sound_check", "attention"}
+_PAIR = ["system_a", "system_b", "measure"]
 
 
-def design(analysis: Analysis, study: Study | None) -> dict[str, Any]:
-    """What was asked of whom, and which votes were left out."""
+def counts(analysis: Analysis) -> Counts:
     rows, selection = analysis.rows, analysis.selection
-    recordings = rows[rows["clip_sha256"] != ""].groupby(["system", "sentence"])["clip_sha256"].nunique()
-    counts = {
-        "received": selection.received,
-        "duplicates": selection.duplicates,
-        "practice": selection.practice,
-        "attention": selection.attention,
-        "blank": selection.blank,
-        "excluded": sum(exclusion.votes for exclusion in selection.excluded),
-        "votes": len(rows),
-        **{f"{name}s": rows[name].nunique() for name in ("listener", "system", "sentence")},
-        "scores": rows["score"].count(),
-        "dictations": rows["errors"].count(),
-        "stored_counts": rows["errors"].count() - rows["scored"].count(),
-        "repeats": (~rows["first_hearing"]).sum(),
-        **{name: rows[name].sum() for name in ("simulated", "unblinded", "withheld")},
-        "replaced_clips": (recordings > 1).sum(),
-    }
-    return {"counts": counts, "excluded": selection.excluded, "procedure": _procedure(rows, study)}
+    recorded = by_clip(rows, [*CLIP, "clip_sha256"]).drop_duplicates()
+    recordings = recorded[recorded["clip_sha256"] != ""].groupby(CLIP).size()
+    dictations = int(rows["errors"].count())
+    return Counts(
+        received=selection.received,
+        duplicates=selection.duplicates,
+        practice=selection.practice,
+        attention=selection.attention,
+        blank=selection.blank,
+        excluded=sum(exclusion.votes for exclusion in selection.excluded),
+        dodged=sum(selection.dodged.values()),
+        screened=sum({each.listener: each.votes for each in selection.screened}.values()),
+        hasty_dropped=selection.hasty_dropped,
+        replaced_dropped=selection.on_replaced if selection.replaced_dropped else 0,
+        votes=len(rows),
+        listeners=rows["listener"].nunique(),
+        systems=len(analysis.measures),
+        sentences=rows["sentence"].nunique(),
+        scores=int(rows["score"].count()),
+        dictations=dictations,
+        stored_counts=dictations - int(rows["scored"].count()),
+        repeats=int((~rows["first_hearing"]).sum()),
+        simulated=int(rows["simulated"].sum()),
+        unblinded=int(rows["unblinded"].sum()),
+        withheld=int(rows["withheld"].sum()),
+        hasty=sum(each.votes for each in analysis.sensitivities if each.cause == "hasty"),
+        corrected=selection.corrected,
+        on_replaced=0 if selection.replaced_dropped else selection.on_replaced,
+        replaced_clips=int((recordings > 1).sum()),
+    )
+
+
+def design(analysis: Analysis, conditions: tuple[Condition | None, ...]) -> DesignFacts:
+    found, rows = analysis.design, analysis.rows
+    typed = rows.loc[rows["errors"].notna(), "reference"].unique()
+    declared = None if found.language == DEFAULT_LANGUAGE else found.language
+    return DesignFacts(
+        test=found.test.name if found.test else None,
+        trial=found.trial,
+        is_choice=bool(found.test and found.test.is_choice),
+        scale_low=found.scale.low,
+        scale_high=found.scale.high,
+        scale_source=found.scale_source,
+        strays=found.strays,
+        language=found.language,
+        language_source=found.language_source,
+        language_doubted=found.language_source != "declared" and bool(language_doubt(typed, declared)),
+        hidden_reference=found.hidden_reference,
+        measures=tuple(name for name in analysis.verdict_measures if not _repeats_a_scale(analysis, name)),
+        margins=dict(analysis.margins),
+        conditions=conditions,
+    )
 
 
 def results(analysis: Analysis) -> dict[str, Any]:
-    rows, comparisons = analysis.rows, analysis.comparisons
-    scales = [name for name in score_measures(rows) if rows[name].notna().any()]
-    systems = analysis.measures.copy()
-    for measure in [*scales, "cer"]:
+    """The tables that `kolisten verify` can work out again from an audit folder."""
+    comparisons, systems = analysis.comparisons, _with_roles(analysis.measures, analysis)
+    for measure in dict.fromkeys([*analysis.verdict_measures, "cer"]):
         ranks = rank_ranges(comparisons[comparisons["measure"] == measure], systems.index[systems[measure].notna()])
         systems = systems.join(ranks.add_prefix(f"{measure}_rank_").astype("Int64"))
+    order = ["score", analysis.error_measure or "cer"]
     return {
-        "scales": [
-            {
-                "measure": name,
-                **scale_of(rows, name),
-                # The first of a study's separate scales also fills `score`.
-                "repeated": name == "score" and any(rows[name].equals(rows[other]) for other in scales[1:]),
-                **distribution(rows, name),
-            }
-            for name in scales
-        ],
-        "systems": systems.sort_values(["score", "cer"], ascending=[False, True], kind="stable"),
-        "pairs": comparisons,
-        "breakdowns": analysis.breakdowns,
+        "systems": plain(systems.sort_values(order, ascending=[False, True], kind="stable")),
+        "pairs": plain(comparisons),
+        "breakdowns": plain(analysis.breakdowns),
     }
 
 
-def failures(analysis: Analysis) -> dict[str, Any]:
-    rows = analysis.rows
-    confused = confusions(rows[~rows["withheld"]])
-    return {
-        "worst_clips": [_worst_clip(clip) for clip in worst_clips(rows)],
-        "consensus": shared_and_lone(analysis.consensus),
-        "shared_errors": shared_errors(rows, analysis.consensus),
-        "confusions": confused.groupby([confused["system"], confused["part"] == "syllable"]).head(MOST_CONFUSIONS),
-        "entities": entity_accuracy(rows),
-    }
-
-
-def listeners(analysis: Analysis) -> dict[str, Any]:
-    profiles = analysis.listeners
-    flagged = profiles["flags"].map(len).astype(bool)
-    return {
-        "alpha": analysis.agreement,
-        "flags": FLAGS,
-        "profiles": profiles,
-        "without_flagged": _without_flagged(analysis) if flagged.any() else None,
-    }
-
-
-def clip_coverage(analysis: Analysis, study: Study | None, skips: pd.DataFrame | None) -> dict[str, Any]:
-    clips = clip_counts(analysis.rows, study, skips)
-    return {
-        "skips_known": skips is not None,
-        "systems": coverage(clips),
-        "skipped": clips[clips["skips"] > 0].sort_values("skips", ascending=False, kind="stable"),
-    }
-
-
-def _procedure(rows: pd.DataFrame, study: Study | None) -> dict[str, Any]:
-    own = bool(len(rows)) and is_own(rows).all()
-    # The study's settings describe the votes only if it has not changed since they were cast.
-    unchanged = study is not None and own and (rows["manifest_sha256"] == study.manifest_sha256).all()
-    return {
-        "cast_in_app": own,
-        "reveal": sorted(set(rows["reveal"])) if own else [],
-        "settings": study.settings.model_dump(include=_REPORTED_SETTINGS) if study and unchanged else None,
-    }
-
-
-def _worst_clip(clip: ClipAnswers) -> dict[str, Any]:
-    answers = [
+def scales(analysis: Analysis) -> Rows:
+    return [
         {
-            "heard": answer.heard,
-            "listeners": answer.listeners,
-            "cer": answer.score.cer,
-            "marks": answer.score.heard_marks,
+            "measure": name,
+            "repeated": _repeats_a_scale(analysis, name),
+            **plain(distribution(analysis.rows, name, analysis.design)),
         }
-        for answer in clip.answers
+        for name in filter(is_score, analysis.verdict_measures)
     ]
-    return {**plain(replace(clip, answers=())), "answers": answers}
 
 
-def _without_flagged(analysis: Analysis) -> dict[str, Any]:
-    rest = analysis.without_flagged
-    pair = ["system_a", "system_b", "measure"]
-    pairs = rest.comparisons.merge(analysis.comparisons[[*pair, "better"]], on=pair, suffixes=("", "_before"))
-    changed = pairs["better"].fillna("") != pairs.pop("better_before").fillna("")
-    return {"systems": rest.systems, "pairs": pairs.assign(changed=changed)}
+def without(analysis: Analysis, sensitivity: Sensitivity) -> Without:
+    rest = sensitivity.without
+    systems = rest.systems if set(analysis.verdict_measures) <= set(rest.systems.columns) else rest.measures
+    systems = _with_roles(systems.assign(anchor=~systems.index.isin(rest.contenders)), analysis)
+    changed = set(sensitivity.changed[_PAIR].itertuples(index=False, name=None))
+    pairs = [{**pair, "changed": tuple(pair[name] for name in _PAIR) in changed} for pair in plain(rest.comparisons)]
+    return Without(sensitivity.cause, sensitivity.votes, sensitivity.listeners, len(changed), plain(systems), pairs)
+
+
+def commonest_confusions(rows: pd.DataFrame) -> Rows:
+    confused = confusions(rows.loc[~rows["withheld"], [*CLIP, "errors", "scored"]])
+    found: Rows = plain(confused.groupby([confused["system"], confused["part"] == "syllable"]).head(MOST_CONFUSIONS))
+    return found
+
+
+def clip_row(clip: ClipAnswers) -> Row:
+    answers = [
+        {"heard": each.heard, "listeners": each.listeners, "cer": each.score.cer, "marks": each.score.heard_marks}
+        for each in clip.answers
+    ]
+    return {**plain(replace(clip, answers=())), "answers": plain(answers)}
+
+
+def clip_coverage(analysis: Analysis, study: Study | None, skips: pd.DataFrame | None) -> Coverage:
+    clips = clip_counts(analysis.rows, study, skips)
+    skipped = clips[clips["skips"] > 0].sort_values("skips", ascending=False, kind="stable")
+    # The skip of a comparison or of a MUSHRA trial names the whole trial, which is no system's clip.
+    dealt = {*analysis.measures.index, *(study.systems if study else ())}
+    systems = coverage(clips).loc[lambda table: table.index.isin(dealt) | (analysis.design.trial == "rating")]
+    return Coverage(skips is not None, plain(systems), plain(skipped), skips_of("practice", skips))
+
+
+def _repeats_a_scale(analysis: Analysis, measure: str) -> bool:
+    """The first of a study's separate scales also fills `score`."""
+    rows, others = analysis.rows, analysis.verdict_measures[1:]
+    return measure == "score" and any(rows["score"].equals(rows[other]) for other in filter(is_score, others))
+
+
+def _with_roles(systems: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:
+    """Says what each system that is no contender is."""
+    hidden = analysis.design.hidden_reference
+
+    def role(name: str) -> str:
+        if name == hidden:
+            return "reference"
+        return "anchor" if hidden and name.casefold().startswith("anchor") else "human"
+
+    roles: Sequence[str | None] = [role(str(name)) if anchor else None for name, anchor in systems["anchor"].items()]
+    return systems.assign(role=pd.Series(roles, systems.index, object))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from evaluation.analysis.coverage import by_clip
 from evaluation.analysis.selection import studies_in
 from evaluation.analysis.votes import source_of
 from evaluation.problems import InputError
@@ -14,7 +15,7 @@ from kolisten.environment import SHIPPED_STUDY, Environment
 def choose_study(
     environment: Environment, table: pd.DataFrame, source: str | None, study_id: str, warn: Callable[[str], None]
 ) -> Study | None:
-    """The study at `source`; else EVAL_STUDY's or the shipped one, if the votes are of it; else none."""
+    """The study at `source`. Without one: EVAL_STUDY's, a served one or the shipped one, if the votes are of it."""
     named = list(studies_in(table))
     if study_id and study_id not in named:
         raise InputError(f"{source_of(table)}: no vote is of the study {study_id}. {_naming(named)}")
@@ -26,7 +27,8 @@ def choose_study(
                 f"{source} is the study {study.id}. {_naming(wanted)} Give that study, or leave --study out."
             )
         return study
-    for candidate in filter(None, (environment.study, str(SHIPPED_STUDY))):
+    served = [place for name, place in environment.remembered_studies().items() if name in wanted]
+    for candidate in dict.fromkeys(filter(None, (environment.study, *served, str(SHIPPED_STUDY)))):
         try:
             study = environment.open_study(candidate)
         except InputError as error:
@@ -40,7 +42,7 @@ def choose_study(
 def _has_every_clip(study: Study, table: pd.DataFrame) -> bool:
     """For votes that name no study. Those without a text are matched by their ids alone."""
     clips = {(clip.system, clip.sentence, text) for clip in study.clips for text in (clip.text, "")}
-    voted = table[["system", "sentence", "reference"]].drop_duplicates()
+    voted = by_clip(table, ["system", "sentence", "reference"]).drop_duplicates()
     return clips.issuperset(voted.itertuples(index=False, name=None))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from kolisten.report import figures, layout
+from kolisten.report import figures, layout, looks, terms
 from kolisten.report.translation import _, counted
 
 # An underscore inside a word means nothing to Markdown. The last two would start a link.
@@ -26,7 +26,7 @@ def escape_markdown(value: Any) -> Markup:
 def _environment(suffix: str) -> Environment:
     environment = Environment(
         loader=PackageLoader("kolisten.report"),
-        autoescape=suffix != "txt",
+        autoescape=True,
         finalize=escape_markdown if suffix == "md" else None,
         undefined=StrictUndefined,
         extensions=["jinja2.ext.do"],
@@ -34,12 +34,14 @@ def _environment(suffix: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(figure=figures.figure, filled=figures.filled, kind_of=figures.kind_of, layout=layout)
-    environment.globals.update(_=_)
+    environment.globals.update(_=_, terms=terms, decided=looks.decided)
     environment.filters.update(
         written=figures.written,
         counted=counted,
-        measure_name=figures.measure_name,
-        measure_title=figures.measure_title,
+        number=figures.number,
+        p_value=figures.p_value,
+        measure_name=terms.measure_name,
+        measure_title=terms.measure_title,
         one_line=lambda markup: Markup(" ".join(markup.split())),
     )
     environment.tests["contains"] = operator.contains
@@ -53,8 +55,3 @@ def render_page(name: str, **context: Any) -> str:
     page = environment.get_template(name).render(ui=environment.get_template(f"ui.{suffix}").module, **context)
     lines = "\n".join(line.strip() for line in page.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", lines).strip() + "\n"
-
-
-def render_text(name: str, /, **context: Any) -> str:
-    """A .txt template, as one paragraph."""
-    return " ".join(_environment("txt").get_template(name).render(**context).split())

@@ -5,6 +5,7 @@ import json
 
 from jinja2 import Environment, nodes
 
+from evaluation.analysis.listeners import FLAGS
 from kolisten.report.translation import LOCALES, catalogue
 
 _TEMPLATES = (".html", ".md", ".jinja", ".txt", ".tex")
@@ -30,7 +31,7 @@ def _calls_in_template(source):
 
 def messages():
     """The file in which each message first appears, by its English."""
-    found = {}
+    found = dict.fromkeys(FLAGS.values(), "listeners.py")
     for path in sorted(LOCALES.parent.rglob("*")):
         if path.suffix in (".py", *_TEMPLATES):
             calls = _calls_in_python if path.suffix == ".py" else _calls_in_template

@@ -37,7 +37,7 @@ def refuse(constant):
         (OWN[OWN["listener"] == "L0"], "too few listeners for an interval"),
         (OWN[OWN["system"] == "alpha"], "alpha has a human CER of 0.0% (95% interval 0.0% to 60.0%)."),
         (OWN.drop(columns="score"), "alpha is easier to understand than bravo."),
-        (OWN.assign(score=7, heard=OWN["reference"]), "too close"),
+        (OWN.assign(score=7, heard=OWN["reference"]), "Cannot tell yet whether alpha or bravo is rated higher"),
         (OWN.assign(heard=""), "understood nothing"),
         (OWN.assign(first_hearing=False), "alpha is rated higher than bravo."),
         (OWN.assign(seconds=0.1), "Every listener is flagged"),

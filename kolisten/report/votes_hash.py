@@ -1,0 +1,45 @@
+"""The hash that names a set of votes, whatever the format or the order of their file."""
+
+import csv
+import hashlib
+import io
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evaluation.analysis.votes import scale_columns
+
+# Part of the format: another column would change the hash of every published report.
+_HASHED = [
+    *("listener", "system", "sentence", "vote_id", "kind", "first_hearing", "simulated"),
+    *("attention_passed", "allowed_failures", "reference", "ref_sha256", "variants", "readings", "heard", "score"),
+]
+_ROWS_AT_ONCE = 10_000
+
+
+def votes_sha256(table: pd.DataFrame) -> str:
+    """The SHA-256 of the sorted votes as CSV. Each different cell is written only once, which is much faster."""
+    pair = ["system_a", "system_b"] if (table["system_a"] != "").any() else []
+    names = [*_HASHED, *sorted(scale_columns(table)), *pair]
+    as_given = {"variants": table["variants"].map(" | ".join), "score": table["score"].fillna(table["stray"])}
+    columns = [_ranked_cells(as_given.get(name, table[name])) for name in names]
+    order = np.lexsort([ranks for ranks, _ in reversed(columns)])
+    digest = hashlib.sha256(_csv([names]))
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        rows = order[start : start + _ROWS_AT_ONCE]
+        digest.update(_csv(zip(*(cells.take(ranks[rows]).tolist() for ranks, cells in columns), strict=True)))
+    return digest.hexdigest()
+
+
+def _ranked_cells(column: "pd.Series[Any]") -> tuple[np.ndarray, "pd.Index[str]"]:
+    """Each row's rank among the column's different values, and those values as text. An absent one comes last."""
+    ranks, values = pd.factorize(column, sort=True, use_na_sentinel=False)
+    return ranks.astype(np.int32), values.astype("str").fillna("")
+
+
+def _csv(rows: Iterable[Iterable[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
