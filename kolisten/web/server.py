@@ -9,6 +9,7 @@ from random import Random
 
 from evaluation.listening.dealer import Dealer
 from evaluation.study.model import Study
+from kolisten.deciding import start_deciding
 from kolisten.environment import Environment
 from kolisten.secret import keep_secret, open_keyring, settle_secret
 from kolisten.web.listening import Listening
@@ -53,6 +54,7 @@ def serve(study: Study, environment: Environment, host: str | None, port: int | 
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
+    start_deciding(study, store, stop)
     address = launch_page(study, routes, host, port, share=share)
     log.info("Listeners: %s", address)
     if environment.organiser_password:
