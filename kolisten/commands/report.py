@@ -2,20 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from evaluation.problems import InputError
 from evaluation.tracking import untracked
 from kolisten.environment import Environment
 from kolisten.output import printable, require_folder
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from evaluation.analysis.design import Declared
-    from kolisten.report.build import Origin
 
 _VOTES, _TABLE, _OUTPUT = "Which votes", "What a table from another tool holds", "What is written"
 
@@ -77,17 +70,17 @@ def report(
     ] = "en",
 ) -> None:
     """Say which system is better, how sure that is, and where each fails."""
-    from evaluation.analysis.design import Declared
     from kolisten.progress import track
     from kolisten.report.audit import audit_files, audit_warning, write_audit
     from kolisten.report.build import Request, report_on
+    from kolisten.report.loading import declared_by, load_votes
     from kolisten.report.render import render_summary, write_report
     from kolisten.report.study_choice import choose_study
 
     require_folder(out)
     environment = Environment.read()
-    declared = Declared(test, _ends(scale), language, hidden_reference, positive, _columns(column or []))
-    table, origin = _from_file(votes, declared) if votes else _from_store(environment, declared)
+    declared = declared_by(test, scale, language, hidden_reference, positive, column or ())
+    table, origin = load_votes(votes, environment, declared, _warn)
     chosen = choose_study(environment, table, study, study_id, _warn)
     request = Request(study_id, where or (), watched, drop_replaced, lower_is_better or (), report_language)
     result = report_on(table, chosen, origin, request, track if sys.stderr.isatty() else untracked)
@@ -107,39 +100,3 @@ def report(
 
 def _warn(warning: str) -> None:
     print(printable(warning.splitlines()), file=sys.stderr)
-
-
-def _ends(scale: str | None) -> tuple[float, float] | None:
-    from evaluation.study.scales import parse_range
-
-    try:
-        return None if scale is None else parse_range(scale)
-    except ValueError as error:
-        raise InputError(f"--scale: {error}.") from None
-
-
-def _columns(given: list[str]) -> dict[str, str]:
-    columns = {}
-    for each in given:
-        ours, _, theirs = (part.strip() for part in each.partition("="))
-        if not (ours and theirs):
-            raise InputError(f"--column {each}: write our name, = and the table's, as in --column listener=WorkerId.")
-        columns[ours.lower()] = theirs
-    return columns
-
-
-def _from_file(path: Path, declared: "Declared") -> tuple["pd.DataFrame", "Origin"]:
-    from evaluation.analysis.votes import read_votes
-    from evaluation.sound.clip_files import file_hash
-    from kolisten.report.build import Origin
-
-    return read_votes(path, _warn, declared), Origin(file_hash(path))
-
-
-def _from_store(environment: Environment, declared: "Declared") -> tuple["pd.DataFrame", "Origin"]:
-    from evaluation.analysis.votes import tidy_votes
-    from kolisten.collected import collect
-    from kolisten.report.build import Origin
-
-    collected = collect(environment)
-    return tidy_votes(collected.votes, declared, _warn), Origin.of(collected)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -16,20 +16,17 @@ from evaluation.analysis.selection import studies_in
 from evaluation.analysis.votes import keep_where, tidy_votes
 from evaluation.analysis.withheld import mark_withheld
 from evaluation.asr.results import AsrResults, analyse_asr
-from evaluation.listening.records import Decision, StudyVersion
 from evaluation.scoring.languages import scorer_for
 from evaluation.study.model import Study
 from evaluation.tracking import Track, untracked
 from kolisten.report import audience, procedure, sections
 from kolisten.report.asr import asr_json
 from kolisten.report.facts import Facts, Input, Listeners, RankingFacts, Screening, StudyName
+from kolisten.report.loading import Origin as Origin
 from kolisten.report.plain import plain
 from kolisten.report.translation import ReportLanguage, written_in
 from kolisten.report.votes_hash import votes_sha256
 from kolisten.report.words import Words, with_verdicts, words_for
-
-if TYPE_CHECKING:
-    from kolisten.collected import Collected
 
 FORMAT = 1
 _NOT_VOTES = ("practice", "attention")
@@ -45,22 +42,6 @@ class Request:
     drop_replaced: bool = False
     lower_is_better: Sequence[str] = ()
     language: ReportLanguage = "en"
-
-
-@dataclass(frozen=True, slots=True)
-class Origin:
-    """What is known besides the votes. A file has a hash, and only the store has the rest."""
-
-    file_sha256: str | None = None
-    skips: pd.DataFrame | None = None
-    decisions: Sequence[Decision] = ()
-    manifests: Sequence[StudyVersion] = ()
-    other_tests: int = 0  # votes that have already been left out
-
-    @classmethod
-    def of(cls, collected: "Collected") -> "Origin":
-        skips = pd.DataFrame([skip.model_dump() for skip in collected.skips])
-        return cls(None, skips, collected.decisions, collected.manifests)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,67 @@
+"""Reads the votes that a command was given: a file, or else all that the app has collected."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from evaluation.analysis.design import Declared
+from evaluation.analysis.votes import read_votes, tidy_votes
+from evaluation.listening.records import Decision, StudyVersion
+from evaluation.problems import InputError
+from evaluation.sound.clip_files import file_hash
+from evaluation.study.listening_tests import TestName
+from evaluation.study.scales import parse_range
+from kolisten.collected import Collected, collect
+from kolisten.environment import Environment
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What is known besides the votes. A file has a hash, and only the store has the rest."""
+
+    file_sha256: str | None = None
+    skips: pd.DataFrame | None = None
+    decisions: Sequence[Decision] = ()
+    manifests: Sequence[StudyVersion] = ()
+    other_tests: int = 0  # votes that have already been left out
+
+    @classmethod
+    def of(cls, collected: Collected) -> "Origin":
+        skips = pd.DataFrame([skip.model_dump() for skip in collected.skips])
+        return cls(None, skips, collected.decisions, collected.manifests)
+
+
+def declared_by(
+    test: TestName | None = None,
+    scale: str | None = None,
+    language: str | None = None,
+    hidden_reference: str | None = None,
+    positive: Literal["a", "b"] | None = None,
+    columns: Sequence[str] = (),
+) -> Declared:
+    """From a command's flags, as they were typed."""
+    try:
+        ends = None if scale is None else parse_range(scale)
+    except ValueError as error:
+        raise InputError(f"--scale: {error}.") from None
+    return Declared(test, ends, language, hidden_reference, positive, dict(map(_column, columns)))
+
+
+def load_votes(
+    path: Path | None, environment: Environment, declared: Declared, warn: Callable[[str], None]
+) -> tuple[pd.DataFrame, Origin]:
+    """A tidy table, and what is known besides it."""
+    if path:
+        return read_votes(path, warn, declared), Origin(file_hash(path))
+    collected = collect(environment)
+    return tidy_votes(collected.votes, declared, warn), Origin.of(collected)
+
+
+def _column(typed: str) -> tuple[str, str]:
+    ours, _, theirs = (part.strip() for part in typed.partition("="))
+    if not (ours and theirs):
+        raise InputError(f"--column {typed}: write our name, = and the table's, as in --column listener=WorkerId.")
+    return ours.lower(), theirs
