@@ -13,6 +13,7 @@ from filelock import FileLock
 from evaluation.problems import InputError
 
 FORMAT = 1
+_GONE = -1  # in place of the inode of a file that should exist; it equals no file's
 _SCHEMA = Path(__file__).with_name("schema.sql")
 # What reading or writing can raise. InputError is for a file that was replaced by something else.
 DISK_ERRORS = (sqlite3.Error, OSError, InputError)
@@ -27,7 +28,7 @@ def _in_utc(time: str) -> str:
 
 def _inode(path: Path) -> int | None:
     try:
-        return path.stat().st_ino
+        return path.stat().st_ino or 1  # some file systems have no inodes
     except (FileNotFoundError, NotADirectoryError):
         return None
 
@@ -43,8 +44,7 @@ class Connections:
         self._write_lock = threading.RLock()
         self._local = threading.local()
         self._opened: list[sqlite3.Connection] = []
-        self._writer = self._open_writer()
-        self._files = self._files_now()
+        self._adopt(self._open_writer())
 
     def close(self) -> None:
         for connection in self._opened:
@@ -73,24 +73,32 @@ class Connections:
         if self._files_now() == self._files:
             return
         with self._write_lock:
-            if self._files_now() == self._files:
-                return
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            # Another instance that shares the folder may be doing the same.
-            with FileLock(self.path.with_suffix(".mending")):
-                if _inode(self.path) in (None, self._files[0]):
-                    self._write_copy()
-                    writer = self._open_writer()
-                else:
-                    self._add_records_to(writer := self._open_writer())
-                    self.renumberings += 1
-            self._writer, self._files = writer, self._files_now()
-            self.restorations += 1
+            # A deletion that is still going on may take the new files too.
+            while self._files_now() != self._files:
+                self._restore()
+
+    def _restore(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        # Another instance that shares the folder may be doing the same.
+        with FileLock(self.path.with_suffix(".mending")):
+            if _inode(self.path) in (None, self._files[0]):
+                self._write_copy()
+                self._adopt(self._open_writer())
+            else:
+                self._add_records_to(writer := self._open_writer())
+                self._adopt(writer)
+                self.renumberings += 1
+        self.restorations += 1
         log.warning(
             "%s was deleted or replaced while in use, so its records were written again. "
             "To start afresh, stop the app before you delete it.",
             self.path,
         )
+
+    def _adopt(self, writer: sqlite3.Connection) -> None:
+        has_log = writer.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+        main, log_file = self._files_now()
+        self._writer, self._files = writer, (main or _GONE, log_file or (_GONE if has_log else None))
 
     def _write_copy(self) -> None:
         draft = self.path.with_suffix(".part")

@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -28,6 +29,7 @@ class Reply(Exception):
         self.headers = {name.replace("_", "-"): value for name, value in headers.items()}
 
 
+@lru_cache(maxsize=1000)
 def blob_id(content):
     return hashlib.sha1(f"blob {len(content)}\0".encode() + content).hexdigest()
 

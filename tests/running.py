@@ -19,6 +19,17 @@ API = "/gradio_api/kolisten"
 APP = [sys.executable, str(ROOT / "app.py")]
 
 
+def hurried(sync_every):
+    """The constants that cut a server's waits for the Hub from minutes to moments."""
+    return {
+        "storage.hub.TIMEOUT_SECONDS": 1.5,
+        "storage.schedule.INTERVAL_SECONDS": sync_every,
+        "storage.schedule.LONGEST_RETRY_SECONDS": sync_every,
+        "storage.schedule.FIRST_RETRY_SECONDS": 0.1,
+        "storage.schedule.HOUR": 5,
+    }
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -45,10 +56,11 @@ def fetch(url, body=None, headers=None):
 class Server:
     """Forked, unless it is given a `command` such as APP. `arguments` are those of `kolisten serve`."""
 
-    def __init__(self, folder, command=None, sync_every=None, arguments=(), **variables):
+    def __init__(self, folder, command=None, sync_every=None, arguments=(), constants=None, **variables):
         self.folder, self.data = folder, folder / "data"
         self.url = f"http://127.0.0.1:{(port := free_port())}"
-        self.command, self.sync_every, self.arguments = command, sync_every, arguments
+        self.command, self.arguments = command, arguments
+        self.constants = (hurried(sync_every) if sync_every else {}) | (constants or {})
         self.variables = {"GRADIO_SERVER_PORT": port, "EVAL_DATA_DIR": self.data, "HF_HOME": folder / "hf", **variables}
         self.process = None
         folder.mkdir(parents=True, exist_ok=True)
@@ -61,7 +73,7 @@ class Server:
             if self.command:
                 self.process = subprocess.Popen(self.command, cwd=self.folder, env=environment, stdout=out, stderr=out)
             else:
-                self.process = ForkedServer(self.arguments, self.folder, environment, log, self.sync_every)
+                self.process = ForkedServer(self.arguments, self.folder, environment, log, self.constants)
             news = bytearray()
             wait_until(lambda: news.extend(written.read()) or until.encode() in news or self._has_ended(), 180)
         assert not self._has_ended(), self.log

@@ -11,6 +11,8 @@ import threading
 import time
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 _turn = threading.Lock()
 
@@ -18,9 +20,9 @@ _turn = threading.Lock()
 class ForkedServer:
     """`kolisten serve` in a process of its own, with as much of `subprocess.Popen` as the tests use."""
 
-    def __init__(self, arguments, folder, environment, log, sync_every=None):
+    def __init__(self, arguments, folder, environment, log, constants):
         self.returncode = None
-        self.pid = _ask(arguments=arguments, folder=folder, environment=environment, log=log, sync_every=sync_every)
+        self.pid = _ask(arguments=arguments, folder=folder, environment=environment, log=log, constants=constants)
 
     def poll(self):
         if self.returncode is None:
@@ -79,7 +81,7 @@ def _answer_requests():
     os._exit(0)
 
 
-def _become_server(arguments, folder, environment, log, sync_every):
+def _become_server(arguments, folder, environment, log, constants):
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     with Path(log).open("ab") as file:
         os.dup2(file.fileno(), 1)
@@ -90,23 +92,17 @@ def _become_server(arguments, folder, environment, log, sync_every):
     # These read the environment when they are imported.
     for name in ("huggingface_hub.constants", "gradio.http_server"):
         importlib.reload(sys.modules[name])
-    if sync_every:
-        _hurry(sync_every)
+    for name, value in constants.items():
+        mock.patch(name, value).start()
+    if constants:
+        # The Hub client's own retries would sleep for 23 seconds.
+        hurried = SimpleNamespace(sleep=lambda seconds: time.sleep(seconds / 100), time=time.time)
+        mock.patch("huggingface_hub.utils._http.time", hurried).start()
     sys.modules["kolisten.cli"].main(["serve", *arguments])
 
 
-def _hurry(sync_every):
-    """Cuts the waits for the Hub from minutes to moments."""
-    from storage import hub, schedule
-
-    hub.TIMEOUT_SECONDS = 1.5
-    schedule.INTERVAL_SECONDS = schedule.LONGEST_RETRY_SECONDS = sync_every
-    schedule.FIRST_RETRY_SECONDS = 0.1
-    schedule.HOUR = 5
-
-
 if __name__ == "__main__":
-    for module in ("kolisten.cli", "kolisten.web.server", "kolisten.web.page", "gradio.http_server"):
+    for module in ("kolisten.cli", "kolisten.web.server", "kolisten.web.waiting", "gradio.http_server"):
         importlib.import_module(module)
     gc.freeze()
     _become_server(**_answer_requests())

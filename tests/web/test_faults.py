@@ -114,7 +114,7 @@ def test_voting_goes_on_whatever_the_hub_does(launch, hub):
 
 
 def test_a_hub_that_hangs_does_not_hold_up_the_stop_and_the_log_says_what_is_left(launch, hub):
-    server = launch(**hub.variables)
+    server = launch(constants={"kolisten.web.server.STOP_PATIENCE_SECONDS": 0.5}, **hub.variables)
     (listener := Listener(server)).vote(3)
     hub.faults[""] = "hang"
     assert server.terminate() == 0

@@ -1,0 +1,44 @@
+"""A thousand kills, wiped disks and Hub faults against the real server and the real Hub client.
+
+Run it from the project's root as `python -m benchmarks.faults [FAULTS [SEED]]`. It exits with 1 if any acknowledged
+record is lost, doubled or changed.
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pytest import MonkeyPatch
+
+from tests.loopback_hub import LoopbackHub
+from tests.storage.endurance import Run
+
+
+def listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
+
+
+def show_progress(run: Run) -> None:
+    if run.faults.total() % 50 == 0:
+        print(f"{run.faults.total():,} faults, {len(run.ledger):,} records, {len(run.problems)} problems", flush=True)
+
+
+def main(faults: int = 1000, seed: int = 1) -> int:
+    with TemporaryDirectory() as folder, MonkeyPatch.context() as patch:
+        hub = LoopbackHub()
+        hub.serve_this_process(patch)
+        patch.setenv("EVAL_DATA_DIR", str(Path(folder, "organiser")))
+        patch.delenv("EVAL_DATASET_REPO", raising=False)
+        run = Run(Path(folder), hub, seed)
+        problems = run.endure(faults, show_progress)
+        hub.close()
+    print(f"Faults (seed {seed}): {listed(run.faults)}")
+    print(f"Acknowledged {len(run.ledger):,} records: {listed(Counter(r.folder for r in run.ledger.values()))}")
+    print(f"Withdrew {len(run.withdrawn):,} listeners. Stored at the end: {listed(run.stored)}")
+    print(*problems or ["No record was lost, doubled or changed."], sep="\n")
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
