@@ -1,10 +1,10 @@
 """Runs a study's sittings: says what stage a listener is at, and deals their next trials."""
 
 import math
-import time
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from random import Random
 from typing import Literal
 
@@ -38,7 +38,16 @@ class _Hand:
 
 
 class Dealer:
-    def __init__(self, study: Study, keyring: Keyring, clock: Callable[[], float], rng: Random) -> None:
+    def __init__(
+        self,
+        study: Study,
+        keyring: Keyring,
+        clock: Callable[[], float],
+        rng: Random,
+        now: Callable[[], datetime] = lambda: datetime.now(UTC),
+    ) -> None:
+        """`clock` times the holds, and never goes back. `now` dates trials and records."""
+        self.now = now
         self.study, self.stock = study, Stock(study, rng)
         self.tally, self.fetches = Tally(study, self.stock), Fetches()
         self.sitting_length = self.tally.sitting_length
@@ -75,7 +84,7 @@ class Dealer:
         while len(hand.trials) < size and (item := self._choose(progress, [h.item for h in hand.trials.values()])):
             clips = stock.method.arrange(item, self._rng, stock.retired if item.kind == "test" else frozenset())
             order = [key_of(clip) for clip in clips] if len(clips) > 1 else []
-            trial = new_trial(self._keyring, self.study.id, listener, item.key, order, time.time())
+            trial = new_trial(self._keyring, self.study.id, listener, item.key, order, self.now().timestamp())
             self.fetches.expect(trial.id, len(clips))
             self._hold(hand, trial, progress)
         if not hand.trials:

@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 
 def participants(
-    ids: Annotated[
-        Path | None, typer.Argument(help="The platform's export, or a file of ids or invitation links.")
-    ] = None,
+    ids: Annotated[Path | None, typer.Argument(help="The platform's export, or a list of ids or invitations.")] = None,
     receipt: Annotated[str, typer.Option(help="A receipt that a participant got in place of a code.")] = "",
     approve: Annotated[
         bool, typer.Option("--approve", help="Print only the ids of those who completed a sitting, for bulk approval.")

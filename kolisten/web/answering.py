@@ -1,7 +1,6 @@
 """What happens in a trial: its clips are fetched and played, and it is answered or skipped."""
 
 import logging
-from datetime import UTC, datetime
 
 from evaluation.listening.haste import is_too_soon
 from evaluation.listening.keyring import ForgeryError
@@ -75,7 +74,7 @@ class Answering:
             receipt = None
             if trial.clip_key not in self._dealer.tally.progress(listener).history.clips:
                 plays = max(message.plays, sum(self._plays.of(trial, place) for place in range(len(clips))))
-                skip = self._ballot.skip(trial, self._stock.items[trial.clip_key], plays, datetime.now(UTC))
+                skip = self._ballot.skip(trial, self._stock.items[trial.clip_key], plays, self._dealer.now())
                 await self._store.commit([skip])
                 receipt = self._listening.receipt(skip)
             return Stored(**vars(await self._move_on(listener, message)), receipt=receipt)
@@ -93,7 +92,7 @@ class Answering:
                 Answer(heard, tuple(scores), counted, message.seconds),
                 self._dealer.tally.progress(listener),
             )
-            record, score = self._ballot.record(trial, clips, answer, progress, datetime.now(UTC))
+            record, score = self._ballot.record(trial, clips, answer, progress, self._dealer.now())
             records = await self._commit(trial, clips, record)
             feedback = views.describe_vote(record, score)
             state = await self._move_on(listener, message)

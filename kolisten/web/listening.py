@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from evaluation.listening.dealer import Dealer
 from evaluation.listening.keyring import ForgeryError, Keyring
@@ -40,7 +40,7 @@ class Listening:
         async with self.admission.admit(message) as listener:
             if self.dealer.closed and (state := self.state(listener, message)).stage == "closed":
                 return Stored(**vars(state), receipt=None)
-            now = datetime.now(UTC)
+            now = self.dealer.now()
             earlier = (each for each in self.store.database.all(Enrolment, listener) if each.study == self._study.id)
             records: list[Record] = [next(earlier, None) or self._enrolment(listener, message, now)]
             if consent:
@@ -88,7 +88,7 @@ class Listening:
         completion = Completion(
             study=self._study.id,
             listener=listener,
-            time=datetime.now(UTC),
+            time=self.dealer.now(),
             votes=progress.votes,
             complete=not self.dealer.shortfall(listener),
             systems_named=self._settings.writes_votes and self._settings.revealed != "none",

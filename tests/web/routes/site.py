@@ -1,0 +1,148 @@
+"""The listener's routes on a real database, in this process and with a clock that the test holds."""
+
+import io
+import secrets
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import soundfile
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
+
+from evaluation.building.configure import configure_study
+from evaluation.listening.dealer import Dealer
+from evaluation.listening.records import Judgement, Vote
+from evaluation.listening.tokens import read_trial
+from evaluation.study.manifest import load_study
+from kolisten.environment import Environment
+from kolisten.secret import open_keyring, settle_secret
+from kolisten.web.listening import Listening
+from kolisten.web.routes import listener_routes
+from kolisten.web.store import Store
+from storage.database import Database
+from storage.frames import votes_frame
+from tests.running import API
+
+CLIP_SECONDS = 0.3  # of the tones that tests.helpers writes
+
+
+def sentences(count, kind="test", **fields):
+    return [{"text": f"{kind} 문장 {'가' * n}", "kind": kind, **fields} for n in range(1, count + 1)]
+
+
+class Site:
+    def __init__(self, folder, data, secret="", seed=0):
+        self.folder, self.environment, self.seed = folder, Environment(data, secret=secret), seed
+        self.now, self._running = datetime.now(UTC), ExitStack()
+        self.restart()
+
+    def restart(self, data=None, **settings):
+        """With `data`, on another and perhaps empty disk. `settings` change the study first."""
+        self.stop()
+        if data:
+            self.environment = Environment(data, secret=settle_secret(self.environment))
+        if settings:
+            configure_study(self.folder, settings)
+        settle_secret(self.environment)
+        self.study, self.keyring = load_study(self.folder), open_keyring(self.environment)
+        self.database = self._running.enter_context(Database(self.environment.data_dir))
+        self.dealer = Dealer(
+            self.study, self.keyring, lambda: self.now.timestamp(), Random(self.seed), lambda: self.now
+        )
+        self.store = Store(self.database, self.dealer, self.keyring, None, on_space=False)
+        self._running.callback(self.store.close)
+        self.store.keep_study()
+        app = Starlette(routes=listener_routes(Listening(self.store, self.dealer, self.keyring), self.store))
+        self.client = self._running.enter_context(TestClient(app))
+
+    def stop(self):
+        self._running.close()
+
+    def wait(self, seconds):
+        self.now += timedelta(seconds=seconds)
+
+    def get(self, address):
+        return self.client.get(f"{API}/{address}")
+
+    def stored(self, kind):
+        return list(self.database.all(kind))
+
+    def answers(self):
+        return self.stored(Vote) + self.stored(Judgement)
+
+    def table(self):
+        return votes_frame(record for _, record in self.database.after(0))
+
+    def visitor(self, link=""):
+        return Visitor(self, link)
+
+
+class Visitor:
+    """Talks to the routes as the page does, but can also see which clips a trial hides."""
+
+    def __init__(self, site, link):
+        self.site, self.link, self.key = site, link, secrets.token_hex(16)
+        self.state, self.receipts = {"trials": []}, []
+
+    def post(self, path, **body):
+        held = [trial["token"] for trial in self.state["trials"]]
+        response = self.site.client.post(
+            f"{API}/{path}", json={"key": self.key, "link": self.link, "held": held, **body}
+        )
+        reply = response.json()
+        if "trials" in reply:
+            self.state = reply
+        if reply.get("receipt"):
+            self.receipts.append(reply["receipt"]["sealed"])
+        return reply
+
+    def call(self, path, **body):
+        reply = self.post(path, **body)
+        assert "error" not in reply, reply
+        return reply
+
+    @property
+    def trial(self):
+        if not self.state["trials"]:
+            self.call("deal")
+        return self.state["trials"][0]
+
+    @property
+    def clips(self):
+        return self.site.dealer.stock.clips_of(read_trial(self.site.keyring, self.site.study.id, self.trial["token"]))
+
+    def fetch(self, trial=None):
+        responses = [self.site.get(address) for address in (trial or self.trial)["clips"]]
+        return [soundfile.read(io.BytesIO(response.content))[0] for response in responses]
+
+    def answer(self, **changes):
+        """The body of a right answer to the open trial, for /judge."""
+        settings, count = self.site.study.settings, len(self.trial["clips"])
+        scores = [int(settings.scales_asked[0].high)] * (count if settings.listening_test.trial == "mushra" else 1)
+        heard = self.clips[0].text if settings.dictates else None
+        return {
+            "trial": self.trial["token"],
+            "heard": heard,
+            "scores": scores,
+            "plays": [1] * count,
+            "seconds": 5,
+        } | changes
+
+    def vote(self, count=1, **changes):
+        """Fetches, listens and answers."""
+        for _ in range(count):
+            self.fetch()
+            self.site.wait(5)
+            reply = self.call("judge", **self.answer(**changes))
+        return reply
+
+    def skip(self, plays=1):
+        return self.call("skip", trial=self.trial["token"], plays=plays)
+
+    def sit(self, **changes):
+        """Answers until the sitting ends, and gives the stage that follows."""
+        self.call("deal")
+        while self.state["stage"] == "trial":
+            self.vote(**changes)
+        return self.state["stage"]
