@@ -1,12 +1,15 @@
 """A study without audio, and a dealer whose clock the test holds."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
 from evaluation.listening.dealer import Dealer
 from evaluation.listening.keyring import Keyring
+from evaluation.listening.records import Decision
 from evaluation.listening.voting import Answer, Ballot
+from evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE
 from evaluation.study.model import Clip, Study, System
 from evaluation.study.settings import Settings
 
@@ -19,14 +22,23 @@ def make_clips(sentences, systems="ab", kind="test"):
     ]
 
 
+def make_study(clips, **settings):
+    systems = {clip.system: System(clip.system, anchor=clip.system == "human") for clip in clips}
+    companions = {
+        clip.sentence: {role: replace(clip, system=role, sha256=role) for role in (REFERENCE, LOW_ANCHOR)}
+        for clip in clips
+    }
+    return Study("room", "", tuple(clips), systems, Path(), Settings(**settings), companions=companions)
+
+
 class Room:
     def __init__(self, clips, seed=0, **settings):
-        systems = {clip.system: System(clip.system, anchor=clip.system == "human") for clip in clips}
-        self.study = Study("room", "", tuple(clips), systems, Path(), Settings(**settings))
+        self.study = make_study(clips, **settings)
         self.now, self.seed, self.records = 0.0, seed, []
         self.restart()
 
-    def restart(self):
+    def restart(self, study=None):
+        self.study = study or self.study
         self.dealer = Dealer(self.study, Keyring(["secret"]), lambda: self.now, Random(self.seed))
         self.ballot = Ballot(self.study, self.dealer.sitting_length)
         for record in self.records:
@@ -37,17 +49,27 @@ class Room:
         self.dealer.apply(record)
         return record
 
+    def retire(self, system):
+        self.store(Decision(study="room", time=datetime.now(UTC), action="retire", system=system, reason="worse"))
+
     def dealt(self, listener, **options):
         return [self.dealer.stock.clips_of(trial)[0] for trial in self.dealer.deal(listener, **options)[1]]
 
     def vote(self, listener, heard=None, more=False):
         trial = self.dealer.deal(listener, more=more)[1][0]
-        clip = self.dealer.stock.clips_of(trial)[0]
-        answer = Answer(clip.text if heard is None else heard, (7, 3)[: len(self.study.settings.scales) or 1], 1, 5)
-        vote, _ = self.ballot.vote(trial, clip, answer, self.dealer.tally.progress(listener), datetime.now(UTC))
+        clips, stock = self.dealer.stock.clips_of(trial), self.dealer.stock
+        scores = (7, 3) if self.study.settings.writes_votes else (1,) * len(clips)
+        answer = Answer(clips[0].text if heard is None else heard, scores[: stock.method.scores_wanted(clips)], 1, 5)
+        vote, _ = self.ballot.record(trial, clips, answer, self.dealer.tally.progress(listener), datetime.now(UTC))
         self.store(vote)
         self.dealer.deal(listener)
         return vote
+
+    def sit(self, listener):
+        votes = []
+        while self.dealer.deal(listener)[0] == "trial":
+            votes.append(self.vote(listener))
+        return votes
 
     def skip(self, listener, plays=0):
         trial = self.dealer.deal(listener)[1][0]

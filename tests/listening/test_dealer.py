@@ -139,3 +139,11 @@ def test_a_check_is_spoken_by_the_anchor_where_there_is_one():
     room = Room(clips, attention={"rate": 0.5}, sitting=10)
     votes = [room.vote("L-1") for _ in range(10)]
     assert [vote.system for vote in votes if vote.kind == "attention"] == ["human"] * 5
+
+
+def test_a_check_that_is_due_comes_even_if_skips_use_up_the_other_clips():
+    for seed in range(10):
+        room = Room(make_clips(4, "a") + make_clips(1, "a", "attention"), seed, attention={})
+        while room.dealt("me")[0].kind == "test":
+            room.skip("me")
+        assert room.vote("me").kind == "attention"

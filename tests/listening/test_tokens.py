@@ -40,3 +40,8 @@ def test_a_receipt_gives_the_record_back_and_its_length_hides_the_system():
 def test_a_participants_pseudonym_depends_on_the_secret_and_not_on_how_the_id_was_typed():
     assert OURS.participant_pseudonyms(" 5F3a ") == OURS.participant_pseudonyms("5f3A")
     assert OURS.participant_pseudonyms("5f3a") != Keyring(["theirs"]).participant_pseudonyms("5f3a")
+
+
+def test_a_trial_keeps_its_order_and_time():
+    trial = new_trial(OURS, "study", "P-한", b"12345678", [b"\n" * 8, b"abcdefgh"], 1.8e9)
+    assert read_trial(OURS, "study", trial.token) == trial
