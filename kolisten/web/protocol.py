@@ -82,7 +82,3 @@ class CheckKept(Message):
 
 class Resend(Message):
     receipts: list[str] = Field(max_length=100)
-
-
-class SignIn(Message):
-    password: str = Field(max_length=1000)

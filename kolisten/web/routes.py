@@ -8,7 +8,6 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute
 
 from kolisten.web.answering import Answering
-from kolisten.web.assets import TEMPLATES as TEMPLATES
 from kolisten.web.http import call, route
 from kolisten.web.listening import Listening
 from kolisten.web.protocol import CastVote, CheckKept, Deal, Enrol, Finish, Judge, Play, Resend, SkipTrial, Visit

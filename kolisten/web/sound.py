@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 from collections import OrderedDict
-from pathlib import Path
+from contextlib import suppress
 
 import numpy as np
 import soundfile
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
+from evaluation.sound.clip_files import file_hash
+from evaluation.sound.decoding import ClipError, decode
 from evaluation.study.model import Clip
 
 MOST_CACHED_BYTES = 128 * 2**20
@@ -49,13 +51,12 @@ class Encodings:
 
 
 def _encode(clip: Clip) -> bytes:
-    try:
-        stored = clip.path.read_bytes()
-    except FileNotFoundError:
-        raise ChangedClipError(clip) from None
-    if hashlib.sha256(stored).hexdigest() != clip.sha256:
-        raise ChangedClipError(clip)
-    return _flac(*soundfile.read(io.BytesIO(stored)))
+    with suppress(FileNotFoundError, ClipError):
+        decoded = decode(clip.path)
+        # The hash is taken second, so that a file that changes meanwhile is caught too.
+        if file_hash(clip.path) == clip.sha256:
+            return _flac(decoded.channels, decoded.rate)
+    raise ChangedClipError(clip)
 
 
 def _flac(samples: NDArray[np.float64], rate: int) -> bytes:
@@ -87,8 +88,3 @@ def beeps(count: int) -> bytes:
     length = _BEEP_RATE // 4
     beep = 0.15 * np.hanning(length) * np.sin(2 * np.pi * 660 * np.arange(length) / _BEEP_RATE)
     return _flac(np.tile(np.pad(beep, length // 2), count), _BEEP_RATE)
-
-
-async def clip_response(path: Path) -> Response:
-    """For the organiser's page."""
-    return audio_response(await run_in_threadpool(lambda: _flac(*soundfile.read(path))))

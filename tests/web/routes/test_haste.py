@@ -5,7 +5,7 @@ from tests.web.routes.site import CLIP_SECONDS
 
 
 def marks(site):
-    return list(site.table().drop_duplicates("trial")["hasty"])
+    return list(site.table().drop_duplicates("trial").sort_values("position")["hasty"])
 
 
 @pytest.mark.parametrize("drop", [False, True])
