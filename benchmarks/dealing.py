@@ -47,7 +47,7 @@ def sitting(dealer: Dealer, listener: str, spent: list[float]) -> Iterator[Vote]
     """Adds the seconds of each deal, and of counting its vote, to `spent`."""
     for position in range(1, SITTING + 1):
         start = time.perf_counter()
-        clip = dealer.clips[dealer.deal(listener)[1][0].clip_key]
+        clip = dealer.stock.clips_of(dealer.deal(listener)[1][0])[0]
         dealing = time.perf_counter() - start
         names = {"system": clip.system, "sentence": clip.sentence, "clip_sha256": clip.sha256, "reference": clip.text}
         vote = make_vote(listener=listener, position=position, **names)
