@@ -12,11 +12,27 @@ from evaluation.listening.sampler import History
 from evaluation.study.wording import Wording
 
 
+def choices_in(answer: Vote | Judgement) -> tuple[object, ...]:
+    """What a listener chose in a trial. Two requests that agree in this are one answer, sent twice."""
+    if isinstance(answer, Vote):
+        return answer.vote_id, answer.heard, answer.score, answer.score_naturalness, answer.score_clarity
+    return answer.vote_id, answer.heard, answer.score, *(clip.score for clip in answer.clips)
+
+
 class Latest(NamedTuple):
     """A listener's latest answer."""
 
     time: datetime  # when it reached the server
     seconds: float  # how long they say that it took, but no less than its clips last
+    choices: int  # a hash of them
+
+    @classmethod
+    def of(cls, answer: Vote | Judgement) -> "Latest":
+        if isinstance(answer, Vote):
+            needed = answer.clip_seconds
+        else:
+            needed = method_of(answer.test).seconds_needed(clip.seconds for clip in answer.clips)
+        return cls(answer.time, max(answer.seconds, needed), hash(choices_in(answer)))
 
 
 @dataclass(slots=True)
@@ -79,7 +95,7 @@ class Progress:
         self.history.texts.add(vote.reference)
         self.unblinded |= vote.reveal == "all"
         if self.latest is None or vote.time >= self.latest.time:
-            self.latest = Latest(vote.time, max(vote.seconds, _seconds_needed(vote)))
+            self.latest = Latest.of(vote)
         if vote.kind == "practice":
             self.practised += 1
             return
@@ -93,9 +109,3 @@ class Progress:
             self.checks_answered += 1
             if vote.allowed_failures is not None and not vote.attention_passed:
                 self.failures.append((vote.time, vote.allowed_failures))
-
-
-def _seconds_needed(vote: Vote | Judgement) -> float:
-    if isinstance(vote, Vote):
-        return vote.clip_seconds
-    return method_of(vote.test).seconds_needed(clip.seconds for clip in vote.clips)

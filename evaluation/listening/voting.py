@@ -77,9 +77,6 @@ class Ballot:
             return self._vote(fields, spoken, answer, score), score
         return self._judgement(fields, clips, answer), score
 
-    def vote(self, trial: Trial, clip: Clip, answer: Answer, progress: Progress, now: datetime) -> Any:
-        return self.record(trial, [clip], answer, progress, now)
-
     def skip(self, trial: Trial, item: Item, plays: int, now: datetime) -> Skip:
         return Skip(
             skip_id=trial.id,

@@ -18,16 +18,12 @@ def reopen(
     from evaluation.listening.records import Decision
     from evaluation.listening.stock import Stock
     from evaluation.listening.tally import Tally
-    from storage.database import Database
-    from storage.vote_repo import VoteRepo
+    from kolisten.collected import amending
 
     environment = Environment.read()
     opened = environment.open_study(study)
-    repo = VoteRepo(environment.token, environment.dataset_repo) if environment.token else None
     tally = Tally(opened, stock := Stock(opened, Random()))
-    with Database(environment.data_dir) as database:
-        if repo:
-            repo.pull(database, may_be_missing=True)
+    with amending(environment) as (database, repo):
         for _, record in database.after(0):
             tally.apply(record)
         ruling, listeners = tally.ruling, tally.listeners
@@ -47,9 +43,8 @@ def reopen(
         elif not stock.at_target:
             where = f"{database.path} and {repo.name}" if repo else database.path
             print(f"By the records in {where}, {opened.id} is open and has retired no system. Nothing was changed.")
-        # This also sends a reopening that an earlier run could not.
-        while repo and "decisions" in database.count_unsent() and repo.exchange(database):
-            pass
+        if repo:  # even if nothing changed, since an earlier run may have failed to send its reopening
+            repo.send_all(database)
     if not repo:
         print("HF_TOKEN is not set. If the study runs on a Space, run this again with it.", file=sys.stderr)
     if stock.at_target:

@@ -4,6 +4,7 @@ import logging
 
 from evaluation.listening.haste import is_too_soon
 from evaluation.listening.keyring import ForgeryError
+from evaluation.listening.progress import Latest, choices_in
 from evaluation.listening.records import Haste, Judgement, Record, Vote
 from evaluation.listening.tokens import Trial, read_trial
 from evaluation.listening.typed_text import is_too_long
@@ -13,15 +14,10 @@ from kolisten.web import views
 from kolisten.web.listening import Listening
 from kolisten.web.protocol import Answered, CastVote, Judge, Play, RefusalError, SkipTrial, Visit
 from kolisten.web.replies import PlayCounted, State, Stored, Voted
+from kolisten.web.slow_lane import SlowLane
 from kolisten.web.sound import ChangedClipError, Encodings, padded
 
 log = logging.getLogger("kolisten")
-
-# What a listener chose. Two requests that agree in these are one answer, sent twice.
-_CHOICES = {
-    **dict.fromkeys(("vote_id", "heard", "score", "score_naturalness", "score_clarity"), True),
-    "clips": {"__all__": {"score"}},
-}
 
 
 class Answering:
@@ -30,7 +26,7 @@ class Answering:
         self._store, self._dealer, self._stock = listening.store, listening.dealer, listening.dealer.stock
         self._study, self._settings = self._dealer.study, self._dealer.study.settings
         self._ballot = Ballot(self._study, self._dealer.sitting_length)
-        self._encodings = Encodings()
+        self._encodings, self._slow_lane = Encodings(), SlowLane()
 
     async def audio(self, token: str, place: int | None) -> bytes:
         """The clip at a place in a trial, or its open reference if `place` is None."""
@@ -88,21 +84,17 @@ class Answering:
             if len(plays) != len(clips):
                 raise RefusalError(400, "invalid", f"plays: give one count for each of the {len(clips)} clips.")
             counted = tuple(max(said, self._plays.of(trial, place)) for place, said in enumerate(plays))
-            answer, progress = (
-                Answer(heard, tuple(scores), counted, message.seconds),
-                self._dealer.tally.progress(listener),
-            )
-            record, score = self._ballot.record(trial, clips, answer, progress, self._dealer.now())
+            answer, now = Answer(heard, tuple(scores), counted, message.seconds), self._dealer.now()
+            async with self._slow_lane.scoring(heard, clips[0].text):
+                record, score = self._ballot.record(trial, clips, answer, self._dealer.tally.progress(listener), now)
+                feedback = views.describe_vote(record, score)
             records = await self._commit(trial, clips, record)
-            feedback = views.describe_vote(record, score)
             state = await self._move_on(listener, message)
             return Voted(**vars(state), receipt=self._listening.receipt(*records), feedback=feedback)
 
     def _check_form(self, message: Answered, heard: str | None) -> None:
         if message.form_version not in ("", self._listening.description.form_version):
-            raise RefusalError(
-                409, "changed", "The question or scale has changed since the page was loaded. Reload it."
-            )
+            raise RefusalError(409, "changed", "The study's question or scale has changed. Reload the page.")
         if heard is None and self._settings.dictates:
             raise RefusalError(400, "invalid", "heard: the study asks what the listener heard.")
         if heard and not self._settings.dictates:
@@ -120,8 +112,7 @@ class Answering:
         self._admission.refuse_withdrawn(trial.listener)
         self._dealer.fetches.forget(trial.id)
         # Another instance on the same database may have stored an answer to this trial first.
-        latest = progress_of(trial.listener).latest
-        return records if latest and latest.time == answer.time else self._stored_copy(answer)
+        return records if progress_of(trial.listener).latest == Latest.of(answer) else self._stored_copy(answer)
 
     def _haste(self, trial: Trial, clips: tuple[Clip, ...], answer: Vote | Judgement) -> list[Record]:
         needed = self._stock.method.seconds_needed(clip.seconds for clip in clips)
@@ -133,13 +124,11 @@ class Answering:
 
     def _stored_copy(self, resent: Vote | Judgement) -> list[Record]:
         """The same answer again is acknowledged again. Another answer, from a second tab, is not."""
-        database, choices = self._store.database, resent.model_dump(include=_CHOICES)
+        database, choices = self._store.database, choices_in(resent)
         for stored in database.all(type(resent), resent.listener):
-            if stored.model_dump(include=_CHOICES) == choices:
-                return [
-                    stored,
-                    *(mark for mark in database.all(Haste, resent.listener) if mark.vote_id == resent.vote_id),
-                ]
+            if choices_in(stored) == choices:
+                marks = (mark for mark in database.all(Haste, resent.listener) if mark.vote_id == resent.vote_id)
+                return [stored, *marks]
         raise RefusalError(409, "answered", "This clip was already answered, and the first answer stands.")
 
     async def _move_on(self, listener: str, visit: Visit) -> State:

@@ -1,12 +1,11 @@
 """What the listener's page sends, and how it is refused. `replies` has what it gets back."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from evaluation.listening.records import Rating
 
-Reply = dict[str, Any]
 Plays = Annotated[int, Field(ge=0, le=10_000)]
 
 

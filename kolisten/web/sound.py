@@ -1,6 +1,5 @@
 """Audio as the browser gets it."""
 
-import hashlib
 import io
 import os
 from collections import OrderedDict

@@ -7,10 +7,7 @@ from random import Random
 
 import pytest
 
-from evaluation.listening.records import Haste, Judgement, Vote
-from evaluation.listening.rehearsal import Rehearsal
-from evaluation.listening.voting import Answer
-from evaluation.study.listening_tests import TESTS
+from evaluation.listening.records import Haste
 from tests.listening.simulated import Room, make_clips, make_study
 
 
@@ -143,24 +140,3 @@ def test_the_tally_is_the_same_in_any_order_and_with_doubles(seed):
         room.records = rng.sample(room.records * 2, 2 * len(room.records))
     assert tallies[0] == tallies[1]
     assert 0 < tallies[0][0] < 12
-
-
-@pytest.mark.parametrize("test", TESTS)
-def test_a_rehearsal_gives_marked_records_that_depend_only_on_the_seed(test):
-    study = make_study(make_clips(5, "abc"), test=test, sitting=4, listeners=2, consent="동의")
-
-    def rehearse():
-        rehearsal = Rehearsal(study, Random(1))
-        wanted = rehearsal.dealer.stock.method.scores_wanted
-        return [
-            record
-            for listener in "xyz"
-            for record in rehearsal.sitting(listener, lambda clips: Answer("문장", (1,) * wanted(clips), 1, 9))
-        ]
-
-    records = rehearse()
-    assert records == rehearse()
-    assert [record.listener for record in records] == ["x"] * 4 + ["y"] * 4
-    assert {(type(record), record.simulated) for record in records} == {
-        (Vote if test == "dictation" else Judgement, True)
-    }

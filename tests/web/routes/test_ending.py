@@ -3,6 +3,7 @@
 import pytest
 
 from evaluation.listening.records import Decision
+from storage.vote_repo import VoteRepo
 from tests.web.routes.site import sentences
 
 
@@ -69,3 +70,16 @@ def test_reopening_says_when_the_target_keeps_a_study_closed(open_site, kolisten
     open_site(texts=sentences(1), target_votes=1).visitor().sit()
     done = kolisten("reopen", "study")
     assert (done.code, "--target-votes" in done.err) == (2, True)
+
+
+def test_reopening_from_another_computer_reaches_the_hub(open_site, kolisten, hub, monkeypatch, tmp_path):
+    site = open_site()
+    hub.serve_this_process(monkeypatch)
+    repo = VoteRepo(hub.variables["HF_TOKEN"], hub.variables.get("EVAL_DATASET_REPO", ""), studies=[site.study.id])
+    decide(site, "close")
+    repo.send_all(site.database)
+    monkeypatch.setenv("EVAL_DATA_DIR", str(tmp_path / "laptop"))
+    assert "Reopened" in kolisten("reopen", "study").out
+    assert site.visitor().sit() == "closed"
+    repo.pull(site.database)
+    assert site.visitor().sit() == "exhausted"

@@ -125,7 +125,9 @@ def test_a_judgement_is_acknowledged_once_and_comes_back_after_a_wipe(open_site,
     answer = visitor.answer()
     receipt = visitor.vote()["receipt"]
     assert visitor.call("judge", **answer)["receipt"]["key"] == receipt["key"]
-    assert visitor.post("judge", **answer | {"scores": [score - 1 for score in answer["scores"]]})["error"] == "answered"
+    assert (
+        visitor.post("judge", **answer | {"scores": [score - 1 for score in answer["scores"]]})["error"] == "answered"
+    )
     before = site.answers()
     site.restart(tmp_path / "empty")
     visitor.call("resend", receipts=visitor.receipts)

@@ -14,6 +14,7 @@ from tests.web.routes.site import sentences
 
 def test_two_instances_on_one_database_acknowledge_one_answer(open_site, monkeypatch):
     sites, both_have_checked = [open_site(), open_site()], Barrier(2, timeout=60)
+    sites[1].now = sites[0].now  # as with a coarse clock
     for site in sites:
 
         async def commit_together(records, commit=site.store.commit):

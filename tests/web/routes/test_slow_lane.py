@@ -1,0 +1,17 @@
+import asyncio
+
+from kolisten.web.slow_lane import SlowLane
+
+
+def test_a_long_answer_waits_for_another_and_a_usual_one_does_not():
+    async def arrive():
+        lane, scored = SlowLane(), []
+
+        async def score(heard):
+            async with lane.scoring(heard, "약은 세 번 드세요"):
+                scored.append(heard)
+
+        await asyncio.gather(*map(score, ["1-" * 100, "㎯" * 5, "약은 3번 드세요", None]))
+        return scored
+
+    assert asyncio.run(arrive()) == ["1-" * 100, "약은 3번 드세요", None, "㎯" * 5]
