@@ -60,7 +60,9 @@ def test_the_how_to(open_site, kolisten):
     made = Path("links.txt").read_text().splitlines()
     assert (len(made), made[0].startswith("https://owner-space.hf.space/?invite=")) == (30, True)
     site = Site(Path("study"), Path("data"))
-    site.visitor(f"?{urlsplit(made[1]).query}").sit()
+    visitor = site.visitor(f"?{urlsplit(made[1]).query}")
+    visitor.sit()
+    visitor.call("finish")
     site.stop()
     rows = kolisten("participants", "links.txt").out.splitlines()
     assert [row.split(",")[3] for row in rows[1:3]] == ["not seen", "complete"]

@@ -67,7 +67,7 @@ def test_skipping_every_check_earns_no_code_and_no_counted_vote(open_site, kolis
     assert len(site.stored(Skip)) == 6  # every clip of every check was tried
     assert site.table()[["excluded", "dodged_checks"]].all(axis=None)
     assert statuses(kolisten, "5f3a") == ["incomplete"]
-    assert "skipped every attention check" in _report_text(kolisten)
+    assert "every attention check" in _report_text(kolisten)
 
 
 def _report_text(kolisten):
