@@ -1,4 +1,7 @@
-"""The scorer's speed and accuracy beside its peers': `python -m benchmarks.scoring`. Exit 1 if a target is missed."""
+"""The scorer's speed and accuracy beside its peers'. The exit code is 1 if a target is missed.
+
+python -m benchmarks.scoring [PAIRS.jsonl | KSS_TRANSCRIPT.txt ...]
+"""
 
 import csv
 import importlib.util
@@ -12,13 +15,15 @@ from pathlib import Path
 import jiwer
 import nlptutti
 
+from evaluation.scoring.folding import fold
 from evaluation.scoring.korean.numerals import native, sino
+from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.leaderboard import normalise
-from evaluation.scoring.scorer import Scorer
 from tests.helpers import ROOT
-from tests.scoring.pairs import DATA, read_jsonl, read_pairs
+from tests.scoring.pairs import DATA, read_jsonl, read_kss, read_pairs, with_numerals_swapped
 
 ROUNDS = 5
+SHORT_ROUNDS = 40
 PAIRS = 1500
 ANSWER_LIMIT = 200
 SYLLABLES = "가나다라마바사아자하고노도로모보소오조이기니디리미시지에서은는을를"
@@ -51,6 +56,8 @@ HOSTILE = {
     "21-22명 38-39명 ...": lambda rng: f"{(low := rng.randint(21, 98))}-{low + 1}명",
     "3-111번 7-152분 ...": lambda rng: f"{rng.randint(1, 9)}-{rng.randint(101, 199)}{rng.choice('번분')}",
     "0.0030 0.0070 ...": lambda rng: f"0.00{rng.randint(1, 9)}0 ",
+    "1-2pm 7-9pm ...": lambda rng: f"{rng.randint(1, 9)}-{rng.randint(1, 9)}pm",
+    "-3℃-8℃ ...": lambda rng: f"-{rng.randint(1, 9)}℃",
     "one run of digits": lambda rng: rng.choice("0001"),
 }
 
@@ -89,7 +96,7 @@ def number_answer(rng):
 
 def hostile_answer(sentences, token, rng):
     reference, variants = rng.choice(sentences)
-    return reference, "".join(token(rng) for _ in range(ANSWER_LIMIT))[:ANSWER_LIMIT], variants
+    return reference, fold("".join(token(rng) for _ in range(ANSWER_LIMIT)))[:ANSWER_LIMIT], variants
 
 
 def fresh(make, count, seen):
@@ -115,6 +122,17 @@ def side_by_side(*contenders):
     for _ in range(ROUNDS):
         batches = {make: fresh(make, count, seen) for _, make, count in contenders}
         rounds.append([microseconds(score, batches[make]) for score, make, _ in contenders])
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def short_pairs_side_by_side(language):
+    """The pairs of korean_cases.jsonl. Each round has a new scorer, which has prepared none of the references."""
+    cases = [(pair.reference, pair.heard) for pair in read_jsonl(DATA / "korean_cases.jsonl")]
+    rounds = []
+    for _ in range(SHORT_ROUNDS):
+        scorer = language.make_scorer(language, "")
+        own = microseconds(lambda *case, scorer=scorer: scorer.score(*case).cer, cases)
+        rounds.append((own, microseconds(nlptutti_cer, cases)))
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
@@ -147,6 +165,11 @@ def report(label, figures, met):
     return met
 
 
+def report_speed(label, own, peer, target):
+    figures = f"{own:6.1f} µs, nlptutti {peer:6.1f} µs: {peer / own:5.1f} times as fast (target {target})"
+    return report(label, figures, peer / own >= target)
+
+
 def measure_speed(scorer):
     def ours(*case):
         return scorer.score(*case).cer
@@ -154,12 +177,11 @@ def measure_speed(scorer):
     rng, sentences, met = random.Random(0), shipped_sentences(), []
     print("Speed, on pairs that do not repeat")
     for label, make, target in (
-        ("like the shipped study", partial(shipped_answer, sentences, rng), 10),
-        ("all with numbers", partial(number_answer, rng), 5),
+        ("like the shipped study", partial(shipped_answer, sentences, rng), 25),
+        ("all with numbers", partial(number_answer, rng), 6),
     ):
-        own, peer = side_by_side((ours, make, PAIRS), (nlptutti_cer, make, PAIRS))
-        figures = f"{own:6.1f} µs, nlptutti {peer:6.1f} µs: {peer / own:5.1f} times as fast (target {target})"
-        met.append(report(label, figures, peer / own >= target))
+        met.append(report_speed(label, *side_by_side((ours, make, PAIRS), (nlptutti_cer, make, PAIRS)), target))
+    met.append(report_speed("short, full of numbers", *short_pairs_side_by_side(scorer.language), 6))
 
     print(f"Answers of {ANSWER_LIMIT} characters, against ordinary answers in digits to the same sentences")
     numeric = [(text, variants) for text, variants in sentences if any(map(str.isdigit, "".join(variants)))]
@@ -183,8 +205,12 @@ def measure_accuracy(scorer):
     }
     if importlib.util.find_spec("ko_speech_tools"):
         peers["ko-speech-tools"] = ko_speech_tools_cer()
-    sets = {"korean_cases.jsonl": read_jsonl(DATA / "korean_cases.jsonl"), "pairs.txt": read_pairs()}
-    sets |= {path.name: read_jsonl(path) for path in map(Path, sys.argv[1:])}
+    sets = {"unseen.txt": read_pairs(DATA / "unseen.txt")}
+    for path in [DATA / "korean_cases.jsonl", *map(Path, sys.argv[1:])]:
+        if path.suffix == ".jsonl":
+            sets[path.name] = read_jsonl(path)
+        else:
+            sets[path.name] = [*read_kss(path), *with_numerals_swapped(read_kss(path))]
     for name, pairs in sets.items():
         print(f"Accuracy on {name}: the same scored 0, different scored above 0")
         for peer, cer in peers.items():
@@ -194,5 +220,5 @@ def measure_accuracy(scorer):
 
 
 if __name__ == "__main__":
-    measure_accuracy(Scorer())
-    sys.exit(0 if measure_speed(Scorer()) else 1)
+    measure_accuracy(scorer_for())
+    sys.exit(0 if measure_speed(scorer_for()) else 1)

@@ -1,1 +1,1 @@
-"""Korean text: normalising, readings of numbers, distance, alignment, entities."""
+"""Compares what was heard with what was said. `languages.scorer_for` is the way in."""

@@ -1,7 +1,7 @@
 """Lines up two spoken forms and points back at the texts as typed."""
 
 from collections.abc import Iterable
-from itertools import groupby, repeat
+from itertools import groupby, repeat, zip_longest
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -13,9 +13,11 @@ from evaluation.scoring.utterance import Utterance
 Operation = Literal["equal", "substitute", "delete", "insert"]
 Marks = tuple[tuple[str, bool], ...]
 
+_OPERATIONS: dict[str, Operation] = {"equal": "equal", "replace": "substitute", "delete": "delete", "insert": "insert"}
+
 
 class Step(NamedTuple):
-    """One spoken syllable. A side that lacks it has an empty text and an empty span, at the place of the gap."""
+    """One scored character. The side that lacks it has an empty text, and an empty span where the gap is."""
 
     op: Operation
     reference: str
@@ -36,10 +38,17 @@ def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices
             gap = _gap(left_spans, start)
             steps += (Step("insert", "", right[at], gap, right_spans[at]) for at in range(heard_start, heard_end))
         else:
-            op: Operation = "equal" if tag == "equal" else "substitute"
             here, there = slice(start, end), slice(heard_start, heard_end)
-            steps += map(Step, repeat(op), left[here], right[there], left_spans[here], right_spans[there])
+            steps += map(Step, repeat(_OPERATIONS[tag]), left[here], right[there], left_spans[here], right_spans[there])
     return tuple(steps)
+
+
+def align_words(reference: list[str], heard: list[str]) -> list[tuple[Operation, str, str]]:
+    return [
+        (_OPERATIONS[tag], said, typed)
+        for tag, start, end, heard_start, heard_end in Levenshtein.opcodes(reference, heard).as_list()
+        for said, typed in zip_longest(reference[start:end], heard[heard_start:heard_end], fillvalue="")
+    ]
 
 
 def _gap(spans: list[Span], index: int) -> Span:
@@ -47,8 +56,20 @@ def _gap(spans: list[Span], index: int) -> Span:
     return position, position
 
 
-def marks(text: str, differing: Iterable[Span]) -> Marks:
+def differences(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> tuple[Marks, Marks]:
+    """Both typed texts, with the parts marked that `align` does not find equal."""
+    left_spans, right_spans = reference.typed_spans(said), answer.typed_spans(heard)
+    left: set[Span] = set()
+    right: set[Span] = set()
+    for tag, start, end, heard_start, heard_end in Levenshtein.opcodes("".join(said), "".join(heard)).as_list():
+        if tag != "equal":
+            left.update(left_spans[start:end])
+            right.update(right_spans[heard_start:heard_end])
+    return _marks(reference.typed, left), _marks(answer.typed, right)
+
+
+def _marks(text: str, differing: Iterable[Span]) -> Marks:
     """The text cut into runs, each with whether it differs. The runs join up to the whole text."""
     positions = {position for start, end in differing for position in range(start, end)}
     runs = groupby(range(len(text)), key=positions.__contains__)
-    return tuple(("".join(text[position] for position in run), differs) for differs, run in runs)
+    return tuple(("".join(map(text.__getitem__, run)), differs) for differs, run in runs)

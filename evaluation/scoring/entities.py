@@ -1,4 +1,4 @@
-"""How well the names that matter in a sentence come through."""
+"""Measures how well the names that a study marks, such as drugs or departments, were heard."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ class Tally:
     length: int = 0
     found: int = 0
     missed: int = 0
-    invented: int = 0  # in the answer, where the reference has something else
+    invented: int = 0  # names that the answer has where the reference has something else
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -56,7 +56,7 @@ def _ratio(count: int, total: int) -> float | None:
 
 
 class _Side:
-    """One side of an alignment: its spoken text, and the step and the word of each syllable."""
+    """One side of an alignment: its spoken text, each character's step, and the positions of word breaks."""
 
     def __init__(self, typed: str, syllables: Iterable[tuple[str, Span]], scorer: Scorer) -> None:
         self._attached = scorer.attached
@@ -92,7 +92,7 @@ class _Expected(NamedTuple):
 
 
 class EntityScorer:
-    """`vocabulary` is every entity of the study, so that one heard in place of another is noticed."""
+    """`vocabulary` holds every entity of the study, so that it is noticed when one is heard for another."""
 
     def __init__(self, vocabulary: Iterable[Entity], scorer: Scorer | None = None) -> None:
         self._scorer = scorer or scorer_for()
@@ -102,7 +102,7 @@ class EntityScorer:
     def tally(
         self, reference: str, heard: str, entities: Iterable[Entity] | None = None, variants: Iterable[str] = ()
     ) -> dict[str, Tally]:
-        """By label. Without `entities`, the whole vocabulary is looked for in the reference."""
+        """The counts for each label. Without `entities`, the whole vocabulary is looked for in the reference."""
         expected = self._expected(reference, None if entities is None else tuple(entities), as_tuple(variants))
         result = self._scorer.score(reference, heard)
         tallies: dict[str, Tally] = defaultdict(Tally)
@@ -135,7 +135,7 @@ class EntityScorer:
         return [form for name in (entity.text, *entity.aliases) for form in self._scorer.spoken_forms(name) if form]
 
     def _index(self, entities: Iterable[Entity]) -> dict[str, dict[str, Entity]]:
-        """Spoken forms by their first syllable, the longest first."""
+        """The entities' spoken forms, grouped by their first character, with the longest first."""
         index: dict[str, dict[str, Entity]] = defaultdict(dict)
         forms = [(form, entity) for entity in entities for form in self._forms(entity)]
         for form, entity in sorted(forms, key=lambda pair: -len(pair[0])):
@@ -170,7 +170,7 @@ class EntityScorer:
 
 
 def _mentions(side: _Side, index: dict[str, dict[str, Entity]], whole_words: bool = True) -> list[_Mention]:
-    """The longest name at each word's start that only a particle may follow: no 안과 is in 불안과."""
+    """Finds the longest name at the start of each word. Only a particle may follow it, and 불안과 holds no 안과."""
     found: list[_Mention] = []
     for start in sorted(side.breaks) if whole_words else range(len(side.text)):
         if found and start < found[-1].end:
@@ -183,7 +183,7 @@ def _mentions(side: _Side, index: dict[str, dict[str, Entity]], whole_words: boo
 
 
 def _counterpart(steps: Sequence[Step], span: Span, answer: _Side) -> Span:
-    """The answer's syllables that stand for a part of the reference, with what was glued on: 신경내과 for 내과."""
+    """The part of the answer that is aligned with `span`, and anything joined to it, such as 신경내과 for 내과."""
     inside = [
         index
         for index, step in enumerate(steps)

@@ -8,7 +8,7 @@ Span = tuple[int, int]
 
 _UNUSUAL = re.compile("[^ -~가-힣]")
 _UNSAID = re.compile(r"[\W_]+")
-# Hangul fillers, variation selectors and the grapheme joiner draw nothing, yet are not format characters.
+# Hangul fillers, variation selectors and the grapheme joiner are invisible, though Unicode does not class them so.
 _INVISIBLE = re.compile("[\u115f\u1160\u3164\uffa0\ufe00-\ufe0f\u034f]")
 _LOOK_ALIKES = {
     **dict.fromkeys("‐‑‒–—−﹣", "-"),
@@ -22,11 +22,11 @@ _LOOK_ALIKES = {
 # Full-width, squared (㎖), circled and similar forms. Full NFKC would also turn 10² into 102 and ㅋ into a bare onset.
 _COMPATIBLE = ("<wide>", "<narrow>", "<square>", "<font>", "<small>")
 _COMPATIBLE_SIGNS = "℃℉µ"
-_STANDING_APART = ("<fraction>", "<circle>")  # 1½ is not 11/2
+_STANDING_APART = ("<fraction>", "<circle>")  # these get a space before them, or 1½ would become 11/2
 
 
 def fold(text: str) -> str:
-    """ASCII letters keep their case, which tells an acronym from a word."""
+    """The text with look-alike characters unified. ASCII letters keep their case, which marks an acronym."""
     if not _UNUSUAL.search(text):
         return text
     return unicodedata.normalize("NFC", _UNUSUAL.sub(lambda found: _fold_character(found[0]), text))
@@ -34,8 +34,8 @@ def fold(text: str) -> str:
 
 def said_characters(folded: str) -> str:
     """Letters and digits, in lower case: spaces, punctuation and emoji are not said."""
-    unspaced = folded.replace(" ", "")
-    return (unspaced if unspaced.isalnum() else _UNSAID.sub("", unspaced)).lower()
+    unspaced = folded.replace(" ", "").rstrip(".?")  # most texts then need no regular expression
+    return (unspaced if unspaced.isalnum() or not unspaced else _UNSAID.sub("", unspaced)).lower()
 
 
 def origins(text: str) -> list[Span]:
@@ -73,7 +73,7 @@ def _fold_character(character: str) -> str:
         character = " " + unicodedata.normalize("NFKC", character)
     elif form.startswith(_COMPATIBLE) or character in _COMPATIBLE_SIGNS:
         character = unicodedata.normalize("NFKC", character)
-    # İ alone has a lower case of two characters, one of which would be read as the letter i.
+    # İ is left alone, because its lower case is two characters, and the first would be read as the letter i.
     return "".join(
         _LOOK_ALIKES.get(part, part if part.isascii() or part == "İ" else part.lower()) for part in character
     )

@@ -1,8 +1,8 @@
 """Levenshtein's table for two lattices, for texts with too many readings to list.
 
-The answer is laid out flat: every choice of every slot is a branch: an entry node, then a node for each character.
-An entry's value is the best that any branch of the slot before it ends with. The table has a row for each character of
-the reference's choices and a column for each node, so its cost is the product of the two texts' written-out sizes.
+The answer's choices are laid end to end. Each choice is a branch: an entry node, then a node for each character.
+An entry node takes the lowest cost with which any branch of the previous slot ends. The table has a column for each
+node and a row for each character of the reference's choices, so it grows with the texts, not with their readings.
 """
 
 from collections import deque
@@ -38,7 +38,7 @@ class Graph:
         self._depth = np.arange(len(self._nodes)) - entries[branch]
         # The fewest characters from the start to the end of each slot.
         self._shortest = np.cumsum(np.minimum.reduceat(self._depth[self._ends], self._first_branches))
-        # Subtracting this lets one running minimum serve all branches: no value can cross into the next.
+        # With this subtracted, one running minimum serves all branches, and no cost leaks into the next branch.
         self._slope = self._depth + branch * _FAR
         self._substitution = np.where(is_entry, _FAR // 2, 1)[1:]
 
@@ -50,11 +50,11 @@ class Graph:
 
         Only the rows between slots are kept. A slot's own rows are worked out again when the walk reaches it.
         """
-        between = [*self._rows_between_slots(reference)]
+        between = [*self._rows_between_slots(reference[:-1])]
         said: list[str] = []
         heard: list[str] = []
         column = len(self._nodes) - 1
-        for choices, entry in zip(reversed(reference), reversed(between[:-1]), strict=True):
+        for choices, entry in zip(reversed(reference), reversed(between), strict=True):
             tables = ((choice, list(self._rows(entry, choice))) for choice in choices)
             choice, rows = min(tables, key=lambda table: table[1][-1][column])
             said.append(choice)

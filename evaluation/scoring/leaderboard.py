@@ -31,12 +31,13 @@ def rate(errors: float, length: int) -> float:
 
 
 def rescale(errors: int, own_length: int, first_length: int) -> float:
-    """A variant's errors as if it were as long as the first spelling."""
+    """Scales a variant's errors to the length of the first spelling, so that its error rate is kept."""
     return errors * (first_length or 1) / (own_length or 1)
 
 
 def normalise(text: str) -> str:
-    return _DELETED.sub("", unicodedata.normalize("NFC", text).lower().replace(" ", ""))  # replace is the quicker
+    unspaced = unicodedata.normalize("NFC", text).lower().replace(" ", "").rstrip(".?")
+    return unspaced if unspaced.isalnum() else _DELETED.sub("", unspaced)  # most texts need no regular expression
 
 
 def normalise_spellings(reference: str, variants: Iterable[str]) -> list[str]:
@@ -72,7 +73,7 @@ def reference_hash(cell: str) -> str:
 
 
 def reference_cell(reference: str, variants: Iterable[str]) -> str:
-    """A bar that stands alone in a text is doubled, so that it separates nothing. No rule counts punctuation."""
+    """The spellings joined by " | ". A text's own lone bar is doubled, so that it is not taken for a separator."""
     return " | ".join(_LONE_BAR.sub("||", text) for text in (reference, *variants))
 
 

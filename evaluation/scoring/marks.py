@@ -1,4 +1,4 @@
-"""What a study can tell the scorer beyond the texts."""
+"""What a study can give the scorer besides its sentences: entities, and additions to the Korean tables."""
 
 import re
 import unicodedata
@@ -36,7 +36,7 @@ class Readings(BaseModel):
     letters: dict[str, tuple[str, ...]] = {}  # letter or acronym -> Hangul spellings
 
     def as_stored(self) -> str:
-        """The JSON that a vote carries: empty where the study adds nothing."""
+        """The JSON that is stored with each vote. It is empty if the study adds nothing."""
         return "" if self == Readings() else self.model_dump_json()
 
     @field_validator("counters")

@@ -7,22 +7,22 @@ from math import nan
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.alignment import Marks, Step, align, marks
+from evaluation.scoring.alignment import Marks, Operation, Step, align, align_words, differences
 from evaluation.scoring.language import Language
 from evaluation.scoring.lattice import Choices, closest
 from evaluation.scoring.leaderboard import rate, rescale
 from evaluation.scoring.utterance import Utterance
-from evaluation.scoring.words import count_words, word_distance
+from evaluation.scoring.words import count_words, words_of
 
 
 @dataclass(frozen=True)
 class Score:
     """Error counts and rates. Lengths come from the reference alone, so counts can be summed over a corpus.
 
-    Everything but the five counts below is worked out when it is first asked for.
+    Only the five counts below are worked out at once. Everything else is worked out when it is asked for.
     """
 
-    errors: float  # in what the texts say; fractional when a variant of another length matched
+    errors: float  # in what the texts say; a fraction if a variant of another length matched
     length: int
     raw_errors: int  # in the texts as written, without variants
     raw_length: int
@@ -56,9 +56,14 @@ class Score:
 
     @property
     def alignment(self) -> tuple[Step, ...]:
-        """A step for each spoken syllable. It is not kept, as a report may hold very many scores."""
+        """A step for each scored character. It is not cached, because a report may hold very many scores."""
         said, heard = self._choices
         return align(self._matched, said, self._answer, heard)
+
+    @property
+    def word_alignment(self) -> list[tuple[Operation, str, str]]:
+        """For each word: what happened to it, the reference's word and the answer's. A missing word is empty."""
+        return align_words(*self._words)
 
     @property
     def spoken(self) -> tuple[str, str]:
@@ -68,11 +73,11 @@ class Score:
 
     @property
     def reference_marks(self) -> Marks:
-        return marks(self.matched, (step.reference_span for step in self.alignment if step.op != "equal"))
+        return self._marks[0]
 
     @property
     def heard_marks(self) -> Marks:
-        return marks(self._answer.typed, (step.heard_span for step in self.alignment if step.op != "equal"))
+        return self._marks[1]
 
     @property
     def substitutions(self) -> int:
@@ -99,8 +104,7 @@ class Score:
     def word_errors(self) -> float:
         if not self._language.has_words:
             return nan
-        said, heard = self._choices
-        errors = word_distance(self._matched, said, self._answer, heard)
+        errors = Levenshtein.distance(*self._words)
         if self._matched is self._reference:
             return float(errors)
         return rescale(errors, count_words(self._matched), self.word_length)
@@ -128,6 +132,16 @@ class Score:
     @cached_property
     def _choices(self) -> tuple[Choices, Choices]:
         return closest(self._matched.lattice, self._answer.lattice)
+
+    @property
+    def _words(self) -> tuple[list[str], list[str]]:
+        said, heard = self._choices
+        return words_of(self._matched, said, self._answer, heard)
+
+    @cached_property
+    def _marks(self) -> tuple[Marks, Marks]:
+        said, heard = self._choices
+        return differences(self._matched, said, self._answer, heard)
 
     @cached_property
     def _edits(self) -> Counter[str]:

@@ -4,8 +4,7 @@ import re
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
@@ -18,13 +17,6 @@ from evaluation.scoring.utterance import Ambiguity, Utterance
 NUMERIC_TAG = "숫자+단위"
 
 _DIGIT = re.compile(r"\d")
-
-
-class Sentence(NamedTuple):
-    """A reference and its variants, prepared once for all of their answers."""
-
-    written: list[str]  # under the leaderboard's normalisation
-    spoken: list[Utterance]
 
 
 class _MadeByFactory(ABCMeta):
@@ -51,15 +43,18 @@ class Scorer(metaclass=_MadeByFactory):
 
     def score(self, reference: str, heard: str, variants: Iterable[str] = ()) -> Score:
         """Compares what was `heard` with a `reference` and its other accepted spellings."""
-        sentence = self._sentence(reference, as_tuple(variants))
-        errors, matched, answer = self._closest_spelling(sentence, heard)
+        spellings, written = self._sentence(reference, as_tuple(variants) if variants else ())
+        first = matched = spellings[0]
+        length = len(first.lattice.first)
+        answer = self._read_answer(heard, first, spellings)
+        errors = float(distance(first.lattice, answer.lattice))
+        if errors and len(spellings) > 1:
+            errors, matched, answer = self._closest_spelling(spellings, errors, answer)
 
-        first, written = sentence.spoken[0], sentence.written
-        raw = leaderboard.normalise(heard)
+        raw = answer.as_written()
         raw_errors = Levenshtein.distance(written[0], raw)
         variant_errors = leaderboard.lowest_errors(written, raw) if raw_errors and written[1:] else float(raw_errors)
-        length, raw_length = len(first.lattice.first), len(written[0])
-        return Score(errors, length, raw_errors, raw_length, variant_errors, first, matched, answer, self.language)
+        return Score(errors, length, raw_errors, len(written[0]), variant_errors, first, matched, answer, self.language)
 
     def spoken(self, text: str) -> str:
         """The text for engines that cannot read digits. A language without rules for numbers leaves it as it is."""
@@ -77,30 +72,37 @@ class Scorer(metaclass=_MadeByFactory):
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
         """Reads a reference, or a variant. For a variant, `respells` is the first reading of its reference."""
 
-    def _read_answer(self, heard: str, spelling: Utterance, sentence: Sentence) -> Utterance:
-        """Reads an answer in order to compare it with one spelling of a sentence."""
+    def _read_answer(self, heard: str, spelling: Utterance, spellings: list[Utterance]) -> Utterance:
+        """Reads an answer in order to compare it with one of a sentence's spellings."""
         return self._read_reference(heard)
 
-    def _closest_spelling(self, sentence: Sentence, heard: str) -> tuple[float, Utterance, Utterance]:
-        """The fewest errors, the spelling that has them, and the answer as it was read. The earlier one wins a tie."""
-        length = len(sentence.spoken[0].lattice.first)
-        found = []
-        answer = None
-        for spelling in sentence.spoken:
-            if type(answer) is not type(spelling) or answer is None:
-                answer = self._read_answer(heard, spelling, sentence)
-            edits = distance(spelling.lattice, answer.lattice)
-            if not edits:
-                return 0.0, spelling, answer
-            found.append((leaderboard.rescale(edits, len(spelling.lattice.first), length), spelling, answer))
-        return min(found, key=itemgetter(0))
+    def _closest_spelling(
+        self, spellings: list[Utterance], errors: float, answer: Utterance
+    ) -> tuple[float, Utterance, Utterance]:
+        """Tries the variants after the reference, which had `errors`. The earlier spelling wins a tie."""
+        best = errors, spellings[0], answer
+        first = spellings[0].lattice.first
+        length = len(first)
+        for spelling in spellings[1:]:
+            if spelling.is_foreign != answer.is_foreign:
+                answer = self._read_answer(answer.typed, spelling, spellings)
+            elif spelling.lattice.count == 1 and spelling.lattice.first == first and best[2] is answer:
+                continue  # the usual variant, such as 65살 for 예순다섯 살, has no reading that its reference lacks
+            errors = leaderboard.rescale(
+                distance(spelling.lattice, answer.lattice), len(spelling.lattice.first), length
+            )
+            if errors < best[0]:
+                best = errors, spelling, answer
+        return best
 
-    def _prepare(self, reference: str, variants: tuple[str, ...]) -> Sentence:
-        spoken = [self._read_reference(reference)]
-        for variant in variants:
-            if (spelling := self._read_reference(variant, respells=spoken[0].lattice.first)).lattice.first:
-                spoken.append(spelling)
-        return Sentence(leaderboard.normalise_spellings(reference, variants), spoken)
+    def _prepare(self, reference: str, variants: tuple[str, ...]) -> tuple[list[Utterance], list[str]]:
+        """A sentence's spellings as they are read, and as they are written. All of its answers share them."""
+        first = self._read_reference(reference)
+        if not variants:
+            return [first], [first.as_written()]
+        others = (self._read_reference(variant, respells=first.lattice.first) for variant in variants)
+        spellings = [first, *(spelling for spelling in others if spelling.lattice.first)]
+        return spellings, leaderboard.normalise_spellings(reference, variants)
 
 
 def default_scorer() -> Scorer:

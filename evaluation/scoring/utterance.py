@@ -1,10 +1,11 @@
 """A text as a scorer has read it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from evaluation.scoring.folding import Span, origins, said_characters
 from evaluation.scoring.lattice import Choices, Lattice
+from evaluation.scoring.leaderboard import normalise
 
 
 class Piece(NamedTuple):
@@ -35,6 +36,11 @@ class Utterance:
     folded: str
     pieces: list[Piece]
     lattice: Lattice
+    is_foreign: ClassVar[bool] = False  # whether it is in another language than its scorer's
+
+    def as_written(self) -> str:
+        """The text under the leaderboard's normalisation."""
+        return normalise(self.typed)
 
     def counted(self, text: str) -> str:
         """The characters of plain text that are scored."""
@@ -52,7 +58,9 @@ class Utterance:
         ends = [*((piece.start, piece.end) for piece in self.pieces), (len(text), len(text))]
         for (start, end), reading in zip(ends, (*choices[1::2], ""), strict=True):
             for at in range(position, start):
-                if text[at] != " ":
+                if "가" <= text[at] <= "힣":
+                    spans.append((at, at + 1))
+                elif text[at] != " ":
                     spans += [(at, at + 1)] * len(self.counted(text[at]))
             spans += [(start, end)] * len(reading)
             position = end

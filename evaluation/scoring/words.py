@@ -1,4 +1,4 @@
-"""Word errors between two spoken forms."""
+"""Cuts two spoken forms into words, for WER."""
 
 from rapidfuzz.distance import Levenshtein
 
@@ -12,10 +12,13 @@ def count_words(utterance: Utterance) -> int:
     return len(_word_starts(utterance, tuple(choices[0] for choices in utterance.lattice.slots))[0])
 
 
-def word_distance(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> int:
-    """Spacing counts, except in and beside what is written in digits or letters: 30분 has the words of 삼십 분."""
+def words_of(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> tuple[list[str], list[str]]:
+    """The words of both texts. In and beside digits and letters, the answer is spaced as the reference is.
+
+    Digits do not show where the spaces of their reading fall, so 30분 must have the two words of 삼십 분.
+    """
     if not reference.pieces and not answer.pieces:
-        return Levenshtein.distance(reference.words(), answer.words())
+        return reference.words(), answer.words()
     left, right = "".join(said), "".join(heard)
     left_starts, left_free = _word_starts(reference, said)
     right_starts, right_free = _word_starts(answer, heard)
@@ -24,11 +27,11 @@ def word_distance(reference: Utterance, said: Choices, answer: Utterance, heard:
             for to, at in enumerate(range(start, end), heard_start):
                 if at in left_free or to in right_free:
                     (right_starts.add if at in left_starts else right_starts.discard)(to)
-    return Levenshtein.distance(_cut(left, left_starts), _cut(right, right_starts))
+    return _cut(left, left_starts), _cut(right, right_starts)
 
 
 def _word_starts(utterance: Utterance, choices: Choices) -> tuple[set[int], set[int]]:
-    """The spoken characters that start a word, and those before which the writing leaves the spacing open."""
+    """The positions at which a word starts, and the positions at which the spacing is left open."""
     starts: set[int] = set()
     free: set[int] = set()
     previous_end = 0

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from evaluation.scoring.korean.numerals import native, sino
 
 DATA = Path(__file__).parent / "data"
+_EITHER_READING = re.compile(r"[2-9]\d ?(?:시간|명|개(?![월국년]))|[1-4] ?주")
 
 
 class Pair(NamedTuple):
@@ -40,11 +41,16 @@ def read_kss(path):
 
 
 def with_numerals_swapped(pairs):
-    """A wrong reading for each number below 100: 세 for 삼, or 삼 for 세, and the rest as it was spoken."""
+    """A wrong reading for each number below 100: 세 for 삼, or 삼 for 세, and the rest as it was spoken.
+
+    Numbers for which both readings are good Korean are left out: large counts (24시간, 50명) and a few weeks (2주).
+    """
     for pair in pairs:
         position = 0
         for number in re.finditer(r"(?<![\d.,])([1-9]\d?) ?([가-힣])", pair.reference):
             forms = sino(int(number[1]))[0], native(int(number[1]))[0]
+            if _EITHER_READING.match(pair.reference, number.start()):
+                continue
             if found := re.compile(f"({'|'.join(forms)}) ?{number[2]}").search(pair.heard, position):
                 other, position = forms[found[1] == forms[0]], found.end()
                 yield pair._replace(heard=pair.heard[: found.start()] + other + pair.heard[found.end(1) :], same=False)

@@ -8,23 +8,9 @@ from evaluation.scoring.korean.senses import SENSES
 from evaluation.scoring.korean.symbols import UNITS
 
 _WORDS = [
-    "에",
-    "부터",
-    "입니다",
-    "제",
-    "번호 ",
-    "하루 ",
-    "영하 ",
-    "오후 ",
-    "반",
-    "월요일",
-    "분의 ",
-    "세",
-    "밀리",
-    "A",
-    "CT",
-    "a cat",
-]
+    "에", "부터", "입니다", "제", "번호 ", "하루 ", "영하 ", "오후 ", "반", "월요일", "분의 ", "세", "밀리", "A", "CT",
+    "a cat", "pm", "AM ", "을", "#", "*", "ㄱ", "ㅣ", "β", "°F", "12.25", "(금)", "년생", "화씨 ", ".50",
+]  # fmt: skip
 _TOKENS = st.one_of(
     st.integers(0, 130).map(str),
     st.integers(0, 10**9).map("{:,}".format),

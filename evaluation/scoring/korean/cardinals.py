@@ -8,7 +8,7 @@ from evaluation.scoring.korean.counters import SINO, Systems
 from evaluation.scoring.korean.numerals import System, distinct
 from evaluation.scoring.lattice import Choices
 
-# Far longer than any real number, and it keeps the caches' keys small. A longer run is read digit by digit.
+# The limit of 20 digits exceeds any real number and keeps the caches small. A longer run is read digit by digit.
 NUMBER = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,6}|[0-9]{1,20})(?:\.[0-9]{1,20})?(?![0-9])"
 
 RANGE_WORDS = ("에서", "부터", "내지")
@@ -18,7 +18,7 @@ _PLACE_BEFORE = re.compile(r"(?:[0-9일이삼사오육칠팔구십백천만억]|
 
 @lru_cache(maxsize=8192)
 def say(written: str, systems: Systems = SINO, counter: str = "") -> Choices:
-    """`written` matches NUMBER."""
+    """The readings of a text that matches NUMBER, in each of `systems`, before `counter`."""
     whole, _, decimals = written.replace(",", "").partition(".")
     if decimals:
         after_point = numerals.digit_by_digit(decimals, zeros="영공")
@@ -32,7 +32,7 @@ def say(written: str, systems: Systems = SINO, counter: str = "") -> Choices:
 
 
 def scale_of_one(text: str, start: int, counter: str) -> str:
-    """The counter to read the number at `start` by. 1만 may drop its 일, but the 1 of 2십1만 is always said."""
+    """The counter to pass to `say`. It is empty for the 1만 of 2십1만, whose 일 may not be dropped."""
     return "" if counter in ("만", "억") and _PLACE_BEFORE.search(text, max(0, start - 3), start) else counter
 
 
@@ -66,12 +66,12 @@ def _counted(number: int, counter: str) -> Choices:
 
 @lru_cache(maxsize=2048)
 def say_range(low: str, high: str, systems: Systems, counter: str, repeated: Choices, words: Choices) -> Choices:
-    """2~3일 is 이삼, 이에서 삼 or, with the counter `repeated`, 이 일에서 삼; each is followed by 일."""
+    """The readings of a range up to its counter. 2~3일 gives 이삼, 이에서 삼 and, with 일 `repeated`, 이 일에서 삼."""
     readings: list[str] = []
     for system in systems:
         readings += _fused(low, high, system, counter)
         lows, highs = say(low, (system,), counter), say(high, (system,), counter)
-        # A range's readings multiply, so its ends are said alike: 스무 to 서른, or 이십 to 삼십.
+        # Both ends are said in the same way (스무 and 서른, or 이십 and 삼십), which keeps the readings few.
         ends = [(lows[0], highs[0])]
         if len(systems) == 1:
             ends.append((lows[-1], highs[-1]))
@@ -85,7 +85,7 @@ def say_range(low: str, high: str, systems: Systems, counter: str, repeated: Cho
 
 
 def _fused(low: str, high: str, system: System, counter: str) -> Choices:
-    """Neighbours need no word between them: 두세, 열두세, 이삼십."""
+    """A range of two neighbouring numbers can be said as one word, such as 두세, 열두세 or 이삼십."""
     low, high = low.replace(",", ""), high.replace(",", "")
     if not (low.isdigit() and high.isdigit()) or len(high) > numerals.LONGEST_CARDINAL:
         return ()

@@ -1,23 +1,30 @@
 """What a reading rule may know about the text that it reads."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from evaluation.scoring.korean.tables import Tables
 from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Ambiguity
+from evaluation.scoring.utterance import Ambiguity, Utterance
 
 
 @dataclass(slots=True)
 class Context:
     text: str  # folded
     tables: Tables
-    is_answer: bool = False
     # For a variant: the reference that it respells, whose Hangul can settle what a number means.
     respells: str = ""
-    # For an answer: the reference and its variants, and the units' shared short forms that they spell out.
-    spellings: str = ""
-    short_forms: frozenset[str] = frozenset()
-    ambiguities: list[Ambiguity] = field(default_factory=list)
+    # For an answer: the reference and its variants.
+    answers: Sequence[Utterance] = ()
+    ambiguities: tuple[Ambiguity, ...] = ()
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.answers)
+
+    @property
+    def spellings(self) -> str:
+        return "\n".join([spelling.folded for spelling in self.answers])
 
     def doubt(self, written: str, readings: Choices, counter: str = "") -> None:
         """Notes that the sentence does not show which of two readings a number has."""
@@ -25,4 +32,4 @@ class Context:
         if counter:
             option = f"--counter {counter}=sino (일, 이) or {counter}=native (한, 두)"
             remedy += f" To settle every {counter} of a study, run `kolisten configure` with {option}."
-        self.ambiguities.append(Ambiguity(written, readings, remedy))
+        self.ambiguities += (Ambiguity(written, readings, remedy),)

@@ -51,7 +51,7 @@ SINO_TOO_FROM_BY_COUNTER = {"시": 13, "배": 10, "살": 100}
 # Only a few weeks are counted natively: 두 주, but 임신 십이 주.
 NATIVE_UP_TO = {"주": 4, "주일": 4, "주간": 4}
 
-# These replace the regular reading.
+# Readings that replace the regular one for a number and its counter, such as 유월 for 6월.
 IRREGULAR: dict[tuple[int, str], Choices] = {
     (6, "월"): ("유",),
     (10, "월"): ("시",),
@@ -66,11 +66,11 @@ IRREGULAR: dict[tuple[int, str], Choices] = {
     (1, "억"): ("일", ""),
 }
 
-# 석 달 and 넉 잔, beside 세 달 and 네 잔.
+# Some counters also take older forms of 3 and 4: 석 달 beside 세 달, and 넉 잔 beside 네 잔.
 OLDER_FORMS = {3: "석", 4: "넉"}
 TAKE_OLDER_FORMS = {"달", "잔", "장", "대", "자", "줄"}
 
-# A long number before these is a name, which may be read digit by digit: 칠공오 호.
+# A long number before these counters is a label, so it may be read digit by digit: 705호 is 칠공오 호.
 LABELS = {"호", "호실", "번", "번지", "동", "편", "학번", "년생"}
 
 # A year of two digits may be read digit by digit before these: 85년생 is 팔오 년생, and 88 올림픽 is 팔팔 올림픽.
@@ -93,7 +93,7 @@ FUSED_RANGES: dict[tuple[System, int], Choices] = {
     (System.SINO, 5): ("오륙",),
 }
 
-# How a particle or the copula starts.
+# The first syllables of particles and of forms of the copula.
 PARTICLES = (
     "이|가|은|는|을|를|의|에|엔|와|과|도|만|로|으로|랑|하고|부터|까지|보다|처럼|마다|밖에|뿐|조차|나|라|든|께|한테"
     "|요|예|였|여서|입|인|일|임|면|다|죠|네|야|고|지|니|거든|잖|랍|래|란|던|며|냐|군|구나|세요|십니"
@@ -103,7 +103,7 @@ ENDING = (
     "(?:이|가|은|는|을|를|의|에서?|에게|엔|와|과|도|만|으?로|랑|하고|부터|까지|보다|처럼|마다|밖에|뿐|나|씩|쯤|짜리|요){0,3}"
     "(?:(?:입니|이[에었라고면야죠다지니네세십거잖며]|예요|였|인[가데지]|일까|라[고서면])[가-힣]*)?(?![가-힣])"
 )
-# What else may be glued to a counter. With anything but these, the counter may be the start of another word.
+# Other endings that may be joined to a counter. Before anything else, the counter may just start another word.
 SUFFIXES = (
     "씩|쯤|째|짜리|당|간|분|치|어치|가량|경|께|정도|남짓|동안|반|전|후|뒤|내|더|중|여|꼴|차|용|형|대|생|미만|초과|말"
     "|들이|배기|넘|남|있|없|드[세시십셔릴]|주[세시십]|먹|걸[리려립]|해[요주]|했|하[세시십면]|되|됐|됩"

@@ -9,8 +9,6 @@ from evaluation.scoring.korean.tables import Tables
 from evaluation.scoring.lattice import Choices
 from evaluation.scoring.utterance import Piece
 
-LETTER = re.compile("[A-Za-z]")
-
 _LONGEST_ACRONYM = 6
 _VOWEL = re.compile("[aeiouyAEIOUY]")
 _HANGUL_NUMBER_BEFORE = re.compile("[0-9영일이삼사오육칠팔구십백천만몇] ?$")
@@ -20,25 +18,20 @@ _WORD = re.compile(r"[^\W\d_]+")
 _TWO_WORDS = re.compile(r"[A-Za-z][,.!?]? +[A-Za-z]|[A-Za-z]'[A-Za-z]")
 
 
-def short_forms_in(text: str) -> frozenset[str]:
-    return frozenset(_SHORT_FORM.findall(text))
-
-
 def unit_piece(start: int, end: int, context: Context) -> Piece:
     written = context.text[start:end]
     readings = context.tables.units.get(written) or context.tables.units[written.lower()]
-    if context.is_answer:
-        readings = (
-            tuple(said for said in readings if said not in SHARED_SHORT_FORMS or said in context.short_forms)
-            or readings
-        )
+    if context.is_answer and not SHARED_SHORT_FORMS.isdisjoint(readings):
+        # An answer's mg may be said 밀리 only where the reference says just that. Otherwise 5mg would equal 5ml.
+        unsaid = SHARED_SHORT_FORMS.difference(_SHORT_FORM.findall(context.spellings))
+        readings = tuple([said for said in readings if said not in unsaid]) or readings
     if written.isupper() and written.isalpha() and written.isascii():
-        readings = distinct((*readings, *_spelled(written, context.tables)))  # 5G
+        readings = distinct((*readings, *_spelled(written, context.tables)))  # the G of 5G is not grams
     return Piece(start, end, readings)
 
 
 def read_unit(found: re.Match[str], context: Context) -> list[Piece] | None:
-    """A unit that no digits introduce: 삼십%, 오백 mg, 몇 kg."""
+    """Reads a unit that has no digits before it, as in 삼십%, 오백 mg and 몇 kg."""
     start, end = found.span()
     if found[0] in ("ω", "a", "A") and not context.text[:start].rstrip().endswith(tuple("십백천만몇")):
         return None  # without a number these are letters, as in ω-3 and 이 A형
@@ -57,7 +50,7 @@ def read_name(found: re.Match[str], context: Context) -> list[Piece]:
         return [Piece(*found.span(), letters[name])]
     if len(name) <= _LONGEST_ACRONYM and (len(name) <= 3 or written.isupper() or not _VOWEL.search(name)):
         return [Piece(position, position + 1, letters[letter]) for position, letter in enumerate(name, found.start())]
-    # A word stays as it is. Its letters' names let it match the same word in capitals.
+    # A word is not read. A short one may also be spelled out, so that it matches the same word typed in capitals.
     return [Piece(*found.span(), (name, *(_spelled(name, context.tables) if len(name) <= _LONGEST_ACRONYM else ())))]
 
 

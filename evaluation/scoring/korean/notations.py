@@ -80,14 +80,14 @@ def read_year_and_month(found: re.Match[str], context: Context) -> list[Piece] |
     year, separator, month, counter = found.groups()
     follower = context.tables.counter_or_unit.match(context.text, found.end())
     if not counter and follower and " " not in follower[0] and follower["counter"] not in ALSO_PARTICLES:
-        return None  # 2000.5mg
+        return None  # a decimal, as in 2000.5mg
     dates = tuple(f"{said} 년 {say(month, SINO, '월')[0]}월" for said in say(year))
     decimals = say(found[0]) if separator == "." and not counter else ()
     return [Piece(*found.span(), dates + decimals)]
 
 
 def _month_and_day(month: str, day: str) -> Choices:
-    """Empty where there is no such day."""
+    """The reading of a month and day. It is empty if there is no such day."""
     if not (month.isdigit() and day.isdigit() and 1 <= int(month) <= 12 and 1 <= int(day) <= 31):
         return ()
     return (f"{say(month, SINO, '월')[0]}월 {say(day)[0]} 일",)
@@ -127,7 +127,7 @@ def read_ratio(found: re.Match[str], context: Context) -> list[Piece]:
 
 
 def read_slash(found: re.Match[str], context: Context) -> list[Piece]:
-    """A fraction, a month and day, or a pair such as a blood pressure."""
+    """Reads a fraction (2/3), a month and day (12/25), or a pair such as a blood pressure (120/80)."""
     whole, top, bottom = found.groups()
     text, end = context.text, found.end()
     fraction = f"{say(bottom)[0]}분의 {say(top)[0]}"
@@ -160,7 +160,7 @@ def read_version(found: re.Match[str], context: Context) -> list[Piece]:
 
 
 def read_digit_string(found: re.Match[str], context: Context) -> list[Piece] | None:
-    """Each zero is 공 or 영, and each break may be said."""
+    """Reads a phone number or a code digit by digit. A zero is 공 or 영, and a break may be said as 에."""
     if _is_range(found, context):
         return None
     if phone := _UNBROKEN_PHONE.fullmatch(context.text, *found.span()):
@@ -172,7 +172,7 @@ def read_digit_string(found: re.Match[str], context: Context) -> list[Piece] | N
 
 
 def _is_range(found: re.Match[str], context: Context) -> bool:
-    """250-1000mg and 2020-2024 have the shape of phone numbers."""
+    """Whether a string with the shape of a phone number is really a range, such as 250-1000mg or 2020-2024."""
     pair = _PAIR.fullmatch(found[0])
     if not pair or int(pair[1]) >= int(pair[2]):
         return False

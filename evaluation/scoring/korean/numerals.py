@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from evaluation.scoring.lattice import Choices
@@ -75,6 +75,7 @@ def native(number: int, *, alone: bool = False) -> Choices:
     return (sino(hundreds * 100)[0] + word if hundreds else word,)
 
 
+@lru_cache(maxsize=4096)
 def digit_by_digit(digits: str, zeros: str = "공영") -> Choices:
     """Each zero is 공 or 영. Where there are many, they are all said alike."""
     if digits.count("0") > 3:

@@ -1,6 +1,7 @@
 """Reads a number, or a range, by what stands around it."""
 
 import re
+from string import ascii_letters
 
 from evaluation.scoring.korean import amounts, latin
 from evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say, say_range, scale_of_one
@@ -44,21 +45,25 @@ _SIGN_IN_HANGUL = re.compile("(?:영[상하]|마이너스) ?$")
 _NAME_GOES_ON = re.compile("[A-Za-z+]")
 _EMERGENCY_NUMBERS = {"112", "114", "119", "1339"}
 _CALL = re.compile("(?:에|로|으로|를|도)? ?(?:전화|신고|연락|구급|부르|불러|불렀|거세|걸어)")
+_HAS_RANGE = re.compile("|".join(("[~-]|[0-9],", *RANGE_WORDS)))
 _SCALED_COUNTER = re.compile(f"[{SCALES}]+ ?[원명개]?")
-# What a hyphen may be when it joins no range: an address, a score, a room.
+# How a hyphen is said in an address, a score or a room number, where it marks no range.
 _HYPHEN_WORDS = ("다시", "대", "의", "에")
 
 
 def read_quantity(found: re.Match[str], context: Context) -> list[Piece]:
-    start, end = found.span()
+    written, (start, end) = found[0], found.span()
     follower = context.tables.counter_or_unit.match(context.text, end)
-    systems, counter = _choose(found[0], start, end, follower, context)
-    if follower and (found[0], counter) == ("00", "분"):
-        return [Piece(start, follower.end(), ("", "영 분"))]  # 6시 00분
-    if len(found[0]) == 2 and _AFTER_SHORT_YEAR.match(context.text, end):
-        systems += (System.DIGITS,)
-    readings = say(found[0], systems, counter)
-    if follower and (unit := follower["unit"]) in CENTS and (cents := amounts.in_cents(found[0], unit)):
+    systems, counter = _choose(written, start, end, follower, context)
+    if len(written) == 2:
+        if follower and written == "00" and counter == "분":
+            return [Piece(start, follower.end(), ("", "영 분"))]  # the minutes of 6시 00분 may be left out
+        if _AFTER_SHORT_YEAR.match(context.text, end):
+            systems += (System.DIGITS,)
+    readings = say(written, systems, counter)
+    if counter or not follower:
+        return [Piece(start, end, readings)]
+    if (unit := follower["unit"]) in CENTS and (cents := amounts.in_cents(written, unit)):
         whole = tuple(f"{said} {name}" for said in readings for name in CURRENCIES[unit])
         return [Piece(start, follower.end(), whole + cents)]
     return _with_unit(Piece(start, end, readings), follower, context)
@@ -72,8 +77,10 @@ def read_range(found: re.Match[str], context: Context) -> list[Piece] | None:
         return None
     systems, counter = _choose(high, start, end, follower, context)
     systems = tuple(system for system in systems if system in BOTH) or SINO
-    words: Choices = ("",) if sign == "," else RANGE_WORDS
-    readings = say_range(low, high, systems, counter, _repeated(follower, context), words)
+    # An answer full of ranges would have very many readings, so it gets the rarer ones only where they could match.
+    in_full = not context.answers or _HAS_RANGE.search(context.spellings)
+    words: Choices = ("",) if sign == "," else RANGE_WORDS if in_full else RANGE_WORDS[:1]
+    readings = say_range(low, high, systems, counter, _repeated(follower, context) if in_full else (), words)
     if sign == "-":
         as_name = tuple(f"{say(low)[0]} {word} {say(high)[0]}" for word in _HYPHEN_WORDS)
         rises = float(low.replace(",", "")) < float(high.replace(",", ""))
@@ -96,7 +103,7 @@ def _with_unit(number: Piece, follower: re.Match[str] | None, context: Context) 
 
 
 def _repeated(follower: re.Match[str] | None, context: Context) -> Choices:
-    """What follows a range, as it may also be said after the range's first number."""
+    """The counter or unit of a range, which may also be said after its first number: 이 일에서 삼 일."""
     if not follower:
         return ()
     if follower["unit"]:
@@ -113,7 +120,7 @@ def _choose(
     """The systems in which a number may be read, and its counter if it has one."""
     text = context.text
     counter = (follower and follower["counter"]) or ""
-    if "." in written or _ALWAYS_SINO_AFTER.match(text, start):
+    if "." in written or (start and _ALWAYS_SINO_AFTER.match(text, start)):
         return SINO, counter if counter in SCALES else ""
     if not follower:
         return _without_counter(written, start, end, context), ""
@@ -127,8 +134,12 @@ def _choose(
     if counter == "번" and text.startswith(" 째", follower.end()):
         return NATIVE, "번째"
     if len(counter) == 1 and text[end] == " " and not WORD_ENDS.match(text, follower.end()):
-        return _without_counter(written, start, end, context), ""  # 3 시작합니다
+        return _without_counter(written, start, end, context), ""  # the 시 of 3 시작합니다 is no counter
     return _before_counter(written, start, follower, context), scale_of_one(text, start, counter)
+
+
+def _follows_letter(text: str, start: int) -> bool:
+    return start > 0 and text[start - 1] in ascii_letters
 
 
 def _is_code(text: str, start: int) -> bool:
@@ -138,10 +149,10 @@ def _is_code(text: str, start: int) -> bool:
 def _before_counter(written: str, start: int, follower: re.Match[str], context: Context) -> Systems:
     text, counter = context.text, follower["counter"]
     systems = context.tables.counters[counter]
-    if counter in context.tables.senses and not context.is_answer:
+    if counter in context.tables.senses and not context.answers:
         systems = _resolve(written, start, follower, context)
     elif systems == NATIVE and (_SCALE_BEFORE.match(text, start) or not WORD_ENDS.match(text, follower.end())):
-        systems = BOTH_NATIVE_FIRST  # 1만 5명; or the start of a word that no table knows, such as 2병원
+        systems = BOTH_NATIVE_FIRST  # as in 1만 5명, or in 2병원, where 병 only starts an unknown word
 
     if counter in LABELS:
         if System.SINO in systems and "," not in written and (len(written) > 2 or written[0] == "0"):
@@ -149,9 +160,9 @@ def _before_counter(written: str, start: int, follower: re.Match[str], context: 
     elif counter in ALSO_PARTICLES and (written in _EMERGENCY_NUMBERS or _is_code(text, start)):
         systems += (System.DIGITS, System.ENGLISH)
     elif written in _EMERGENCY_NUMBERS and not WORD_ENDS.match(text, follower.end()):
-        systems += (System.DIGITS,)  # 119대원
-    if start and latin.LETTER.match(text, start - 1):
-        systems += (System.SINO, System.ENGLISH)  # B1층
+        systems += (System.DIGITS,)  # 119대원 is 일일구 대원
+    if _follows_letter(text, start):
+        systems += (System.SINO, System.ENGLISH)  # the 1 of B1층 may be said 원
     return systems
 
 
@@ -176,7 +187,7 @@ def _without_counter(written: str, start: int, end: int, context: Context) -> Sy
     systems = SINO
     if _STANDS_ALONE.match(text, end) and not _NUMERAL_BEFORE.search(text, max(0, start - 4), start):
         systems += (System.ALONE,)
-    if not (start and latin.LETTER.match(text, start - 1)) and _may_count(written, end, context):
+    if not _follows_letter(text, start) and _may_count(written, end, context):
         systems += NATIVE
     if _is_code(text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
         systems += (System.DIGITS, System.ENGLISH)

@@ -33,24 +33,32 @@ _NUMBER_RULES: Rules = (
 )
 # Most numbers stand directly before a word, where no notation needs trying.
 _BEFORE_WORD = re.compile(
-    "[1-9][0-9]{0,11}(?:,[0-9]{3}){0,4} ?(?![AaPp]\\.?[Mm]|시(?: ?[0-9]+분)? ?[AaPp])[가-힣A-Za-z%]"
+    "(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[1-9][0-9]{0,11})"
+    r"(?= ?(?![AaPp]\.?[Mm]|시(?: ?[0-9]+분)? ?[AaPp])[가-힣A-Za-z%])"
 )
-_QUANTITY_RULES = _NUMBER_RULES[-1:]
 _NOT_PLAIN_HANGUL = re.compile("[^가-힣 .,?!]")
 
 
+class _PlainUtterance(Utterance):
+    __slots__ = ()
+
+    def as_written(self) -> str:
+        return self.lattice.first
+
+
 def plain_utterance(text: str) -> Utterance | None:
-    """The short cut for most texts: Hangul with everyday punctuation has nothing to fold or read. Otherwise None."""
+    """A short cut for Hangul with everyday punctuation, which has nothing to fold or read. None for other texts."""
     if _NOT_PLAIN_HANGUL.search(text):
         return None
     said = text.replace(" ", "").replace(".", "").replace(",", "").replace("?", "").replace("!", "")
-    return Utterance(text, text, [], Lattice([(said,)]))
+    return _PlainUtterance(text, text, [], Lattice([(said,)]))
 
 
-class ForeignUtterance(Utterance):
+class _ForeignUtterance(Utterance):
     """A sentence in another language, in a Korean study. It is compared as written, by the leaderboard's rules."""
 
     __slots__ = ()
+    is_foreign = True
 
     def counted(self, text: str) -> str:
         return normalise(text)
@@ -58,14 +66,13 @@ class ForeignUtterance(Utterance):
 
 def foreign_utterance(typed: str) -> Utterance:
     folded = fold(typed)
-    return ForeignUtterance(typed, folded, [], Lattice([(normalise(folded),)]))
+    return _ForeignUtterance(typed, folded, [], Lattice([(normalise(folded),)]))
 
 
 class Reader:
     def __init__(self, tables: Tables) -> None:
-        self._start = re.compile(
-            f"[0-9A-Za-zㄱ-ㅣ{re.escape(''.join((*SIGNS, *CURRENCIES, '~-', tables.first_characters)))}]"
-        )
+        symbols = re.escape("".join((*SIGNS, *CURRENCIES, "~-", tables.first_characters)))
+        self._start = re.compile(f"[0-9A-Za-zㄱ-ㅣ{symbols}]")
         self._other_rules: Rules = (
             (amounts.MONEY, amounts.read_money),
             (signs.KEY, signs.read_key),
@@ -86,7 +93,7 @@ class Reader:
         slots: list[Choices] = []
         position = 0
         for start, end, readings in pieces:
-            slots += (said_characters(text[position:start]),), _unspaced(readings)
+            slots += (said_characters(text[position:start]) if position < start else "",), _unspaced(readings)
             position = end
         slots.append((said_characters(text[position:]),))
         return Utterance(typed, text, pieces, Lattice(slots))
@@ -97,11 +104,11 @@ class Reader:
         position = 0
         while start := self._start.search(text, position):
             position = start.start()
-            if "0" <= start[0] <= "9":
-                rules = _QUANTITY_RULES if _BEFORE_WORD.match(text, position) else _NUMBER_RULES
-            else:
-                rules = self._other_rules
-            for pattern, read in rules:
+            if number := _BEFORE_WORD.match(text, position):
+                pieces += quantities.read_quantity(number, context)
+                position = pieces[-1].end
+                continue
+            for pattern, read in _NUMBER_RULES if "0" <= start[0] <= "9" else self._other_rules:
                 if (found := pattern.match(text, position)) and (new := read(found, context)):
                     pieces += new
                     position = new[-1].end

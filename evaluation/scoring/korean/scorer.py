@@ -11,11 +11,11 @@ from evaluation.scoring.folding import fold
 from evaluation.scoring.korean import latin
 from evaluation.scoring.korean.context import Context
 from evaluation.scoring.korean.counters import PARTICLES
-from evaluation.scoring.korean.reader import ForeignUtterance, Reader, foreign_utterance, plain_utterance
+from evaluation.scoring.korean.reader import Reader, foreign_utterance, plain_utterance
 from evaluation.scoring.korean.sounds import sounds
 from evaluation.scoring.korean.tables import Tables
 from evaluation.scoring.language import Language, Phrase
-from evaluation.scoring.scorer import Scorer, Sentence
+from evaluation.scoring.scorer import Scorer
 from evaluation.scoring.utterance import Ambiguity, Utterance
 
 if TYPE_CHECKING:
@@ -48,13 +48,13 @@ class KoreanScorer(Scorer):
     def spoken_forms(self, name: str) -> list[str]:
         lattice = self._reader.read(name, Context(fold(name), self._tables)).lattice
         # The last form is the name as it appears in a foreign sentence.
-        return [*(lattice.readings or [lattice.first]), leaderboard.normalise(fold(name))]
+        return [*(lattice.readings() if lattice.can_be_listed else [lattice.first]), leaderboard.normalise(fold(name))]
 
     def ambiguous_numbers(self, text: str) -> list[Ambiguity]:
         context = Context(fold(text), self._tables)
         if not latin.is_foreign(context.text, self._tables):
             self._reader.read(text, context)
-        return context.ambiguities
+        return list(context.ambiguities)
 
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
         if plain := plain_utterance(text):
@@ -64,16 +64,12 @@ class KoreanScorer(Scorer):
             return foreign_utterance(text)
         return self._reader.read(text, Context(folded, self._tables, respells=respells))
 
-    def _read_answer(self, heard: str, spelling: Utterance, sentence: Sentence) -> Utterance:
-        if isinstance(spelling, ForeignUtterance):
+    def _read_answer(self, heard: str, spelling: Utterance, spellings: list[Utterance]) -> Utterance:
+        if spelling.is_foreign:
             return foreign_utterance(heard)
         if plain := plain_utterance(heard):
             return plain
-        spellings = "\n".join([spelling.folded for spelling in sentence.spoken])
-        context = Context(
-            fold(heard), self._tables, is_answer=True, spellings=spellings, short_forms=latin.short_forms_in(spellings)
-        )
-        return self._reader.read(heard, context)
+        return self._reader.read(heard, Context(fold(heard), self._tables, answers=spellings))
 
 
 def is_foreign(folded: str) -> bool:

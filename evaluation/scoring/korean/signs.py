@@ -51,28 +51,27 @@ def read_jamo(found: re.Match[str], context: Context) -> list[Piece]:
 
 
 def read_between(found: re.Match[str], context: Context) -> list[Piece] | None:
-    """The sign in 9시~6시. Anywhere else a tilde is a friendly flourish."""
+    """Reads the sign between two quantities, as in 9시~6시. Any other tilde is decoration, as in 감사합니다~."""
     text, (start, end) = context.text, found.span()
     if not _QUANTITY_BEFORE.search(text, max(0, start - 8), start):
         return None
     words = tuple(f"{word} " for word in RANGE_WORDS)
     if shared := _SHARED_COUNTER.match(text, start):
-        words += tuple(f" {shared[1]}{word}" for word in words)  # 1만~2만 원
+        words += tuple(f" {shared[1]}{word}" for word in words)  # 1만~2만 원 may be 만 원에서 이만 원
     if found[0] == "~":
         return [Piece(start, end, words)]
     if text[start - 1] == " " and text[end] != " ":
-        return None  # a minus
+        return None  # a minus sign, as in 최저 3도 -5도
     return [Piece(start, end, (*words, " "))]
 
 
 def close_periods(pieces: list[Piece], text: str) -> list[Piece]:
-    """A period that opens with 부터 may close with a 까지 that is not written."""
-    closings = {
-        period.end()
-        for start, end, readings in pieces
-        if (period := _PERIOD_END.match(text, max(text.rfind("~", start, end), text.rfind("-", start, end), start) + 1))
-        and any("부터" in reading for reading in readings)
-    }
+    """Adds an optional 까지 after a period whose sign may be read 부터: 9시~6시 is 아홉 시부터 여섯 시까지."""
+    openings = [piece for piece in pieces if "부터" in "".join(piece.readings)]
+    if not openings:
+        return pieces
+    signs = (max(text.rfind("~", start, end), text.rfind("-", start, end), start) for start, end, _ in openings)
+    closings = {period.end() for sign in signs if (period := _PERIOD_END.match(text, sign + 1))}
     closings.difference_update(position for piece in pieces for position in range(piece.start + 1, piece.end))
     return sorted([*pieces, *(Piece(position, position, ("", "까지")) for position in closings)])
 
@@ -81,10 +80,10 @@ def read_minus(found: re.Match[str], context: Context) -> list[Piece] | None:
     text, start = context.text, found.start()
     before = text[start - 1 : start]
     if before.isascii() and before.isalnum():
-        return None  # COVID-19
+        return None  # a hyphen, as in COVID-19
     words: Choices = _with_scale(("영하 ", "마이너스 "), found["degrees"]) if found["degrees"] else ("마이너스 ",)
     if before.isalpha() or before == "-" or text.endswith(("영하 ", "마이너스 "), 0, start):
-        words = ("", *words)  # 코로나-19
+        words = ("", *words)  # it may be a silent hyphen, as in 코로나-19
     return [Piece(*found.span(), words)]
 
 

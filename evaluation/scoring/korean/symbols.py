@@ -118,8 +118,8 @@ UNITS = _table("""
     lb = 파운드
 """)
 
-# Short forms that several units share. Were they always allowed, 5mg would equal 5ml.
-SHARED_SHORT_FORMS = ("밀리", "미리", "킬로", "키로")
+# Short forms that several units share.
+SHARED_SHORT_FORMS = frozenset(("밀리", "미리", "킬로", "키로"))
 SHORT_FORM_CONTINUATIONS = "그램|그람|리터|미터|칼로리|바이트|와트|헤르츠|몰|초|암페어|볼트"
 
 # Part of some units may be said first: 섭씨 삼십팔 도.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from evaluation.scoring.korean.counters import BOTH, COUNTERS, NATIVE, NOT_COUNTERS, SINO
@@ -15,7 +16,7 @@ _SYSTEMS = {"sino": SINO, "native": NATIVE, "both": BOTH}
 
 
 class Tables:
-    """A study's entry replaces a built-in one of the same name."""
+    """An entry of the study's own replaces a built-in entry of the same name."""
 
     def __init__(self, own: "Readings | None" = None) -> None:
         self.counters = COUNTERS | dict.fromkeys(SENSES, BOTH)
@@ -29,15 +30,18 @@ class Tables:
             self.units = {unit: said for unit, said in UNITS.items() if unit.lower() not in own.units} | own.units
             self.letters |= own.letters
 
-        units = f"(?ai:{_longest_first(self.units)})(?!(?<=[A-Za-z0-9])[A-Za-z])"  # not the g of 5gram, but 5%DW
+        units = f"(?ai:{_longest_first(self.units)})(?!(?<=[A-Za-z0-9])[A-Za-z])"  # 5gram has no g, but 5%DW has a %
         self.unit = re.compile(units)
-        self.counter_or_unit = re.compile(
-            f" *(?:(?!{NOT_COUNTERS})(?P<counter>{_longest_first(self.counters)})|(?P<unit>{units}))"
-        )
+        counters = f"(?=[가-힣])(?!{NOT_COUNTERS})(?P<counter>{_longest_first(self.counters)})"
+        self.counter_or_unit = re.compile(f" *(?:{counters}|(?![가-힣])(?P<unit>{units}))")
         names = _longest_first(name for name in self.letters if not re.fullmatch("[a-z]", name))
         self.name = re.compile(f"(?ai:{names})(?!(?<![α-ω])[A-Za-z])|[A-Za-z]+")
         self.first_characters = "".join(sorted({symbol[0] for symbol in (*self.units, *self.letters)}))
 
 
 def _longest_first(words: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    """A pattern for the longest of the words that fits. Grouping them by first character makes it quick to fail."""
+    groups = groupby(sorted(words, key=lambda word: (word[0].lower(), -len(word))), key=lambda word: word[0].lower())
+    return "|".join(
+        f"{re.escape(first)}(?:{'|'.join(re.escape(word[1:]) for word in group)})" for first, group in groups
+    )
