@@ -14,7 +14,7 @@ _AMOUNT = f"(?:{NUMBER}[{SCALES}]+ ?(?=[0-9])){{0,4}}{NUMBER}(?:[{SCALES}]+(?!í
 MONEY = re.compile(f"([{re.escape(''.join(CURRENCIES))}])( ?-)? ?({_AMOUNT})")
 
 _AMOUNT_PART = re.compile(f"({NUMBER})([{SCALES}]*)")
-_WITH_CENTS = re.compile(r"([0-9,]+)\.([0-9]{2})")
+_WITH_CENTS = re.compile(r"([0-9,]+)\.([0-9]{1,2})")
 
 
 def read_money(found: re.Match[str], context: Context) -> list[Piece]:
@@ -36,7 +36,7 @@ def in_cents(amount: str, sign: str) -> Choices:
     found = _WITH_CENTS.fullmatch(amount)
     if not found or sign not in CENTS:
         return ()
-    whole, cents = found.groups()
+    whole, cents = found[1], found[2].ljust(2, "0")
     wholes = [f"{said} {name}" for said in say(whole) for name in CURRENCIES[sign]]
     if cents == "00":
         return tuple(wholes)

@@ -26,6 +26,7 @@ _TABLE = {
         분위 채널 라운드 승 패 루 교대 반 등분 중 륜 성급 차원 세대주
         남 녀 남매 형제 자매 범 심 선 총사 관왕 연승 연패 연속 인조 인칭 중주 중창 각형 면체 진법 부작 악장 막 화 탄
         군 사단 연대 대대 중대 소대 호봉 지망 쿼터 이닝 루타 타수 안타 타점 득점 실점 무 국 색 원색 원칙 요소 계명
+        촌 강 열 행
         암페어 옴 펜스 헥타르 피트 야드 온스 갤런 캐럿 비트
     """,
     NATIVE: """
@@ -36,9 +37,9 @@ _TABLE = {
         짝 첩 입 손 눈 술 땀 닢 푼 냥 폭 롤 컷 뿌리 토막 덩이 덩어리 움큼 꼬집 가닥 가마니 다스
     """,
     BOTH_NATIVE_FIRST: """
-        정 포 캡슐 세트 팀 건 과목 경기 게임 블록 코스 타임 골 표 자 발 가구 부 편
+        정 포 캡슐 세트 팀 건 과목 경기 게임 블록 코스 타임 골 표 자 발 가구
     """,
-    BOTH: "주 주일 주간 평 매 단 석 세대 문항 종목 필 근 돈 량 타 관 집 되 말 개_국어 개국어",
+    BOTH: "주 주일 주간 평 매 석 세대 문항 종목 필 근 돈 량 타 관 되 말 개_국어 개국어",
     (System.ENGLISH, *BOTH): "아웃 스트라이크 볼 룸 샷 스타",
 }
 COUNTERS: dict[str, Systems] = {
@@ -75,8 +76,9 @@ LABELS = {"호", "호실", "번", "번지", "동", "편", "학번", "년생"}
 
 # A year of two digits may be read digit by digit before these: 85년생 is 팔오 년생, and 88 올림픽 is 팔팔 올림픽.
 AFTER_SHORT_YEAR = (
-    " ?(?:년 ?[생식형산]|학?년도(?! (?:넘|안|더|못|채))|년 ?[0-9]+월|학번|올림픽|월드컵|아시안|엑스포|시즌|서울)"
-    "|(?<=[04-9][0-9])년(?:에|부터|까지|대| [봄여가겨초말])"
+    " ?(?:년 ?[생식형산]|학?년도(?! (?:넘|안|더|못|채))|년 ?[0-9]+월|학번|시즌)"
+    "|(?: [가-힣]{2,4})? ?(?:올림픽|월드컵|아시안|엑스포)"
+    "|(?<=[04-9][0-9])년(?!이?나? ?(?:동안|간|만|째|전|후|뒤|넘|이상|가까이|[된되됐]|걸|지[나난났]))"  # not a duration
 )
 
 # These are also particles or forms of the copula, as in 코로나19도 and 1234인가요.
@@ -112,7 +114,7 @@ WORD_ENDS = re.compile(f"(?![가-힣])|{PARTICLES}|{SUFFIXES}")
 # Words that only start like a counter, such as the copula, 주세요, 부터 and 남았어요.
 NOT_COUNTERS = (
     "인가(?![구족])|인[데지]|일까(?!지)|여[서요]|입니|주[세십]|부터"
-    f"|(?!남매|국자)[남녀범심선막화탄군무국색](?!{WORD_ENDS.pattern})"
+    f"|(?!남매|국자)[남녀범심선막화탄군무국색촌강열행](?!{WORD_ENDS.pattern})"
 )
 
 # A number after one of these words is an amount, so it is neither a code nor a date.

@@ -46,6 +46,7 @@ _NAME_GOES_ON = re.compile("[A-Za-z+]")
 _EMERGENCY_NUMBERS = {"112", "114", "119", "1339"}
 _CALL = re.compile("(?:에|로|으로|를|도)? ?(?:전화|신고|연락|구급|부르|불러|불렀|거세|걸어)")
 _HAS_RANGE = re.compile("|".join(("[~-]|[0-9],", *RANGE_WORDS)))
+_SIGN_OF = {"달러": "$", "유로": "€"}
 _SCALED_COUNTER = re.compile(f"[{SCALES}]+ ?[원명개]?")
 # How a hyphen is said in an address, a score or a room number, where it marks no range.
 _HYPHEN_WORDS = ("다시", "대", "의", "에")
@@ -63,8 +64,10 @@ def read_quantity(found: re.Match[str], context: Context) -> list[Piece]:
     readings = say(written, systems, counter)
     if counter or not follower:
         return [Piece(start, end, readings)]
-    if (unit := follower["unit"]) in CENTS and (cents := amounts.in_cents(written, unit)):
-        whole = tuple(f"{said} {name}" for said in readings for name in CURRENCIES[unit])
+    symbol = follower[0].lstrip()
+    if (sign := _SIGN_OF.get(symbol, symbol)) in CENTS and (cents := amounts.in_cents(written, sign)):
+        names = CURRENCIES.get(symbol, (symbol,))
+        whole = tuple(f"{said} {name}" for said in readings for name in names)
         return [Piece(start, follower.end(), whole + cents)]
     return _with_unit(Piece(start, end, readings), follower, context)
 
