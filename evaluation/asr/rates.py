@@ -10,10 +10,10 @@ from evaluation.asr.people import OUTCOMES
 BY = ["recogniser", "system", "part", "group"]
 
 _RAW, _VARIANTS, _SPOKEN = ("raw_errors", "raw_length"), ("variant_errors", "raw_length"), ("errors", "length")
-_CONSENSUS = ("consensus_errors", "length")
+_CONSENSUS, _WORDS = ("consensus_errors", "length"), ("word_errors", "word_length")
 _READ = [
     *("recogniser", *CLIP, "numeric", "held_out", "errors", "length", "raw_errors", "raw_length", "variant_errors"),
-    *("human_length", "consensus_errors", "outcome", "slips", "shared_slips"),
+    *(*_WORDS, "human_length", "consensus_errors", "outcome", "slips", "shared_slips"),
 ]
 
 
@@ -27,6 +27,7 @@ def asr_rates(rows: pd.DataFrame) -> pd.DataFrame:
         "cer": _rates(rows, _SPOKEN),
         "spelling_left": contrast(rows, _VARIANTS, _SPOKEN, BY, SENTENCES),
         "cer_without_runaways": _rates(rows[~rows["runaways"]], _SPOKEN),
+        "wer": _rates(rows, _WORDS),
     }
     return _joined(rows.groupby(BY)[["clips", "runaways"]].sum(), figures)
 
@@ -38,10 +39,12 @@ def rate_table(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
 
 def _against_people(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
     heard, agreed = rows[rows["human_length"].notna()], rows[rows["consensus_errors"].notna()]
-    dictations = heard[[*BY, "sentence"]].merge(votes[[*CLIP, "listener", "errors", "length"]], on=CLIP)
+    dictations = heard[[*BY, "sentence"]].merge(votes[[*CLIP, "listener", *_SPOKEN, *_WORDS]], on=CLIP)
     figures = {
         "cer_on_heard": _rates(heard, _SPOKEN),
         "human_cer": Rates(dictations, "errors", "length", BY).table,
+        "wer_on_heard": _rates(heard, _WORDS),
+        "human_wer": Rates(dictations, *_WORDS, BY).table,
         "cer_on_consensus": _rates(agreed, _SPOKEN),
         "consensus_cer": _rates(agreed, _CONSENSUS),
         "gap_raw": _gap(agreed, _RAW),

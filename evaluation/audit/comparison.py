@@ -1,4 +1,4 @@
-"""Figures for transcripts with no listening test behind them. Intervals are over sentences."""
+"""The figures of `kolisten compare`, which needs no listening test. Intervals are over sentences."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ RATES = ("cer", "cer_raw", "cer_variants", "wer")
 ALL = "\x01all"  # the label of the sum over all labels; no label that was typed can equal it
 
 
-def system_figures(rows: pd.DataFrame) -> pd.DataFrame:
+def system_figures(rows: pd.DataFrame, order_by: str) -> pd.DataFrame:
     """By system: each rate pooled and as a `_mean` over sentences, the recognition rate `crr`, and `ser`."""
     figures = {}
     for name in RATES:
@@ -30,7 +30,7 @@ def system_figures(rows: pd.DataFrame) -> pd.DataFrame:
     table = rows.groupby("system").agg(sentences=("errors", "size"), errors=("errors", "sum"), length=("length", "sum"))
     for name, found in figures.items():
         table = table.join(named(found, name))
-    return table.sort_values("cer", kind="stable")
+    return table.sort_values(order_by, kind="stable")
 
 
 def paired_differences(rows: pd.DataFrame) -> pd.DataFrame:

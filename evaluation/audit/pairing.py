@@ -9,10 +9,13 @@ import pandas as pd
 
 from evaluation.analysis.scored import LONGEST_TEXT
 from evaluation.analysis.votes import tidy_votes
+from evaluation.asr.transcripts.annotations import Cleaner
 from evaluation.audit.references import Reference
 from evaluation.files.ids import IdIndex, endings
 from evaluation.files.text import loose, one_line, some_of
 from evaluation.problems import InputError, refuse
+from evaluation.scoring.language import Language
+from evaluation.scoring.languages import scorer_for
 from evaluation.study.entries import entities_in
 
 MOST_SYSTEMS = 100
@@ -34,9 +37,11 @@ class Paired:
     missing: dict[str, int]  # by system
     unknown: dict[str, int]  # by source: how many transcripts match no reference
     skipped: int
+    language: Language
+    annotations: list[str]  # what was taken out of the transcripts
 
 
-def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Missing) -> Paired:
+def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Missing, language: Language) -> Paired:
     """Every system is scored on the same sentences, or their differences would not be paired."""
     index = _index(references)
     counted = [reference for reference in references if reference.counted]
@@ -72,7 +77,9 @@ def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Mi
     if not kept:
         raise InputError("No sentence has a transcript from every system. Check their ids.")
     absent = {name: sum(reference.id not in texts for reference in counted) for name, texts in systems.items()}
-    return Paired(_as_votes(kept, systems), absent, unknown, len(counted) - len(kept))
+    cleaner = Cleaner()
+    votes = _as_votes(kept, systems, cleaner, language.code)
+    return Paired(votes, absent, unknown, len(counted) - len(kept), language, cleaner.removed)
 
 
 def _index(references: Sequence[Reference]) -> IdIndex[str]:
@@ -125,12 +132,14 @@ def _default_names(sources: Sequence[Source]) -> list[str]:
     return [path.parent.name if names.count(name) > 1 else name for path, name in zip(paths, names, strict=True)]
 
 
-def _as_votes(references: Sequence[Reference], systems: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
-    # With each sentence as its own listener, the analysis's intervals are over sentences alone.
-    rows = [
-        (r.id, r.id, name, r.spellings[0], r.spellings[1:], texts.get(r.id, ""), r.entities, r.readings)
-        for name, texts in systems.items()
-        for r in references
-    ]
+def _as_votes(
+    references: Sequence[Reference], systems: Mapping[str, Mapping[str, str]], cleaner: Cleaner, language: str
+) -> pd.DataFrame:
+    rows = []
+    for name, texts in systems.items():
+        for r in references:
+            heard = cleaner.speech_in(texts.get(r.id, ""), r.spellings, scorer_for(r.readings, language))
+            # With each sentence as its own listener, the analysis's intervals are over sentences alone.
+            rows.append((r.id, r.id, name, r.spellings[0], r.spellings[1:], heard, r.entities, r.readings))
     columns = ["listener", "sentence", "system", "reference", "variants", "heard", "entities", "readings"]
-    return tidy_votes(pd.DataFrame(rows, columns=columns))
+    return tidy_votes(pd.DataFrame(rows, columns=columns)).assign(language=language)

@@ -1,5 +1,6 @@
 """A user's own references: for recomputing a hashed ledger, and for comparing transcripts."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ _COLUMNS = {
     **{name: COLUMNS[name] for name in ("variants", "entities")},
 }
 _TEXT_NAMES = ("ref", *_COLUMNS["ref"])
+_DOUBLED_BAR = re.compile(r"(?<!\S)\|\|(?!\S)")
 _MARGINS = (("", ""), ("", " "), (" ", ""), ("", "\n"), (" ", " "))
 
 
@@ -33,6 +35,7 @@ class Reference:
     cell: str  # as a ledger has it: the spellings, joined by " | "
     entities: str = ""  # as a sentence table has them
     readings: str = ""  # its study's, as JSON
+    language: str | None = None  # its study's
     counted: bool = True  # not for practice or attention
 
     @property
@@ -47,7 +50,7 @@ def read_references(path: Path, segments: bool = False) -> list[Reference]:
         references = _from_study(path)
     elif path.is_dir():
         texts = read_transcripts(path, segments)
-        references = [Reference(f"{path}, {name}", name, text) for name, text in texts.items()]
+        references = [Reference(f"{path}, {name}", name, one_line(text)) for name, text in texts.items()]
     elif suffix in ("", ".txt", ".text") and (lines := read_list(path, _TEXT_NAMES)):
         numbered = enumerate(lines.items(), 1)
         references = [Reference(f"{path}, line {row}", str(place), line) for place, (row, line) in numbered]
@@ -61,26 +64,30 @@ def read_references(path: Path, segments: bool = False) -> list[Reference]:
 
 
 def by_hash(references: Iterable[Reference]) -> dict[str, str]:
-    return {digest: text for cell in {r.cell for r in references} for digest, text in hashes_of(cell).items()}
+    given = sorted({reference.cell for reference in references})
+    found = {digest: text for cell in given for digest, text in hashes_of(cell).items()}
+    return found | {reference_hash(cell): cell for cell in given}
 
 
 def hashes_of(cell: str) -> dict[str, str]:
     """The hash of each form that the cell may have had, with that form's text.
 
-    Reading a file composes Hangul and trims cells, and a spreadsheet's apostrophe may have been added since.
+    Reading a file composes Hangul and trims cells, and a spreadsheet's apostrophe may have been added since. A bar
+    that stands alone may be part of the text. Ledgers double it, and exports by the first release did not.
     """
-    forms = {unicodedata.normalize("NFD", cell): cell, **{text: text for text in (cell, restore(cell), one_line(cell))}}
+    retyped = (cell, restore(cell), one_line(cell), reference_cell(cell, ()))
+    forms = {unicodedata.normalize("NFD", cell): cell, _DOUBLED_BAR.sub("|", cell): cell, **{t: t for t in retyped}}
     return {reference_hash(start + form + end): text for form, text in forms.items() for start, end in _MARGINS}
 
 
 def _from_study(path: Path) -> list[Reference]:
     manifest = read_manifest(path)
     refuse(manifest.problems)
-    readings = manifest.settings.readings.as_stored()
+    scoring = manifest.settings.readings.as_stored(), manifest.settings.language
     found: dict[tuple[str, str], Reference] = {}
     for number, clip in manifest.clips.items():
         cell, entities = reference_cell(clip.text, dict.fromkeys(clip.variants)), cells.as_text(clip.entities)
-        reference = Reference(manifest.where(number), clip.sentence, cell, entities, readings, clip.kind == "test")
+        reference = Reference(manifest.where(number), clip.sentence, cell, entities, *scoring, clip.kind == "test")
         found.setdefault((clip.sentence, cell), reference)
     return list(found.values())
 

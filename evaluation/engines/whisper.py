@@ -1,29 +1,31 @@
 """Speech recognition with faster-whisper."""
 
-import unicodedata
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from evaluation.engines.recogniser import RecogniserSettings, Word, name_from
+from evaluation.files.text import nfc
 from evaluation.problems import InputError
+from evaluation.scoring.language import Language
 
 DEFAULT_MODEL = "large-v3-turbo"
 
 _PACKAGE = "faster-whisper"
 _DEVICES = ("auto", "cpu", "cuda")
-# The library's defaults but for the temperature: its fallback samples at random, so two runs would disagree.
-_DECODING: RecogniserSettings = {"language": "ko", "beam_size": 5, "temperature": 0.0, "word_timestamps": True}
+# The temperature is fixed because the library's fallback samples at random, so two runs would disagree.
+_DECODING: RecogniserSettings = {"beam_size": 5, "temperature": 0.0, "word_timestamps": True}
 
 
 class Whisper:
-    def __init__(self, model: str = DEFAULT_MODEL, device: str = "auto") -> None:
+    def __init__(self, model: str, device: str, language: Language) -> None:
         """`model` is a size such as "small", a Hub repository in CTranslate2 format, or a folder."""
         folder = Path(model).expanduser()
         self._is_folder = folder.is_dir()
         self._source = str(folder) if self._is_folder else model
-        self._device = device
+        self._device, self._language = device, language
+        self._decoding: RecogniserSettings = {"language": language.whisper_code, **_DECODING}
         # Transcripts get published, so they keep a folder's name and not its path.
         self._label = folder.resolve().name if self._is_folder else model
 
@@ -42,7 +44,7 @@ class Whisper:
                 f"Transcribing needs {_PACKAGE}. Install it beside kolisten: pip install {_PACKAGE}"
             ) from None
         source = "model_folder" if self._is_folder else "model"
-        return {"engine": f"{_PACKAGE} {version}", source: self._label, **_DECODING}
+        return {"engine": f"{_PACKAGE} {version}", source: self._label, **self._decoding}
 
     def made(self, settings: RecogniserSettings) -> bool:
         """Whether transcripts with these settings came from this model."""
@@ -61,12 +63,13 @@ class Whisper:
                 f"The model {self._source} cannot be loaded: {cause}. "
                 "Give a size such as small, or a Hub repository or folder in CTranslate2 format."
             ) from None
-        if _DECODING["language"] not in self._model.supported_languages:
-            raise InputError(f"The model {self._source} knows only English. Give a multilingual one.")
+        if self._language.whisper_code not in (known := self._model.supported_languages):
+            advice = "Import another recogniser's transcripts with --import" if known[1:] else "Give a multilingual one"
+            raise InputError(f"The model {self._source} does not know {self._language.name.en}. {advice}.")
 
     def hear(self, audio: Path) -> tuple[str, tuple[Word, ...]]:
         try:
-            segments = list(self._model.transcribe(str(audio), **_DECODING)[0])
+            segments = list(self._model.transcribe(str(audio), **self._decoding)[0])
         except (ValueError, RuntimeError) as error:  # audio that cannot be decoded; a GPU's missing library or memory
             raise InputError(
                 f"{audio} cannot be transcribed: {error}. "
@@ -81,4 +84,4 @@ class Whisper:
 
 
 def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip()
+    return nfc(text).strip()

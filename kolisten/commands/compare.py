@@ -8,6 +8,7 @@ import typer
 
 from evaluation.problems import InputError
 from kolisten.output import require_folder
+from kolisten.report.asr_notes import note, note_language
 
 
 def compare(
@@ -25,13 +26,18 @@ def compare(
     ] = "refuse",
     segments: Annotated[bool, typer.Option("--segments", help="Join the segments of JSON transcripts.")] = False,
     texts: Annotated[bool, typer.Option("--texts", help="Write the texts themselves beside their hashes.")] = False,
+    language: Annotated[
+        str | None, typer.Option(help="The language of the texts, such as en. Default: the study's, or Korean.")
+    ] = None,
 ) -> None:
     """Score several systems' transcripts against references, without a listening test."""
     from evaluation.asr.transcripts.importing import read_transcripts
     from evaluation.audit.keywords import read_keywords
     from evaluation.audit.pairing import Source, pair
     from evaluation.audit.references import read_references
-    from kolisten.progress import transient_progress
+    from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
+    from evaluation.tracking import untracked
+    from kolisten.progress import track
     from kolisten.report.comparison import build_comparison, summarise_comparison, write_comparison
 
     require_folder(out)
@@ -39,18 +45,19 @@ def compare(
         raise InputError(f"{out} holds a listening test's report, which would be overwritten. Give --out another.")
     expected = read_references(references, segments)
     sources = [Source(path, name, read_transcripts(path, segments)) for name, path in map(_name_and_path, transcripts)]
-    paired = pair(expected, sources, missing)
+    declared = language or expected[0].language
+    note_language((reference.spellings[0] for reference in expected), declared, of_study=declared != language)
+    paired = pair(expected, sources, missing, language_for(declared or DEFAULT_LANGUAGE))
+    note("Taken out of the transcripts, as they are not speech", paired.annotations)
     words = read_keywords(keywords) if keywords else []
     for source, count in paired.unknown.items():
         if count:
-            print(f"{source}: transcripts that are of no reference, and are left out: {count:,}.", file=sys.stderr)
+            print(f"{source}: transcripts that match no reference are left out: {count:,}.", file=sys.stderr)
 
-    with transient_progress() as progress:
-        task = progress.add_task("Scoring and comparing", total=None)
-        document = build_comparison(paired, words, texts, lambda n, of: progress.update(task, completed=n, total=of))
-        write_comparison(document, out)
-    print(summarise_comparison(document))
-    if unused := len(words) - len({row["number"] for row in document["keywords"] if row["number"] and row["mentions"]}):
+    comparison = build_comparison(paired, words, texts, track if sys.stderr.isatty() else untracked)
+    write_comparison(comparison, paired.language, out)
+    print(summarise_comparison(comparison, paired.language))
+    if unused := len(words) - len({row["number"] for row in comparison.keywords if row["number"] and row["mentions"]}):
         print(f"{keywords}: {unused:,} of {len(words):,} keywords are in no reference.", file=sys.stderr)
     print(f"Open {out / 'report.md'}", file=sys.stderr)
 

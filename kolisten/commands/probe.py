@@ -10,6 +10,7 @@ import typer
 from evaluation.problems import InputError
 from kolisten.environment import Environment
 from kolisten.output import json_text, require_folder, write_files
+from kolisten.report.asr_notes import note_language
 
 if TYPE_CHECKING:
     from evaluation.asr.probes.results import Probes
@@ -36,11 +37,12 @@ def probe(
     out: Annotated[
         Path, typer.Option(help="The folder for probe.json and for `silenced`, the study of the copies.")
     ] = Path("probe"),
+    language: Annotated[str | None, typer.Option(help="A table's language, such as en. Default: Korean.")] = None,
 ) -> None:
     """Test whether a recogniser writes what it hears or what it expects."""
     from evaluation.asr.probes.spelling import read_pairs, spelling_switch
-    from evaluation.scoring.scorer import default_scorer
-    from kolisten.report.asr_probes import describe_probes
+    from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
+    from kolisten.report.asr_probes import describe_probes, describe_spelling
     from kolisten.report.plain import plain
 
     out = out.expanduser()
@@ -48,13 +50,19 @@ def probe(
     if study and (table := Path(study).expanduser()).is_file() and table.suffix.lower() != ".json":
         if votes or model:
             raise InputError("--votes and --model need a study. A table has no audio.")
-        found = plain({"spelling": spelling_switch(read_pairs(table), default_scorer())})
+        pairs = read_pairs(table)
+        note_language(pairs["reference"], language)
+        spelling = spelling_switch(pairs, scorer_for("", language or DEFAULT_LANGUAGE))
+        found, said, unheard = plain({"spelling": spelling}), describe_spelling(spelling), False
+    elif language:
+        raise InputError("--language is for a table. A study declares its own language.")
     else:
-        found = plain(_probe_study(study, votes or [], model or [], device, out / "silenced"))
+        probes = _probe_study(study, votes or [], model or [], device, out / "silenced")
+        found, said, unheard = plain(probes), describe_probes(probes), bool(probes.silenced.untranscribed)
     write_files(out, {"probe.json": json_text({"format": FORMAT, **found})})
-    print(describe_probes(found))
+    print(said)
     print(f"\nWrote {out / 'probe.json'}.", file=sys.stderr)
-    if found.get("silenced", {}).get("untranscribed"):
+    if unheard:
         copies = shlex.quote(str(out / "silenced"))
         print(
             f"To transcribe the copies, add --model, or run `kolisten transcribe {copies}` and probe again.",
@@ -64,6 +72,7 @@ def probe(
 
 def _probe_study(source: str | None, votes: list[Path], models: list[str], device: str, folder: Path) -> "Probes":
     from evaluation.analysis.votes import read_votes
+    from evaluation.asr.clips import scorer_of
     from evaluation.asr.probes.copies import make_copies
     from evaluation.asr.probes.results import run_probes
     from evaluation.asr.transcripts.running import transcribe_study
@@ -72,14 +81,15 @@ def _probe_study(source: str | None, votes: list[Path], models: list[str], devic
     from kolisten.progress import track
 
     study = Environment.read().open_study(source)
+    note_language([clip.text for clip in study.clips], study.settings.language, of_study=True)
     transcripts = load_transcripts(study)
     if not any(stored.current for stored in transcripts.values()):
         raise InputError(f"{study.folder}: no clip has a current transcript. Run `kolisten transcribe` first.")
     tables = [read_votes(path.expanduser()) for path in votes]
     copies = make_copies(study, transcripts, folder, track)
     for model in models:
-        whisper = Whisper(model, device)
-        # Under the name that it has in the study, so that the copies stand beside their originals.
+        whisper = Whisper(model, device, scorer_of(study).language)
+        # The model keeps the name that it has in the study, so that each copy can be compared with its original.
         names = (
             row.recogniser
             for stored in transcripts.values()

@@ -2,15 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.report.asr_notes import note, note_language
 
 if TYPE_CHECKING:
-    from evaluation.asr.transcripts.matching import Matched
     from evaluation.study.model import Study
 
 
@@ -26,7 +26,7 @@ def transcribe(
         Path | None,
         typer.Option(
             "--import",
-            help="Instead of running a model: a table, or a folder with a txt, JSON, SRT or TSV file for each clip.",
+            help="Instead of running a model: a table, or a folder with a txt, JSON, SRT, VTT or TSV file for each clip.",
         ),
     ] = None,
     name: Annotated[
@@ -51,6 +51,8 @@ def transcribe(
         raise InputError("--name and --segments are for transcripts. A metric is named after its column.")
     environment = Environment.read()
     opened = environment.open_study(study)
+    if not metric:
+        note_language([clip.text for clip in opened.clips], opened.settings.language, of_study=True)
 
     if source and metric:
         _import_metrics(opened, source.expanduser(), metric, system, redo)
@@ -63,24 +65,32 @@ def transcribe(
 
 
 def _run(study: "Study", model: str, device: str, name: str, redo: bool) -> None:
+    from evaluation.asr.clips import scorer_of
     from evaluation.asr.transcripts.running import transcribe_study
     from evaluation.engines.whisper import DEFAULT_MODEL, Whisper
     from kolisten.progress import track
 
-    whisper = Whisper(model or DEFAULT_MODEL, device)
+    whisper = Whisper(model or DEFAULT_MODEL, device, scorer_of(study).language)
     name = name or whisper.name
     _sum_up(study, name, f"{transcribe_study(study, whisper, name, track, redo):,} transcribed")
 
 
 def _import(study: "Study", source: Path, name: str, system: str | None, segments: bool, redo: bool) -> None:
+    from evaluation.asr.clips import scorer_of
+    from evaluation.asr.transcripts.annotations import Cleaner
     from evaluation.asr.transcripts.importing import read_transcripts
     from evaluation.asr.transcripts.matching import match_clips, store_transcripts
     from evaluation.engines.recogniser import name_from
 
     matched = match_clips(study, read_transcripts(source, segments), source, system)
     name = name or name_from(source.resolve().name if source.is_dir() else source.stem)
-    store_transcripts(study, name, matched.values, redo)
-    _note_strangers(matched)
+    cleaner, scorer = Cleaner(), scorer_of(study)
+    texts = {
+        clip: cleaner.speech_in(text, (clip.text, *clip.variants), scorer) for clip, text in matched.values.items()
+    }
+    store_transcripts(study, name, texts, redo)
+    note("Taken out of the transcripts, as they are not speech", cleaner.removed)
+    note("Not in the study, so left out", matched.strangers)
     _sum_up(study, name, f"{len(matched.values):,} imported")
 
 
@@ -93,7 +103,7 @@ def _import_metrics(study: "Study", source: Path, columns: list[str], system: st
     metrics = {name_from(column): match_clips(study, read_metric(source, column), source, system) for column in columns}
     for name, matched in metrics.items():
         store_metric(study, name, matched.values, redo)
-        _note_strangers(matched)
+        note("Not in the study, so left out", matched.strangers)
         values = list(matched.values.values())
         print(
             f"{name}: imported for {len(values):,} of {len(study.clips_to_deal('test')):,} clips, "
@@ -102,28 +112,18 @@ def _import_metrics(study: "Study", source: Path, columns: list[str], system: st
 
 
 def _sum_up(study: "Study", name: str, done: str) -> None:
-    from evaluation.asr.clips import score_transcripts
+    from evaluation.asr.clips import score_transcripts, scorer_of
     from evaluation.asr.rates import asr_rates
     from evaluation.asr.transcripts.stored import RowFile, Transcript
-    from evaluation.files.text import some_of
     from kolisten.report.asr_probes import describe_rates
-    from kolisten.report.plain import plain
 
     file = RowFile(study, Transcript, name)
     stored = file.load()
     lacking = [*stored.missing, *stored.stale]
     empty = [clip for clip, row in stored.current.items() if not row.text]
     for label, clips in (("No current transcript", lacking), ("Empty, so counted as wholly wrong", empty)):
-        if clips:
-            print(f"note: {label}: {some_of([f'{clip.system}/{clip.sentence}' for clip in clips])}.", file=sys.stderr)
+        note(label, [f"{clip.system}/{clip.sentence}" for clip in clips])
     print(
         f"{name}: {done}. {file.path} covers {len(stored.current):,} of {len(stored.current) + len(lacking):,} clips."
     )
-    print(describe_rates(plain(asr_rates(score_transcripts(study, {name: stored})))))
-
-
-def _note_strangers(matched: "Matched[Any]") -> None:
-    from evaluation.files.text import some_of
-
-    if matched.strangers:
-        print(f"note: Not in the study, so left out: {some_of(matched.strangers)}.", file=sys.stderr)
+    print(describe_rates(asr_rates(score_transcripts(study, {name: stored})), scorer_of(study).language))

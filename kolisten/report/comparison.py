@@ -1,19 +1,22 @@
 """The report.json and report.md of `kolisten compare`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from evaluation.analysis.confusions import confusions
-from evaluation.analysis.scored import Progress, score_rows, with_details
+from evaluation.analysis.scored import score_rows, with_details
 from evaluation.audit.comparison import ALL, entity_scores, keyword_scores, paired_differences, system_figures
 from evaluation.audit.pairing import Paired
+from evaluation.scoring.language import Language
 from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.leaderboard import reference_cell, reference_hash
 from evaluation.scoring.marks import Entity
+from evaluation.tracking import Track
 from kolisten.output import json_text, printable, write_files
+from kolisten.report.facts import Row, Rows
 from kolisten.report.figures import figure
 from kolisten.report.plain import plain
 from kolisten.report.sections import MOST_CONFUSIONS
@@ -25,42 +28,71 @@ WORST_SENTENCES = 5  # of each system, in report.md
 _COUNTS = ["errors", "length", "raw_errors", "variant_errors", "raw_length", "word_errors", "word_length"]
 
 
-def build_comparison(
-    paired: Paired, keywords: Sequence[Entity], with_texts: bool, progress: Progress | None = None
-) -> dict[str, Any]:
-    rows = with_details(score_rows(paired.votes, progress))
-    systems, confused = system_figures(rows), confusions(rows)
-    document = {
-        "format": FORMAT,
-        "kind": "comparison",
-        "scorers": [scorer_for(readings).signature for readings in sorted(set(rows["readings"]))],
-        "texts": with_texts,
-        "counts": {"systems": len(systems), "sentences": rows["sentence"].nunique(), "skipped": paired.skipped},
-        "systems": systems.assign(missing=pd.Series(paired.missing)),
-        "pairs": paired_differences(rows),
-        "entities": _named(entity_scores(rows), "label"),
-        "keywords": _keywords(rows, keywords, with_texts),
-        "confusions": confused.groupby([confused["system"], confused["part"] == "syllable"]).head(MOST_CONFUSIONS),
-        "sentences": _sentences(rows, with_texts),
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The fields are the keys of report.json."""
+
+    format: int = FORMAT
+    kind: str = "comparison"
+    language: str
+    scorers: list[str]
+    texts: bool
+    counts: dict[str, int]
+    systems: Rows
+    pairs: Rows
+    entities: Rows
+    keywords: Rows
+    confusions: Rows
+    sentences: Rows
+
+
+def build_comparison(paired: Paired, keywords: Sequence[Entity], with_texts: bool, track: Track) -> Comparison:
+    rows, language = with_details(score_rows(paired.votes, track)), paired.language
+    systems, confused = system_figures(rows, language.leads_with), confusions(rows)
+    commonest = confused.groupby([confused["system"], confused["part"] == "syllable"]).head(MOST_CONFUSIONS)
+    return Comparison(
+        language=language.code,
+        scorers=[scorer_for(readings, language.code).signature for readings in sorted(set(rows["readings"]))],
+        texts=with_texts,
+        counts={"systems": len(systems), "sentences": rows["sentence"].nunique(), "skipped": paired.skipped},
+        systems=plain(systems.assign(missing=pd.Series(paired.missing))),
+        pairs=plain(paired_differences(rows)),
+        entities=plain(_named(entity_scores(rows), "label")),
+        keywords=plain(_keywords(rows, keywords, with_texts)),
+        confusions=plain(commonest),
+        sentences=plain(_sentences(rows, with_texts)),
+    )
+
+
+def write_comparison(comparison: Comparison, language: Language, out: Path) -> None:
+    context = {
+        **vars(comparison),
+        "language": language,
+        "names": _rates(language),
+        "worst": _worst(comparison.sentences),
     }
-    return dict(plain(document))
+    write_files(out, {"report.json": json_text(vars(comparison)), "report.md": render_page("comparison.md", **context)})
 
 
-def write_comparison(document: dict[str, Any], out: Path) -> None:
-    files = {
-        "report.json": json_text(document),
-        "report.md": render_page("comparison.md", **document, worst=_worst(document["sentences"])),
-    }
-    write_files(out, files)
-
-
-def summarise_comparison(document: dict[str, Any]) -> str:
+def summarise_comparison(comparison: Comparison, language: Language) -> str:
     """For a terminal."""
-    lines = [f"{'CER':>7}  {'95% interval':<16}  {'Raw CER':>7}  {'WER':>7}  System"]
-    for row in document["systems"]:
-        cer, raw, wer = (figure(row, key, "percent") for key in ("cer", "cer_raw", "wer"))
-        lines.append(f"{cer.value:>7}  {cer.interval:<16}  {raw.value:>7}  {wer.value:>7}  {row['system']}")
+    titles = _rates(language)
+    first, *others = (key for key in titles if key != "cer_variants")
+    lines = [
+        "  ".join([f"{titles[first]:>7}", f"{'95% interval':<16}", *(f"{titles[key]:>7}" for key in others), "System"])
+    ]
+    for row in comparison.systems:
+        lead, *rest = (figure(row, key, "percent") for key in (first, *others))
+        lines.append(
+            "  ".join([f"{lead.value:>7}", f"{lead.interval:<16}", *(f"{r.value:>7}" for r in rest), row["system"]])
+        )
     return printable(lines)
+
+
+def _rates(language: Language) -> dict[str, str]:
+    """The titles of the rates that the language has, with its leading one first."""
+    titles = {"cer": "CER", "cer_raw": "Raw CER", "cer_variants": "Raw CER with variants", "wer": "WER"}
+    return {key: titles[key] for key in (language.leads_with, *titles) if key != "wer" or language.has_words}
 
 
 def _named(scores: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -94,8 +126,8 @@ def _sentences(rows: pd.DataFrame, with_texts: bool) -> pd.DataFrame:
     return table.join(rows[_COUNTS]).assign(cer=rows["errors"] / rows["length"])
 
 
-def _worst(sentences: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    by_system: dict[str, list[dict[str, Any]]] = {}
+def _worst(sentences: Rows) -> Rows:
+    by_system: dict[str, list[Row]] = {}
     for row in sorted((row for row in sentences if row["errors"]), key=lambda row: (row["system"], -row["cer"])):
         by_system.setdefault(row["system"], []).append(row)
     return [row for rows in by_system.values() for row in rows[:WORST_SENTENCES]]

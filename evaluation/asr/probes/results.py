@@ -21,6 +21,7 @@ from evaluation.study.model import Study
 @dataclass(frozen=True)
 class Probes:
     study: str
+    language: str
     recognisers: dict[str, int]  # and how many clips each has transcribed
     clips: int
     simulated: bool
@@ -39,6 +40,7 @@ def run_probes(study: Study, transcripts: Transcripts, copies: Copies, tables: S
     rows, scorer = score_transcripts(study, transcripts, votes), scorer_of(study)
     return Probes(
         study=study.id,
+        language=scorer.language.code,
         recognisers={name: len(stored.current) for name, stored in transcripts.items()},
         clips=len(study.clips_to_deal("test")),
         simulated=bool(votes["simulated"].any() or control["simulated"].any()),
@@ -52,5 +54,7 @@ def run_probes(study: Study, transcripts: Transcripts, copies: Copies, tables: S
 def _votes_on(study: Study | None, tables: Sequence[pd.DataFrame], original: Study) -> pd.DataFrame:
     table = pd.concat(tables or [tidy_votes(pd.DataFrame())], ignore_index=len(tables) > 1)
     named = table["study"].replace("", original.id)
-    rows = score_rows(select(table[named == (study.id if study else "")]).rows)
+    rows = score_rows(
+        select(table[named == (study.id if study else "")]).rows.assign(language=original.settings.language)
+    )
     return votes_on_clips(study or original, rows.reset_index(drop=True))

@@ -7,13 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from evaluation.analysis.scored import LONGEST_TEXT
-from evaluation.asr.probes.numbers import find_numbers, heard_at, spelling_of
+from evaluation.asr.probes.numbers import IN_LETTERS, find_numbers, has_digits, heard_at
 from evaluation.asr.probes.tally import tally
+from evaluation.asr.transcripts.annotations import without_tokens
 from evaluation.asr.transcripts.importing import TRANSCRIPT_ALIASES
 from evaluation.files import cells
 from evaluation.files.tables import read_table
 from evaluation.files.text import loose, one_line
 from evaluation.problems import InputError
+from evaluation.scoring.folding import Span
 from evaluation.scoring.scorer import Scorer
 
 _PAIR = ["recogniser", "sentence", "held_out", "reference", "variants", "heard"]
@@ -30,14 +32,20 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class SpellingSwitch:
-    references: dict[str, int]  # how many numbers the references write in "digits" and in "hangul"
+    references: dict[str, int]  # numbers in the references, by spelling; empty if the language has only one
     spellings: pd.DataFrame  # by recogniser and the reference's spelling: how often the transcript has the same
     switches: pd.DataFrame  # by recogniser, where both spellings were heard: the lower of its two rates
 
 
 def spelling_switch(pairs: pd.DataFrame, scorer: Scorer) -> SpellingSwitch:
     """`pairs` has the columns of `_PAIR`."""
+    if scorer.language.code not in IN_LETTERS:
+        return SpellingSwitch({}, pd.DataFrame(), pd.DataFrame())
+    letters, _ = IN_LETTERS[scorer.language.code]
     numbers_in = cache(partial(find_numbers, scorer=scorer))
+
+    def spelling_of(text: str, span: Span) -> str:
+        return "digits" if has_digits(text, span) else letters
 
     cases = []
     for recogniser, sentence, held_out, reference, variants, heard in pairs[_PAIR].to_numpy().tolist():
@@ -51,7 +59,7 @@ def spelling_switch(pairs: pd.DataFrame, scorer: Scorer) -> SpellingSwitch:
     references = set(zip(pairs["sentence"], pairs["reference"], pairs["variants"], strict=True))
     written = [spelling_of(text, number) for _, text, variants in references for number in numbers_in(text, variants)]
     spellings = tally(pd.DataFrame(cases, columns=_CASE), "followed", ["recogniser", "spelling"])
-    return SpellingSwitch({way: written.count(way) for way in ("digits", "hangul")}, spellings, _lowest(spellings))
+    return SpellingSwitch({way: written.count(way) for way in ("digits", letters)}, spellings, _lowest(spellings))
 
 
 def _lowest(spellings: pd.DataFrame) -> pd.DataFrame:
@@ -82,6 +90,10 @@ def read_pairs(path: Path) -> pd.DataFrame:
         except ValueError as error:
             raise InputError(f'{where}: "held_out" {error}.') from None
         recogniser, sentence = row.get("recogniser", "transcripts"), row.get("id") or row["reference"]
-        texts = one_line(row["reference"]), cells.items(row.get("variants", "")), one_line(row["transcript"])
+        texts = (
+            one_line(row["reference"]),
+            cells.items(row.get("variants", "")),
+            one_line(without_tokens(row["transcript"])),
+        )
         pairs.append((recogniser, sentence, held_out, *texts))
     return pd.DataFrame(pairs, columns=_PAIR)

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from evaluation.asr.transcripts.formats import SUFFIXES, read_clip_transcript
+from evaluation.asr.transcripts.annotations import without_tokens
+from evaluation.asr.transcripts.formats import SUBTITLES, SUFFIXES, read_clip_transcript
 from evaluation.files import cells
 from evaluation.files.tables import read_table
-from evaluation.files.text import nfc, one_line
+from evaluation.files.text import nfc
 from evaluation.problems import InputError, refuse
 
 LONGEST_TRANSCRIPT = 10_000  # characters
@@ -38,11 +39,11 @@ def read_transcripts(path: Path, segments: bool = False) -> dict[str, str]:
     """Texts by id, from a table or from a folder with a file for each clip. `segments` joins a JSON file's segments."""
     if path.is_dir():
         texts = _read_folder(path, segments)
-    elif path.suffix.lower() == ".srt":
+    elif path.suffix.lower() in SUBTITLES:
         raise InputError(f"{path}: this is one clip's transcript. Name the folder that holds them all.")
     else:
         column, ids = _read_column(path, "transcript", TRANSCRIPT_ALIASES)
-        texts = {name: one_line(text) for name, text in zip(ids, column, strict=True)}
+        texts = {name: without_tokens(text) for name, text in zip(ids, column, strict=True)}
     for name, text in texts.items():
         if len(text) > LONGEST_TRANSCRIPT:
             raise InputError(
@@ -55,9 +56,10 @@ def read_metric(path: Path, metric: str) -> dict[str, float]:
     """The table's column `metric` by id. Empty cells are left out."""
     column, ids = _read_column(path, metric, [])
     values, problems = {}, []
+    has_commas = any(map(cells.has_decimal_comma, column))
     for name, (row, cell) in zip(ids, column.items(), strict=True):
         try:
-            values[name] = cells.number(cell)
+            values[name] = cells.number(cell, decimal_comma=has_commas)
         except ValueError as error:
             problems.append(f'{path}, row {row}: "{cell[:40]}" {error}. Write {metric} as in 3.85, or leave it empty.')
     refuse(problems)
@@ -112,9 +114,9 @@ def _read_folder(folder: Path, segments: bool) -> dict[str, str]:
 
 
 def _agreed(texts: Mapping[Path, str]) -> str:
-    """Whisper writes each clip in every format at once, which is harmless while they say the same."""
+    """Whisper writes each clip in every format at once. Those files must all hold the same text."""
     (first, text), *others = texts.items()
     for path, other in others:
-        if other.replace(" ", "") != text.replace(" ", ""):
+        if "".join(other.split()) != "".join(text.split()):
             raise InputError(f"{path}: {first.name} is about the same clip and says something else. Keep one.")
     return text
