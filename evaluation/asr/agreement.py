@@ -1,17 +1,18 @@
 """Whether automatic measures order clips and systems as people do."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates
-from evaluation.analysis.measures import Measures
+from evaluation.analysis.analyse import Analysis
+from evaluation.analysis.intervals import SENTENCES, Estimates
+from evaluation.analysis.spread import Mask
+from evaluation.asr.clips import CLIP
 
 FEWEST_POINTS = 5
 
-_HUMAN = {"human_cer": "cer", "score": "score"}  # and what the votes' own analysis calls them
+_HUMAN = ("human_wer", "human_cer", "score")
 _CLIP_COLUMNS = ["name", "kind", "against", "system", "clips", "rho", "rho_low", "rho_high"]
 _SYSTEM_COLUMNS = ["name", "kind", "against", "order", "human_order", "pairs", "agreed", "settled", "settled_agreed"]
 
@@ -19,7 +20,7 @@ _SYSTEM_COLUMNS = ["name", "kind", "against", "order", "human_order", "pairs", "
 def clip_correlations(points: pd.DataFrame) -> pd.DataFrame:
     """Spearman's rho over all clips (`system` is None) and within each system.
 
-    `points` has a row for each measure (`name`, `kind`) and clip, with its `value`, `human_cer` and `score`.
+    `points` has a row for each measure (`name`, `kind`) and clip, with its `value` beside people's figures.
     """
     found = []
     for labels, clips in _pairings(points):
@@ -29,30 +30,31 @@ def clip_correlations(points: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found, columns=_CLIP_COLUMNS, dtype=object)
 
 
-def system_orders(points: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+def system_orders(points: pd.DataFrame, analysis: Analysis, counted: Mapping[str, Mask]) -> pd.DataFrame:
     """The systems, best first, by each measure and by people on the same clips, and the pairs ordered alike.
 
-    A pair is `settled` where the votes tell its two systems apart. An imported metric is taken as higher is better.
+    `counted` says which votes count for each kind of measure. A pair is `settled` where they tell its systems apart.
     """
-    found = []
+    found, heard = [], pd.MultiIndex.from_frame(analysis.rows[CLIP])
     for (name, kind, against), clips in _pairings(points):
         if clips["system"].nunique() < 2:
             continue
         sums = clips.assign(value=clips["value"] * clips["weight"]).groupby("system")[["value", "weight"]].sum()
-        merit = (sums["value"] / sums["weight"]).round(9) * (-1 if kind == "asr" else 1)
-        people = Measures(votes.merge(clips[["system", "sentence"]])).estimates(_HUMAN[against])
+        merit = (sums["value"] / sums["weight"]).round(9) * (-1 if clips["lower_is_better"].any() else 1)
+        votes = counted[kind] & heard.isin(pd.MultiIndex.from_frame(clips[CLIP]))
+        people, measure = analysis if votes.all() else analysis.without(~votes), against.removeprefix("human_")
         direction = 1 if against == "score" else -1
-        pairs = people.differences()
-        lead = merit[pairs["a"]].to_numpy() - merit[pairs["b"]].to_numpy()
+        pairs = people.pairs_on(measure).dropna(subset="difference")
+        lead = merit[pairs["system_a"]].to_numpy() - merit[pairs["system_b"]].to_numpy()
         agreed = np.sign(lead) == np.sign(direction * pairs["difference"].round(9))
-        settled = pairs["p"] < ALPHA
-        orders = _best_first(merit), _best_first(direction * people.table["value"])
+        settled = pairs["better"].notna()
+        orders = _best_first(merit), _best_first(direction * people.systems[measure].dropna())
         found.append((name, kind, against, *orders, len(pairs), agreed.sum(), settled.sum(), (agreed & settled).sum()))
     return pd.DataFrame(found, columns=_SYSTEM_COLUMNS)
 
 
 def spearman(x: "pd.Series[float]", y: "pd.Series[float]", sentences: "pd.Series[str]") -> tuple[float, float, float]:
-    """Rho and its 95% interval: each clip's influence, clustered by sentence, on Fisher's scale."""
+    """Rho and its 95% interval. The variance sums each clip's influence by sentence, and is used on Fisher's scale."""
     if len(x) < FEWEST_POINTS or x.nunique() < 2 or y.nunique() < 2:
         return np.nan, np.nan, np.nan
     a, b = ((ranks - ranks.mean()) / ranks.std(ddof=0) for ranks in (x.rank(), y.rank()))
@@ -64,11 +66,11 @@ def spearman(x: "pd.Series[float]", y: "pd.Series[float]", sentences: "pd.Series
     return rho, float(np.tanh(np.arctanh(rho) - reach)), float(np.tanh(np.arctanh(rho) + reach))
 
 
-def _pairings(points: pd.DataFrame) -> Iterator[tuple[tuple[Any, Any, str], pd.DataFrame]]:
+def _pairings(points: pd.DataFrame) -> Iterator[tuple[tuple[str, str, str], pd.DataFrame]]:
     for (kind, name), measured in points.groupby(["kind", "name"]):
         for against in _HUMAN:
-            if len(clips := measured.dropna(subset=against)):
-                yield (name, kind, against), clips
+            if against in measured and len(clips := measured.dropna(subset=against)):
+                yield (str(name), str(kind), against), clips
 
 
 def _best_first(merit: "pd.Series[float]") -> list[str]:

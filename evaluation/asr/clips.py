@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from evaluation.analysis.scored import score_rows, with_details
+from evaluation.analysis.spread import Mask
 from evaluation.analysis.votes import tidy_votes
 from evaluation.analysis.withheld import withheld_in
 from evaluation.asr.transcripts.stored import Stored, Transcript
@@ -44,24 +46,16 @@ def score_transcripts(study: Study, transcripts: Transcripts, votes: pd.DataFram
     return with_details(score_rows(table)).assign(recogniser=table["listener"])
 
 
-def votes_on_clips(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
-    """The scored votes that were cast on the clips as they are now, scored against the study's present texts."""
+def is_on_clips(study: Study, votes: pd.DataFrame) -> Mask:
+    """Which votes were cast on the study's present audio. A vote that names no audio must have the clip's text."""
     clips = {(clip.system, clip.sentence): clip for clip in study.clips_to_deal("test")}
-    found = [clips.get(key) for key in zip(rows["system"], rows["sentence"], strict=True)]
+    heard = votes[[*CLIP, "clip_sha256", "reference"]]
     same = [
-        clip is not None and (digest == clip.sha256 if digest else reference in ("", clip.text))
-        for clip, digest, reference in zip(found, rows["clip_sha256"].tolist(), rows["reference"].tolist(), strict=True)
+        (clip := clips.get((system, sentence))) is not None
+        and (digest == clip.sha256 if digest else reference in ("", clip.text))
+        for system, sentence, digest, reference in heard.drop_duplicates().to_numpy().tolist()
     ]
-    votes = rows.loc[pd.Series(same, rows.index, bool)]
-    heard = [clip for clip, kept in zip(found, same, strict=True) if clip and kept]
-    texts = ["reference", "variants", "readings"]
-    readings = study.settings.readings.as_stored()
-    now = pd.DataFrame([(clip.text, clip.variants, readings) for clip in heard], votes.index, texts)
-    outdated = (votes["reference"] != "") & (votes[texts] != now).any(axis="columns")
-    if not outdated.any():
-        return votes
-    rescored = score_rows(votes[outdated].assign(**{name: now[name][outdated] for name in texts}))
-    return pd.concat([votes[~outdated], rescored]).sort_index()
+    return np.array(same, bool)[heard.groupby(list(heard.columns), sort=False).ngroup().to_numpy()]
 
 
 def with_parts(rows: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evaluation.analysis.intervals import SENTENCES, Rates, Shares, contrast, named
+from evaluation.analysis.spread import Mask
 from evaluation.asr.clips import CLIP, with_parts
 from evaluation.asr.people import OUTCOMES
 
@@ -13,7 +14,7 @@ _RAW, _VARIANTS, _SPOKEN = ("raw_errors", "raw_length"), ("variant_errors", "raw
 _CONSENSUS, _WORDS = ("consensus_errors", "length"), ("word_errors", "word_length")
 _READ = [
     *("recogniser", *CLIP, "numeric", "held_out", "errors", "length", "raw_errors", "raw_length", "variant_errors"),
-    *(*_WORDS, "human_length", "consensus_errors", "outcome", "slips", "shared_slips"),
+    *(*_WORDS, "typed", "consensus_errors", "outcome", "slips", "shared_slips"),
 ]
 
 
@@ -32,14 +33,15 @@ def asr_rates(rows: pd.DataFrame) -> pd.DataFrame:
     return _joined(rows.groupby(BY)[["clips", "runaways"]].sum(), figures)
 
 
-def rate_table(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+def rate_table(rows: pd.DataFrame, votes: pd.DataFrame, on_clips: Mask) -> pd.DataFrame:
     """`asr_rates` with people's beside them. docs/reference/asr.md describes the columns."""
-    return asr_rates(rows).join(_against_people(_with_groups(rows), votes))
+    dictations = votes.loc[on_clips, [*CLIP, "listener", *_SPOKEN, *_WORDS]]
+    return asr_rates(rows).join(_against_people(_with_groups(rows), dictations))
 
 
 def _against_people(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
-    heard, agreed = rows[rows["human_length"].notna()], rows[rows["consensus_errors"].notna()]
-    dictations = heard[[*BY, "sentence"]].merge(votes[[*CLIP, "listener", *_SPOKEN, *_WORDS]], on=CLIP)
+    heard, agreed = rows[rows["typed"]], rows[rows["consensus_errors"].notna()]
+    dictations = heard[[*BY, "sentence"]].merge(votes, on=CLIP)
     figures = {
         "cer_on_heard": _rates(heard, _SPOKEN),
         "human_cer": Rates(dictations, "errors", "length", BY).table,
@@ -72,7 +74,7 @@ def _joined(counts: pd.DataFrame, figures: dict[str, pd.DataFrame]) -> pd.DataFr
 
 def _counts(rows: pd.DataFrame) -> pd.DataFrame:
     counted = {
-        "heard_clips": rows["human_length"].notna(),
+        "heard_clips": rows["typed"],
         "consensus_clips": rows["consensus_errors"].notna(),
         **{outcome: rows["outcome"] == outcome for outcome in OUTCOMES},
         "slips": rows["slips"],

@@ -1,82 +1,109 @@
-"""All that a report says about recognisers and automatic metrics."""
+"""All that a report says about recognisers and automatic predictors."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.consensus import clip_consensus
+from evaluation.analysis.analyse import Analysis
 from evaluation.asr.agreement import clip_correlations, system_orders
-from evaluation.asr.clips import CLIP, score_transcripts, votes_on_clips
-from evaluation.asr.people import clip_totals, with_people
+from evaluation.asr.clips import CLIP, is_on_clips, score_transcripts
+from evaluation.asr.people import RATE_COUNTS, clip_figures, with_people
+from evaluation.asr.predictors import challenge_figures, lower_names, predicted_in, system_means
 from evaluation.asr.rates import rate_table
-from evaluation.asr.transcripts.stored import Measurement, Stored, load_metrics, load_transcripts
+from evaluation.asr.transcripts.stored import Stored, Transcript, load_metrics, load_transcripts
 from evaluation.engines.recogniser import RecogniserSettings
+from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
 from evaluation.study.model import Study
+
+Kind = Literal["asr", "metric", "predictor"]  # a recogniser, a metric stored with the study, a column of the votes
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """A recogniser (`kind` "asr") or an imported "metric", and how much of the study it covers."""
+    """A recogniser, metric or predictor, and how many clips it covers."""
 
     name: str
-    kind: str
+    kind: Kind
     clips: int
-    stale: int
-    missing: int
-    settings: RecogniserSettings
+    stale: int = 0
+    missing: int = 0
+    settings: RecogniserSettings = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class AsrResults:
-    """Every table is empty where the study has nothing for it."""
+    """A table is empty where there is nothing to put in it."""
 
     sources: tuple[Source, ...] = ()
+    language: str = DEFAULT_LANGUAGE
+    dictated: bool = False  # the test asks listeners to type
+    paired: bool = False  # each vote compares two clips, so no clip has a score of its own
     unmatched_votes: int = 0  # on other audio than the study's
-    clips: pd.DataFrame = field(default_factory=pd.DataFrame)
+    clips: pd.DataFrame = field(default_factory=pd.DataFrame)  # the scored transcripts
     rates: pd.DataFrame = field(default_factory=pd.DataFrame)
     points: pd.DataFrame = field(default_factory=pd.DataFrame)
     correlations: pd.DataFrame = field(default_factory=pd.DataFrame)
     orders: pd.DataFrame = field(default_factory=pd.DataFrame)
+    means: pd.DataFrame = field(default_factory=pd.DataFrame)
+    challenge: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
-def analyse_asr(study: Study | None, rows: pd.DataFrame) -> AsrResults:
-    """`rows` are the scored votes that count. There may be none."""
-    if study is None:
-        return AsrResults()
-    transcripts, metrics = load_transcripts(study), load_metrics(study)
-    sources = (
-        *(_source(name, "asr", stored) for name, stored in transcripts.items()),
-        *(_source(name, "metric", stored) for name, stored in metrics.items()),
+def analyse_asr(study: Study | None, analysis: Analysis, lower_is_better: Collection[str] = ()) -> AsrResults:
+    """`analysis` must have been given the same study, so that its votes are scored against the same texts."""
+    rows, design = analysis.rows, analysis.design
+    if study and design.language_source == "declared":
+        study = replace(study, settings=study.settings.model_copy(update={"language": design.language}))
+    language = language_for(study.settings.language if study else design.language)
+    transcripts, metrics = (load_transcripts(study), load_metrics(study)) if study else ({}, {})
+    predicted = predicted_in(rows)
+    lower = lower_names(lower_is_better, [*metrics, *predicted])
+    results = AsrResults(
+        sources=(
+            *(Source(name, "asr", *stored.counts, _settings(stored)) for name, stored in transcripts.items()),
+            *(Source(name, "metric", *stored.counts) for name, stored in metrics.items()),
+            *(Source(name, "predictor", len(values)) for name, values in predicted.items()),
+        ),
+        language=language.code,
+        dictated=bool(rows["errors"].notna().any() if len(rows) else study and study.settings.dictates),
+        paired=(design.trial if len(rows) or not study else study.settings.listening_test.trial) == "comparison",
     )
-    if not any(source.clips for source in sources):
-        return AsrResults(sources)
+    if not any(source.clips for source in results.sources):
+        return results
 
-    votes = votes_on_clips(study, rows)
-    totals = clip_totals(votes)
-    clips, rates = score_transcripts(study, transcripts, rows), pd.DataFrame()
-    if len(clips):
-        clips = with_people(clips, totals, clip_consensus(votes))
-        rates = rate_table(clips, votes)
-    points = _points(clips, metrics, totals)
-    return AsrResults(
-        sources, len(rows) - len(votes), clips, rates, points, clip_correlations(points), system_orders(points, votes)
-    )
-
-
-def _source(name: str, kind: str, stored: Stored[Any]) -> Source:
-    settings: RecogniserSettings = next((row.settings for row in stored.current.values() if kind == "asr"), {})
-    return Source(name, kind, len(stored.current), len(stored.stale), len(stored.missing), settings)
-
-
-def _points(clips: pd.DataFrame, metrics: Mapping[str, Stored[Measurement]], totals: pd.DataFrame) -> pd.DataFrame:
-    """Each automatic measure of each clip beside people's. `weight` is the clip's part in its system's figure."""
-    measured = [
-        (row["recogniser"], "asr", row["system"], row["sentence"], row["scored"].cer, row["length"])
-        for row in clips.to_dict("records")
-    ]
+    # A column of the votes describes the audio that was heard. A study's files describe the audio that it has now.
+    every = analysis.rows["system"].to_numpy() != ""
+    masks = {"predictor": every, **dict.fromkeys(("asr", "metric"), is_on_clips(study, rows) if study else every)}
+    measured = [values.assign(name=name, kind="predictor", weight=1) for name, values in predicted.items()]
     for name, stored in metrics.items():
-        measured += [(name, "metric", clip.system, clip.sentence, row.value, 1) for clip, row in stored.current.items()]
-    people = totals[["score"]].assign(human_cer=totals["human_errors"] / totals["human_length"])
-    return pd.DataFrame(measured, columns=["name", "kind", *CLIP, "value", "weight"]).join(people, on=CLIP)
+        values = [(row.system, row.sentence, row.value) for row in stored.current.values()]
+        measured.append(pd.DataFrame(values, columns=[*CLIP, "value"]).assign(name=name, kind="metric", weight=1))
+    if study and (transcripts or metrics):
+        companions = {name for clips in study.companions.values() for name in clips}
+        results = replace(
+            results, unmatched_votes=int((every & ~masks["asr"] & ~rows["system"].isin(companions)).sum())
+        )
+    if study and any(stored.current for stored in transcripts.values()):
+        clips = with_people(score_transcripts(study, transcripts, rows), analysis, masks["asr"])
+        results = replace(results, clips=clips, rates=rate_table(clips, rows, masks["asr"]))
+        errors, length = (clips[count] for count in RATE_COUNTS[language.leads_with])
+        measured.append(clips[CLIP].assign(name=clips["recogniser"], kind="asr", value=errors / length, weight=length))
+
+    points = pd.concat([values for values in measured if len(values)], ignore_index=True)
+    points["lower_is_better"] = (points["kind"] == "asr") | points["name"].isin(lower)
+    people = {kind: clip_figures(rows, masks[kind], language.leads_with) for kind in points["kind"].unique()}
+    points = points.join(pd.concat(people), on=["kind", *CLIP])
+    predictors = points[points["kind"] != "asr"]
+    return replace(
+        results,
+        points=points,
+        correlations=clip_correlations(points),
+        orders=system_orders(points, analysis, masks),
+        means=system_means(predictors),
+        challenge=challenge_figures(predictors),
+    )
+
+
+def _settings(stored: Stored[Transcript]) -> RecogniserSettings:
+    return next((row.settings for row in stored.current.values()), {})

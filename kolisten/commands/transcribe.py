@@ -26,7 +26,7 @@ def transcribe(
         Path | None,
         typer.Option(
             "--import",
-            help="Instead of running a model: a table, or a folder with a txt, JSON, SRT, VTT or TSV file for each clip.",
+            help="Instead of running a model: a table, or a folder of txt, JSON, SRT, VTT or TSV files.",
         ),
     ] = None,
     name: Annotated[

@@ -1,32 +1,60 @@
-"""The ASR part of report.json. docs/reference/asr.md describes every key."""
+"""The ASR and predictor parts of report.json. docs/reference/asr.md describes every key."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import pandas as pd
 
-from evaluation.asr.results import AsrResults
-from kolisten.report.asr_findings import asr_findings
+from evaluation.analysis.consensus import Consensus
+from evaluation.asr.results import AsrResults, Source
+from evaluation.scoring.languages import language_for
+from kolisten.report.asr_findings import Finding, asr_findings
+from kolisten.report.facts import Rows
 from kolisten.report.plain import plain
 
-_CLIP_COLUMNS = ["recogniser", "system", "sentence", "numeric", "held_out", "outcome", "cer", "consensus_cer"]
-_TEXTS = ["reference", "heard", "consensus"]
+MOST_ANSWERS = 3  # different ones, for each clip
+
+_CLIP_COLUMNS = ["recogniser", "system", "sentence", "numeric", "held_out", "outcome"]
 
 
-def asr_json(results: AsrResults) -> dict[str, Any]:
-    groups = plain(results.rates)
+@dataclass(frozen=True, kw_only=True)
+class AsrDetails:
+    sources: tuple[Source, ...]
+    other_language: list[str]  # the recognisers that were told another language than the study's
+    leads_with: str
+    by_spoken_form: bool
+    dictated: bool
+    paired: bool
+    unmatched_votes: int
+    findings: list[Finding]
+    groups: Rows
+    clips: pd.DataFrame
+    orders: pd.DataFrame
+    correlations: pd.DataFrame
+    points: pd.DataFrame
+
+
+def asr_json(results: AsrResults) -> dict[str, object]:
+    groups, language = plain(results.rates), language_for(results.language)
     whole = [row for row in groups if row["part"] == row["group"] == "all"]
+    told = {source.name: source.settings.get("language") for source in results.sources if source.settings}
     return {
         "asr": [{key: value for key, value in row.items() if key not in ("part", "group")} for row in whole],
-        "asr_details": {
-            "sources": results.sources,
-            "unmatched_votes": results.unmatched_votes,
-            "findings": asr_findings(groups),
-            "groups": groups,
-            "clips": _sorted_clips(results.clips),
-            "orders": results.orders,
-            "correlations": results.correlations,
-            "points": _voted_points(results.points),
-        },
+        "asr_details": AsrDetails(
+            sources=results.sources,
+            other_language=[name for name, code in told.items() if code not in (None, language.whisper_code)],
+            leads_with=language.leads_with,
+            by_spoken_form=language.by_spoken_form,
+            dictated=results.dictated,
+            paired=results.paired,
+            unmatched_votes=results.unmatched_votes,
+            findings=asr_findings(groups, language, dictated=results.dictated),
+            groups=groups,
+            clips=_sorted_clips(results.clips),
+            orders=results.orders,
+            correlations=results.correlations,
+            points=_voted_points(results.points),
+        ),
+        "predictors": {"means": results.means, "agreement": results.challenge},
     }
 
 
@@ -35,13 +63,23 @@ def _sorted_clips(clips: pd.DataFrame) -> pd.DataFrame:
     if clips.empty:
         return clips
     clips = clips[clips["outcome"].notna()]
-    table = clips.assign(
+    answers = [_commonest(agreed) for agreed in clips["consensus"]]
+    texts = clips[["reference", "heard"]].assign(consensus=[own[0]["heard"] for own in answers], answers=answers)
+    table = clips[_CLIP_COLUMNS].assign(
         cer=clips["errors"] / clips["length"],
         consensus_cer=clips["consensus_errors"] / clips["length"],
-        **{text: clips[text].astype(object).where(~clips["withheld"], None) for text in _TEXTS},
-    )[[*_CLIP_COLUMNS, *_TEXTS]]
+        listeners=[agreed.hearings for agreed in clips["consensus"]],
+        **texts.astype(object).where(~clips["withheld"], None),
+    )
     return table.loc[(table["cer"] - table["consensus_cer"]).abs().sort_values(ascending=False, kind="stable").index]
 
 
+def _commonest(agreed: Consensus) -> list[dict[str, object]]:
+    """What listeners really typed. The consensus's own text is a patchwork, which may hold a word that nobody typed."""
+    answers = sorted(agreed.answers, key=lambda answer: (-answer.listeners, abs(answer.score.errors - agreed.errors)))
+    return [{"heard": answer.heard, "listeners": answer.listeners} for answer in answers[:MOST_ANSWERS]]
+
+
 def _voted_points(points: pd.DataFrame) -> pd.DataFrame:
-    return points if points.empty else points.dropna(subset=["score", "human_cer"], how="all").drop(columns="weight")
+    voted = points.filter(regex="^(score|human_)").notna().any(axis="columns")
+    return points[voted].drop(columns=["weight", "lower_is_better"], errors="ignore")

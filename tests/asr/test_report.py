@@ -122,12 +122,12 @@ def test_each_clip_is_sorted_by_who_hears_an_error(study):
 @pytest.mark.parametrize(
     ("listed", "writes", "hears", "finding"),
     [
-        (lambda text: [], in_digits, str, "too little"),
+        (lambda text: [], in_digits, str, "variants correct too little"),
         (lambda text: [in_digits(text)], in_digits, str, "cannot say"),
-        (lambda text: [in_digits(text)], lambda text: slip(in_digits(text)), str, "more variants would not close it"),
+        (lambda text: [in_digits(text)], lambda text: slip(in_digits(text)), str, "More variants would not close it"),
         # The voice misreads the number, and digits hide that.
-        (lambda text: [in_digits(text)], in_digits, lambda text: text.replace("십", "열"), "correction is too much"),
-        (lambda text: [in_digits(text)], str, slip, "even before the correction"),
+        (lambda text: [in_digits(text)], in_digits, lambda text: text.replace("십", "열"), "corrects too much"),
+        (lambda text: [in_digits(text)], str, slip, "even before the variants"),
     ],
 )
 def test_the_report_says_whether_variants_correct_enough(tmp_path, listed, writes, hears, finding):

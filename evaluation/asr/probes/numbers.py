@@ -20,7 +20,8 @@ _SINO = rf"(?:{_DIGIT}?[십백천][만억]?|{_DIGIT}?[만억])(?: ?{_DIGIT}?[십
 _ONES = "한|두|세|네|다섯|여섯|일곱|여덟|아홉"
 _NATIVE = rf"(?:열|스물|서른|마흔|쉰|예순|일흔|여든|아흔)(?:{_ONES})?|스무|{_ONES}"
 _COUNTER = "|".join(sorted({*counters.COUNTERS, *SENSES} - {*counters.SCALES}, key=lambda word: (-len(word), word)))
-# A single syllable counts only before a space, which rules out 사원 and 세대. 이 never counts: 이 분 is also "this person".
+# A single syllable counts only before a space, which rules out 사원 and 세대.
+# 이 never counts, because 이 분 also means "this person".
 _IN_HANGUL = re.compile(
     rf"(?<![가-힣\d])(?!이 (?!점 ))(?:(?:{_SINO})(?: 점 {_DIGIT}+)?|{_NATIVE})"
     rf"(?=(?: |(?<=[가-힣]{{2}}))(?:{_COUNTER})(?:{counters.SUFFIXES}|{counters.PARTICLES}|(?![가-힣])))"

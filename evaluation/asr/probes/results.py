@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evaluation.analysis.scored import score_rows
-from evaluation.analysis.selection import select
+from evaluation.analysis.analyse import analyse_tidy
+from evaluation.analysis.options import Options
 from evaluation.analysis.votes import source_of, tidy_votes
-from evaluation.asr.clips import Transcripts, score_transcripts, scorer_of, votes_on_clips
+from evaluation.asr.clips import Transcripts, is_on_clips, score_transcripts, scorer_of
 from evaluation.asr.probes.copies import Copies
 from evaluation.asr.probes.disagreement import Disagreement, reference_disagreement
 from evaluation.asr.probes.held_out import held_out_gaps
@@ -34,6 +34,8 @@ class Probes:
 def run_probes(study: Study, transcripts: Transcripts, copies: Copies, tables: Sequence[pd.DataFrame] = ()) -> Probes:
     """`tables` are tidy votes on the study, on its copies, or on both. Votes that name no study are the study's."""
     for table in tables:
+        if (table["system_a"] != "").any():
+            raise InputError(f"{source_of(table)}: these votes compare clips. The probes need what listeners typed.")
         if len(table) and all(_votes_on(some, [table], study).empty for some in (study, copies.study)):
             raise InputError(f"{source_of(table)}: no vote here counts for a clip of {study.id} or of its copies.")
     votes, control = _votes_on(study, tables, study), _votes_on(copies.study, tables, study)
@@ -54,7 +56,6 @@ def run_probes(study: Study, transcripts: Transcripts, copies: Copies, tables: S
 def _votes_on(study: Study | None, tables: Sequence[pd.DataFrame], original: Study) -> pd.DataFrame:
     table = pd.concat(tables or [tidy_votes(pd.DataFrame())], ignore_index=len(tables) > 1)
     named = table["study"].replace("", original.id)
-    rows = score_rows(
-        select(table[named == (study.id if study else "")]).rows.assign(language=original.settings.language)
-    )
-    return votes_on_clips(study or original, rows.reset_index(drop=True))
+    own = table[named == (study.id if study else "")].assign(language=original.settings.language)
+    rows = analyse_tidy(own, options=Options(study)).rows
+    return rows[is_on_clips(study or original, rows)]

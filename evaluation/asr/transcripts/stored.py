@@ -65,6 +65,10 @@ class Stored(Generic[Row]):
     stale: tuple[Clip, ...]  # the audio changed after the row was made
     missing: tuple[Clip, ...]
 
+    @property
+    def counts(self) -> tuple[int, int, int]:
+        return len(self.current), len(self.stale), len(self.missing)
+
 
 @dataclass(frozen=True)
 class RowFile(Generic[Row]):

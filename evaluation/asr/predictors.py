@@ -1,0 +1,79 @@
+"""Automatic predictors such as UTMOS: their mean for each system, and the VoiceMOS Challenge's four figures."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evaluation.analysis.intervals import SENTENCES, Estimates, named
+from evaluation.analysis.tables.extras import PREDICTOR
+from evaluation.asr.clips import CLIP
+from evaluation.engines.recogniser import name_from
+from evaluation.files.text import loose, some_of
+from evaluation.problems import InputError
+
+FEWEST_TO_CORRELATE = 3  # any two points lie on a line
+
+_SOURCE = ["name", "kind", "lower_is_better"]
+
+
+class Challenge(NamedTuple):
+    """How well a predictor follows the mean scores of some clips or systems."""
+
+    level: str
+    points: int
+    lcc: float
+    srcc: float
+    ktau: float
+    mse: float
+
+
+def predicted_in(votes: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each predictor column's `value` for each clip. Where a clip's rows differ, it is their mean."""
+    columns = [name for name in votes.columns if name.startswith(PREDICTOR)]
+    clips = votes.loc[votes["system"] != "", [*CLIP, *columns]].groupby(CLIP).mean() if columns else pd.DataFrame()
+    return {name.removeprefix(PREDICTOR): clips[name].dropna().reset_index(name="value") for name in columns}
+
+
+def lower_names(typed: Collection[str], names: Sequence[str]) -> set[str]:
+    """The predictors that --lower-is-better names, whatever their letter case."""
+    found = set()
+    for wanted in typed:
+        if not (meant := [name for name in names if loose(name) in (loose(wanted), loose(name_from(wanted)))]):
+            raise InputError(
+                f"--lower-is-better {wanted}: no predictor or metric has that name. There are: {some_of(names)}. "
+                f"If it is a column of the votes, add --column predictor={wanted}."
+            )
+        found.update(meant)
+    return found
+
+
+def system_means(points: pd.DataFrame) -> pd.DataFrame:
+    """Each predictor's `mean` over a system's clips, best first, beside the mean of those clips' scores."""
+    if points.empty:
+        return pd.DataFrame()
+    by = [*_SOURCE, "system"]
+    means = named(Estimates(points, "value", None, by, SENTENCES).table, "mean")
+    table = means.join(points.groupby(by).agg(clips=("value", "size"), score=("score", "mean"))).reset_index()
+    merit = table["mean"].where(table["lower_is_better"], -table["mean"])
+    return table.assign(merit=merit).sort_values(["name", "kind", "merit"], ignore_index=True).drop(columns="merit")
+
+
+def challenge_figures(points: pd.DataFrame) -> pd.DataFrame:
+    """As in the challenge, a clip's score is the mean of its votes, and a system's is the mean of its clips'."""
+    found = []
+    for source, clips in points.dropna(subset="score").groupby(_SOURCE):
+        for level, pairs in (("clip", clips), ("system", clips.groupby("system")[["value", "score"]].mean())):
+            figures = _figures(level, pairs["value"].round(9), pairs["score"].round(9))
+            # A distance such as MCD does not estimate the score, so its squared error would mean nothing.
+            found.append((*source, *(figures._replace(mse=np.nan) if source[-1] else figures)))
+    return pd.DataFrame(found, columns=[*_SOURCE, *Challenge._fields])
+
+
+def _figures(level: str, predicted: "pd.Series[float]", scores: "pd.Series[float]") -> Challenge:
+    mse = float(((predicted - scores) ** 2).mean())
+    if len(scores) < FEWEST_TO_CORRELATE or predicted.nunique() < 2 or scores.nunique() < 2:
+        return Challenge(level, len(scores), np.nan, np.nan, np.nan, mse)
+    lcc, srcc, ktau = (predicted.corr(scores, method) for method in ("pearson", "spearman", "kendall"))
+    return Challenge(level, len(scores), lcc, srcc, ktau, mse)
