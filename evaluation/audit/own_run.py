@@ -27,6 +27,8 @@ OWN_COUNTS = {
 }
 TIMES = {"proc_s": "seconds", "audio_s": "clip_seconds"}
 KEPT = ("listener", "system", "sentence", "first_hearing", "held_out", "simulated", "category", "clip_sha256")
+# These columns are written only where some row has a value.
+OPTIONAL = ("system_a", "system_b", "clip_a_sha256", "clip_b_sha256", "lineup")
 _RATIOS = (("variant_errors", "raw_length"), ("word_errors", "word_length"), ("seconds", "clip_seconds"))
 
 
@@ -45,7 +47,9 @@ def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
     The leaderboard's tools sum every row of a ledger, so it holds only the dictations that count for CER.
     """
     cells = _cells(rows)
-    cells = cells.sort_values(["system", "sentence", "listener", "hyp", *cells.filter(regex="^score"), "proc_s"])
+    cells = cells.sort_values(
+        ["system", "sentence", "listener", "hyp", *cells.filter(regex="^(score|system_)"), "proc_s"]
+    )
     typed = cells.pop("typed")
     ledger = cells[typed].drop(columns="first_hearing")
     others = cells[~typed].drop(columns=["hyp", "cer_err", "cer", "word_err", "word_len"])
@@ -59,15 +63,24 @@ def run_figures(rows: pd.DataFrame) -> RunFigures:
 
 def rows_hash(rows: pd.DataFrame) -> str:
     """A hash of the cells that cannot be recomputed from the texts, in any order of rows."""
-    columns = [*KEPT, "tags", "score", *sorted(scale_columns(rows)), *TIMES.values()]
+    columns = [*KEPT, "tags", "score", *sorted(scale_columns(rows)), *TIMES.values(), *_filled(rows)]
     cells = rows[columns].assign(tags=rows["tags"].map(_as_json))
     lines = csv_text(cells).split("\n")
     return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
 
 
 def scorers_of(rows: pd.DataFrame) -> dict[str, Readings]:
-    stored = sorted(rows["readings"].unique())
-    return {scorer_for(text).signature: Readings.model_validate_json(text or "{}") for text in stored}
+    return {
+        _signature(rows, text): Readings.model_validate_json(text or "{}") for text in sorted(rows["readings"].unique())
+    }
+
+
+def _signature(rows: pd.DataFrame, readings: str) -> str:
+    return scorer_for(readings, rows["language"].iloc[0]).signature
+
+
+def _filled(rows: pd.DataFrame) -> list[str]:
+    return [name for name in OPTIONAL if name in rows and (rows[name] != "").any()]
 
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
@@ -88,10 +101,10 @@ def _cells(rows: pd.DataFrame) -> pd.DataFrame:
             "cer": rows["variant_errors"] / np.maximum(rows["raw_length"], 1),
             "proc_s": rows["seconds"],
             **{name: rows[column].where(counted) for name, column in OWN_COUNTS.items()},
-            **{name: rows[name] for name in ("score", *sorted(scale_columns(rows)), *KEPT)},
+            **{name: rows[name] for name in ("score", *sorted(scale_columns(rows)), *KEPT, *_filled(rows))},
             "tags": rows["tags"].map(_as_json),
             "audio_s": rows["clip_seconds"],
-            "scorer": rows["readings"].map(lambda readings: scorer_for(readings).signature),
+            "scorer": rows["readings"].map({text: _signature(rows, text) for text in rows["readings"].unique()}),
         }
     )
 

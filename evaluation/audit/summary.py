@@ -1,17 +1,20 @@
 """summary.json, in which a run states its figures. The leaderboard publishes its keys but not its nesting."""
 
+import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, FiniteFloat, ValidationError, field_serializer
 
+from evaluation.analysis.options import Rules
 from evaluation.audit.figures import read_figure
 from evaluation.files.text import loose, parse_json, read_text
 from evaluation.problems import InputError, explain
 from evaluation.scoring.marks import Readings
+from evaluation.study.listening_tests import TestName
 
 SUMMARY = "summary.json"
 FORMAT = 1
@@ -30,6 +33,19 @@ _DEEPEST = 3
 HeardBy = Literal["people", "simulated", "asr"]
 
 
+class Method(BaseModel):
+    """All that a report's figures depend on besides the rows of its runs."""
+
+    test: TestName | None
+    scale: tuple[FiniteFloat, FiniteFloat]
+    lineups: list[tuple[str, ...]]  # the systems that were dealt together; a row's `lineup` is a place in this list
+    rules: Rules
+
+    @field_serializer("rules")
+    def _in_one_order(self, rules: Rules) -> object:
+        return json.loads(json.dumps(asdict(rules), default=sorted))
+
+
 class OwnRun(BaseModel):
     """What kolisten adds to the summary of a run that it writes, under the key "kolisten"."""
 
@@ -42,6 +58,7 @@ class OwnRun(BaseModel):
     rows_sha256: str
     scorers: dict[str, Readings]  # by signature, so that anyone can make the same scorer
     warning: str | None
+    method: Method | None = None  # the first release wrote none
 
 
 @dataclass(frozen=True)

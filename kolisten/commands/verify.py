@@ -2,8 +2,9 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def verify(
-    path: Annotated[Path, typer.Argument(help="A ledger, a run, a folder of runs, or a report's folder.")],
+    path: Annotated[Path, typer.Argument(help="A ledger, a run, a folder of runs, or a report's folder or zip file.")],
     references: Annotated[
         list[Path] | None,
         typer.Option(help="Your copy of hashed references: a table, one a line, or a study. May be repeated."),
@@ -30,6 +31,33 @@ def verify(
 
     Exit 0 if every figure was recomputed and agrees, 1 if one differs or is not verifiable, 2 for bad input.
     """
+    if path.suffix.lower() == ".zip" and not path.is_dir():
+        raise typer.Exit(_verify_archive(path, references, published, write_index))
+    raise typer.Exit(_verify(path, references, published, write_index, _printable))
+
+
+def _verify_archive(archive: Path, references: list[Path] | None, published: Path | None, write_index: bool) -> int:
+    from evaluation.audit.archive import unpack
+
+    if write_index:
+        raise InputError(f"{archive}: --write-index cannot write into a zip file. Unpack it first.")
+    with TemporaryDirectory(prefix="kolisten-") as temporary:
+        # It lies two folders deep because report.json and the index are looked for above the runs.
+        folder = Path(temporary).resolve() / "unpacked" / archive.stem
+
+        def shown(line: str) -> str:
+            return _printable(line.replace(str(folder), str(archive)))
+
+        try:
+            unpack(archive, folder)
+            return _verify(folder, references, published, False, shown)
+        except InputError as error:
+            raise InputError(*map(shown, error.problems)) from None
+
+
+def _verify(
+    path: Path, references: list[Path] | None, published: Path | None, write_index: bool, shown: Callable[[str], str]
+) -> int:
     from evaluation.audit.checks import check_run
     from evaluation.audit.published import check_published, read_published
     from evaluation.audit.references import by_hash, read_references
@@ -49,17 +77,17 @@ def verify(
         others.append(check_published(published, figures, checks))
     outcomes = [*(check.outcome for check in checks), *others]
     for outcome in outcomes:
-        _print(outcome)
+        _print(outcome, shown)
     if len(checks) > 1:
         counts = Counter(check.outcome.status for check in checks)
         print(f"{len(checks):,} runs: {', '.join(f'{counts[s]:,} {s.value}' for s in Status if counts[s])}.")
         for outcome in (outcome for outcome in others if outcome.status not in (Status.OK, Status.UNCHECKED)):
-            print(_printable(f"{outcome.subject}: {outcome.status.value}."))
-    raise typer.Exit(_exit_code({outcome.status for outcome in outcomes}))
+            print(shown(f"{outcome.subject}: {outcome.status.value}."))
+    return _exit_code({outcome.status for outcome in outcomes})
 
 
 def _check_folders(top: Path, checks: Sequence["RunCheck"], write_index: bool) -> Iterator[Outcome]:
-    """What can only be said of all the runs in one folder together."""
+    """Checks the report and the index, which concern all the runs in a folder."""
     from evaluation.audit.index import check_indexes, index_files, index_folder
     from kolisten.report.audit_figures import check_report
 
@@ -75,22 +103,22 @@ def _check_folders(top: Path, checks: Sequence["RunCheck"], write_index: bool) -
             yield from check_indexes(folder, [check.run for check in together])
             continue
         for name, text in index_files([(check.run, check.outcome.labels) for check in together]).items():
-            (folder / name).unlink(missing_ok=True)  # in a stranger's folder it may be a link
+            (folder / name).unlink(missing_ok=True)  # in someone else's folder it may be a link to another file
             (folder / name).write_text(text, encoding="utf-8", errors="replace", newline="\n")
             print(f"Wrote {folder / name}", file=sys.stderr)
 
 
-def _print(outcome: Outcome) -> None:
+def _print(outcome: Outcome, shown: Callable[[str], str]) -> None:
     labels = "".join(f" [{label}]" for label in outcome.labels)
     details = (*outcome.facts, *outcome.mismatches, *outcome.gaps)
-    print(_printable(f"{outcome.subject}{labels}: {outcome.status.value}"))
-    print("".join(f"  {_printable(line)}\n" for line in details), flush=True)
+    print(shown(f"{outcome.subject}{labels}: {outcome.status.value}"))
+    print("".join(f"  {shown(line)}\n" for line in details), flush=True)
     for problem in outcome.unreadable:
-        print(_printable(problem), file=sys.stderr)
+        print(shown(problem), file=sys.stderr)
 
 
 def _printable(line: str) -> str:
-    """A name could hold escape codes, or a line that passes for a verdict."""
+    """A run's name could hold escape codes, or a line break followed by a false verdict."""
     return "".join(letter if letter.isprintable() else " " for letter in line)
 
 

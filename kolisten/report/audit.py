@@ -1,16 +1,18 @@
 """Writes a report's audit folder: a run for each system as people heard it, and one for each recogniser."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from evaluation.analysis.like_with_like import lineups_of
 from evaluation.audit.checks import labels_of
 from evaluation.audit.index import INDEX_CSV, INDEX_JSON, index_files
 from evaluation.audit.ledger import csv_text
 from evaluation.audit.own_run import HYP_WARNING, OTHER_VOTES, rows_hash, run_figures, run_tables, scorers_of
 from evaluation.audit.runs import LEDGER_PREFIX, LOG, RUN_PREFIX, RUNS, Run
-from evaluation.audit.summary import SUMMARY, HeardBy, OwnRun, summary_of
+from evaluation.audit.summary import SUMMARY, HeardBy, Method, OwnRun, summary_of
 from evaluation.files.names import file_name
 from evaluation.problems import InputError
 from kolisten.output import json_text, write_files
@@ -18,6 +20,7 @@ from kolisten.report.build import Report
 from kolisten.report.plain import plain
 
 AUDIT, CLIPS = "audit", "clips.csv"
+COMPARISONS = "comparisons"  # the name of the one run of a test whose votes each name two systems
 
 _ROWS_ARE = {
     "people": "Each row is what a person typed on first hearing a clip of this system.",
@@ -35,7 +38,9 @@ def audit_files(report: Report) -> Iterator[tuple[str, str]]:
         figures, mark = run_figures(rows), " (simulated votes)" if own.simulated else ""
         summary = plain({"model": model, "dataset": dataset + mark, **figures._asdict(), "kolisten": own.model_dump()})
         texts = zip(
-            (SUMMARY, LOG, ledger, OTHER_VOTES), (json_text(summary), _log(own), *run_tables(rows)), strict=True
+            (SUMMARY, LOG, ledger, OTHER_VOTES),
+            (json_text(summary), _log(own, figures.n), *run_tables(rows)),
+            strict=True,
         )
         yield from ((f"{RUNS}/{name}/{file}", text) for file, text in texts if text)
         run = Run(Path(name), name, Path(ledger), summary_of(summary, name))
@@ -74,13 +79,24 @@ def _gives_away(rows: pd.DataFrame) -> bool:
 
 
 def _runs(report: Report) -> Iterator[tuple[str, pd.DataFrame, OwnRun]]:
-    for system, rows in report.analysis.rows.groupby("system"):
-        yield str(system), rows, _describe(report, rows, "simulated" if rows["simulated"].any() else "people")
+    votes, design, rules = report.analysis.rows, report.analysis.design, report.analysis.rules
+    lineups = lineups_of(votes)
+    method = Method(
+        test=design.test.name if design.test else None,
+        scale=(design.scale.low, design.scale.high),
+        lineups=[tuple(sorted(systems or ())) for systems in lineups.systems],
+        rules=replace(rules, anchors=rules.anchors | set(votes["system"][votes["anchor"]].unique())),
+    )
+    if len(method.lineups) > 1:
+        votes = votes.assign(lineup=lineups.of_row.astype(str))
+    for system, rows in votes.groupby("system"):
+        heard_by: HeardBy = "simulated" if rows["simulated"].any() else "people"
+        yield str(system) or COMPARISONS, rows, _describe(report, rows, heard_by, method)
     for recogniser, rows in report.asr.clips.groupby("recogniser") if len(report.asr.clips) else ():
-        yield str(recogniser), rows, _describe(report, rows, "asr")
+        yield str(recogniser), rows, _describe(report, rows, "asr", method)
 
 
-def _describe(report: Report, rows: pd.DataFrame, heard_by: HeardBy) -> OwnRun:
+def _describe(report: Report, rows: pd.DataFrame, heard_by: HeardBy, method: Method) -> OwnRun:
     return OwnRun(
         heard_by=heard_by,
         simulated=heard_by == "simulated",
@@ -90,15 +106,23 @@ def _describe(report: Report, rows: pd.DataFrame, heard_by: HeardBy) -> OwnRun:
         rows_sha256=rows_hash(rows),
         scorers=scorers_of(rows),
         warning=HYP_WARNING if _gives_away(rows) else None,
+        method=method,
     )
 
 
-def _log(own: OwnRun) -> str:
-    lines = [
-        f"Written by kolisten report, in format {own.format}. Recompute it with kolisten verify.",
-        _ROWS_ARE[own.heard_by],
+def _log(own: OwnRun, dictations: int) -> str:
+    counted = [
         "cer_err, cer_len and cer follow the canonical rule of the Open Ko-S2S leaderboard.",
         f"spoken_err, spoken_len and wer follow the scorer {', '.join(own.scorers)}.",
+    ]
+    lines = [
+        f"Written by kolisten report, in format {own.format}. Recompute it with kolisten verify.",
+        _ROWS_ARE[own.heard_by] if dictations or own.simulated else None,
+        *(
+            counted
+            if dictations
+            else [f"No vote here has a typed answer, so there is no CER. {OTHER_VOTES} holds them."]
+        ),
         own.warning,
     ]
     return "".join(f"{line}\n" for line in lines if line)

@@ -36,6 +36,7 @@ def write_votes(folder, texts=TEXTS, **settings):
             about = {name: getattr(clip, name) for name in ("system", "sentence", "variants", "category", "tags")}
             vote = make_vote(
                 **about,
+                time="2026-01-01T00:00:00Z",
                 vote_id=f"v{len(votes)}",
                 listener=f"L{listener}",
                 clip_sha256=clip.sha256,
@@ -164,7 +165,7 @@ def test_a_changed_repeat_and_a_removed_run_are_found(kolisten, report):
     shutil.rmtree(run_in(report, "people-alpha"))
     out = kolisten("verify", report).out
     assert "bravo: score is" in out
-    assert "systems, alpha: no run is behind it" in out
+    assert "systems, alpha: no run gives this row" in out
 
 
 @pytest.mark.parametrize("damage", ['{"format": 1, "systems": 7}', "[]", "{"])
