@@ -16,6 +16,7 @@ from evaluation.asr.rates import rate_table
 from evaluation.asr.transcripts.stored import Stored, Transcript, load_metrics, load_transcripts
 from evaluation.engines.recogniser import RecogniserSettings
 from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
+from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE
 from evaluation.study.model import Study
 
 Kind = Literal["asr", "metric", "predictor"]  # a recogniser, a metric stored with the study, a column of the votes
@@ -85,7 +86,7 @@ def analyse_asr(
         values = [(row.system, row.sentence, row.value) for row in stored.current.values()]
         measured.append(pd.DataFrame(values, columns=[*CLIP, "value"]).assign(name=name, kind="metric", weight=1))
     if study and (transcripts or metrics):
-        companions = {name for clips in study.companions.values() for name in clips}
+        companions = [REFERENCE, LOW_ANCHOR, MID_ANCHOR] if design.trial == "mushra" else []
         results = replace(
             results, unmatched_votes=int((every & ~masks["asr"] & ~rows["system"].isin(companions)).sum())
         )

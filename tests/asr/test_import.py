@@ -42,12 +42,12 @@ def stored(study, name):
     ],
 )
 def test_each_format_gives_the_text(tmp_path, name, content, encoding):
-    assert read_clip_transcript(write(tmp_path / name, content, encoding)) == TEXT
+    assert read_clip_transcript(write(tmp_path / name, content, encoding)).split() == TEXT.split()
 
 
 def test_segments_are_joined_only_on_request(tmp_path):
     path = write(tmp_path / "a.json", '{"segments": [{"text": "30분"}, {"text": "기다리세요"}]}')
-    assert read_clip_transcript(path, segments=True) == TEXT
+    assert read_clip_transcript(path, segments=True).split() == TEXT.split()
     with pytest.raises(InputError, match="--segments"):
         read_clip_transcript(path)
 

@@ -8,7 +8,7 @@ import soundfile
 
 from evaluation.asr.probes.numbers import find_numbers, heard_at
 from evaluation.asr.transcripts.running import transcribe_study
-from evaluation.scoring.scorer import default_scorer
+from evaluation.scoring.languages import scorer_for
 from evaluation.study.manifest import load_study
 from tests.asr.constructed import (
     NUMERIC,
@@ -57,7 +57,7 @@ def counts(rows, part="all"):
     ],
 )
 def test_numbers_are_found_in_either_spelling(reference, variants, numbers):
-    assert [reference[start:end] for start, end in find_numbers(reference, variants, default_scorer())] == numbers
+    assert [reference[start:end] for start, end in find_numbers(reference, variants, scorer_for())] == numbers
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_numbers_are_found_in_either_spelling(reference, variants, numbers):
     ],
 )
 def test_a_number_is_heard_only_as_itself(heard, number):
-    place = heard_at((3, 4), default_scorer().score("약은 오 분 뒤에", heard).alignment)
+    place = heard_at((3, 4), scorer_for().score("약은 오 분 뒤에", heard).alignment)
     assert (place and heard[slice(*place)]) == number
 
 

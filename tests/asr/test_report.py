@@ -137,6 +137,21 @@ def test_the_report_says_whether_variants_correct_enough(tmp_path, listed, write
     assert finding in render_markdown(build_report(listen(study, lambda clip, _: hears(clip.text)), study))
 
 
+def test_people_heard_shows_only_what_was_typed_with_true_counts(tmp_path):
+    study = study_of(tmp_path, ["수면제를 드세요"], systems=["alpha"])
+    recognise(study, "asr", right)
+    typed = ["소독제를 드세요", "진통제를 드세요", "소통제를 주세요", "진통제를 드세요", "소화제를 드세요"]
+    report = build_report(listen(study, lambda _, listener: typed[listener], listeners=5), study)
+    [clip] = report.document["asr_details"]["clips"]
+    assert (clip["consensus"], clip["listeners"]) == (typed[1], 5)
+    assert [(answer["heard"], answer["listeners"]) for answer in clip["answers"]] == [
+        (typed[1], 2),
+        (typed[0], 1),
+        (typed[4], 1),
+    ]
+    assert "| 진통제를 드세요 (2) / 소독제를 드세요 (1) / 소화제를 드세요 (1) | 5 |" in render_markdown(report)
+
+
 def test_a_runaway_transcript_is_counted_and_shown_apart(study):
     recognise(study, "asr", lambda clip: clip.text * 13 if number_of(clip) == 1 else clip.text)
     [row] = build_report(pd.DataFrame(), study).document["asr"]

@@ -10,6 +10,7 @@ from evaluation.scoring.scorer import Scorer
 CLOCK = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,9})?"
 _TIME = rf"(?:{CLOCK}|\d{{1,9}}(?:[.,]\d{{1,9}})?(?: ?m?s)?)"
 _EXACT_TIME = r"(?:(?:\d{1,3}:){1,2}\d\d[.,]\d{2,3}(?![\d:])|\d{1,6}\.\d{1,3}s\b)"  # 00:01.500 or 1.50s
+_EXACT_TIMES = rf"{_EXACT_TIME}(?: ?(?:--?>|[-–~→,]) ?{_EXACT_TIME})?"
 _SPEAKER = r"(?:speaker|spk|화자|발화자|참석자)[ _-]?(?:\d{1,3}|[a-z]\b)"
 _MOST_DOUBTS = 50  # in one transcript; each costs one scoring
 
@@ -22,10 +23,9 @@ _NEVER_SPEECH = _any_of(
     r"<\|[^<>|\n]{0,40}\|>",  # <|ko|>, <|0.00|>
     r"\[\w{0,30}_\w{0,30}\]:?",  # [BLANK_AUDIO], [_TT_150], [SPEAKER_00]:
     r"\AWEBVTT\b.*",
-    rf"(?:^\d{{1,6}}\n)?{CLOCK} ?--> ?{CLOCK}(?<!\])(?= |$)",  # a subtitle's times, with its number
+    rf"(?:^\d{{1,6}}\n)?{CLOCK} ?--> ?{CLOCK}(?= |$)",  # a subtitle's times, with its number
     rf"\[ ?{_TIME} ?(?:--?>|→) ?{_TIME} ?\]:?",
-    rf"[\[(<]? ?(?<![\d:.]){_EXACT_TIME}(?: ?(?:--?>|[-–~→,]) ?{_EXACT_TIME}) ?[\])>]?:?",
-    rf"[\[(<]{_EXACT_TIME}[\])>]:?",
+    rf"[\[(<] ?{_EXACT_TIMES} ?[\])>]:?",
     "[♪♫♬]+",
 )
 # These are speech only where the reference has them too, as in "[속보] ...".
@@ -36,6 +36,7 @@ _SELDOM_SPEECH = _any_of(
 )
 # These are as often speech, as in "주의: ..." or "3:30 기차는 ...", and a misheard one no longer matches the reference.
 _OFTEN_SPEECH = _any_of(
+    rf"^{_EXACT_TIMES}:?(?=\s|$)",
     rf"^(?:{_SPEAKER} )?{CLOCK}(?: ?[-–~] ?{CLOCK})?:?(?=\s|$)",
     r"^\d{1,6}\.\d{1,9}[ ,-]{1,3}\d{1,6}\.\d{1,9}:?(?=\s)",  # 0.00 2.48, as in Audacity's labels
     r"^(?:>> ?|- )?[^\W\d][\w .'-]{0,24}(?:(?<!\d)[:：]|[:：](?!\d))",  # 김철수:, S1:
