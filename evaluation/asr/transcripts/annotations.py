@@ -68,7 +68,8 @@ class Cleaner:
                     break
                 before = text[: found.start()]
                 shorter = f"{before}\n{text[found.end() :].lstrip()}"
-                may_be_speech = pattern is _OFTEN_SPEECH or any(loose(found[0]) in loose(one) for one in spellings)
+                letters = loose(re.sub(r"\d", "", found[0]))  # the reference may spell its numbers out
+                may_be_speech = pattern is _OFTEN_SPEECH or any(letters in loose(one) for one in spellings)
                 if may_be_speech and errors(shorter) > errors(text):
                     position = found.end()
                 else:
