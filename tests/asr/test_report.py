@@ -181,7 +181,9 @@ def ranked(tmp_path):
     recognise(study, "agrees", lambda clip: slip(clip.text, errors(clip)))
     recognise(study, "differs", lambda clip: slip(clip.text, 4 - errors(clip)) + " <script>alert(1)</script>")
     store_metric(study, "UTMOS", {clip: 5 - errors(clip) + number_of(clip) / 100 for clip in study.clips})
-    votes = listen(study, lambda clip, _: slip(clip.text, errors(clip)), score=lambda clip: 9 - errors(clip))
+    votes = listen(
+        study, lambda clip, _: slip(clip.text, errors(clip)), listeners=8, score=lambda clip: 9 - errors(clip)
+    )
     return build_report(votes, study)
 
 

@@ -30,8 +30,9 @@ _NEVER_SPEECH = _any_of(
 )
 # These are speech only where the reference has them too, as in "[속보] ...".
 _SELDOM_SPEECH = _any_of(
-    r"\[[^\[\]\n]{1,60}\]:?",  # [Music], [음악], [00:03]
-    r"</?[a-z][\w.]{0,20}>|<v [^<>\n]{1,60}>",  # <unk>, <noise>, <v Kim>
+    r"\[[^\[\]\n]{1,60}\](?!\():?",  # [Music], [음악], [00:03]
+    r"</?(?:unk|sil|silence|eps|pad|s|blank|music|laugh\w*|breath\w*|cough\w*|\w{0,12}noise|(?-i:[A-Z_]{3,20}))>",
+    r"</v>|<v [^<>\n]{1,60}>",  # a WebVTT speaker
     rf"\({_SPEAKER}\):?|(?<!\S){_SPEAKER} ?[:：]",
 )
 # These are as often speech, as in "주의: ..." or "3:30 기차는 ...", and a misheard one no longer matches the reference.
