@@ -15,7 +15,7 @@ from evaluation.problems import InputError
 _COMMANDS = {
     "Prepare": ("build", "configure", "check", "simulate"),
     "Collect": ("serve", "deploy", "invite", "participants", "reopen", "export", "withdraw"),
-    "Analyse": ("report", "transcribe", "probe", "verify", "compare", "score"),
+    "Analyse": ("report", "gate", "transcribe", "probe", "verify", "compare", "score"),
 }
 
 app = typer.Typer(

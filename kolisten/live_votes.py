@@ -27,6 +27,7 @@ class LiveVotes:
 
     def __init__(self) -> None:
         self._seq = self._parts = 0
+        self._last_key = ""
         self._rows = VoteTable()
         self._table: pd.DataFrame | None = None
 
@@ -35,21 +36,25 @@ class LiveVotes:
         if self._table is None or not self._caught_up(database, self._table):
             self._table, self._rows, self._parts = None, VoteTable(), 0
             for seq, record in database.after(0):
-                self._seq = seq
-                self._rows.note(record)
+                self._note(seq, record)
             self._table = tidy_votes(frame_of(vote_rows(database, self._rows)))
         assert self._table is not None
         return self._table
 
+    def _note(self, seq: int, record: Record) -> None:
+        self._seq, self._last_key = seq, record.key
+        self._rows.note(record)
+
     def _caught_up(self, database: Database, table: pd.DataFrame) -> bool:
         """Adds the new votes, unless a new record may change the rows that are there."""
         self._table = None  # an error below must not leave a table that lacks some votes
-        records = []
-        for seq, record in database.after(self._seq):
-            self._seq = seq
+        log, records = database.after(self._seq - 1), []
+        if next((record.key for _, record in log), None) != self._last_key:
+            return False  # the database was made again, or that record was withdrawn
+        for seq, record in log:
             if _reaches_back(record, table):
                 return False
-            self._rows.note(record)
+            self._note(seq, record)
             records.append(record)
         answers = sorted((r for r in records if isinstance(r, Vote | Judgement)), key=lambda r: (r.time, r.key))
         if answers:

@@ -129,6 +129,14 @@ def test_questions_with_one_title_are_not_taken_for_one(read):
         read("Timestamp,How natural?,How natural?,How natural?,How natural?\nnow,1,2,3,4\n")
 
 
+def test_two_questions_about_each_clip_are_not_pooled(read):
+    header = ",".join(f"{question} [{a}_{b}]" for question in ("Natural?", "Similar?") for a, b, _ in VOTES)
+    text = f"Timestamp,{header}\nnow,4,5,2,3,1,1,1,1\n"
+    with pytest.raises(InputError, match="may be two questions"):
+        read(text)
+    assert votes_in(read(text, columns={"clips": "Natural? [{system}_{sentence}]"})) == sorted(VOTES)
+
+
 def test_a_column_for_each_system_needs_a_flag(read):
     text = "rater,sentence,age,vits,mms\nL1,s1,30,4,2\nL1,s2,30,5,3\n"
     with pytest.raises(InputError, match="--column systems=A,B"):

@@ -39,8 +39,8 @@ def clips_named(names: Sequence[str], sheet: Sheet) -> dict[str, ClipId]:
     if pattern := sheet.declared.columns.get("clips"):
         return _by_pattern(bare, pattern, sheet)
     # What stands in a grid's brackets, or after the last folder, may itself name both.
-    inner = {name: re.sub(r".*\[(.+)\]$|.*/", r"\1", text) for name, text in bare.items()}
-    for texts in (bare, inner):
+    bracketed = {name: found[1] for name, text in bare.items() if (found := re.search(r"\[(.+)\]$", text))}
+    for texts in (bracketed, bare, {name: text.rpartition("/")[2] for name, text in bare.items()}):
         for split in _SPLITS:
             if clips := _told_apart({name: m.groups() for name, text in texts.items() if (m := split.fullmatch(text))}):
                 return clips

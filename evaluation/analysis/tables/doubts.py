@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from evaluation.analysis.tables.extras import ABOUT
+from evaluation.analysis.tables.scaling import is_own
 from evaluation.analysis.tables.sheet import IDS, PAIR, Sheet
 from evaluation.files import cells
 from evaluation.files.text import some_of
@@ -23,7 +24,7 @@ def doubts(sheet: Sheet, tidy: pd.DataFrame) -> Iterator[str]:
     declared = language if source == "declared" or language != DEFAULT_LANGUAGE else None
     if doubt := language_doubt(tidy["reference"].unique()[:_SENTENCES_LOOKED_AT], declared):
         yield doubt
-    if (tidy["reference"] != "").any() and (tidy["heard"] == "").all():
+    if ((tidy["reference"] != "") & ~is_own(tidy)).any() and (tidy["heard"] == "").all():
         yield "heard is empty in every row, which counts as a CER of 100%. If nothing was typed, remove that column."
     for column in (*IDS, *PAIR):
         if alike := _lookalikes(tidy[column]):

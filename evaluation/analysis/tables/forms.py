@@ -21,6 +21,12 @@ def read(sheet: Sheet) -> Sheet:
     clips = _clip_columns(sheet)
     if not clips:
         return sheet
+    headings = {clip: name for name, clip in clips.items()}
+    if twice := [f'"{name}" and "{headings[clip]}"' for name, clip in clips.items() if headings[clip] != name]:
+        raise sheet.error(
+            f"{twice[0]} are about the same clip, so they may be two questions. "
+            "Choose one, as in --column 'clips=How natural* [{system}_{sentence}]'."
+        )
     if len(clips) * len(sheet.table) > MOST_ROWS:
         raise sheet.error(f"the table is over the limit of {MOST_ROWS:,} votes. Split it.")
     systems = list(dict.fromkeys(clip.system for clip in clips.values()))
@@ -30,6 +36,8 @@ def read(sheet: Sheet) -> Sheet:
         name for name in rest.columns if name not in ("listener", "sentence") and holds_scores(sheet.text(name))
     ]:
         sheet.tell(f"these columns of numbers name no clip, and are not taken for scores: {some_of(unused)}.")
+    if unread := [name for name in rest.columns if any(all(part in name for part in clip) for clip in headings)]:
+        sheet.tell(f"these columns name a clip, but are not read as its scores: {some_of(unread)}.")
     if not sheet.has("listener"):
         rest["listener"] = _listeners(sheet)
     votes = []

@@ -8,7 +8,7 @@ import pandas as pd
 from evaluation.analysis.tables.scores import holds_scores
 from evaluation.analysis.tables.sheet import ALIASES, Sheet, text_of
 from evaluation.files.headers import Headers
-from evaluation.files.text import some_of
+from evaluation.files.text import loose, some_of
 
 _FIELD = re.compile(r"(?i)(input|answer)\.(.+)")
 _NUMBERED = re.compile(r"(?P<before>.*?)[_.-]?(?P<number>\d+)(?P<after>\D*)")
@@ -22,7 +22,7 @@ def fits(sheet: Sheet) -> bool:
 def read(sheet: Sheet) -> Sheet:
     sheet.tell("read as a batch from Mechanical Turk.")
     table = sheet.table
-    for status in (name for name in table.columns if name.casefold() == "assignmentstatus"):
+    for status in (name for name in table.columns if loose(name) == "assignmentstatus"):
         if (rejected := sheet.text(status).str.casefold() == "rejected").any():
             sheet.tell(f"rejected assignments are left out: {rejected.sum():,}.")
             table = table[~rejected]

@@ -13,6 +13,7 @@ from evaluation.study.model import Study
 from storage.database import Database
 
 if TYPE_CHECKING:
+    from kolisten.report.translation import ReportLanguage
     from kolisten.web.organiser.live_report import LiveReport
 
 _live: "LiveReport | None" = None  # in the report's worker
@@ -20,7 +21,7 @@ _live: "LiveReport | None" = None  # in the report's worker
 
 @dataclass(frozen=True, slots=True)
 class Asked:
-    language: str
+    language: "ReportLanguage"
     seq: int  # the answer covers the database's log at least this far
 
 

@@ -1,11 +1,14 @@
 """The report on a running study. It is made again only when the database has changed."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from evaluation.listening.records import Skip
+from evaluation.listening.records import Decision, Skip, StudyVersion
 from evaluation.study.model import Study
 from kolisten.live_votes import LiveVotes
-from kolisten.report.build import Report, report_on
+from kolisten.report.build import Report, live_report
+from kolisten.report.loading import Origin
+from kolisten.report.translation import ReportLanguage
 from storage.database import Database
 from storage.frames import to_frame
 
@@ -17,13 +20,19 @@ class LiveReport:
         self._votes = LiveVotes()
         self._latest: tuple[int, Report] | None = None
 
-    def read(self, seq: int, language: str) -> Report:
+    def read(self, seq: int, language: ReportLanguage) -> Report:
         if self._latest is None or self._latest[0] != seq:
             self._latest = None  # so that two reports are never held at once
             with Database(self._data_dir) as database, database.snapshot():
-                table, skips = self._votes.read(database), to_frame(database.oldest_first(Skip))
-            self._latest = seq, report_on(table, self._study, skips, self._study.id)
-        return self._latest[1]
+                table = self._votes.read(database)
+                origin = Origin(
+                    skips=to_frame(database.oldest_first(Skip)),
+                    decisions=list(database.all(Decision)),
+                    manifests=list(database.all(StudyVersion)),
+                )
+            self._latest = seq, live_report(table, self._study, origin, language)
+        report = self._latest[1]
+        return report if report.language == language else replace(report, language=language)
 
     def clip_url(self, system: str, sentence: str) -> str | None:
         """The page's script fetches a clip by its number, since an <audio> element cannot send the session."""

@@ -31,7 +31,16 @@ from kolisten.worker import Worker
 # A header, since a Space's frame cannot rely on cookies and an address ends up in logs.
 SESSION_HEADER = "x-organiser-session"
 PAGE, REPORT = "page.html", "report.zip"
-DOWNLOADS = (REPORT, "votes.csv", "votes.jsonl", "skips.csv", "enrolments.csv", "completions.csv")
+DOWNLOADS = (
+    REPORT,
+    "votes.csv",
+    "votes.jsonl",
+    "skips.csv",
+    "enrolments.csv",
+    "completions.csv",
+    "consents.csv",
+    "decisions.csv",
+)
 # Not text/html: users' text is shown only inside the page's frame, which runs no script.
 _DOWNLOAD = "application/octet-stream"
 
@@ -52,6 +61,7 @@ class HubStatus:
     repo: str
     public: bool
     problem: str
+    left_behind: str
     last_success: str | None
     unsent_votes: int
     damaged: list[str]
@@ -121,11 +131,12 @@ class Organiser:
         database, sync = self._store.database, self._store.sync
         if sync is None:
             return None
-        unsent = await asyncio.to_thread(database.count_unsent)
+        unsent = await asyncio.to_thread(sync.waiting)
         return HubStatus(
             repo=sync.repo.name,
             public=sync.repo.public,
             problem=sync.problem,
+            left_behind=sync.left_behind,
             last_success=sync.last_success.isoformat() if sync.last_success else None,
             unsent_votes=sum(unsent.get(kind.folder, 0) for kind in (Vote, Judgement)),
             damaged=[f"{shard.path}: {shard.problem}" for shard in database.shards().values() if shard.problem],

@@ -12,6 +12,7 @@ import { language, part, preferredLanguage, say, text, useLanguage } from "./wor
  * @property {string} repo
  * @property {boolean} public
  * @property {string} problem
+ * @property {string} left_behind
  * @property {string | null} last_success
  * @property {number} unsent_votes
  * @property {string[]} damaged
@@ -32,7 +33,7 @@ function describeSync({ place, hub }) {
   if (!hub) return text(place);
   const last = hub.last_success ? clockTime(new Date(hub.last_success)) : text("never");
   const state = text("hub", { repo: hub.repo, unsent: hub.unsent_votes, last });
-  return [state, hub.problem, hub.public && text("public")].filter(Boolean).join(" ");
+  return [state, hub.problem, hub.left_behind, hub.public && text("public")].filter(Boolean).join(" ");
 }
 
 /** @param {Status} status */
