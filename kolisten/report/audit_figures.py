@@ -30,7 +30,7 @@ from kolisten.report.facts import Row, Rows
 from kolisten.report.plain import plain
 
 _NAMING = ("recogniser", "system", "system_a", "system_b", "measure", "group")
-_NOT_FIGURES = (*_NAMING, "anchor", "verdict", "needs")
+_NOT_FIGURES = (*_NAMING, "anchor", "role", "verdict", "needs")
 _NEED_TEXTS = ("cer_variants", "sound_error_rate", "wer")
 
 

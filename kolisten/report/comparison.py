@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from evaluation.analysis.confusions import confusions
 from evaluation.analysis.scored import score_rows, with_details
 from evaluation.audit.comparison import ALL, entity_scores, keyword_scores, paired_differences, system_figures
 from evaluation.audit.pairing import Paired
@@ -19,7 +18,7 @@ from kolisten.output import json_text, printable, write_files
 from kolisten.report.facts import Row, Rows
 from kolisten.report.figures import figure
 from kolisten.report.plain import plain
-from kolisten.report.sections import MOST_CONFUSIONS
+from kolisten.report.sections import commonest_confusions
 from kolisten.report.templating import render_page
 
 FORMAT = 1
@@ -48,8 +47,7 @@ class Comparison:
 
 def build_comparison(paired: Paired, keywords: Sequence[Entity], with_texts: bool, track: Track) -> Comparison:
     rows, language = with_details(score_rows(paired.votes, track)), paired.language
-    systems, confused = system_figures(rows, language.leads_with), confusions(rows)
-    commonest = confused.groupby([confused["system"], confused["part"] == "syllable"]).head(MOST_CONFUSIONS)
+    systems = system_figures(rows, language.leads_with)
     return Comparison(
         language=language.code,
         scorers=[scorer_for(readings, language.code).signature for readings in sorted(set(rows["readings"]))],
@@ -59,7 +57,7 @@ def build_comparison(paired: Paired, keywords: Sequence[Entity], with_texts: boo
         pairs=plain(paired_differences(rows)),
         entities=plain(_named(entity_scores(rows), "label")),
         keywords=plain(_keywords(rows, keywords, with_texts)),
-        confusions=plain(commonest),
+        confusions=commonest_confusions(rows),
         sentences=plain(_sentences(rows, with_texts)),
     )
 

@@ -8,8 +8,9 @@ from evaluation.asr.transcripts.stored import RowFile, Transcript
 from evaluation.listening.records import Vote
 from evaluation.study.manifest import load_study
 from kolisten.cli import main
-from storage.export import write_records, write_table
-from storage.publishing import COLUMNS, published_rows
+from storage.database import Database
+from storage.export import write_records
+from storage.publication import publish_file
 from tests.analysis.tables import crossed, dictations
 from tests.audit import simple
 from tests.audit.simple import change_cell, change_json, ledger_of, read_rows
@@ -192,7 +193,9 @@ def test_withheld_references_are_hashed_and_their_holder_can_verify(kolisten, tm
 
 def test_votes_that_came_without_their_texts_are_not_verifiable(kolisten, tmp_path):
     study, votes = write_votes(tmp_path, [*TEXTS, {"text": SECRET, "held_out": True}])
-    write_table(tmp_path / "public.csv", COLUMNS, published_rows(votes, study))
+    with Database(tmp_path / "data") as database:
+        database.add(votes)
+        publish_file(tmp_path / "public.csv", database, [study], print)
     kolisten("report", "public.csv", "--study", "study")
     done = kolisten("verify", "report", "--references", "study")
     assert done.code == 1
