@@ -10,10 +10,13 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.intervals import ALPHA
+from benchmarks import calibration_tests
 from evaluation.analysis.measures import Measures
+from evaluation.analysis.spread import ALPHA
 from evaluation.simulation.panel import Panel, deal
+from evaluation.simulation.power import simulated_gaps
 from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
+from evaluation.study.settings import Settings
 
 SENTENCES, LENGTH = 100, 20
 DESIGNS = [(10, 20), (20, 20), (40, 20), (60, 20), (10, 100), (30, 100), (60, 100)]  # listeners, clips each
@@ -69,8 +72,8 @@ def concentrated(votes, truths, bad_clips, rng):
 def ours(votes, measure):
     """The intervals of both systems and of their difference, and whether they are called different."""
     estimates = Measures(votes).estimates(measure)
-    table, pair = estimates.table, estimates.differences().iloc[0]
-    return *zip(table["low"], table["high"], strict=True), (pair["low"], pair["high"]), pair["p"] < ALPHA
+    table, (low, high, p) = estimates.table, simulated_gaps(votes, Settings(), measure)[0].test()
+    return *zip(table["low"], table["high"], strict=True), (low[0], high[0]), p[0] < ALPHA
 
 
 def naive(votes, measure):
@@ -100,6 +103,7 @@ def main(runs=1000):
     print(f"\nWith {IN_BAD_CLIPS:.0%} of the errors in a few bad clips:\n")
     rates = [name for name in TARGETS if "cer" in name]
     missed += print_table(["listeners", "clips each", "share of bad clips"], CONCENTRATED, rates, runs)
+    missed += calibration_tests.print_tables(2 * runs)
     sys.exit(f"Missed: {', '.join(missed)}" if missed else 0)
 
 

@@ -15,7 +15,7 @@ from evaluation.analysis.comparisons import PAIR_COLUMNS, judge, with_outlook
 from evaluation.analysis.consensus import Consensus, clip_consensus
 from evaluation.analysis.design import Declared, Design
 from evaluation.analysis.gaps import Gaps
-from evaluation.analysis.like_with_like import like_gaps, lineups_of
+from evaluation.analysis.like_with_like import Lineups, like_gaps, lineups_of
 from evaluation.analysis.listeners import agreement, profile_listeners
 from evaluation.analysis.looks import Looks, looks_at
 from evaluation.analysis.measures import DICTATION_MEASURES, Measures, measure_of, score_measures
@@ -25,7 +25,7 @@ from evaluation.analysis.ranking import Ranking
 from evaluation.analysis.scored import score_rows, with_counts, with_details
 from evaluation.analysis.selection import Selection, select
 from evaluation.analysis.spread import Mask
-from evaluation.analysis.votes import source_of, tidy_votes
+from evaluation.analysis.votes import STORED_COUNTS, source_of, tidy_votes
 from evaluation.files.cells import as_text
 from evaluation.problems import InputError
 from evaluation.scoring.languages import language_for
@@ -36,6 +36,7 @@ from evaluation.tracking import Track, untracked
 SYSTEM_COLUMNS = ["votes", "listeners", "score", "score_low", "score_high", "cer", "cer_low", "cer_high", "cer_raw"]
 MOST_SYSTEMS = 500  # every pair is compared
 _NAMING = ("system", "system_a", "system_b")
+_FOR_VERDICTS = (*_NAMING, "listener", "sentence", "anchor", "scale_low", "scale_high", "scored")
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,11 @@ class Analysis:
     """The results of a listening test. Each part is computed when it is first asked for."""
 
     selection: Selection = field(repr=False)
-    _scored: pd.DataFrame = field(repr=False)
+    _votes: pd.DataFrame = field(repr=False)  # the selection's rows, scored
     rules: Rules = field(default_factory=Rules)
     notes: tuple[str, ...] = ()  # what `analyse` assumed about its table
     _labels: dict[str, Any] = field(default_factory=dict, repr=False)  # systems that were given as numbers
+    _kept: Mask | None = field(default=None, repr=False)  # set by `without`
 
     @property
     def design(self) -> Design:
@@ -74,17 +76,17 @@ class Analysis:
     @cached_property
     def error_measure(self) -> str | None:
         """The rate that leads in the votes' language; None without dictation. Withheld texts give only a CER."""
-        if self._scored["errors"].isna().all():
+        if self._figures["errors"].isna().all():
             return None
-        return language_for(self.design.language).leads_with if self._scored["scored"].notna().any() else "cer"
+        return language_for(self.design.language).leads_with if self._figures["scored"].notna().any() else "cer"
 
     @cached_property
     def verdict_measures(self) -> tuple[str, ...]:
-        scores = [name for name in score_measures(self._scored) if self._scored[name].notna().any()]
+        scores = [name for name in score_measures(self._figures) if self._figures[name].notna().any()]
         return tuple(filter(None, [*scores, self.error_measure]))
 
     def measure(self, name: str) -> Measure:
-        return measure_of(self._scored, name)
+        return measure_of(self._figures, name)
 
     def widest_gap(self, name: str) -> float:
         """The largest difference that a measure allows. In a comparison, a vote is itself a difference."""
@@ -117,7 +119,7 @@ class Analysis:
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """`pairs` on every scale, each with its verdict and, where it is open, what would settle it."""
-        names = *score_measures(self._scored), *self._rates
+        names = *score_measures(self._figures), *self._rates
         tables = [with_outlook(self.pairs_on(name), self._gaps(name)[0]) for name in names]
         return self._relabelled(pd.concat([table for table in tables if len(table)] or tables, ignore_index=True))
 
@@ -155,7 +157,8 @@ class Analysis:
         return self.without(self._of_flagged)
 
     def without(self, votes: Mask) -> "Analysis":
-        return replace(self, _scored=self._scored[~votes])
+        """The results without the marked rows."""
+        return replace(self, _votes=self._scored, _kept=~np.asarray(votes))
 
     @cached_property
     def sensitivities(self) -> tuple[Sensitivity, ...]:
@@ -186,14 +189,29 @@ class Analysis:
         warning = [f"{simulated:,} of these votes are simulated."] if simulated else []
         return "\n".join([*warning, *self.notes, f"{self.systems}\n\n{self.pairs}"])
 
+    @cached_property
+    def _scored(self) -> pd.DataFrame:
+        return self._votes if self._kept is None else self._votes[self._kept]
+
+    @cached_property
+    def _figures(self) -> pd.DataFrame:
+        """The few columns that verdicts need, so that leaving votes out does not copy the whole table."""
+        figures = self._votes[[*_FOR_VERDICTS, *STORED_COUNTS, *score_measures(self._votes)]]
+        return figures if self._kept is None else figures[self._kept]
+
+    @cached_property
+    def _lineups(self) -> Lineups:
+        lineups = lineups_of(self._votes)
+        return lineups if self._kept is None else replace(lineups, of_row=lineups.of_row[self._kept])
+
     @property
     def _is_choice(self) -> bool:
         return bool(self.design.test and self.design.test.is_choice)
 
     @cached_property
     def _paired(self) -> Paired | None:
-        compared = self.design.trial == "comparison" and (self._scored["system_a"] != self._scored["system_b"]).any()
-        return Paired(self._scored, choices=self._is_choice) if compared else None
+        compared = self.design.trial == "comparison" and (self._figures["system_a"] != self._figures["system_b"]).any()
+        return Paired(self._figures, choices=self._is_choice) if compared else None
 
     @property
     def _rates(self) -> tuple[str, ...]:
@@ -202,7 +220,7 @@ class Analysis:
     @cached_property
     def _compared_rows(self) -> pd.DataFrame:
         words = self.error_measure == "wer" or "wer" in self.margins
-        return with_counts(self._scored, ("word_errors", "word_length")) if words else self._scored
+        return with_counts(self._figures, ("word_errors", "word_length")) if words else self._figures
 
     @property
     def _by_trial(self) -> pd.DataFrame:
@@ -221,7 +239,7 @@ class Analysis:
             return counts.assign(dictations=0, anchor=counts.index.isin(self.rules.anchors))
         distinct = {f"{name}s": (name, "nunique") for name in ("listener", "sentence")}
         others = {"dictations": ("errors", "count"), "anchor": ("anchor", "any")}
-        return self._scored.groupby("system").agg(**{"votes": ("score", "size")} | distinct | others)
+        return self._figures.groupby("system").agg(**{"votes": ("score", "size")} | distinct | others)
 
     def _table(self, rows: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
         figures = Measures(rows).table(measures).drop(columns="votes").reindex(self._counts.index)
@@ -240,7 +258,7 @@ class Analysis:
             return self._paired.gaps, self._paired.systems, details
         if name not in self._known_gaps:
             estimates = Measures(self._compared_rows).estimates(name)
-            like = like_gaps(estimates, lineups_of(self._scored))
+            like = like_gaps(estimates, self._lineups)
             details = {"votes_apart": like.votes_apart.astype(int), "like_sentences": like.like_sentences}
             self._known_gaps[name] = like.gaps, estimates.groups, details
         return self._known_gaps[name]

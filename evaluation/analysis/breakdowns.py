@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evaluation.analysis.measures import DICTATION_MEASURES, Measures, score_measures
+from evaluation.analysis.measures import DICTATION_MEASURES, RATE_COLUMNS, Measures, score_measures
 
 
 def breakdowns(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -11,7 +11,7 @@ def breakdowns(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     brief, full = [*scores, "cer", "cer_raw"], [*scores, *DICTATION_MEASURES]
     # Clusters are only told apart, which is quicker with numbers than with names.
     clusters = {name: pd.factorize(rows[name])[0] for name in ("listener", "sentence")}
-    figures = rows.select_dtypes("number").assign(system=rows["system"], **clusters)
+    figures = rows[["system", *scores, "scale_low", "scale_high", *RATE_COLUMNS]].assign(**clusters)
     # Without its text, a sentence is known to be numeric only from its tag.
     numbers = rows["numeric"].map({True: "with numbers", False: "without numbers"})
     groupings = {

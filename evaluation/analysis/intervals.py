@@ -15,7 +15,7 @@ from scipy import special
 from evaluation.analysis.gaps import Gaps
 from evaluation.analysis.spread import ALPHA as ALPHA
 from evaluation.analysis.spread import FEWEST_CLUSTERS as FEWEST_CLUSTERS
-from evaluation.analysis.spread import Clustering, Codes, Floats, Spread, cluster_codes, corrected
+from evaluation.analysis.spread import Codes, Floats, Layout, Spread, corrected
 
 _LEAST_EFFECTIVE_FREEDOM = 4
 LISTENERS_AND_SENTENCES = ("listener", "sentence")
@@ -38,19 +38,20 @@ class Estimates:
         denominator: str | None = None,
         by: str | list[str] = "system",
         clusters: Sequence[str] = LISTENERS_AND_SENTENCES,
+        known: list[Layout] | None = None,
     ) -> None:
+        """`known` collects layouts, to be used again for other figures of the same rows, groups and clusters."""
         top = rows[numerator].to_numpy(float, na_value=np.nan)
         bottom = rows[denominator].to_numpy(float, na_value=np.nan) if denominator else np.ones(len(rows))
-        self.used = used = ~np.isnan(top + bottom)
+        used, known = ~np.isnan(top + bottom), [] if known is None else known
+        if not (layout := next((each for each in known if np.array_equal(each.used, used)), None)):
+            known.append(layout := Layout.of(rows, used, by, clusters))
         self._step = float(self._of_scores and not denominator and not np.any(top[used] % 1))
-        group, self.groups = _groups(rows[by] if used.all() else rows[by][used])
-        self._fit(top[used], bottom[used], group, [way[used] for way in cluster_codes(rows, clusters)])
+        self._fit(top[used], bottom[used], layout)
 
-    def _fit(self, top: Floats, bottom: Floats, group: Codes, clusters: list[Codes]) -> None:
-        self._top, self._bottom, self._clusters = top, bottom, clusters
-        self.group, self.sentence = group, clusters[:2][-1]  # the codes of each row that is used
-        self._ways = [Clustering(group, len(self.groups), way) for way in clusters]
-        self._sentences = self._ways[:2][-1]
+    def _fit(self, top: Floats, bottom: Floats, layout: Layout) -> None:
+        self._top, self._bottom, self.layout, group = top, bottom, layout, layout.group
+        self.groups, self._ways, self._sentences = layout.groups, layout.ways, layout.ways[:2][-1]
         self.counts: Floats = np.bincount(group).astype(float)
         total = np.bincount(group, bottom)
         total = np.where(total > 0, total, np.nan)
@@ -60,11 +61,10 @@ class Estimates:
 
     def within(self, rows: Codes, weights: Floats | float = 1) -> tuple[Self, Codes]:
         """The same figures from some of the rows that are used, and the codes here of the groups that remain."""
-        remaining = np.flatnonzero(np.bincount(self.group[rows]))
+        layout, remaining = self.layout.within(rows)
         part = object.__new__(type(self))
-        part.used, part._step, part.groups = np.ones(len(rows), bool), self._step, self.groups.take(remaining)
-        group, clusters = np.searchsorted(remaining, self.group[rows]), [way[rows] for way in self._clusters]
-        part._fit(self._top[rows] * weights, self._bottom[rows] * weights, group, clusters)
+        part._step = self._step
+        part._fit(self._top[rows] * weights, self._bottom[rows] * weights, layout)
         return part, remaining
 
     @cached_property
@@ -200,13 +200,17 @@ def contrast(
     second: tuple[str, str],
     by: str | list[str] = "system",
     clusters: Sequence[str] = LISTENERS_AND_SENTENCES,
+    known: list[Layout] | None = None,
 ) -> pd.DataFrame:
     """One rate minus another of the same rows, each given as (errors, length).
 
     Gives `value`, `low`, `high`, `count` and an uncorrected `p` for each group.
     """
-    rows = rows.dropna(subset=[*first, *second])
-    a, b = Estimates(rows, *first, by, clusters), Estimates(rows, *second, by, clusters)
+    whole, known = rows[[*first, *second]].notna().all(axis="columns"), [] if known is None else known
+    a, b = (
+        Estimates(rows.assign(top=rows[top].where(whole)), "top", bottom, by, clusters, known)
+        for top, bottom in (first, second)
+    )
     value = a.values - b.values
     spread = a.spread_of(a.contributions - b.contributions).allowing_for_unanimity(value, a.counts, step=0)
     return a.table.assign(value=value, low=value - spread.margin, high=value + spread.margin, p=spread.p(value))
@@ -215,11 +219,3 @@ def contrast(
 def named(figures: pd.DataFrame, name: str) -> pd.DataFrame:
     """An estimate's `value`, `low` and `high` as the columns NAME, NAME_low and NAME_high."""
     return figures[["value", "low", "high"]].set_axis([name, f"{name}_low", f"{name}_high"], axis="columns")
-
-
-def _groups(names: "pd.Series | pd.DataFrame") -> tuple[Codes, pd.Index]:
-    if isinstance(names, pd.Series):
-        codes, groups = pd.factorize(names, sort=True)
-        return codes.astype(np.intp), pd.Index(np.asarray(groups), name=names.name)
-    grouped = names.groupby(list(names.columns))
-    return np.asarray(grouped.ngroup(), np.intp), grouped.size().index

@@ -60,11 +60,11 @@ def like_gaps(estimates: Estimates, lineups: Lineups) -> LikeGaps:
     gaps = Gaps.untested(estimates.values[a] - estimates.values[b])
     apart, like_sentences = estimates.counts[a] + estimates.counts[b], np.zeros(len(a), bool)
     systems = len(estimates.groups)
-    includes, lineup = lineups.includes(estimates.groups), lineups.of_row[estimates.used]
+    includes, lineup = lineups.includes(estimates.groups), lineups.of_row[estimates.layout.used]
 
     for shared, pairs in _by_shared(includes.T, a, b, np.arange(len(a))):
         rows = np.flatnonzero(shared[lineup])
-        counts = np.bincount(estimates.group[rows], minlength=systems)
+        counts = np.bincount(estimates.layout.group[rows], minlength=systems)
         pairs = pairs[(counts[a[pairs]] > 0) & (counts[b[pairs]] > 0)]
         apart[pairs] -= counts[a[pairs]] + counts[b[pairs]]
         unmatched = np.ones(len(a), bool)
@@ -81,7 +81,7 @@ def _on_like_sentences(estimates: Estimates, rows: Codes, pairs: Codes) -> Itera
 
     A pair that shares under half of its sentences is left out, as matching would discard most of its votes.
     """
-    (a, b), group, sentence = estimates.pairs, estimates.group, estimates.sentence
+    (a, b), group, sentence = estimates.pairs, estimates.layout.group, estimates.layout.sentence
     hearings = np.zeros((len(estimates.groups), sentence.max() + 1), np.int32)
     np.add.at(hearings, (group[rows], sentence[rows]), 1)
     heard = hearings > 0
@@ -106,6 +106,7 @@ def _by_shared(has: Mask, a: Codes, b: Codes, pairs: Codes) -> Iterator[tuple[Ma
 
 def _fill(gaps: Gaps, pairs: Codes, estimates: Estimates, rows: Codes, weights: Floats | float) -> None:
     if len(pairs):
-        part, remaining = estimates.within(rows, weights)
+        whole = np.isscalar(weights) and len(rows) == len(estimates.contributions)
+        part, remaining = (estimates, np.arange(len(estimates.groups))) if whole else estimates.within(rows, weights)
         a, b = (np.searchsorted(remaining, side[pairs]) for side in estimates.pairs)
         gaps.put(pairs, part.gaps(), pair_places(a, b, len(remaining)))

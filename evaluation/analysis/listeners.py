@@ -1,5 +1,7 @@
 """How well listeners agree, and which of them answer oddly. A flag never excludes anyone."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
@@ -41,6 +43,9 @@ def agreement(rows: pd.DataFrame) -> dict[str, float]:
 
 def profile_listeners(rows: pd.DataFrame) -> pd.DataFrame:
     """For each listener: `votes`, `score`, `cer`, `empty`, `hasty`, `correlation` with the others, and `flags`."""
+    # Grouping by numbers is several times quicker than by names.
+    codes, names = pd.factorize(rows["listener"], sort=True)
+    rows = rows.assign(listener=codes, **{name: pd.factorize(rows[name])[0] for name in ("system", "sentence")})
     listener = rows["listener"]
     empty = (rows["heard"] == "").astype(float).where(rows["scored"].notna())
     soonest = np.maximum(rows["clip_seconds"].fillna(SHORTEST_CLIP), rows["heard"].str.len() / FASTEST_TYPING)
@@ -68,9 +73,11 @@ def profile_listeners(rows: pd.DataFrame) -> pd.DataFrame:
             "empty": empty.groupby(listener).mean(),
             "hasty": hasty.groupby(listener).mean(),
             "correlation": correlation,
-            "flags": pd.Series([tuple(raised.columns[row]) for row in raised.to_numpy(bool)], raised.index, object),
+            "flags": pd.Series(
+                [tuple(compress(FLAGS, row)) for row in raised[list(FLAGS)].to_numpy(bool)], raised.index, object
+            ),
         }
-    )
+    ).set_axis(names.rename("listener"))
 
 
 def _capped_cer(rows: pd.DataFrame) -> "pd.Series[float]":

@@ -1,11 +1,12 @@
 """The figures that are given for a system, and how each is estimated from scored rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Estimates, Rates, Shares, contrast, named
+from evaluation.analysis.spread import Layout
 from evaluation.analysis.votes import scale_columns
 from evaluation.study.scales import Measure
 
@@ -17,6 +18,7 @@ _RATIOS: dict[str, tuple[type[Estimates], str, str | None]] = {
     "wer": (Rates, "word_errors", "word_length"),
     "perfect": (Shares, "perfect", None),
 }
+RATE_COLUMNS = tuple(dict.fromkeys(column for _, *columns in _RATIOS.values() for column in columns if column))
 DICTATION_MEASURES = (
     "cer",
     "cer_mean",
@@ -36,12 +38,13 @@ class Measures:
     rows: pd.DataFrame
     by: Sequence[str] = ("system",)
     clusters: Sequence[str] = LISTENERS_AND_SENTENCES
+    _layouts: list[Layout] = field(default_factory=list, init=False, repr=False)
 
     def estimates(self, measure: str) -> Estimates:
         if measure == "cer_mean":
-            return Rates(self._sentences_weighed_alike(), "errors", "length", self._by, self.clusters)
+            return Rates(self._sentences_weighed_alike(), "errors", "length", self._by, self.clusters, self._layouts)
         kind, numerator, denominator = _RATIOS.get(measure, (Estimates, measure, None))
-        return kind(self.rows, numerator, denominator, self._by, self.clusters)
+        return kind(self.rows, numerator, denominator, self._by, self.clusters, self._layouts)
 
     def table(self, measures: Sequence[str]) -> pd.DataFrame:
         """`votes`, then each measure with its `_low` and `_high`; NaN where a group has no such figure."""
@@ -55,7 +58,9 @@ class Measures:
 
     def _figures(self, measure: str) -> pd.DataFrame:
         if measure == "spelling_effect":
-            return contrast(self.rows, ("raw_errors", "raw_length"), ("errors", "length"), self._by, self.clusters)
+            return contrast(
+                self.rows, ("raw_errors", "raw_length"), ("errors", "length"), self._by, self.clusters, self._layouts
+            )
         figures = self.estimates(measure).table
         bounds = measure_of(self.rows, measure)
         return figures.assign(low=figures["low"].clip(bounds.low), high=figures["high"].clip(upper=bounds.high))

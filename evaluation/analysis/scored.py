@@ -21,7 +21,6 @@ LONGEST_TEXT = 10_000  # characters
 DETAILED_COUNTS = ("variant_errors", "word_errors", "word_length", "sound_errors", "sound_length")
 _KEPT_SCORES = 200_000  # different answers; a process that analyses again after each new vote scores only that vote
 
-Progress = Any
 
 
 def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
@@ -30,8 +29,6 @@ def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
     The counts are NaN, and `scored` is None, where a row does not count for CER: a repeat, or no dictation.
     A row whose texts were withheld keeps its stored counts and has no Score. Equal answers share one Score.
     """
-    if not track or getattr(track, "__name__", "") in ("scoring", "<lambda>"):  # until callers pass a Track
-        track = untracked
     counted = (table["first_hearing"] & has_dictation(table)).to_numpy()
     typed = counted & (table["reference"] != "").to_numpy()
     answers = table.loc[typed, ["reference", "heard", "variants", "readings", "language"]]

@@ -101,6 +101,40 @@ class Clustering:
         return products, shared
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How the rows that are used fall into groups and clusters. Working it out costs more than any one figure."""
+
+    used: Mask
+    groups: pd.Index
+    group: Codes  # of each row that is used
+    clusters: list[Codes]
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, used: Mask, by: str | list[str], clusters: Sequence[str]) -> "Layout":
+        names = rows[by] if used.all() else rows[by][used]
+        if isinstance(names, pd.Series):
+            group, found = pd.factorize(names, sort=True)
+            groups = pd.Index(np.asarray(found), name=names.name)
+        else:
+            grouped = names.groupby(list(names.columns))
+            group, groups = grouped.ngroup().to_numpy(), grouped.size().index
+        return cls(used, groups, group.astype(np.intp), [way[used] for way in cluster_codes(rows, clusters)])
+
+    @cached_property
+    def ways(self) -> list[Clustering]:
+        return [Clustering(self.group, len(self.groups), way) for way in self.clusters]
+
+    @property
+    def sentence(self) -> Codes:
+        return self.clusters[:2][-1]
+
+    def within(self, rows: Codes) -> tuple["Layout", Codes]:
+        remaining = np.flatnonzero(np.bincount(self.group[rows]))
+        group, clusters = np.searchsorted(remaining, self.group[rows]), [way[rows] for way in self.clusters]
+        return Layout(np.ones(len(rows), bool), self.groups.take(remaining), group, clusters), remaining
+
+
 def cluster_codes(rows: pd.DataFrame, clusters: Sequence[str]) -> list[Codes]:
     """Each row's cluster in each way. With two ways, a third array is for their cells."""
     ways = [pd.factorize(rows[name])[0] for name in clusters]
