@@ -21,7 +21,8 @@ from evaluation.listening.records import Vote
 from evaluation.simulation.scenario import Scenario, truths_for
 from evaluation.simulation.typed import simulated_votes
 from kolisten.environment import SHIPPED_STUDY, Environment
-from kolisten.report.build import report_on
+from kolisten.report.build import Request, report_on
+from kolisten.report.loading import Origin
 from kolisten.report.render import write_report
 from storage.export import write_records
 
@@ -45,7 +46,7 @@ def write_sample(path, votes):
 def whole_report(path):
     """Processor seconds, and megabytes above those that the imports took."""
     before, start = peak_megabytes(), time.process_time()
-    write_report(report_on(read_votes(path), shipped_study(), None, ""), path.with_suffix(""))
+    write_report(report_on(read_votes(path), shipped_study(), Origin(), Request()), path.with_suffix(""))
     return time.process_time() - start, peak_megabytes() - before
 
 

@@ -22,7 +22,6 @@ DETAILED_COUNTS = ("variant_errors", "word_errors", "word_length", "sound_errors
 _KEPT_SCORES = 200_000  # different answers; a process that analyses again after each new vote scores only that vote
 
 
-
 def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
     """A tidy table with `errors`, `length`, `raw_errors` and `raw_length` counted afresh, and each Score in `scored`.
 

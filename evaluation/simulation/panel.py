@@ -13,7 +13,6 @@ from evaluation.listening.sampler import History, Sampler
 from evaluation.scoring.leaderboard import normalise
 from evaluation.simulation.opinions import EFFECTS, NOISE, ORDER_EFFECT, Opinions, centre_for
 from evaluation.simulation.scenario import Scenario, Truth
-from evaluation.simulation.scenario import truths_for as truths_for
 from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE
 from evaluation.study.model import Clip
 

@@ -42,7 +42,7 @@ def gate(
     study: Annotated[str | None, typer.Option(help="The study's folder, for its declared size and margins.")] = None,
     study_id: Annotated[str, typer.Option(help="Which study to use, where the votes are of several.")] = "",
     test: Annotated[TestName | None, typer.Option(help="Its kind of test.", rich_help_panel=_OTHER_TOOLS)] = None,
-    scale: Annotated[str, typer.Option(help="Its scale, as in 1-5.", rich_help_panel=_OTHER_TOOLS)] = "",
+    scale: Annotated[str | None, typer.Option(help="Its scale, as in 1-5.", rich_help_panel=_OTHER_TOOLS)] = None,
     language: Annotated[str | None, typer.Option(help="Of its dictations.", rich_help_panel=_OTHER_TOOLS)] = None,
     hidden_reference: Annotated[
         str | None, typer.Option(help="The system that screens MUSHRA listeners.", rich_help_panel=_OTHER_TOOLS)
@@ -51,32 +51,27 @@ def gate(
         Literal["a", "b"] | None,
         typer.Option(help="The system that a comparison's positive score favours.", rich_help_panel=_OTHER_TOOLS),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(help="Its name for a column, as in listener=WorkerId.", rich_help_panel=_OTHER_TOOLS),
+    ] = None,
 ) -> None:
     """Check that a new system is no worse than an old one. Exit 0 within the margin, 1 worse, 3 undecided."""
     from evaluation.analysis.analyse import analyse_tidy
-    from evaluation.analysis.design import Declared
     from evaluation.analysis.gate import losses, outcome_of
     from evaluation.analysis.options import Options
-    from evaluation.analysis.votes import read_votes, tidy_votes
     from evaluation.files import cells
     from evaluation.files.text import some_of
-    from evaluation.study.scales import parse_margins, parse_range
-    from kolisten.collected import collect
+    from evaluation.study.scales import parse_margins
+    from kolisten.report.loading import declared_by, load_votes
     from kolisten.report.study_choice import choose_study
 
     new, old, margins = cells.name(new), cells.name(old), parse_margins(margin or [])
     if new == old:
         raise InputError(f"--new and --old both name {new}. Give two different systems.")
-    try:
-        declared = Declared(test, parse_range(scale) if scale else None, language, hidden_reference, positive)
-    except ValueError as error:
-        raise InputError(f"--scale: {error}.") from None
+    declared = declared_by(test, scale, language, hidden_reference, positive, column or ())
     environment = Environment.read()
-    if votes:
-        table, decisions = read_votes(votes, _warn, declared), []
-    else:
-        collected = collect(environment)
-        table, decisions = tidy_votes(collected.votes, declared, _warn), collected.decisions
+    table, origin = load_votes(votes, environment, declared, _warn)
     chosen = choose_study(environment, table, study, study_id, _warn)
     if wanted := study_id or (chosen.id if chosen else ""):
         table = table[table["study"].isin([wanted, ""])]
@@ -84,7 +79,7 @@ def gate(
     known = {*(chosen.systems if chosen else ()), *table["system"], *table["system_a"], *table["system_b"]} - {""}
     if unknown := [name for name in (new, old) if name not in known]:
         raise InputError(f"No system is called {' or '.join(unknown)}. The systems are: {some_of(sorted(known), 20)}.")
-    analysis = analyse_tidy(table, options=Options(chosen, watched, decisions, margins))
+    analysis = analyse_tidy(table, options=Options(chosen, watched, origin.decisions, margins))
     if not (measures := list(margins or analysis.margins)):
         raise InputError("Say how much worse the new system may be, as in --margin score=0.3.")
 

@@ -1,0 +1,88 @@
+"""How many listeners it takes to find the best of 8 systems, with `--stop-when best` and with even dealing.
+
+python -m benchmarks.stopping [STUDIES]
+"""
+
+import sys
+from datetime import UTC, datetime
+from random import Random
+
+import numpy as np
+import pandas as pd
+
+from evaluation.analysis.comparisons import judge
+from evaluation.analysis.looks import Looks
+from evaluation.analysis.options import Rules
+from evaluation.analysis.stopping import decide
+from evaluation.analysis.votes import tidy_votes
+from evaluation.listening.decisions import ruling_of
+from evaluation.simulation.panel import Dealing, Panel, clips_heard
+from evaluation.simulation.power import simulated_gaps
+from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
+from evaluation.study.scales import OVERALL
+from evaluation.study.settings import Settings
+
+SYSTEMS, SENTENCES, CLIPS_EACH, MOST_LISTENERS = 8, 100, 20, 400
+BEST_SCORE, STEP = 8, 0.5
+LISTENERS_A_LOOK = 2
+MOST_SHARE = 0.5  # of the listeners that even dealing takes
+
+
+def scenario_of(seed, systems=SYSTEMS, step=STEP):
+    truths = {f"system {number + 1}": Truth(BEST_SCORE - step * number) for number in range(systems)}
+    settings = Settings(stop_when="best", dictation=False, sitting=CLIPS_EACH)
+    return Scenario(placeholder_clips(systems, SENTENCES, 20), truths, CLIPS_EACH, seed, settings)
+
+
+def arrivals(scenario, retired):
+    """After every few listeners: their number, and all votes so far. `retired()` gives the systems not to deal."""
+    dealing, rng, parts = Dealing(scenario, Random(scenario.seed)), np.random.default_rng([scenario.seed, 1]), []
+    for listeners in range(LISTENERS_A_LOOK, MOST_LISTENERS + 1, LISTENERS_A_LOOK):
+        heard = clips_heard(dealing.sittings(range(listeners - LISTENERS_A_LOOK, listeners), retired()))
+        offered = [tuple(sorted(set(scenario.truths) - retired()))] * len(heard)
+        parts.append(Panel(heard, scenario).answer(rng, sentence_seed=scenario.seed).assign(offered=offered))
+        yield listeners, pd.concat(parts, ignore_index=True)
+
+
+def with_retiring(scenario):
+    """The listeners and the winner, by the rule that the server applies. The winner is None if there was no end."""
+    study, made = scenario.study, []
+    blank = tidy_votes(pd.DataFrame({"study": [study.id], "listener": "L", "system": "a", "sentence": "s", "score": 0}))
+    blank = blank.assign(scale_low=OVERALL.low, scale_high=OVERALL.high)
+    for listeners, votes in arrivals(scenario, lambda: ruling_of(made).retired):
+        own = votes[["listener", "system", "sentence", "score", "offered"]].astype({"listener": str})
+        table = blank.iloc[np.zeros(len(votes), int)].reset_index(drop=True).assign(**own)
+        made.extend(decide(table, study, made, datetime.now(UTC)))
+        if ruling_of(made).closed:
+            return listeners, made[-1].against
+    return MOST_LISTENERS, None
+
+
+def with_even_dealing(scenario):
+    """Every system is dealt until one beats all the others under the same bound."""
+    for listeners, votes in arrivals(scenario, frozenset):
+        gaps, systems = simulated_gaps(votes, scenario.settings, "score")
+        wins = judge(gaps, systems, OVERALL.measure, OVERALL.high, Rules(Looks("watched")))["better"].value_counts()
+        if len(wins) and wins.iloc[0] == len(scenario.truths) - 1:
+            return listeners, wins.index[0]
+    return MOST_LISTENERS, None
+
+
+def main(studies=40):
+    print(f"{studies} studies of {SYSTEMS} systems that are {STEP} apart, cut off at {MOST_LISTENERS} listeners.\n")
+    print("| dealing | mean listeners | median | wrong winners | cut off |")
+    means, wrong = [], []
+    for name, run in (("retiring", with_retiring), ("even", with_even_dealing)):
+        listeners, winners = zip(*(run(scenario_of(seed)) for seed in range(studies)), strict=True)
+        means.append(np.mean(listeners))
+        wrong.append(sum(winner not in (None, "system 1") for winner in winners))
+        print(
+            f"| {name} | {means[-1]:.0f} | {np.median(listeners):.0f} | {wrong[-1]} | {winners.count(None)} |",
+            flush=True,
+        )
+    print(f"\nRetiring takes {means[0] / means[1]:.0%} of the listeners.")
+    sys.exit("The target is missed." if means[0] > MOST_SHARE * means[1] or wrong[0] > wrong[1] else 0)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,112 @@
+"""How often someone who looks after every listener is shown a winner between two equal systems.
+
+python -m benchmarks.watching [RUNS [vcc2020_quality.csv]]
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pandas as pd
+
+from evaluation.analysis.gaps import critical_t
+from evaluation.analysis.spread import ALPHA, FEWEST_CLUSTERS
+from evaluation.simulation.panel import Panel, deal
+from evaluation.simulation.power import simulated_gaps
+from evaluation.simulation.scenario import Scenario, placeholder_clips, truths_for
+from evaluation.study.listening_tests import TESTS
+from evaluation.study.settings import Settings
+
+LISTENERS, SENTENCES, TRIALS_EACH = 100, 100, 20
+MOST_FALSE_WINNERS = 0.06
+COLUMNS = ["ordinary test at every look", "bound at every look", "one final test", "bound, then the final test"]
+
+
+def simulated_studies(test, runs, listeners=LISTENERS):
+    settings, clips = Settings(test=test), placeholder_clips(2, SENTENCES, 20)
+    scenario = Scenario(clips, truths_for(clips, 0, 0.03, 0, settings=settings), TRIALS_EACH, 0, settings)
+    panel, rng = Panel(deal(scenario, listeners, Random(0)), scenario), np.random.default_rng(list(test.encode()))
+    for _ in range(runs):
+        votes = panel.answer(rng)
+        yield votes[votes["system"].isin([*scenario.truths, ""])]
+
+
+def split_by_chance(path, runs):
+    """Each system of a real test in turn. A coin gives each rating one of two names, and listeners are shuffled."""
+    rng, systems = np.random.default_rng(0), [votes for _, votes in pd.read_csv(path).groupby("system")]
+    for run in range(runs):
+        votes = systems[run % len(systems)]
+        codes, listeners = pd.factorize(votes["listener"])
+        names = rng.choice(["system 1", "system 2"], len(votes))
+        yield votes.assign(listener=rng.permutation(len(listeners))[codes], system=names).sort_values("listener")
+
+
+def false_winners(votes, settings, measure):
+    """For each of COLUMNS, whether it named a winner. `votes` are in order of their listeners, numbered from 0."""
+    ends = np.bincount(votes["listener"]).cumsum()
+
+    def names_a_winner(listeners, bound):
+        gaps, _ = simulated_gaps(votes.iloc[: ends[listeners - 1]], settings, measure)
+        return bool((gaps.test(bound)[2] < ALPHA).any())
+
+    def at_any_look(bound):
+        return any(map(partial(names_a_winner, bound=bound), looks_worth_testing(votes, measure, bound)))
+
+    bound, final = at_any_look(True), names_a_winner(len(ends), False)
+    return final or bound or at_any_look(False), bound, final, bound or final
+
+
+def looks_worth_testing(votes, measure, bound):
+    """Saves time without changing the result: no test finds more than one that clusters by listener alone."""
+    listener = votes["listener"].to_numpy()
+    looks = np.arange(1, listener.max() + 2)
+    if measure != "score":
+        return looks[FEWEST_CLUSTERS - 1 :]
+    score = votes["score"].to_numpy()
+    if "system_a" in votes:
+        sides = [(np.where(votes["system_a"] == "system 1", score, -score), np.ones(len(votes)))]
+    else:
+        first = (votes["system"] == "system 1").to_numpy()
+        sides = [(score * first, first), (-score * ~first, ~first)]
+    difference, contributions = 0, 0
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for scores, weights in sides:
+            sums, counts = np.bincount(listener, scores), np.bincount(listener, weights)
+            mean = sums.cumsum() / counts.cumsum()
+            difference += mean
+            contributions += np.tril(sums - mean[:, None] * counts) / counts.cumsum()[:, None]
+        t = np.abs(difference) / np.sqrt((contributions**2).sum(axis=1))
+    worth = (looks >= FEWEST_CLUSTERS) & (t >= critical_t(ALPHA, looks - 1.0, looks, bound))
+    return looks[worth][np.argsort(-t[worth])]
+
+
+def shares(studies, settings, measure="score"):
+    return pd.DataFrame([false_winners(votes, settings, measure) for votes in studies], columns=COLUMNS).mean()
+
+
+def main(runs=4000, real_ratings=None):
+    cases = [(test, simulated_studies(test, runs), Settings(test=test), "score", runs) for test in TESTS]
+    cases.append(("dictation, CER", simulated_studies("dictation", runs // 4), Settings(), "cer", runs // 4))
+    if real_ratings:
+        cases.append(
+            (Path(real_ratings).name, split_by_chance(real_ratings, runs), Settings(test="mos"), "score", runs)
+        )
+    print(f"Per cent of studies with a false winner. Simulated: {SENTENCES} sentences, up to {LISTENERS} listeners.\n")
+    print(f"| test | studies | {' | '.join(COLUMNS)} |")
+    results = []
+    for name, studies, settings, measure, count in cases:
+        found = shares(studies, settings, measure)
+        results.append((name, found.iloc[-1], count))
+        print(f"| {name} | {count} | {' | '.join(f'{100 * share:.1f}' for share in found)} |", flush=True)
+    overall = sum(share * count for _, share, count in results) / sum(count for *_, count in results)
+    print(f"\nOver all of them, the bound and then the final test named a false winner in {overall:.1%}.")
+    # One row may pass the target by two of its standard errors, which is chance. All the rows together may not.
+    limit = MOST_FALSE_WINNERS
+    missed = [name for name, share, count in results if share > limit + 2 * (limit * (1 - limit) / count) ** 0.5]
+    sys.exit(f"Missed: {', '.join(missed) or 'overall'}" if missed or overall > limit else 0)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:2]), *sys.argv[2:3])
