@@ -45,7 +45,7 @@ def _looked_up(name: str, code: str) -> Language:
             raise LookupError
         language = langcodes.Language.make(standard)
         three_letters = language.to_alpha3()
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise InputError(f'"{name[:40]}" is not a language. Give an ISO 639 code, such as ko, en or ja.') from None
     names = Phrase(language.display_name("ko"), language.display_name("en"))
     code = three_letters if standard in _COUNTRIES else standard

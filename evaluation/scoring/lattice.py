@@ -59,12 +59,13 @@ def distance(reference: Lattice, heard: Lattice) -> int:
         return Levenshtein.distance(reference.first, heard.first)
     if (reference.count == 1 and heard.says(reference.first)) or (heard.count == 1 and reference.says(heard.first)):
         return 0
-    if pairs <= _FEW_PAIRS:
-        return min(starmap(Levenshtein.distance, product(reference.readings(), heard.readings())))
-    reference, heard = _pruned(reference, heard), _pruned(heard, reference)
-    if _can_be_paired(reference, heard):
-        return _closest_listed(reference.readings(), heard.readings())[0]
-    return _graph(heard).distance(reference.slots)
+    if pairs > _FEW_PAIRS:
+        reference, heard = _pruned(reference, heard), _pruned(heard, reference)
+        if not _can_be_paired(reference, heard):
+            return _graph(heard).distance(reference.slots)
+        if reference.count * heard.count > _FEW_PAIRS:
+            return _closest_listed(reference.readings(), heard.readings())[0]
+    return min(starmap(Levenshtein.distance, product(reference.readings(), heard.readings())))
 
 
 def closest(reference: Lattice, heard: Lattice) -> tuple[Choices, Choices]:

@@ -24,11 +24,12 @@ def read_jsonl(path):
 
 
 def read_pairs(path=DATA / "pairs.txt"):
-    pairs = []
+    """The lines before the first [kind] are comments."""
+    pairs, kind = [], None
     for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             kind = line.strip("[]")
-        elif line and not line.startswith("#"):
+        elif line and kind:
             reference, sign, heard = re.split(" ([=≠]) ", line)
             pairs.append(Pair(kind, reference, heard, sign == "="))
     return pairs

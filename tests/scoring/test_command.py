@@ -1,16 +1,15 @@
 import pytest
 
-from kolisten.cli import main
 from tests.helpers import write_study
 
 
 @pytest.fixture
-def run(capsys):
+def run(kolisten):
+    """The exit code, and the printed lines with single spaces."""
+
     def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(["score", *map(str, arguments)])
-        printed = capsys.readouterr()
-        return stop.value.code, [" ".join(line.split()) for line in (printed.out + printed.err).splitlines()]
+        code, out, err = kolisten("score", *arguments)
+        return code, [" ".join(line.split()) for line in (out + err).splitlines()]
 
     return run
 
@@ -58,7 +57,42 @@ def test_a_studys_own_tables(run, tmp_path):
     assert run("2카트리지", "두 카트리지", "--study", study)[1][0] == "cer 0.0000 0/5 what the texts say"
 
 
+def test_english_leads_with_wer_and_aligns_words(run):
+    code, lines = run("It costs forty two dollars.", "it cost $42", "--language", "en-US")
+    assert code == 0
+    assert lines[:2] == ["wer 0.3333 1/3 words", "cer 0.1000 1/10 what the texts say"]
+    assert lines[-5:] == [
+        "reference it costs $42",
+        "heard it cost $42",
+        "S",
+        "S substituted: 1. D deleted: 0. I inserted: 0.",
+        "Scorer: en-whisper:1",
+    ]
+
+
+def test_a_script_without_spaces_has_no_wer_and_is_said_to_be_compared_as_written(run):
+    _, lines = run("今日は3時です", "今日は三時です", "--language", "ja")
+    assert [line.split()[0] for line in lines[:4]] == ["cer", "cer_variants", "cer_raw", "crr"]
+    assert lines[-2].startswith("Texts were compared as written")
+
+
+def test_a_sentence_without_hangul_is_scored_and_the_flag_is_named(kolisten):
+    undeclared = kolisten("score", "Take two pills", "take 2 pills")
+    assert undeclared.code == 0
+    assert "--language" in undeclared.err
+    assert kolisten("score", "Take two pills", "take 2 pills", "--language", "ko").err == ""
+
+
+def test_a_study_gives_its_language(run, tmp_path):
+    study = write_study(tmp_path, ["Take two pills"], language="en")
+    assert run("Take two pills", "take 2 pills", "--study", study)[1][0] == "wer 0.0000 0/3 words"
+    code, [message] = run("Take two pills", "", "--study", study, "--language", "ja")
+    assert code == 2
+    assert "is a study in English" in message
+
+
 @pytest.mark.parametrize(("arguments", "cause"), [
+    (["네", "네", "--language", "xx"], '"xx" is not a language'),
     (["...", "네"], "REFERENCE has nothing to be said"),
     (["가" * 1001, "네"], "REFERENCE is longer than 1,000"),
     (["네", "가" * 3001], "HEARD is longer than 3,000"),

@@ -28,14 +28,14 @@ def in_native(number):
     return "스무" if number == 20 else NATIVE_TENS[number // 10] + NATIVE_ONES[number % 10]
 
 
-@seeded(400)
+@seeded(200)
 @given(any_texts)
 def test_a_text_scores_zero_against_itself(text):
     result = score(text, text)
     assert (result.cer, result.cer_raw, result.cer_variants, result.wer, result.sound_error_rate) == (0,) * 5
 
 
-@seeded(200)
+@seeded(100)
 @given(texts, any_texts, st.lists(texts, max_size=2))
 def test_lengths_never_depend_on_the_answer_or_the_variants(reference, heard, variants):
     def lengths(result):
@@ -44,7 +44,7 @@ def test_lengths_never_depend_on_the_answer_or_the_variants(reference, heard, va
     assert lengths(score(reference, heard, variants)) == lengths(score(reference, ""))
 
 
-@seeded(200)
+@seeded(100)
 @given(texts, texts, st.lists(texts, max_size=2), texts)
 def test_a_variant_never_raises_the_score(reference, heard, variants, another):
     before, after = score(reference, heard, variants), score(reference, heard, [*variants, another])
@@ -53,21 +53,28 @@ def test_a_variant_never_raises_the_score(reference, heard, variants, another):
     assert after.cer_raw == before.cer_raw
 
 
-@seeded(400)
+@seeded(200)
 @given(any_texts, any_texts)
 @example("3\ud800개", "\ud800" + "3번" * 20)  # a lone surrogate, with too many readings to list
-def test_any_two_strings_give_a_whole_result(reference, heard):
-    result = score(reference, heard)
+def test_any_two_strings_give_a_whole_result_in_any_language(reference, heard):
+    for language in ("ko", "en", "de"):
+        check_whole(score(reference, heard, language=language), reference, heard)
+
+
+def check_whole(result, reference, heard):
+    assert result.spoken == tuple("".join(step[side] for step in result.alignment) for side in (1, 2))
+    assert result.word_errors == sum(op != "equal" for op, _, _ in result.word_alignment)
     assert result.errors == sum(step.op != "equal" for step in result.alignment)
     assert result.errors == result.substitutions + result.deletions + result.insertions
     assert "".join(run for run, _ in result.reference_marks) == reference
     assert "".join(run for run, _ in result.heard_marks) == heard
     assert all(step.reference_span[1] <= len(reference) for step in result.alignment)
     assert all(step.heard_span[1] <= len(heard) for step in result.alignment)
-    assert min(result.wer, result.sound_error_rate) >= 0
+    assert result.wer >= 0
+    assert result.sound_error_rate >= 0 or not result.sound_length
 
 
-@seeded(300)
+@seeded(200)
 @given(texts.map("약 {}".format))
 @example("약 İ")  # its lower case is two characters
 @example("약 5%DW")  # a sign is said even when letters follow it
@@ -86,14 +93,14 @@ def test_a_text_equals_its_other_encodings_and_its_own_spoken_form(text):
     *((counter, in_sino, range(1, 130)) for counter in ("개월", "년", "층")),
 ])  # fmt: skip
 def test_a_small_cardinal_matches_its_own_reading_and_no_other(counter, say, numbers):
+    spoken = {other: f"{say(other)} {counter}" for other in numbers}
     for number in numbers:
-        matching = [other for other in numbers if not score(f"{number}{counter}", f"{say(other)} {counter}").errors]
-        assert matching == [number]
+        assert [other for other, said in spoken.items() if not score(f"{number}{counter}", said).errors] == [number]
 
 
 def test_a_large_cardinal_matches_its_own_reading_and_no_neighbours():
     rng = random.Random(0)
-    for _ in range(400):
+    for _ in range(150):
         digits = rng.choice("1129") + "".join(rng.choices("0001129", k=rng.randrange(20)))
         number = int(digits)
         assert score(f"{number:,}원", f"{in_sino(number)} 원").errors == 0

@@ -6,9 +6,10 @@ from itertools import groupby
 import pytest
 
 from evaluation.scoring.languages import scorer_for
+from evaluation.scoring.marks import Readings
 from kolisten import score
 from tests.helpers import ROOT, outside_data
-from tests.scoring.pairs import DATA, Pair, read_jsonl, read_pairs
+from tests.scoring.pairs import DATA, Pair, read_jsonl, read_kss, read_pairs, with_numerals_swapped
 
 KINDS = {kind: list(pairs) for kind, pairs in groupby(read_pairs(), key=lambda pair: pair.kind)}
 
@@ -21,6 +22,25 @@ def test_korean_cases():
     cases = read_jsonl(DATA / "korean_cases.jsonl")
     assert len(cases) == 163
     assert misjudged(cases) == []
+
+
+def test_reading_faults():
+    cases = read_jsonl(DATA / "reading_faults.jsonl")
+    assert len(cases) == 29
+    assert misjudged(cases) == []
+
+
+def test_kss_lines_score_zero_unless_their_transcript_is_wrong():
+    lines = read_kss(outside_data("kss_numbers.txt"))
+    assert len(lines) == 269
+    wrong = ["3_2831", "3_4458", "4_0827", "4_4084", "4_5465", "4_5523"]  # five typos and a wrong particle
+    assert [line.kind[2:8] for line in misjudged(lines)] == wrong
+
+
+def test_kss_lines_with_the_other_kind_of_numeral_are_rarely_forgiven():
+    swapped = list(with_numerals_swapped(read_kss(outside_data("kss_numbers.txt"))))
+    assert len(swapped) > 200
+    assert len(misjudged(swapped)) / len(swapped) < 0.03
 
 
 def test_nemo_numbers():
@@ -38,7 +58,7 @@ def test_pairs_of_a_kind(kind):
 def test_the_manuals_examples():
     manual = (ROOT / "docs" / "reference" / "scoring.md").read_text(encoding="utf-8")
     examples = [Pair("manual", a, b, sign == "=") for a, sign, b in re.findall("`([^`]+)` ([=≠]) `([^`]+)`", manual)]
-    assert len(examples) > 50
+    assert len(examples) > 70
     assert misjudged(examples) == []
 
 
@@ -75,6 +95,11 @@ def test_first_spoken_form(text, spoken):
     ("3번이요", [("3번", ("삼 번", "세 번"))]),
     ("2분 남았어요", [("2분", ("이 분", "두 분"))]),
     ("1/2입니다", [("1/2", ("이분의 일", "일월 이 일"))]),
+    ("12.25에 만나요", [("12.25", ("십이 점 이오", "십이월 이십오 일"))]),
+    ("양파 1망을 샀어요", [("1망", ("일 망", "한 망"))]),  # no table has this counter
+    ("삼국지 2권이에요", [("2권", ("두 권", "이 권"))]),
+    ("평점은 4.5예요", []),
+    ("시계가 5분 느려요", []),
     ("3번 창구", []),
     ("하루 3번", []),
     ("100번이요", []),  # both meanings sound alike
@@ -82,6 +107,15 @@ def test_first_spoken_form(text, spoken):
 ])  # fmt: skip
 def test_numbers_that_context_does_not_settle_are_reported(text, doubts):
     assert [doubt[:2] for doubt in scorer_for().ambiguous_numbers(text)] == doubts
+
+
+@pytest.mark.parametrize(("text", "counter"), [("3번이요", "번"), ("양파 3망을 샀어요", "망")])
+def test_a_warning_names_the_declaration_that_settles_the_number(text, counter):
+    [doubt] = scorer_for().ambiguous_numbers(text)
+    assert f"--counter {counter}=sino" in doubt.warning
+    declared = scorer_for(Readings(counters={counter: "sino"}).as_stored())
+    assert declared.ambiguous_numbers(text) == []
+    assert [declared.score(text, text.replace("3", said)).errors for said in ("삼", "세")] == [0, 1]
 
 
 def test_an_unsettled_reference_and_any_answer_in_digits_take_either_meaning():
@@ -104,6 +138,6 @@ def test_a_variant_in_digits_keeps_the_meaning_that_the_reference_spells_out():
     ("今日は3時です", "今日は4時です", 1 / 7),
     ("Привет, мир", "привет мир", 0),
 ])  # fmt: skip
-def test_other_languages_are_plain_text(reference, heard, cer):
+def test_a_foreign_sentence_in_a_korean_study_is_plain_text(reference, heard, cer):
     result = score(reference, heard)
     assert result.cer == result.cer_raw == pytest.approx(cer)

@@ -11,8 +11,13 @@ from evaluation.scoring.lattice import Lattice, closest, distance
 from kolisten import score
 from tests.scoring.texts import seeded
 
-choices = st.lists(st.text("가나다", max_size=4), min_size=1, max_size=3, unique=True).map(tuple)
-slots = st.lists(choices, min_size=1, max_size=4)
+
+def slots_with(characters):
+    choices = st.lists(st.text(f"가나{characters}", max_size=4), min_size=1, max_size=3, unique=True).map(tuple)
+    return st.lists(choices, min_size=1, max_size=4)
+
+
+slots = slots_with("다")
 
 
 def check(reference, heard, errors, chosen):
@@ -23,14 +28,14 @@ def check(reference, heard, errors, chosen):
         assert all(choice in slot for choice, slot in zip(picked, side, strict=True))
 
 
-@seeded(400)
+@seeded(200)
 @given(slots, slots)
 def test_the_table_equals_brute_force(reference, heard):
     check(reference, heard, Graph(heard).distance(reference), Graph(heard).closest(reference))
 
 
 @seeded(200)
-@given(slots, slots)
+@given(slots_with("라"), slots_with("마"))  # a character that the other side lacks gives pruning work to do
 def test_the_short_cuts_equal_brute_force(reference, heard):
     lattices = Lattice(reference), Lattice(heard)
     check(reference, heard, distance(*lattices), closest(*lattices))

@@ -42,8 +42,9 @@ def read_time_and_half(found: re.Match[str], context: Context) -> list[Piece]:
     spelled = [f"{time} {letters}" for time in times]
     if found["first"]:
         starts = _say_written_time(found["first"])
+        words = RANGE_WORDS if context.reads_ranges_in_full else RANGE_WORDS[:1]
         starts += tuple(start.removesuffix(" 시") for start in starts)
-        times = tuple(f"{start}{word} {time}" for start in starts for word in RANGE_WORDS for time in times)
+        times = tuple(f"{start}{word} {time}" for start in starts for word in words for time in times)
         spelled = []
     elif found["time"].isdigit():
         hours = say(found["time"]) + ENGLISH.get(int(found["time"]), ())

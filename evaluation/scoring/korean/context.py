@@ -1,11 +1,15 @@
 """What a reading rule may know about the text that it reads."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from evaluation.scoring.korean.cardinals import RANGE_WORDS
 from evaluation.scoring.korean.tables import Tables
 from evaluation.scoring.lattice import Choices
 from evaluation.scoring.utterance import Ambiguity, Utterance
+
+_HAS_RANGE = re.compile("|".join(("[~-]|[0-9],", *RANGE_WORDS)))
 
 
 @dataclass(slots=True)
@@ -16,7 +20,8 @@ class Context:
     respells: str = ""
     # For an answer: the reference and its variants.
     answers: Sequence[Utterance] = ()
-    ambiguities: tuple[Ambiguity, ...] = ()
+    # Where the numbers that have two readings are noted, if anyone has asked for them.
+    ambiguities: list[Ambiguity] | None = None
 
     @property
     def is_answer(self) -> bool:
@@ -26,10 +31,17 @@ class Context:
     def spellings(self) -> str:
         return "\n".join([spelling.folded for spelling in self.answers])
 
+    @property
+    def reads_ranges_in_full(self) -> bool:
+        """An answer full of ranges has very many readings, so it gets the rarer ones only where they could match."""
+        return not self.answers or bool(_HAS_RANGE.search(self.spellings))
+
     def doubt(self, written: str, readings: Choices, counter: str = "") -> None:
         """Notes that the sentence does not show which of two readings a number has."""
+        if self.ambiguities is None:
+            return
         remedy = "To accept only one, write the number in Hangul."
         if counter:
             option = f"--counter {counter}=sino (일, 이) or {counter}=native (한, 두)"
             remedy += f" To settle every {counter} of a study, run `kolisten configure` with {option}."
-        self.ambiguities += (Ambiguity(written, readings, remedy),)
+        self.ambiguities.append(Ambiguity(written, readings, remedy))

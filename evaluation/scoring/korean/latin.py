@@ -66,7 +66,7 @@ def has_hangul(text: str) -> bool:
 
 def is_foreign(text: str, tables: Tables) -> bool:
     """Whether a reference is in another language. 3kg and MRI have no Hangul, but are read in Korean."""
-    if has_hangul(text):
+    if _HANGUL.search(text):
         return False
     return bool(_TWO_WORDS.search(text)) or not all(_is_symbol(word, tables) for word in _WORD.finditer(text))
 

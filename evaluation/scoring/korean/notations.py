@@ -40,7 +40,7 @@ _DIGIT_STRING_PART = re.compile("(?P<round>(?<=-)[1-9]000(?![-0-9]))|0|[1-9]+|[^
 _UNBROKEN_PHONE = re.compile("(02|0[13-8][0-9])([0-9]{3,4})([0-9]{4})")
 _PAIR = re.compile("([1-9][0-9]{0,9})-([1-9][0-9]{0,9})")
 _YEARS_OR_ROUND = re.compile("(?:19|20)..-(?:19|20)..|(?!1[568]00-)[0-9]+00-[0-9]+00")
-_NAMES_DAY = re.compile(r"월|[0-9](?:/|\. )[0-9]")
+_NAMES_DAY = re.compile(r"월|[0-9](?:/|\. )[0-9]|[화수목금토일](?:요일|\))")
 _WEEKDAY = re.compile(r"\.? ?\(?[월화수목금토일](?:요일|\))")
 _DATE_CUE = re.compile(rf"{_WEEKDAY.pattern}|부터|에(?![서는])| ?오[전후]| ?[0-9]+[시:]")
 _FRACTION_CUE = re.compile(
@@ -96,16 +96,20 @@ def _month_and_day(month: str, day: str) -> Choices:
 def read_dotted_day(found: re.Match[str], context: Context) -> list[Piece] | None:
     """12.25 is Christmas Day as well as a decimal, unless the sentence is about an amount."""
     text, (start, end) = context.text, found.span()
+    if context.is_answer and " " not in found["point"] and not _NAMES_DAY.search(context.spellings):
+        return None  # or the decimals 1.2 and 1.02 would be equal, as two ways to write one day
     dates, last = _month_and_day(found["month"], found["day"]), found["last_day"]
     if last:
         ends = _month_and_day(found["last_month"], last)
         dates = tuple(f"{first}{word} {final}" for first in dates for word in RANGE_WORDS for final in ends)
+    if not dates:
+        return None
     follower = context.tables.counter_or_unit.match(text, end)
     if follower and follower[0] == "일" and len(last or found["day"]) == 2:
         dates = tuple(date.removesuffix("일") for date in dates)
     elif follower and (follower["unit"] or " " not in follower[0] or WORD_ENDS.match(text, follower.end())):
         return None
-    if not dates or _DECIMAL_AFTER.match(text, end) or _DECIMAL_BEFORE.search(text, max(0, start - 12), start):
+    if _DECIMAL_AFTER.match(text, end) or _DECIMAL_BEFORE.search(text, max(0, start - 12), start):
         return None
     if " " in found["point"]:
         return [Piece(start, end, dates)]
@@ -116,8 +120,6 @@ def read_dotted_day(found: re.Match[str], context: Context) -> list[Piece] | Non
         decimals = say(found[0])
     if _WEEKDAY.match(text, end):
         return [Piece(start, end, dates + (decimals if context.is_answer else ()))]
-    if context.is_answer and not _NAMES_DAY.search(context.spellings):
-        return None  # or the decimals 1.2 and 1.02 would be equal, as two ways to write one day
     context.doubt(found[0], (decimals[0], dates[0]))
     return [Piece(start, end, decimals + dates)]
 

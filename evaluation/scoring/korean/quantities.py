@@ -45,7 +45,6 @@ _SIGN_IN_HANGUL = re.compile("(?:영[상하]|마이너스) ?$")
 _NAME_GOES_ON = re.compile("[A-Za-z+]")
 _EMERGENCY_NUMBERS = {"112", "114", "119", "1339"}
 _CALL = re.compile("(?:에|로|으로|를|도)? ?(?:전화|신고|연락|구급|부르|불러|불렀|거세|걸어)")
-_HAS_RANGE = re.compile("|".join(("[~-]|[0-9],", *RANGE_WORDS)))
 _SIGN_OF = {"달러": "$", "유로": "€"}
 _SCALED_COUNTER = re.compile(f"[{SCALES}]+ ?[원명개]?")
 # How a hyphen is said in an address, a score or a room number, where it marks no range.
@@ -80,8 +79,7 @@ def read_range(found: re.Match[str], context: Context) -> list[Piece] | None:
         return None
     systems, counter = _choose(high, start, end, follower, context)
     systems = tuple(system for system in systems if system in BOTH) or SINO
-    # An answer full of ranges would have very many readings, so it gets the rarer ones only where they could match.
-    in_full = not context.answers or _HAS_RANGE.search(context.spellings)
+    in_full = context.reads_ranges_in_full
     words: Choices = ("",) if sign == "," else RANGE_WORDS if in_full else RANGE_WORDS[:1]
     readings = say_range(low, high, systems, counter, _repeated(follower, context) if in_full else (), words)
     if sign == "-":
@@ -138,7 +136,8 @@ def _choose(
         return NATIVE, "번째"
     if len(counter) == 1 and text[end] == " " and not WORD_ENDS.match(text, follower.end()):
         return _without_counter(written, start, end, context), ""  # the 시 of 3 시작합니다 is no counter
-    return _before_counter(written, start, follower, context), scale_of_one(text, start, counter)
+    systems = _before_counter(written, start, follower, context)
+    return systems, scale_of_one(text, start, counter) if counter in SCALES else counter
 
 
 def _follows_letter(text: str, start: int) -> bool:
@@ -170,7 +169,7 @@ def _before_counter(written: str, start: int, follower: re.Match[str], context: 
 
 
 def _may_count(written: str, end: int, context: Context) -> bool:
-    """Whether the next word may be a counter. An answer's 1망 may be the reference's 한 망, but 1강 is not 한강."""
+    """Whether the next word may be a counter. An answer's 1망 may be the reference's 한 망, but 1우 is not 한우."""
     if not (word := _MAY_BE_COUNTER.match(context.text, end)):
         return False
     counter = word[1].lstrip()
@@ -207,7 +206,7 @@ def _resolve(written: str, start: int, follower: re.Match[str], context: Context
         if len(spelled_out) == 1:
             return spelled_out
     systems = context.tables.senses[counter].resolve(context.text, start, follower.end())
-    if len(systems) > 1:
+    if len(systems) > 1 and context.ambiguities is not None:
         _note_doubt(written, systems, counter, context)
     return systems
 

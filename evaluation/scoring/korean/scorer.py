@@ -51,10 +51,10 @@ class KoreanScorer(Scorer):
         return [*(lattice.readings() if lattice.can_be_listed else [lattice.first]), leaderboard.normalise(fold(name))]
 
     def ambiguous_numbers(self, text: str) -> list[Ambiguity]:
-        context = Context(fold(text), self._tables)
-        if not latin.is_foreign(context.text, self._tables):
-            self._reader.read(text, context)
-        return list(context.ambiguities)
+        found: list[Ambiguity] = []
+        if not latin.is_foreign(folded := fold(text), self._tables):
+            self._reader.read(text, Context(folded, self._tables, ambiguities=found))
+        return found
 
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
         if plain := plain_utterance(text):
@@ -62,7 +62,7 @@ class KoreanScorer(Scorer):
         folded = fold(text)
         if latin.is_foreign(folded, self._tables):
             return foreign_utterance(text)
-        return self._reader.read(text, Context(folded, self._tables, respells=respells))
+        return self._reader.read(text, Context(folded, self._tables, respells))
 
     def _read_answer(self, heard: str, spelling: Utterance, spellings: list[Utterance]) -> Utterance:
         if spelling.is_foreign:
