@@ -1,6 +1,22 @@
 import pytest
 
+from tests.running import Server
 from tests.web.visitor import DESKTOP, Visitor
+
+
+@pytest.fixture(scope="module")
+def serve(tmp_path_factory):
+    """Starts a server that a module's tests share. `write` is given the folder in which to write the study."""
+    servers = []
+
+    def start(write, **variables):
+        folder = tmp_path_factory.mktemp("shared")
+        servers.append(Server(folder, EVAL_STUDY=write(folder / "study"), **variables))
+        return servers[-1].start()
+
+    yield start
+    for server in servers:
+        server.kill()
 
 
 @pytest.fixture
@@ -12,7 +28,7 @@ def visit(browser):
         if not tab_of:
             contexts.append(browser.new_context(**(device or DESKTOP)))
         page = (tab_of.page.context if tab_of else contexts[-1]).new_page()
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(10_000)
         page.on("pageerror", lambda error: errors.append(error))
         if prepare:
             prepare(page)

@@ -20,14 +20,6 @@ def study(tmp_path):
     return lambda **settings: write_study(tmp_path / "study", sentences, **{"sitting": 3, "crowd": CROWD, **settings})
 
 
-def pass_the_sound_check(visitor):
-    visitor["sound-check"].click()
-    audio = visitor.page.locator("audio")
-    expect(audio).to_have_js_property("ended", True)
-    beeps = round(2 * audio.evaluate("audio => audio.duration"))
-    visitor.page.get_by_role("radio", name=str(beeps)).check()
-
-
 def rate_both_scales(visitor):
     visitor.fill(score=8)
     expect(visitor["submit"]).to_be_disabled()
@@ -48,7 +40,7 @@ def test_from_consent_to_code_on_two_devices_with_the_hub_down_at_the_end(launch
     visitor.sees("<b>동의문</b>")
     for missing, remedy in [
         ("동의가 필요", visitor["consent"].check),
-        ("몇 번인지", lambda: pass_the_sound_check(visitor)),
+        ("몇 번인지", lambda: visitor.page.get_by_role("radio", name=visitor.count_beeps()).check()),
         ("모든 질문", visitor.page.get_by_role("radio", name="아니요").check),
     ]:
         visitor["start"].click()

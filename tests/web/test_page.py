@@ -4,19 +4,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import write_study
-from tests.running import Server
 from tests.web.visitor import PHONE
 
 SENTENCE = "삼십 분 기다리세요"
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("page")
-    study = write_study(folder / "study", [SENTENCE], systems=("alpha", "bravo", "charlie"), reveal="answer", sitting=2)
-    server = Server(folder, EVAL_STUDY=study).start()
-    yield server
-    server.kill()
+def server(serve):
+    systems = ("alpha", "bravo", "charlie")
+    return serve(lambda folder: write_study(folder, [SENTENCE], systems, reveal="answer", sitting=2))
 
 
 def test_submit_waits_for_the_clips_end_an_answer_and_a_score(server, visit):
@@ -91,7 +87,7 @@ def test_keyboard_alone_and_enter_while_a_syllable_is_composed(server, visit):
     keys.type("삼십 ")
     expect(page.locator("audio")).to_have_js_property("ended", True)
     keys.press("Enter")
-    expect(visitor["score-5"]).to_be_focused()
+    expect(page.get_by_role("group", name="얼마나")).to_be_focused()
     keys.press("9")
     keys.press("ArrowRight")
 
@@ -101,8 +97,9 @@ def test_keyboard_alone_and_enter_while_a_syllable_is_composed(server, visit):
     ime.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229})
     ime.send("Input.insertText", {"text": "분"})
     keys.type(" 기다리세요")
-    keys.press("Enter")
-    expect(visitor["next"]).to_be_focused()
+    with visitor.in_one_moment():
+        keys.press("Enter")
+        expect(visitor["next"]).to_be_focused()
     assert (server.records()[-1]["heard"], server.records()[-1]["score"]) == (SENTENCE, 10)
     keys.press("Enter")
     expect(visitor["play"]).to_be_focused()
@@ -111,7 +108,7 @@ def test_keyboard_alone_and_enter_while_a_syllable_is_composed(server, visit):
 def test_on_a_phone_targets_are_large_and_replay_keeps_the_keyboard(server, visit):
     visitor = visit(server.url, **{**PHONE, "viewport": {"width": 320, "height": 568}}).start()
     controls = visitor.page.locator("#kolisten :is(button, textarea, label.check):visible").all()
-    assert len(controls) == 17
+    assert len(controls) == 18
     assert min(min(box["width"], box["height"]) for control in controls if (box := control.bounding_box())) >= 44
     assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 320
     visitor["heard"].tap()

@@ -1,8 +1,10 @@
 """A person at the listener's page, in a real browser."""
 
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
+PHONE = {"viewport": {"width": 390, "height": 720}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 
 
@@ -19,12 +21,12 @@ class Visitor:
 
     def start(self):
         self["start"].click()
-        expect(self["play"]).to_be_visible()
+        expect(self["submit"]).to_be_visible()
         return self
 
-    def listen(self):
+    def listen(self, button="play"):
         """Plays the clip, and waits for its end."""
-        self["play"].click()
+        self[button].click()
         self._root.locator("#kolisten audio").evaluate(
             "audio => audio.ended || new Promise(done => audio.addEventListener('ended', done, { once: true }))"
         )
@@ -44,6 +46,41 @@ class Visitor:
             self.fill(**answer)
             self.submit()
             self["next"].click()
+
+    def hear_all(self):
+        """Hears every clip of a trial of any kind, for as long as the page asks."""
+        expect(self["submit"]).to_be_visible()
+        switches = self["loop"].count()
+        for button in self._root.locator("[data-testid^=play]").all():
+            if switches:
+                button.click()
+            else:
+                self.listen(button.get_attribute("data-testid"))
+
+    def count_beeps(self):
+        """Plays the sound check, whose beeps come two a second, and gives the right answer."""
+        self["sound-check"].click()
+        self.page.wait_for_function("document.querySelector('audio').duration")
+        return str(round(2 * self.page.locator("audio").evaluate("audio => audio.duration")))
+
+    def confirm(self, button):
+        self[button].click()
+        self["confirm"].click()
+
+    def centre_of(self, test_id):
+        self[test_id].scroll_into_view_if_needed()
+        box = self[test_id].bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    @contextmanager
+    def in_one_moment(self):
+        """Stops the page's clock, so that what is done inside comes in quick succession however slow the machine is."""
+        clock = self.page.clock
+        clock.install()
+        clock.pause_at(self.page.evaluate("Date.now() / 1000") + 60)
+        yield
+        clock.run_for(2000)
+        clock.resume()
 
     def kept(self):
         """How many records the browser keeps for resending."""
