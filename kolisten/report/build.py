@@ -126,7 +126,7 @@ def report_on(
         study.manifest_sha256 if study else None,
     )
     facts = _facts(analysis, kept[["listener", "kind"]], study, origin, name, given)
-    return Report(analysis, study, analyse_asr(study, analysis.rows), facts, request.language)
+    return Report(analysis, study, analyse_asr(study, analysis, request.lower_is_better), facts, request.language)
 
 
 def _facts(

@@ -22,7 +22,7 @@ _SAME_LOUDNESS = 0.5  # LU
 def the_trial(facts: Facts) -> Iterator[str]:
     design, procedure = facts.design, facts.procedure
     if design.test and not TESTS[design.test].dictates:
-        yield _("It was a {test}.", test=test_name(design))
+        yield _("We used the {test}.", test=test_name(design))
     if not procedure.cast_in_app:
         yield from _unrecorded(facts)
         return

@@ -86,11 +86,12 @@ def _systems_table(facts: Facts) -> Table:
         row.append(Cell(written(system["votes"], "count")))
     caption = [_("Results of the listening test, with 95% confidence intervals over listeners and sentences.")]
     if facts.pairs:
+        best = dict.fromkeys(contenders(facts.systems, facts.pairs, each)[0]["system"] for each in design.measures)
         caption.append(
             _(
-                "* marks a system that is significantly worse than the first-ranked one in that measure. Bold "
-                "marks one"
-                "that is significantly better than every other, apart from references and anchors."
+                "* marks a system that is significantly worse than the first-ranked one ({best}) in that measure. "
+                "Bold marks one that is significantly better than every other, apart from references and anchors.",
+                best=", ".join(best),
             )
         )
         caption.append(_rule(facts))

@@ -25,10 +25,8 @@ _DPI = 300
 _MOST_PAIRS = 15
 _LABEL_CHARACTERS = 26
 _USUAL_FONT = "DejaVu Sans"  # ships with matplotlib, and has no Hangul
-# TrueType fonts come first, because they embed best in a PDF.
 _HANGUL_FONTS = ("nanumgothic", "malgun", "applegothic", "notosanskr", "applesdgothic", "notosanscjk")
-# Type 42 is TrueType. Publishers refuse matplotlib's default, Type 3.
-_STYLE = {"font.size": 8, "pdf.fonttype": 42, "text.parse_math": False, "axes.linewidth": 0.6}
+_STYLE = {"font.size": 8, "text.parse_math": False, "axes.linewidth": 0.6}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +44,7 @@ def draw_figures(facts: Facts, folder: Path, warn: Callable[[str], None]) -> dic
     """The caption of each figure that was written, by its file's name without the ending."""
     plots, stamp = list(_plots(facts)), _("Simulated votes, not people's.") if facts.simulated else ""
     texts = "".join([stamp, *(plot.axis_title for plot in plots), *(m["label"] for plot in plots for m in plot.marks)])
-    fonts = [_USUAL_FONT]
+    fonts = [font_manager.findfont(_USUAL_FONT)]
     if has_hangul(texts):
         if not (hangul := hangul_font()):
             warn(
@@ -54,13 +52,19 @@ def draw_figures(facts: Facts, folder: Path, warn: Callable[[str], None]) -> dic
                 "font, such as Nanum Gothic (fonts-nanum on Debian and Ubuntu), and run the command again."
             )
             return {}
+        font_manager.fontManager.addfont(hangul)
         fonts.append(hangul)
-    faces = [font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[font]))) for font in fonts]
-    if missing := sorted(
-        {c for c in texts if c.isprintable() and not any(face.get_char_index(ord(c)) for face in faces)}
-    ):
+    faces = [FT2Font(path) for path in fonts]
+    if missing := sorted({c for c in texts if c.isprintable() and not any(f.get_char_index(ord(c)) for f in faces)}):
         warn(f"The figures' fonts lack these characters, which appear as boxes: {some_of(missing)}.")
-    with matplotlib.rc_context({**_STYLE, "font.family": fonts}), warnings.catch_warnings():
+    # matplotlib can embed only a TrueType font as Type 42.
+    if not (true_type := all(map(_is_true_type, fonts))):
+        warn(
+            f"The PDF figures hold {faces[-1].family_name} as a Type 3 font, which some publishers refuse. "
+            "Install a Korean TrueType font, such as Nanum Gothic, or use the PNG files."
+        )
+    style = {"font.family": [face.family_name for face in faces], "pdf.fonttype": 42 if true_type else 3}
+    with matplotlib.rc_context({**_STYLE, **style}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for plot in plots:
             figure = _drawn(plot, stamp)
@@ -70,12 +74,12 @@ def draw_figures(facts: Facts, folder: Path, warn: Callable[[str], None]) -> dic
 
 
 def hangul_font() -> str | None:
-    """The name of an installed font that has Hangul. matplotlib's own list misses fonts that came after it was made."""
+    """The path of an installed font that has Hangul. matplotlib's own list misses fonts that came after it was made."""
 
-    def preference(path: str) -> tuple[int, bool, int, str]:
+    def preference(path: str) -> tuple[bool, int, bool, int, str]:
         name = re.sub("[^a-z]", "", Path(path).stem.lower())
         known = next((place for place, start in enumerate(_HANGUL_FONTS) if name.startswith(start)), len(_HANGUL_FONTS))
-        return known, "bold" in name, len(name), path
+        return not _is_true_type(path), known, "bold" in name, len(name), path
 
     for path in sorted(font_manager.findSystemFonts(), key=preference):
         try:
@@ -83,9 +87,18 @@ def hangul_font() -> str | None:
         except (OSError, RuntimeError):  # not every file in a font folder is a font
             continue
         if face.get_char_index(ord("한")):
-            font_manager.fontManager.addfont(path)
-            return face.family_name
+            return path
     return None
+
+
+def _is_true_type(path: str) -> bool:
+    return path.lower().endswith(".ttf")
+
+
+def _wrapped(label: str) -> str:
+    """A pair that does not fit on one line breaks between its two systems."""
+    parts = label.replace(" − ", "\n− ", 1).split("\n") if len(label) > _LABEL_CHARACTERS else [label]
+    return "\n".join(textwrap.fill(part, _LABEL_CHARACTERS, max_lines=2, placeholder="…") for part in parts)
 
 
 def file_stem(measure: str, number: int) -> str:
@@ -120,7 +133,7 @@ def _plots(facts: Facts) -> Iterator[_Plot]:
 
 
 def _drawn(plot: _Plot, stamp: str) -> Figure:
-    labels = [textwrap.fill(mark["label"], _LABEL_CHARACTERS, max_lines=3, placeholder="…") for mark in plot.marks]
+    labels = [_wrapped(mark["label"]) for mark in plot.marks]
     line_inches = 0.06 + 0.13 * max(label.count("\n") + 1 for label in labels)
     figure = Figure((COLUMN_INCHES, 0.55 + 0.15 * bool(stamp) + line_inches * len(labels)), layout="constrained")
     axes = figure.add_subplot()

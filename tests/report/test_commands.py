@@ -7,7 +7,6 @@ import pytest
 from evaluation.analysis.votes import read_votes, tidy_votes
 from evaluation.listening.records import Vote
 from evaluation.problems import InputError
-from kolisten.cli import main
 from kolisten.environment import Environment
 from kolisten.report.study_choice import choose_study
 from storage.database import Database
@@ -22,26 +21,16 @@ def study(tmp_path):
     return write_study(tmp_path / "study")
 
 
-@pytest.fixture
-def kolisten(tmp_path, study, monkeypatch, capsys):
-    """Runs a command in this process, and gives its exit status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-    for name in ("HF_TOKEN", "EVAL_DATA_DIR"):
-        monkeypatch.delenv(name, raising=False)
+@pytest.fixture(autouse=True)
+def _on_the_study(kolisten, study, monkeypatch):
     monkeypatch.setenv("EVAL_STUDY", str(study))
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stopped:
-            main(list(map(str, arguments)))
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
 
 
 def document_in(folder):
     return json.loads((folder / "report.json").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_simulated_votes_are_marked_stay_out_of_the_store_and_give_the_same_bytes(tmp_path, study, kolisten):
     assert kolisten("simulate", "--listeners", 12, "--out", "votes.csv")[0] == 0
     assert read_votes(tmp_path / "votes.csv")["simulated"].tolist() == [True] * 120
