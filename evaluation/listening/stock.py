@@ -82,7 +82,7 @@ class Stock:
             fits = (answer.test, answer.scale_low, answer.scale_high) == asked
             (system, sha256), first_system = self.method.identify(answer.clips, answer.kind), answer.clips[0].system
         item = self.items.get(clip_key(system, answer.sentence, sha256)) if fits else None
-        return item and self.hearing(item, first_system, first=answer.first_hearing)
+        return self.hearing(item, first_system, first=answer.first_hearing) if item else None
 
     def add_load(self, hearing: Hearing, change: int) -> None:
         self.samplers[hearing.item.kind].add_load(hearing.item.key, change, first=hearing.first)
