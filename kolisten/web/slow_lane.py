@@ -7,12 +7,14 @@ from contextlib import asynccontextmanager
 
 from evaluation.scoring.folding import folded_length
 
-_LONGEST_USUAL = 1.5  # times the sentence's length
+_LONGEST_USUAL = 2  # times the sentence's length
+_USUAL_SECONDS = 0.001
 _REST = 30  # times the work, so the lane takes about 3% of the server's time, and a 95th percentile hardly moves
+_LONGEST_REST = 0.3  # seconds; a garbage collection that falls in an answer's turn is not that answer's cost
 
 
 class SlowLane:
-    """Answers that are much longer than their sentence take turns, with a rest after each. They are still stored."""
+    """Answers that are much longer than their sentence take turns, with a rest after each costly one."""
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
@@ -25,4 +27,5 @@ class SlowLane:
         async with self._turn:
             start = time.thread_time()
             yield
-            await asyncio.sleep(_REST * (time.thread_time() - start))
+            if (work := time.thread_time() - start) > _USUAL_SECONDS:
+                await asyncio.sleep(min(_REST * work, _LONGEST_REST))
