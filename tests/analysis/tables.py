@@ -52,3 +52,24 @@ def typed(listeners=12, **fields):
                 )
             )
     return votes
+
+
+def compared(leads, listeners=12, sentences=10, seed=0, order_effect=0, choices=False):
+    """Every listener hears every listed pair, in alternating order. `leads` has a's true lead for each (a, b)."""
+    rng, rows = np.random.default_rng(seed), []
+    for (a, b), lead in leads.items():
+        for listener in range(listeners):
+            for sentence in range(sentences):
+                first, second, expected = (a, b, -lead) if (listener + sentence) % 2 else (b, a, lead)
+                score = np.clip(round(expected + order_effect + rng.normal()), -3, 3)
+                rows.append((f"L{listener}", f"s{sentence}", first, second, score))
+    table = pd.DataFrame(rows, columns=["listener", "sentence", "system_a", "system_b", "score"])
+    return table.assign(winner=np.sign(table.pop("score")).map({-1: "a", 0: "tie", 1: "b"})) if choices else table
+
+
+def timed(votes, start="2026-01-01", seconds_apart=20):
+    """The votes, cast one listener after another."""
+    votes = votes.sort_values("listener", kind="stable")
+    return votes.assign(
+        time=pd.Timestamp(start, tz="UTC") + pd.to_timedelta(np.arange(len(votes)) * seconds_apart, "s")
+    )

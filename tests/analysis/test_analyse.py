@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import kolisten
 from evaluation.analysis.analyse import analyse
 from evaluation.problems import InputError
 from evaluation.scoring.marks import Readings
@@ -157,3 +158,30 @@ def test_the_voice_conversion_challenge():
 def test_speech_in_noise():
     systems = analyse(pd.read_csv(outside_data("speech_in_noise_dictation.csv"))).systems
     assert systems["cer_raw"].to_dict() == {"snr5": 4122 / 38862, "snr0": 6633 / 38862, "snr-5": 17884 / 38862}
+
+
+def test_english_leads_with_words():
+    votes = dictations("it costs $42", "it costs forty two collars", reference="It costs forty two dollars.")
+    results = kolisten.analyse(pd.concat([votes[:1], votes[1:].assign(system="bravo")]), language="en")
+    assert (results.error_measure, list(results.pairs["measure"])) == ("wer", ["wer", "cer"])
+    assert results.systems["wer"].to_dict() == {"alpha": 0, "bravo": 2 / 3}  # $42 became "42 collars"
+    assert kolisten.score("It costs forty two dollars", "it costs $42", language="en").cer == 0
+
+
+def test_a_stray_score_is_left_out_with_a_warning_or_refused_on_a_declared_scale():
+    votes = crossed({"alpha": 3, "bravo": 3}).assign(score=lambda votes: votes["score"].clip(1, 5))
+    votes.loc[7, "score"] = 99
+    with pytest.warns(UserWarning, match="99"):
+        assert kolisten.analyse(votes).systems["votes"].sum() == len(votes) - 1
+    with pytest.raises(InputError, match="row 7"):
+        kolisten.analyse(votes, scale=(1, 5))
+
+
+def test_an_answer_is_scored_once_however_often_the_votes_are_analysed():
+    first, again = (analyse(dictations("삼십 분 기다려요", *more)).rows["scored"] for more in ([], ["네"]))
+    assert first[0] is again[0]
+
+
+def test_a_listener_who_skipped_every_check_is_left_out():
+    results = analyse(to_frame(typed()).assign(dodged_checks=lambda votes: votes["listener"] == "L0"))
+    assert (results.selection.dodged, set(results.systems["listeners"])) == ({"L0": 5}, {11})

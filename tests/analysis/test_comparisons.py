@@ -3,8 +3,11 @@ from random import Random
 import numpy as np
 import pytest
 
-from evaluation.analysis.analyse import analyse
+from evaluation.analysis.analyse import analyse, analyse_tidy
 from evaluation.analysis.comparisons import rank_ranges
+from evaluation.analysis.design import Declared
+from evaluation.analysis.options import Options
+from evaluation.analysis.votes import tidy_votes
 from evaluation.simulation.panel import Panel, deal
 from evaluation.simulation.power import power
 from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
@@ -63,3 +66,45 @@ def test_open_comparisons_make_a_rank_a_range():
         [2, 3],
         [4, 4],
     ]
+
+
+def unanimous(listeners, sentences, a=5, b=6):
+    votes = crossed({"a": 0, "b": 0}, listeners, sentences)
+    return votes.assign(score=votes["system"].map({"a": a, "b": b}))
+
+
+@pytest.mark.parametrize(
+    ("votes", "state"),
+    [
+        (unanimous(3, 10), "open"),
+        (unanimous(5, 10, 1, 9), "open"),
+        (unanimous(3, 3).assign(score=lambda votes: votes["score"] + (votes.index == 17)), "open"),
+        (unanimous(3, 10).assign(score=lambda votes: votes["score"] + votes["listener"].str[1].astype(int)), "open"),
+        (unanimous(3, 10, 5.1, 5.3), "open"),
+        (unanimous(6, 10), "better"),
+    ],
+)
+def test_a_few_unanimous_listeners_are_not_certainty(votes, state):
+    pair = analyse(votes).comparisons.iloc[0]
+    assert (pair["state"], pair["high"] < 0) == (state, state == "better")
+    assert pair["p"] == pytest.approx(2 ** (1 - votes["listener"].nunique()))  # the sign test
+
+
+def test_alike_is_said_only_inside_a_declared_margin():
+    def state(votes, **margins):
+        return analyse_tidy(tidy_votes(votes), options=Options(margins=margins)).comparisons["state"].item()
+
+    equal = {"a": 5, "b": 5}
+    many, few = crossed(equal, 40, 40), crossed(equal, 4, 4)
+    assert [state(many), state(many, score=0.5), state(few, score=0.5)] == ["open", "alike", "open"]
+    assert state(unanimous(3, 3, 5, 5), score=0.5) == "open"
+    assert "close" not in analyse(unanimous(3, 3, 5, 5)).comparisons["verdict"].item()
+
+
+@pytest.mark.parametrize("watched", [False, True])
+def test_intervals_stay_inside_the_scale(watched):
+    votes = unanimous(4, 3, 5, 1)
+    votes.loc[votes["listener"] == "L0", "score"] = [4, 4, 4, 3, 3, 3]
+    results = analyse(votes, Declared(scale=(1, 5)), watched=watched)
+    assert (results.systems["score_high"]["a"], results.systems["score_low"]["b"]) == (5, 1)
+    assert -4 <= results.pairs["low"].item() < results.pairs["high"].item() == 4

@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evaluation.analysis.analyse import analyse_tidy
+from evaluation.analysis.votes import read_votes
 from evaluation.simulation.panel import Panel, deal
-from evaluation.simulation.power import power
+from evaluation.simulation.power import power, simulated_gaps
 from evaluation.simulation.scenario import Scenario, placeholder_clips, truths_for
+from evaluation.study.settings import Settings
+from tests.helpers import write_study
 
 
 def scenario(difference, cer_difference, sentences=100):
@@ -40,3 +44,56 @@ def test_power_grows_with_listeners_and_is_small_with_nothing_to_find():
     assert few.found["score"] < 0.4 < 0.8 < many.found["score"]
     assert few.half_width["score"] > 2 * many.half_width["score"]
     assert many.found["cer"] < 0.1
+
+
+@pytest.mark.parametrize(
+    ("test", "difference", "votes"),
+    [("dictation", 3, 240), ("mos", 1, 240), ("smos", 1, 240), ("cmos", 1, 240), ("ab", 0.5, 240), ("mushra", 30, 960)],
+)
+def test_every_test_can_be_simulated_and_the_analysis_finds_its_truth(kolisten, tmp_path, test, difference, votes):
+    study = write_study(tmp_path / "study", [f"문장 {'가' * length}" for length in range(1, 21)])
+    options = [study, "--test", test, "--difference", difference, "--listeners", 12]
+    assert "is found at least 80% of the time" in kolisten("simulate", *options, "--runs", 10).out
+    assert kolisten("simulate", *options, "--out", "votes.csv").code == 0
+    results = analyse_tidy(read_votes(tmp_path / "votes.csv"))
+    assert (results.design.test.name, results.rows["simulated"].sum()) == (test, votes)
+    assert results.error_measure == ("cer" if test == "dictation" else None)
+    pair = results.comparisons.query("system_a == 'alpha' and system_b == 'bravo'").iloc[0]
+    assert (pair["better"], pair["difference"]) == ("alpha", pytest.approx(difference, rel=0.35))
+
+
+@pytest.mark.parametrize("test", ["mos", "cmos", "ab"])
+def test_the_true_difference_is_what_any_panel_gives_in_the_long_run(test):
+    clips, settings, rng = placeholder_clips(2, 100, 20), Settings(test=test), np.random.default_rng(0)
+    planned = Scenario(clips, truths_for(clips, 0.5, 0, 0, settings=settings), 20, 0, settings)
+    panel = Panel(deal(planned, 100, Random(0)), planned)
+    gaps = [simulated_gaps(panel.answer(rng), settings, "score")[0].difference for _ in range(25)]
+    assert np.mean(gaps) == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_margin_is_passed_with_enough_listeners_and_seldom_by_mistake():
+    margin = {"score": 0.6}
+    few, many = (power(scenario(0, 0), listeners, 40, margin).passed["score"] for listeners in (5, 80))
+    assert few < 0.4 < 0.8 < many
+    assert power(scenario(0.6, 0), 80, 40, margin).passed["score"] < 0.1
+
+
+def test_english_answers_are_mistyped_in_english(kolisten, tmp_path):
+    study = write_study(tmp_path / "study", ["Please wait here", "Turn left now", "Show your card"], language="en")
+    assert kolisten("simulate", study, "--cer", 0.2, "--listeners", 5, "--out", "votes.csv").code == 0
+    votes = read_votes(tmp_path / "votes.csv")
+    assert all(map(str.isascii, votes["heard"])) and votes["errors"].sum() > 20
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--test", "mos", "--difference", 5], "at most 3.6"),
+        (["--test", "mos", "--margin", "cer=0.02"], "only score can be simulated"),
+        (["--margin", "cer=2"], "would let any system pass"),
+        (["--difference", "nan"], "--difference"),
+    ],
+)
+def test_a_plan_that_makes_no_sense_is_refused(kolisten, tmp_path, options, message):
+    done = kolisten("simulate", write_study(tmp_path / "study"), *options)
+    assert (done.code, message in done.err) == (2, True)

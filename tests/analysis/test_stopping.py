@@ -1,0 +1,96 @@
+from datetime import UTC, datetime
+
+import pandas as pd
+import pytest
+
+from benchmarks.stopping import scenario_of, with_even_dealing, with_retiring
+from evaluation.analysis.design import Declared
+from evaluation.analysis.stopping import decide
+from evaluation.analysis.votes import tidy_votes
+from evaluation.listening.records import Decision
+from evaluation.study.manifest import load_study
+from tests.analysis.tables import compared, crossed
+from tests.helpers import SENTENCES, write_study
+
+NOW = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+@pytest.fixture
+def decided(tmp_path):
+    def run(votes, made=(), systems="abc", declared=Declared(), **settings):
+        study = load_study(write_study(tmp_path, systems=systems, **settings))
+        decisions = decide(tidy_votes(votes.assign(study=study.id), declared), study, made, NOW)
+        return [" ".join(filter(None, (d.action, d.system, d.reason, d.against))) for d in decisions]
+
+    return run
+
+
+def ratings(a, b, c, listeners=30):
+    return crossed({"a": a, "b": b, "c": c}, listeners, sentences=20)
+
+
+@pytest.mark.parametrize(
+    ("means", "settings", "expected"),
+    [
+        ((7, 7, 3), {"stop_when": "best"}, ["retire c worse"]),
+        ((8, 3, 3), {"stop_when": "best"}, ["retire b worse a", "retire c worse a", "close best_found a"]),
+        ((7, 7, 3), {"stop_when": "best", "margins": {"score": 1}}, ["retire", "retire c worse", "close best_found"]),
+        ((5, 5, 5), {"stop_when": "best"}, []),
+        ((8, 3, 3), {"stop_when": "settled"}, ["retire a settled"]),
+        ((8, 5, 2), {"stop_when": "settled"}, ["close settled"]),
+        ((8, 3, 3), {"stop_when": "settled", "margins": {"score": 1}}, ["close settled"]),
+        ((8, 3, 3), {"listeners": 31}, []),
+        ((5, 5, 5), {"listeners": 30, "stop_when": "best"}, ["close size_reached"]),
+    ],
+)
+def test_a_plan_retires_and_closes(decided, means, settings, expected):
+    found = decided(ratings(*means), **settings)
+    assert len(found) == len(expected), found
+    assert all(map(str.startswith, found, expected)), found
+
+
+def test_a_lead_that_only_the_ordinary_test_shows_decides_nothing(decided):
+    assert decided(ratings(8, 3, 3, listeners=4), stop_when="best") == []
+
+
+def test_a_system_with_no_votes_yet_keeps_the_study_open(decided):
+    assert decided(ratings(8, 3, 3), systems="abcd", stop_when="best") == ["retire b worse a", "retire c worse a"]
+
+
+def test_the_best_on_each_measure_stays(decided):
+    votes = ratings(8, 3, 3).assign(reference=SENTENCES[0])
+    votes["heard"] = votes["system"].map({"a": "삼십 분", "b": SENTENCES[0], "c": "삼십"})
+    found = decided(votes, stop_when="best", margins={"score": 0.1, "cer": 0.01})
+    assert found == ["retire c worse a", "close best_found a"]
+
+
+def test_a_baseline_is_never_retired(decided):
+    votes = compared({("b", "a"): 2, ("c", "a"): 2}, listeners=30)
+    plan = {"test": "cmos", "baseline": "a", "declared": Declared(positive="b")}
+    assert decided(votes, stop_when="best", **plan) == []
+    assert decided(votes, stop_when="settled", **plan) == ["close settled"]
+
+
+def test_listeners_of_one_vote_cannot_force_a_decision(decided):
+    stuffed = ratings(10, 0, 0).assign(listener=lambda votes: "bot" + votes.index.astype(str))
+    assert decided(pd.concat([ratings(5, 5, 5), stuffed]), stop_when="best", listeners=100) == []
+
+
+def test_decisions_are_made_once_and_not_again_after_a_reopening(decided):
+    def made(action, reason, **fields):
+        return Decision(time=NOW, study="tones", action=action, reason=reason, **fields)
+
+    votes, plan = ratings(8, 3, 3), {"stop_when": "best", "listeners": 100}
+    assert decided(votes, [made("retire", "worse", system="c")], **plan) == ["retire b worse a", "close best_found a"]
+    closed = made("close", "best_found")
+    assert decided(votes, [closed], **plan) == []
+    reopened = [closed, made("reopen", "organiser", reopenings=1, listeners=20)]
+    assert decided(votes, reopened, **plan) == []
+    assert decided(votes, reopened, listeners=30) == ["close size_reached"]
+
+
+def test_retiring_finds_the_best_with_fewer_listeners():
+    scenario = scenario_of(seed=0, systems=6, step=1.2)
+    (fewer, winner), (more, same_winner) = with_retiring(scenario), with_even_dealing(scenario)
+    assert (winner, same_winner) == ("system 1", "system 1")
+    assert fewer < more
