@@ -87,9 +87,10 @@ def _runs(report: Report) -> Iterator[tuple[str, pd.DataFrame, OwnRun]]:
         lineups=[tuple(sorted(systems or ())) for systems in lineups.systems],
         rules=replace(rules, anchors=rules.anchors | set(votes["system"][votes["anchor"]].unique())),
     )
-    if len(method.lineups) > 1:
-        votes = votes.assign(lineup=lineups.of_row.astype(str))
-    for system, rows in votes.groupby("system"):
+    lineup = lineups.of_row.astype(str) if len(method.lineups) > 1 else None
+    # Iterating over the groups themselves would first copy the whole table.
+    for system, places in sorted(votes.groupby("system").indices.items()):
+        rows = votes.take(places).assign(lineup="" if lineup is None else lineup[places])
         heard_by: HeardBy = "simulated" if rows["simulated"].any() else "people"
         yield str(system) or COMPARISONS, rows, _describe(report, rows, heard_by, method)
     for recogniser, rows in report.asr.clips.groupby("recogniser") if len(report.asr.clips) else ():
