@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluation.building.setting_checks import setting_warnings
+from evaluation.building.setting_checks import length_warnings, setting_warnings
 from evaluation.files.text import loose, some_of
-from evaluation.scoring.scorer import Scorer
+from evaluation.scoring.languages import scorer_for
 from evaluation.sound.decoding import ClipError, decode
-from evaluation.sound.measuring import sound_of
+from evaluation.sound.measuring import read_sound, sound_of
 from evaluation.study.entries import ClipEntry
+from evaluation.study.listening_tests import REFERENCE
 from evaluation.study.manifest import open_clips, open_companions
 from evaluation.study.manifest_file import UNTITLED, Manifest, read_manifest
 from evaluation.study.model import Clip
@@ -21,6 +22,7 @@ from evaluation.tracking import Track, untracked
 LOUDNESS_TOLERANCE = 1.5  # LU; about the smallest step that listeners notice
 SILENCE_TOLERANCE = 0.2  # seconds
 FASTEST_SPEECH = 12  # syllables a second; a newsreader manages about seven
+_CHANGED = "has changed since its hash was recorded. Restore it: it may have votes."
 _FAULTS = {
     "clipped": "is clipped, and listeners will hear distortion. Make it again at a lower level.",
     "cut off": "stops in mid-sound and may be cut off. Listen to its end.",
@@ -50,24 +52,26 @@ class _Heard:
 def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> Findings:
     manifest = read_manifest(folder_or_manifest)
     clips, problems = open_clips(manifest)
-    _, missing = open_companions(manifest, clips.values())
-    findings = Findings(len(manifest.clips), problems + missing)
+    companions, missing = open_companions(manifest, clips.values())
+    findings = Findings(len(manifest.clips), problems + missing, list(setting_warnings(manifest)))
     heard: dict[str, list[_Heard]] = defaultdict(list)
     first_with_audio: dict[bytes, int] = {}
     for number, clip in track(list(clips.items()), "Checking"):
         entry = manifest.clips[number]
         name = f"{manifest.where(number)}: {entry.file}"
         if entry.sha256 and entry.sha256.lower() != clip.sha256:
-            findings.errors.append(f"{name} has changed since its hash was recorded. Restore it: it may have votes.")
+            findings.errors.append(f"{name} {_CHANGED}")
         try:
             audio, measures = _listen(clip, entry, name, findings)
         except ClipError as error:
             findings.errors.append(f"{name} {error}")
             continue
-        heard[clip.system].append(measures)
+        if clip.kind != "attention" or not manifest.settings.condition:  # such checks are clean on purpose
+            heard[clip.system].append(measures)
         if (twin := first_with_audio.setdefault(audio, number)) != number:
             findings.errors.append(f"{name} is a duplicate of {manifest.clips[twin].file} (clip {twin}). Replace one.")
-    findings.warnings += [*_giveaways(heard), *_gaps(manifest), *_wording(manifest), *setting_warnings(manifest)]
+    findings.warnings += [*_giveaways(heard), *_gaps(manifest), *_wording(manifest)]
+    _check_companions(manifest, companions, list(clips.values()), findings)
     if manifest.id == UNTITLED:
         findings.warnings.append(
             f'{manifest.path} has no "id", so its votes may mix with other studies\'. Give it one.'
@@ -79,7 +83,8 @@ def _listen(clip: Clip, entry: ClipEntry, name: str, findings: Findings) -> tupl
     decoded = decode(clip.path)
     sound = sound_of(decoded)
     speech = sound.centred().speech()
-    faults = {*sound.faults(), *entry.source_faults}
+    # Noise goes on to the end of a degraded clip, which would look like speech that was cut off.
+    faults = {*entry.source_faults, *([] if entry.degradation else sound.faults())}
     about = f"({clip.system}, sentence {clip.sentence})"  # the recording to fix has that name, and the clip may not
     findings.warnings += [f"{name} {advice} {about}" for fault, advice in _FAULTS.items() if fault in faults]
     seconds = (speech.stop - speech.start) / sound.rate
@@ -90,6 +95,23 @@ def _listen(clip: Clip, entry: ClipEntry, name: str, findings: Findings) -> tupl
     format_ = f"{decoded.format} {decoded.rate} Hz {'mono' if channels == 1 else f'{channels} channels'}"
     audio = hashlib.sha256(sound.samples.tobytes()).digest()
     return audio, _Heard(name, format_, sound.loudness(), speech.start / sound.rate)
+
+
+def _check_companions(
+    manifest: Manifest, companions: dict[str, dict[str, Clip]], clips: list[Clip], findings: Findings
+) -> None:
+    for (role, sentence), entry in manifest.companions.items():
+        if not (clip := companions.get(sentence, {}).get(role)):
+            continue
+        name = f"{manifest.path}, {role} of sentence {sentence}: {entry.file}"
+        if entry.sha256 and entry.sha256.lower() != clip.sha256:
+            findings.errors.append(f"{name} {_CHANGED}")
+        try:
+            read_sound(clip.path)
+        except ClipError as error:
+            findings.errors.append(f"{name} {error}")
+    references = [of_sentence[REFERENCE] for of_sentence in companions.values() if REFERENCE in of_sentence]
+    findings.warnings += length_warnings(manifest.settings, [*clips, *references])
 
 
 def _giveaways(heard: dict[str, list[_Heard]]) -> Iterator[str]:
@@ -132,7 +154,7 @@ def _gaps(manifest: Manifest) -> Iterator[str]:
 
 
 def _wording(manifest: Manifest) -> Iterator[str]:
-    scorer = Scorer(manifest.settings.readings)
+    scorer = scorer_for(manifest.settings.readings.as_stored(), manifest.settings.language)
     first_of_sentence: dict[str, int] = {}
     first_of_text: dict[str, int] = {}
     for number, clip in manifest.clips.items():
@@ -143,9 +165,7 @@ def _wording(manifest: Manifest) -> Iterator[str]:
             continue
         if (twin := first_of_text.setdefault(loose(clip.text), number)) != number:
             yield f"{where}: clip {twin} has the same words under another id. A listener would remember them."
-        for found in scorer.ambiguous_numbers(clip.text):
-            ways = " or ".join(found.readings)
-            yield f'{where}: {found.text} in "{clip.text}" can be read two ways ({ways}). Write it in Hangul.'
+        yield from (f'{where}: in "{clip.text}", {found.warning}' for found in scorer.ambiguous_numbers(clip.text))
         for entity in clip.entities:
             if loose(entity.text) not in loose(clip.text):
                 yield f'{where}: the entity "{entity.text}" is not in "{clip.text}". Correct it.'

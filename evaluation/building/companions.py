@@ -29,7 +29,7 @@ _RECIPES: dict[Role, Callable[[Sound], Sound]] = {
 def surviving_companions(manifest: Manifest, sentences: Collection[str]) -> Companions:
     """Deleting a companion's file asks for it to be made again, and a reference takes its anchors with it."""
     files = ClipFiles(manifest.path.parent)
-    kept = {key: entry for key, entry in manifest.companions.items() if key[1] in sentences and _find(files, entry)}
+    kept = {key: entry for key, entry in manifest.companions.items() if key[1] in sentences and find_file(files, entry)}
     return {(role, s): entry for (role, s), entry in kept.items() if role == RUINED or (REFERENCE, s) in kept}
 
 
@@ -64,7 +64,7 @@ def _bandwidth_rate(reference: CompanionEntry, files: ClipFiles) -> int:
     return min(rate, reference.source_rate or rate)
 
 
-def _find(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path | None:
+def find_file(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path | None:
     try:
         return files.find(entry.file)
     except ClipError as error:
@@ -72,7 +72,7 @@ def _find(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path | None:
 
 
 def _require(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path:
-    if not (path := _find(files, entry)):
+    if not (path := find_file(files, entry)):
         raise InputError(f"{entry.file} is missing from the study. Restore it, or run `kolisten build` again.")
     return path
 

@@ -1,40 +1,43 @@
-"""Changes a study's settings, from the short forms that fit on a command line."""
+"""Changes a study's settings, and makes the clips that the new settings need."""
 
 import json
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from evaluation.building.companions import surviving_companions, with_derived_companions
-from evaluation.files.text import loose, one_line, read_text
-from evaluation.problems import InputError, explain
-from evaluation.study.listening_tests import TESTS
-from evaluation.study.manifest_file import (
-    FORMAT,
-    Manifest,
-    parse_manifest,
-    read_manifest,
-    with_companions,
-    write_document,
+from evaluation.building.setting_forms import with_native_question
+from evaluation.building.spoken_checks import (
+    SPEAKER,
+    SpokenChecks,
+    is_outdated,
+    is_spoken_check,
+    make_checks,
+    plan_checks,
 )
+from evaluation.files.text import loose
+from evaluation.problems import InputError, explain
+from evaluation.scoring.languages import DEFAULT_LANGUAGE
+from evaluation.study.listening_tests import TESTS
+from evaluation.study.manifest_file import FORMAT, Manifest, parse_manifest, read_manifest, with_audio, write_document
 from evaluation.study.needs import Contents, unmet_needs
 from evaluation.study.settings import Settings
-from evaluation.study.wording import Wording
 
-LONGEST_CONSENT = 50_000
-READY_QUESTIONS = {
-    "native": "한국어가 모국어인가요? // Is Korean your native language?",
-    "headphones": "이어폰이나 헤드폰으로 듣고 계신가요? // Are you listening on earphones or headphones?",
-}
+Note = Callable[[str], None]
+
 # These describe the answers of one test, so another test starts without them.
 _OF_ONE_TEST = ("scale", "scales", "ask", "labels", "dictation", "margins")
 
 
 def configure_study(
-    study: Path, changes: dict[str, Any], off: Sequence[str] = (), note: Callable[[str], None] = lambda _: None
+    study: Path,
+    changes: dict[str, Any],
+    off: Sequence[str] = (),
+    checks: SpokenChecks | None = None,
+    note: Note = lambda _: None,
 ) -> Settings:
     """Sets `changes`, keyed by paths such as "attention.rate", once the settings in `off` are back at their defaults.
 
@@ -58,12 +61,19 @@ def configure_study(
     if "consent.en" in changes and "ko" not in fields["consent"]:
         raise InputError("--consent-en is the English version of a consent text. Give the Korean with --consent.")
 
+    if checks and checks.count:
+        fields.setdefault("attention", {})
+    # A language that is no language is explained below, with the other faults.
+    with suppress(InputError):
+        asked_in = DEFAULT_LANGUAGE if "questions" in changes else before.get("language", DEFAULT_LANGUAGE)
+        fields = with_native_question(fields, str(asked_in), str(fields.get("language", DEFAULT_LANGUAGE)))
+
     try:
         settings = Settings.model_validate(fields)
     except ValidationError as error:
         raise InputError(*explain(error, f"{manifest.path}, settings")) from None
-    if changes or off:
-        _write(manifest, settings, fields)
+    if changes or off or checks:
+        _write(manifest, settings, fields, checks, note)
     if dropped := [name for name in outdated if name not in fields]:
         note(f"These settings belonged to the earlier test, and are back at their defaults: {', '.join(dropped)}.")
     return settings
@@ -75,20 +85,37 @@ def _of_the_earlier_test(fields: dict[str, Any], new_test: str | None) -> list[s
     return [name for name in fields if name in _OF_ONE_TEST or (name == "baseline" and test.trial != "comparison")]
 
 
-def _write(manifest: Manifest, settings: Settings, fields: dict[str, Any]) -> None:
-    clips = list(manifest.clips.values())
+def _write(
+    manifest: Manifest, settings: Settings, fields: dict[str, Any], checks: SpokenChecks | None, note: Note
+) -> None:
+    folder, old = manifest.path.parent, list(manifest.clips.values())
+    clips = [clip for clip in old if not (is_spoken_check(clip) if checks else is_outdated(clip, settings))]
+    jobs = plan_checks(checks, settings) if checks else []
     kept = surviving_companions(manifest, {clip.sentence for clip in clips})
-    if needs := list(unmet_needs(settings, Contents(clips, kept).with_derived(settings))):
-        raise InputError(*(f"{manifest.path}: {need}" for need in needs), "Nothing was changed.")
-    # A rule of exclusion is declared whole, so that a later default cannot change it.
-    if settings.attention:
+    contents = Contents([*clips, *(job.entry() for job in jobs)], kept).with_derived(settings)
+    outdated = "The spoken checks do not fit the new settings. Give --spoken-checks again to replace them."
+    if needs := list(unmet_needs(settings, contents)):
+        hint = [outdated] if clips != old and not checks else []
+        raise InputError(*(f"{manifest.path}: {need}" for need in needs), *hint, "Nothing was changed.")
+    if settings.attention:  # a rule of exclusion is declared whole, so that a later default cannot change it
         fields["attention"] = settings.attention.model_dump()
+    if "language" in fields:
+        fields["language"] = settings.language
     document = {"format": FORMAT, **manifest.document, "settings": fields}
-    companions = with_derived_companions(settings, clips, kept, manifest.path.parent)
-    if companions != list(kept.values()):
-        if faults := parse_manifest(json.dumps(document), manifest.path).problems:  # or a faulty entry would be lost
+
+    if jobs or clips != old or contents.companions != set(manifest.companions):
+        # The entries are written afresh, so one that could not be read would be lost.
+        if faults := parse_manifest(json.dumps(document), manifest.path).problems:
             raise InputError(*faults, "Nothing was changed.")
-        document = with_companions(document, companions)
+        speaking = {clip.system for clip in clips}
+        systems = [system for name, system in manifest.systems.items() if name != SPEAKER or name in speaking]
+        if jobs:
+            speaker, spoken = make_checks(jobs, clips, folder)
+            systems, clips = [*systems, speaker], clips + spoken
+            note(f"Listen to the new checks in {(folder / spoken[0].file).parent}: an honest listener must pass them.")
+        elif clips != old and not checks:
+            note(outdated)
+        document = with_audio(document, systems, clips, with_derived_companions(settings, clips, kept, folder))
     write_document(document, manifest.path)
 
 
@@ -100,66 +127,3 @@ def _set(fields: dict[str, Any], path: list[str], value: Any) -> None:
     for name in [name for name in fields if name.casefold() == path[-1].casefold() and name != path[-1]]:
         del fields[name]
     fields[path[-1]] = value
-
-
-def read_consent(path: Path) -> str:
-    text = read_text(path).strip()
-    if not 0 < len(text) <= LONGEST_CONSENT:
-        raise InputError(f"{path}: a consent text needs from 1 to {LONGEST_CONSENT:,} characters, not {len(text):,}.")
-    return text
-
-
-def parse_questions(options: Sequence[str]) -> list[dict[str, Any]]:
-    """Each is a ready question's name, or `[id=]question | choice | choice`, with `// English` after any part."""
-    questions: dict[str, dict[str, Any]] = {}
-    for number, option in enumerate(map(one_line, options), 1):
-        if option.lower() in READY_QUESTIONS:
-            option = f"{option.lower()}={READY_QUESTIONS[option.lower()]}"
-        named = re.fullmatch(r"([\w-]+)=(.*)", option)
-        name, rest = named.groups() if named else (f"q{number}", option)
-        if name in questions:
-            raise InputError(f"--question {option}: two questions are called {name}. Rename one.")
-        text, *choices = (parse_wording(part) for part in rest.split("|"))
-        questions[name] = {"id": name, "text": text} | ({"choices": choices} if choices else {})
-    return list(questions.values())
-
-
-def parse_wording(typed: str) -> dict[str, str]:
-    korean, _, english = one_line(typed).partition(" // ")
-    return {"ko": korean.strip(), "en": english.strip()}
-
-
-def parse_readings(counters: Sequence[str], units: Sequence[str], letters: Sequence[str]) -> dict[str, Any]:
-    changes: dict[str, Any] = {}
-    for table, options in (("counters", counters), ("units", units), ("letters", letters)):
-        for option in options:
-            written, _, read = (part.strip() for part in one_line(option).partition("="))
-            spellings = [spelling.strip() for spelling in re.split("[,|]", read) if spelling.strip()]
-            if not written or not spellings:
-                raise InputError(
-                    f"{option}: write what is written, = and how it is read, as in 포=native or IU=아이유."
-                )
-            changes[f"readings.{table}.{written}"] = read.lower() if table == "counters" else spellings
-    return changes
-
-
-def describe(settings: Settings) -> Iterator[str]:
-    scale = settings.scales_asked[0]
-    in_force = {"scale": str(scale), "ask": scale.question, "labels": scale.labels, "dictation": settings.dictates}
-    for name, value in settings:
-        yield f"{name.replace('_', '-'):<13} {_shown(in_force.get(name, value))}"
-
-
-def _shown(value: Any) -> str:
-    if isinstance(value, Wording):
-        shown = one_line(" // ".join(filter(None, (value.ko, value.en))))
-        return shown if len(shown) <= 100 else f"{shown[:100]}…"
-    if isinstance(value, BaseModel):
-        value = {name.replace("_", "-"): part for name, part in value if part not in ("", {})}
-    if isinstance(value, dict) and value:
-        return "(" + "; ".join(f"{name}: {_shown(part)}" for name, part in value.items()) + ")"
-    if isinstance(value, tuple) and value:
-        return ", ".join(map(_shown, value))
-    if value is True:
-        return "on"
-    return "off" if value is None or value is False or value in ((), {}, "") else str(value)

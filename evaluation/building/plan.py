@@ -1,65 +1,58 @@
 """Works out what a build must make and what it must leave alone, before anything is written."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluation.building.companions import surviving_companions
-from evaluation.building.recordings import list_recordings, match_recordings
+from evaluation.building.clips import Job
+from evaluation.building.companions import Companions, surviving_companions
+from evaluation.building.recordings import Recordings
+from evaluation.building.revision import Revision
 from evaluation.building.sentences import SentenceTable
-from evaluation.building.sources import Source
+from evaluation.building.sources import Source, system_of
 from evaluation.engines.voice import EngineError, Voice
 from evaluation.files.text import some_of
 from evaluation.problems import InputError
-from evaluation.scoring.scorer import Scorer
-from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
+from evaluation.scoring.languages import language_doubt, language_for, scorer_for
+from evaluation.sound.clip_files import ClipError, file_hash
 from evaluation.sound.measuring import read_sound
 from evaluation.study.entries import ClipEntry, CompanionEntry, SentenceEntry, SystemEntry
-from evaluation.study.listening_tests import REFERENCE
-from evaluation.study.manifest_file import MOST_CLIPS, Manifest, text_id
+from evaluation.study.listening_tests import REFERENCE, RUINED
+from evaluation.study.manifest_file import MOST_CLIPS, Manifest
 from evaluation.study.needs import Contents, unmet_needs
+from evaluation.study.settings import Settings
 
-RECORDINGS = "recordings"  # the engine of a system that came as a folder
-
-
-@dataclass(frozen=True, slots=True)
-class Job:
-    system: str
-    sentence: SentenceEntry
-    source: Path | Voice  # a recording, or an engine
-    given: str = ""
-
-    def entry(self, file: str) -> ClipEntry:
-        given = "" if self.given == self.sentence.text else self.given
-        return ClipEntry(**dict(self.sentence), system=self.system, file=file, given=given)
+_NAMED_ONE_BY_ONE = 5  # missing recordings; more are counted
 
 
 @dataclass
 class Plan:
-    kept: dict[tuple[str, str], ClipEntry] = field(default_factory=dict)  # by system and sentence
+    kept: dict[tuple[str, str], ClipEntry]  # by system and sentence
+    systems: dict[str, SystemEntry]
+    notes: list[str]
     jobs: list[Job] = field(default_factory=list)
-    companions: dict[tuple[str, str], CompanionEntry] = field(default_factory=dict)  # those kept, by role and sentence
+    companions: Companions = field(default_factory=dict)  # those that are kept
     references: dict[str, Path] = field(default_factory=dict)  # new recordings, by sentence
-    systems: dict[str, SystemEntry] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    rates: dict[Path, int] = field(default_factory=dict)  # of the recordings
 
 
 class Planner:
-    def __init__(self, table: SentenceTable, manifest: Manifest, allow_missing: bool) -> None:
-        self._table = table
-        self._manifest = manifest
+    def __init__(
+        self, table: SentenceTable, revision: Revision, manifest: Manifest, settings: Settings, allow_missing: bool
+    ) -> None:
+        self._table, self._revision, self._manifest, self._settings = table, revision, manifest, settings
         self._allow_missing = allow_missing
-        self._plan = Plan()
-        self._problems: list[str] = []
-        self._sentences: dict[int, SentenceEntry] = {}  # the table's rows, under the ids that the study has for them
+        self._sentences = revision.sentences
+        self._problems = list(revision.problems)
+        systems = {
+            clip.system: manifest.systems.get(clip.system) or SystemEntry(name=clip.system) for clip in revision.clips
+        }
+        kept = {(clip.system, clip.sentence): clip for clip in revision.clips}
+        self._plan = Plan(kept, systems, [*table.notes, *revision.notes])
 
-    def plan(self, sources: dict[str, Source], anchors: Sequence[str], reference: Path | None) -> Plan:
+    def plan(self, sources: Mapping[str, Source], anchors: Sequence[str], reference: Path | None) -> Plan:
         """Raises one InputError that lists every problem."""
         plan, manifest = self._plan, self._manifest
-        if self._table.unused:
-            plan.notes.append(f"{self._table.path}: these columns are not used: {some_of(self._table.unused)}.")
-        lost = self._keep_existing_clips()
-        self._match_sentences()
         for name, source in sources.items():
             try:
                 self._add_system(name, source)
@@ -71,92 +64,51 @@ class Planner:
             elif name not in sources:
                 self._problems.append(f"--anchor {name}: no system has this name. Add it with --system {name}=FOLDER.")
 
-        clips = [*plan.kept.values(), *(job.entry("unmade") for job in plan.jobs)]
-        plan.companions = surviving_companions(manifest, {clip.sentence for clip in clips})
+        clips = [*plan.kept.values(), *(job.entry() for job in plan.jobs)]
+        self._keep_companions(clips)
         if reference:
             self._add_references(reference, {clip.sentence for clip in clips})
-
-        remade = {(job.system, job.sentence.sentence) for job in plan.jobs}
-        if removed := [clip.file for clip in lost if (clip.system, clip.sentence) not in remade]:
+        remaining = {(clip.system, clip.sentence) for clip in clips}
+        if removed := [clip.file for clip in manifest.clips.values() if (clip.system, clip.sentence) not in remaining]:
             plan.notes.append(f"Removed from the study, because their files are gone: {some_of(removed)}.")
-        if len(plan.kept) + len(plan.jobs) > MOST_CLIPS:
+        if len(clips) > MOST_CLIPS:
             self._problems.append(f"{self._table.path}: the study would pass the limit of {MOST_CLIPS:,} clips.")
         if not self._problems:
             contents = Contents(clips, {*plan.companions, *((REFERENCE, sentence) for sentence in plan.references)})
-            needs = unmet_needs(manifest.settings, contents.with_derived(manifest.settings))
+            needs = unmet_needs(self._settings, contents.with_derived(self._settings))
             self._problems += [f"{manifest.path}: {need}" for need in needs]
         if self._problems:
             raise InputError(*self._problems)
         return plan
 
-    def _keep_existing_clips(self) -> list[ClipEntry]:
-        """Gives the clips whose files have been deleted, which is how an organiser asks for one to be made again."""
-        files = ClipFiles(self._manifest.path.parent)
-        lost = []
-        for number, clip in self._manifest.clips.items():
-            try:
-                if not files.find(clip.file):
-                    lost.append(clip)
-                    continue
-            except ClipError as error:
-                self._problems.append(f"{self._manifest.where(number)}: {clip.file} {error}")
-            self._plan.kept[clip.system, clip.sentence] = clip
-        speaking = dict.fromkeys(system for system, _ in self._plan.kept)
-        self._plan.systems = {name: self._manifest.systems.get(name) or SystemEntry(name=name) for name in speaking}
-        return lost
-
-    def _match_sentences(self) -> None:
-        kept = self._plan.kept
-        texts = {clip.sentence: clip.text for clip in kept.values()}
-        ids = {clip.text: clip.sentence for clip in self._manifest.clips.values()}
-        for row, entry in self._table.rows.items():
-            sentence = ids.get(entry.text, entry.sentence)  # votes know a sentence by the id that it first had
-            if texts.get(sentence, entry.text) != entry.text:
-                if "id" in self._table.columns:
-                    self._problems.append(
-                        f'{self._table.where(row)}: the clips of sentence {sentence} say "{texts[sentence]}". '
-                        "Give the new text a new id, or delete those clips to have them made again."
-                    )
-                    continue
-                sentence = text_id(entry.text)
-            self._sentences[row] = entry.model_copy(update={"sentence": sentence})
-
-        by_id = {entry.sentence: entry for entry in self._sentences.values()}
-        if len(by_id) < len(self._sentences):
-            self._problems.append(f"{self._table.path}: a new sentence has an id that the study gave to another.")
-        described = self._table.columns - {"id", "text"}
-        for key, clip in kept.items():
-            if clip.sentence in by_id:
-                kept[key] = clip.model_copy(update={name: getattr(by_id[clip.sentence], name) for name in described})
-        # What the table has no column for, new clips take from the study.
-        undescribed = set(SentenceEntry.model_fields) - described
-        known = {clip.sentence: {name: getattr(clip, name) for name in undescribed} for clip in kept.values()}
-        self._sentences = {row: e.model_copy(update=known.get(e.sentence)) for row, e in self._sentences.items()}
-        if absent := [sentence for sentence in texts if sentence not in by_id]:
-            self._plan.notes.append(f"Kept in the study, though not in the table: sentences {some_of(absent)}.")
-
     def _add_system(self, name: str, source: Source) -> None:
         old = self._plan.systems.get(name)
-        new = SystemEntry(name=name, engine=RECORDINGS)
+        wanted = {row: e for row, e in self._sentences.items() if (name, e.sentence) not in self._plan.kept}
         if isinstance(source, Voice):
-            new = SystemEntry(name=name, engine=source.engine, model=source.model, seed=source.seed)
+            source.use_language(language_for(self._settings.language))
+        new = system_of(name, source)
         if old and old.engine and (old.engine, old.model, old.seed) != (new.engine, new.model, new.seed):
             made_by = f"{old.engine} {old.model}".strip() + ("" if old.seed is None else f" with seed {old.seed}")
             raise EngineError(f"the study already has a system of this name, from {made_by}. Give this one a new name.")
-
-        wanted = {row: e for row, e in self._sentences.items() if (name, e.sentence) not in self._plan.kept}
         if isinstance(source, Path):
             self._add_recordings(name, source, wanted)
         elif wanted:
-            new = new.model_copy(update={"version": source.version()})
+            self._require_language(source)
+            new = system_of(name, source, with_version=True)
             self._add_speech(name, source, wanted)
             if old and old.version not in ("", new.version):
                 self._plan.notes.append(f"{name}: earlier clips are from {old.version}, the new from {new.version}.")
         was_anchor = name in self._manifest.systems and self._manifest.systems[name].anchor
         self._plan.systems[name] = old or new.model_copy(update={"anchor": was_anchor})
 
+    def _require_language(self, voice: Voice) -> None:
+        """A clip is never made twice, so one in the wrong language's voice would stay in the study."""
+        texts = (entry.text for entry in self._sentences.values())
+        if voice.follows_language and (doubt := language_doubt(texts, self._settings.declared_language)):
+            raise EngineError(f"{voice.engine} speaks the study's language. {doubt}")
+
     def _add_speech(self, name: str, voice: Voice, wanted: dict[int, SentenceEntry]) -> None:
-        scorer = Scorer(self._manifest.settings.readings)
+        scorer = scorer_for(self._settings.readings.as_stored(), self._settings.language)
         for row, entry in wanted.items():
             try:
                 self._plan.jobs.append(Job(name, entry, voice, voice.given(entry.text, scorer.spoken(entry.text))))
@@ -166,58 +118,86 @@ class Planner:
     def _add_recordings(self, name: str, folder: Path, wanted: dict[int, SentenceEntry]) -> None:
         if folder.resolve().is_relative_to((self._manifest.path.parent / "clips").resolve()):
             raise EngineError(f"{folder} is where the study's clips are written. Move your recordings elsewhere.")
-        files = list_recordings(folder)
-        found = match_recordings(files, self._table.rows.values())
-        if not found:
-            raise EngineError(
-                f"no audio file in {folder} is named after a sentence, as in "
-                f"{next(iter(self._table.rows.values())).sentence}.wav. It has: {some_of([f.name for f in files])}."
-            )
+        recordings = Recordings(folder, self._table)
+        if mismatch := recordings.mismatch():
+            raise EngineError(mismatch)
         # A folder of practice and attention sentences alone is not a system under test.
-        under_test = any(entry.kind == "test" and entry.sentence in found for entry in self._table.rows.values())
-        for row, entry in self._sentences.items():
-            label = self._table.rows[row].sentence
-            matches = found.get(label, [])
-            if len(matches) > 1:
-                names = some_of([file.name for file in matches])
-                self._problems.append(f"{folder}: sentence {label} has several files ({names}). Keep one.")
-            elif row not in wanted:
-                self._note_if_changed(self._plan.kept[name, entry.sentence], matches)
-            elif matches:
-                self._add_recording(Job(name, entry, matches[0]), matches[0])
-            elif entry.kind == "test" and under_test and not self._allow_missing:
-                self._problems.append(
-                    f"{self._table.where(row)}: {folder} has no {label}.wav (or .flac, .mp3, .ogg). "
-                    "Add it, or build with --allow-missing."
-                )
-        used = {file for matches in found.values() for file in matches}
-        if unused := [file.name for file in files if file not in used]:
-            self._plan.notes.append(f"{folder}: not used, because no sentence has their names: {some_of(unused)}.")
+        under_test = any(self._table.rows[row].kind == "test" for row in recordings.matches)
+        kept = {row: self._plan.kept[name, e.sentence] for row, e in self._sentences.items() if row not in wanted}
+        for row, file in self._new_files(recordings, wanted, kept, may_lack=self._allow_missing or not under_test):
+            self._plan.jobs.append(Job(name, wanted[row], file))
+
+    def _keep_companions(self, clips: list[ClipEntry]) -> None:
+        """A companion goes when its sentence gets another text, and a ruined clip when its original is replaced."""
+        before = {clip.sentence: clip.text for clip in self._manifest.clips.values()}
+        same = {clip.sentence for clip in clips if before.get(clip.sentence) == clip.text} | self._revision.corrected
+        replaced = {c.sentence for c in self._manifest.clips.values() if (c.system, c.sentence) not in self._plan.kept}
+        self._plan.companions = {
+            (role, sentence): entry
+            for (role, sentence), entry in surviving_companions(self._manifest, same).items()
+            if role != RUINED or sentence not in replaced
+        }
 
     def _add_references(self, folder: Path, spoken: set[str]) -> None:
         if not folder.is_dir():
             self._problems.append(f"--reference {folder}: there is no such folder.")
             return
-        found = match_recordings(list_recordings(folder), self._table.rows.values())
-        for row, entry in self._sentences.items():
-            label = self._table.rows[row].sentence
-            if (REFERENCE, entry.sentence) in self._plan.companions or entry.sentence not in spoken:
-                continue
-            if len(matches := found.get(label, [])) == 1:
-                self._plan.references[entry.sentence] = matches[0]
-            elif matches or entry.kind == "test":
-                self._problems.append(f"{self._table.where(row)}: {folder} needs one {label}.wav.")
+        recordings = Recordings(folder, self._table, or_prompts=True)
+        if mismatch := recordings.mismatch():
+            self._problems.append(f"--reference: {mismatch}")
+            return
+        ids = {row: entry.sentence for row, entry in self._sentences.items() if entry.sentence in spoken}
+        kept = {row: old for row, sentence in ids.items() if (old := self._plan.companions.get((REFERENCE, sentence)))}
+        wanted = [row for row in ids if row not in kept]
+        files = self._new_files(recordings, wanted, kept, may_lack=self._allow_missing)
+        self._plan.references = {ids[row]: file for row, file in files}
 
-    def _add_recording(self, job: Job, file: Path) -> None:
+    def _new_files(
+        self,
+        recordings: Recordings,
+        wanted: Collection[int],
+        kept: Mapping[int, ClipEntry | CompanionEntry],
+        may_lack: bool,
+    ) -> Iterator[tuple[int, Path]]:
+        """The recording of each row that has none in the study yet. Every fault of the folder is noted on the way."""
+        for row in sorted([*wanted, *kept]):
+            matches = recordings.matches.get(row, [])
+            if len(matches) > 1:
+                names = some_of([str(file) for file in matches])
+                self._problems.append(
+                    f"{self._table.where(row)}: sentence {self._table.rows[row].sentence} has several files ({names}). "
+                    "Keep one, or name the subfolder that holds this system alone."
+                )
+            elif matches and row not in kept:
+                self._open(matches[0])
+                yield row, matches[0]
+            elif matches and kept[row].source_sha256 not in ("", file_hash(matches[0])):
+                self._plan.notes.append(
+                    f"{matches[0]} has changed, but {kept[row].file} was kept because it may have votes. "
+                    "Delete that clip to have it made again."
+                )
+        lacking = [row for row in wanted if row not in recordings.matches and self._sentences[row].kind == "test"]
+        if lacking and not may_lack:
+            self._problems += self._missing(recordings, lacking)
+        self._plan.notes += recordings.notes()
+
+    def _open(self, file: Path) -> None:
         try:
-            read_sound(file)
+            self._plan.rates[file] = read_sound(file).rate
         except ClipError as error:
             self._problems.append(f"{file} {error}")
-        self._plan.jobs.append(job)
 
-    def _note_if_changed(self, clip: ClipEntry, matches: list[Path]) -> None:
-        if matches and clip.source_sha256 not in ("", file_hash(matches[0])):
-            self._plan.notes.append(
-                f"{matches[0]} has changed, but {clip.file} was kept because it may have votes. "
-                "Delete that clip to have it made again."
+    def _missing(self, recordings: Recordings, rows: list[int]) -> Iterator[str]:
+        if len(rows) > _NAMED_ONE_BY_ONE:
+            names = some_of([recordings.expected_name(row) for row in rows], _NAMED_ONE_BY_ONE)
+            yield (
+                f"{recordings.folder} lacks {len(rows):,} of the {len(self._sentences):,} sentences: {names}. "
+                "Add them, or build with --allow-missing."
             )
+        else:
+            for row in rows:
+                yield (
+                    f"{self._table.where(row)}: {recordings.folder} has no {recordings.expected_name(row)}, in this or "
+                    "another format. Add it, or build with --allow-missing."
+                )
+        yield from recordings.notes()

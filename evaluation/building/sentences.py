@@ -1,78 +1,77 @@
-"""The organiser's table of sentences."""
+"""The organiser's sentences, from a table or a corpus, checked."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from evaluation.files.lists import read_list
-from evaluation.files.tables import read_table
+from evaluation.building.layout_choice import choose_layout
+from evaluation.building.layouts import COLUMNS, LAYOUTS, Layout, Line, read_list_if_plain
+from evaluation.files.text import loose, some_of
 from evaluation.problems import InputError, explain
 from evaluation.study.entries import SentenceEntry
 
-MOST_SENTENCES = 50_000
-_FILE_NAME = ("file", "filename", "파일", "파일명", "파일 이름")
-COLUMNS = {
-    "id": ("sentence_id", "번호", "문장 번호", "아이디", "순번", "연번", "no", "number", *_FILE_NAME),
-    "text": ("문장", "sentence", "텍스트", "대본", "원문", "script", "transcript", "reference", "sentences", "내용"),
-    "category": ("범주", "분류", "카테고리"),
-    "tags": ("태그", "tag"),
-    "variants": ("허용 표기", "variant"),
-    "entities": ("개체", "개체명", "entity"),
-    "kind": ("종류",),
-    "held_out": ("비공개",),
-    "expected": ("expected score", "정답 점수"),
-}
-# In prose a space follows a comma, unless it groups digits.
-_COLUMN_BREAK = re.compile(r"[\t|;]|,(?!\s|\d{3})|^[\w-]*\d,\s")
-_NUMBERED = re.compile(r"(?P<id>\d+)[.)]\s+(?P<text>.+)")
+__all__ = ["COLUMNS", "SentenceTable", "read_sentences"]
 
 
 @dataclass(frozen=True, slots=True)
 class SentenceTable:
     path: Path
-    rows: dict[int, SentenceEntry]  # by the row that the user sees
+    layout: Layout
+    lines: dict[int, Line]  # by the row that the user sees
     columns: frozenset[str]  # those that the file has; without "id", sentences are numbered from 1
-    unused: tuple[str, ...] = ()  # its other columns
+    rows: dict[int, SentenceEntry] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def folder(self) -> Path:
+        return self.path if self.path.is_dir() else self.path.parent
 
     def where(self, row: int) -> str:
-        return f"{self.path}, row {row}"
+        if not (line := self.lines[row]).file:
+            return f"{self.path}, row {row}"
+        return f"{line.file}, row {line.row}" if line.row else str(line.file)
 
 
-def read_sentences(path: Path) -> SentenceTable:
+def read_sentences(path: Path, layout_name: str = "") -> SentenceTable:
     """Raises one InputError that lists every problem."""
-    cells, unused = _read_cells(path)
-    if not cells:
-        raise InputError(f"{path}: there are no sentences in it.")
-    if len(cells) > MOST_SENTENCES:
-        raise InputError(f"{path}: {len(cells):,} sentences are over the limit of {MOST_SENTENCES:,}. Split the study.")
-    table = SentenceTable(path, {}, frozenset(next(iter(cells.values()))), unused)
+    path, chosen = choose_layout(path, layout_name)
+    if chosen == "table" and not layout_name and (corpus := read_list_if_plain(path)).lines:
+        layout = LAYOUTS["list"]
+    else:
+        layout = LAYOUTS[chosen]
+        corpus = layout.read(path)
+    if not corpus.lines:
+        raise InputError(f"{path}: there are no sentences in it, when it is read as {layout.title}.")
+    has_spoken_forms = any(line.spoken for line in corpus.lines.values())
+    columns = frozenset([*next(iter(corpus.lines.values())).cells, *["variants"] * has_spoken_forms])
+    table = SentenceTable(path, layout, corpus.lines, columns, notes=corpus.notes)
     problems: list[str] = []
-    for place, (row, fields) in enumerate(cells.items(), 1):
+    for place, (row, line) in enumerate(corpus.lines.items(), 1):
         try:
-            table.rows[row] = SentenceEntry.model_validate({**fields, "sentence": fields.get("id", place)})
+            table.rows[row] = _entry(line, place)
         except ValidationError as error:
             problems.extend(explain(error, table.where(row)))
-    problems.extend(_conflicts(table))
-    if problems:
+    if layout.is_corpus:
+        _leave_out_repeats(table)
+    if problems := problems + list(_conflicts(table)):
         raise InputError(*problems)
     return table
 
 
-def _read_cells(path: Path) -> tuple[dict[int, dict[str, str]], tuple[str, ...]]:
-    """Each row's known cells, and the names of the other columns."""
-    if lines := read_list(path, ("text", *COLUMNS["text"]), _COLUMN_BREAK):
-        numbered = {row: match.groupdict() for row, line in lines.items() if (match := _NUMBERED.fullmatch(line))}
-        return numbered if len(numbered) == len(lines) else {row: {"text": line} for row, line in lines.items()}, ()
-    frame = read_table(path, COLUMNS, required=["text"])
-    known = [name for name in COLUMNS if name in frame]
-    # Sheets are often numbered further than they are filled.
-    filled = frame.index[(frame.drop(columns="id", errors="ignore") != "").any(axis="columns")]
-    rows = frame.loc[: max(filled, default=0), known].itertuples()
-    cells = {row: dict(zip(known, values, strict=True)) for row, *values in rows}
-    return cells, tuple(name for name in frame.columns if name not in COLUMNS)
+def _entry(line: Line, place: int) -> SentenceEntry:
+    entry = SentenceEntry.model_validate({**line.cells, "sentence": line.cells.get("id", place)})
+    if loose(line.spoken) in ("", *map(loose, (entry.text, *entry.variants))):
+        return entry
+    return SentenceEntry.model_validate({**dict(entry), "variants": [*entry.variants, line.spoken]})
+
+
+def _leave_out_repeats(table: SentenceTable) -> None:
+    first_with_text = {entry.text: row for row, entry in reversed(table.rows.items())}
+    repeats = [row for row, entry in table.rows.items() if first_with_text[entry.text] != row]
+    if names := [table.rows.pop(row).sentence for row in repeats]:
+        table.notes.append(f"{table.path}: left out, because an earlier sentence has the same text: {some_of(names)}.")
 
 
 def _conflicts(table: SentenceTable) -> Iterator[str]:
@@ -82,6 +81,7 @@ def _conflicts(table: SentenceTable) -> Iterator[str]:
         if not entry.sentence:
             yield f"{table.where(row)}: the sentence has no id. Give it one, or remove the whole column."
         elif (first := row_of_id.setdefault(entry.sentence.casefold(), row)) != row:
-            yield f"{table.where(row)}: the id {entry.sentence} is also in row {first}. Give each sentence its own."
+            other = table.where(first).removeprefix(f"{table.path}, ")
+            yield f"{table.where(row)}: the id {entry.sentence} is also in {other}. Give each sentence its own."
         if (first := row_of_text.setdefault(entry.text, row)) != row:
             yield f"{table.where(row)}: the same sentence is in row {first}. Remove one: a listener would remember it."

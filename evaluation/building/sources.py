@@ -11,9 +11,11 @@ from evaluation.engines.qwen3 import Qwen3
 from evaluation.engines.voice import EngineError, Voice
 from evaluation.files.text import one_line
 from evaluation.problems import InputError
-from evaluation.study.entries import LONGEST_NAME
+from evaluation.study.entries import LONGEST_NAME, SystemEntry
 
 Source = Path | Voice
+
+RECORDINGS = "recordings"  # the engine of a system that came as a folder
 
 ENGINES: dict[str, Callable[[str, int], Voice]] = {
     "mms": Mms,
@@ -36,7 +38,7 @@ def parse_sources(options: Sequence[str], seed: int) -> dict[str, Source]:
             problems.append(f"--system {name}: two systems have this name. Rename one.")
         else:
             try:
-                sources[name] = _source(source, seed)
+                sources[name] = parse_source(source, seed)
             except EngineError as error:
                 problems.append(f"--system {name}: {error}")
     if problems:
@@ -44,7 +46,15 @@ def parse_sources(options: Sequence[str], seed: int) -> dict[str, Source]:
     return sources
 
 
-def _source(source: str, seed: int) -> Source:
+def system_of(name: str, source: Source, *, with_version: bool = False) -> SystemEntry:
+    """Asking for the version loads the engine, and raises EngineError if it is not installed."""
+    if isinstance(source, Path):
+        return SystemEntry(name=name, engine=RECORDINGS)
+    version = source.version() if with_version else ""
+    return SystemEntry(name=name, engine=source.engine, model=source.model, seed=source.seed, version=version)
+
+
+def parse_source(source: str, seed: int) -> Source:
     engine, _, choice = source.partition(":")
     folder = Path(source).expanduser()
     if source in ENGINES and folder.is_dir():

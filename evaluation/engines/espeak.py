@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from evaluation.engines.voice import Voice, require_program, run_program
+from evaluation.scoring.language import Language
 
 
 class Espeak(Voice):
@@ -11,6 +12,11 @@ class Espeak(Voice):
 
     def __init__(self, voice: str = "") -> None:
         self.model = voice or "ko"
+        self.follows_language = not voice
+
+    def use_language(self, language: Language) -> None:
+        if self.follows_language:
+            self.model = language.espeak_voice
 
     def version(self) -> str:
         require_program("espeak-ng", "On Debian or Ubuntu: apt install espeak-ng")

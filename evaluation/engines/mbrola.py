@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evaluation.engines.mbrola_phones import phones
 from evaluation.engines.voice import EngineError, Voice, require_program, run_program
+from evaluation.scoring.language import Language
 
 DEBIAN_DATABASE = "/usr/share/mbrola/hn1/hn1"
 _INSTALL = "On Debian, with contrib and non-free enabled: apt install mbrola mbrola-hn1"
@@ -18,6 +19,10 @@ class Mbrola(Voice):
     def __init__(self, database: str = "") -> None:
         self._database = Path(database or DEBIAN_DATABASE).expanduser().absolute()
         self.model = self._database.name
+
+    def use_language(self, language: Language) -> None:
+        if language.code != "ko":
+            raise EngineError(f"mbrola speaks only Korean here. For {language.name.en}, use espeak or cmd:COMMAND.")
 
     def version(self) -> str:
         require_program("mbrola", _INSTALL)

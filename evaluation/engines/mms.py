@@ -9,6 +9,7 @@ from typing import Any
 import soundfile
 
 from evaluation.engines.voice import EngineError, Voice, require_modules
+from evaluation.scoring.language import Language
 
 
 class Mms(Voice):
@@ -17,16 +18,25 @@ class Mms(Voice):
     def __init__(self, model: str, seed: int) -> None:
         self.model = model or "facebook/mms-tts-kor"
         self.seed = seed
+        self.follows_language = not model
+
+    def use_language(self, language: Language) -> None:
+        if self.follows_language:
+            self.model = f"facebook/mms-tts-{language.three_letter_code}"
 
     def version(self) -> str:
         require_modules(["torch", "transformers", "uroman"], "Install kolisten with its [mms] extra.")
-        revision = getattr(self._loaded[1].config, "_commit_hash", None)
-        return f"transformers {version('transformers')}" + (f", revision {revision}" if revision else "")
+        from transformers.utils import cached_file
+
+        # The Hub's cache keeps a model's files in snapshots/<commit>/. A model in another folder has no revision.
+        folder = Path(cached_file(self._loaded[1].name_or_path, "config.json", local_files_only=True)).parent
+        revision = f", revision {folder.name}" if folder.parent.name == "snapshots" else ""
+        return f"transformers {version('transformers')}{revision}"
 
     def given(self, text: str, spoken: str) -> str:
         # The tokenizer drops digits without a word.
         if any(letter.isdigit() for letter in spoken):
-            raise EngineError("it cannot read this number. Write it in Hangul.")
+            raise EngineError("it cannot read this number. Write it in words.")
         return spoken
 
     def speak(self, given: str, out: Path) -> None:

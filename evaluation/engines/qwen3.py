@@ -8,10 +8,12 @@ from typing import Any
 import soundfile
 
 from evaluation.engines.voice import EngineError, Voice, require_modules
+from evaluation.scoring.language import Language
 
 
 class Qwen3(Voice):
     engine = "qwen3"
+    follows_language = True
 
     def __init__(self, model_and_speaker: str, seed: int) -> None:
         model, _, speaker = model_and_speaker.partition("@")
@@ -19,6 +21,10 @@ class Qwen3(Voice):
         self._speaker = speaker or "Sohee"
         self.model = f"{self._weights}@{self._speaker}"
         self.seed = seed
+        self._language = "Korean"
+
+    def use_language(self, language: Language) -> None:
+        self._language = language.name.en
 
     def version(self) -> str:
         require_modules(["faster_qwen3_tts"], "Install kolisten with its [qwen3] extra.")
@@ -30,7 +36,7 @@ class Qwen3(Voice):
         try:
             model = self._loaded
             torch.manual_seed(self.seed)
-            waveforms, rate = model.generate_custom_voice(text=given, language="Korean", speaker=self._speaker)
+            waveforms, rate = model.generate_custom_voice(text=given, language=self._language, speaker=self._speaker)
         except (OSError, ValueError, RuntimeError) as error:
             raise EngineError(f"{self.model} could not speak. {error}") from None
         soundfile.write(out, waveforms[0], rate, subtype="FLOAT")

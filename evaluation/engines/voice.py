@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
+from evaluation.scoring.language import Language
+
 PATIENCE = 600  # seconds that a program may take over one sentence
 
 
@@ -21,6 +23,10 @@ class Voice(ABC):
     engine: ClassVar[str]
     model: str
     seed: int | None = None
+    follows_language = False  # the study's language, and not the user, picks how it speaks
+
+    def use_language(self, language: Language) -> None:  # noqa: B027 - a program is told its language by its user
+        """Called before anything is spoken. Raises EngineError if the engine cannot speak that language."""
 
     @abstractmethod
     def version(self) -> str:

@@ -54,7 +54,8 @@ def open_clips(manifest: Manifest) -> tuple[dict[int, Clip], list[str]]:
             continue
         if entry := manifest.clips.get(number):
             fields = {name: getattr(entry, name) for name in ("system", *SentenceEntry.model_fields)}
-            clips[number] = Clip(**(fields | {"expected": entry.expected_score}), **asdict(file))
+            fields["expected"] = entry.expected_score
+            clips[number] = Clip(**fields, **asdict(file))
     return clips, problems
 
 

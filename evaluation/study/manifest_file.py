@@ -85,11 +85,19 @@ def write_document(document: dict[str, Any], path: Path) -> None:
         draft.write_text(json.dumps(document, ensure_ascii=False, indent=1) + "\n", encoding="utf-8", newline="\n")
 
 
-def with_companions(document: dict[str, Any], companions: Iterable[CompanionEntry]) -> dict[str, Any]:
-    """A study without companions has no such key."""
-    listed = [companion.model_dump(exclude_defaults=True) for companion in companions]
-    rest = {key: value for key, value in document.items() if key != "companions"}
-    return rest | {"companions": listed} if listed else rest
+def with_audio(
+    document: dict[str, Any],
+    systems: Iterable[SystemEntry],
+    clips: Iterable[ClipEntry],
+    companions: Iterable[CompanionEntry],
+) -> dict[str, Any]:
+    """The document with these entries in place of its own. A study without companions has no such key."""
+    entries = {
+        "systems": [system.model_dump(exclude_defaults=True) for system in systems],
+        "clips": [{"system": clip.system, **clip.model_dump(mode="json", exclude_defaults=True)} for clip in clips],
+        "companions": [companion.model_dump(exclude_defaults=True) for companion in companions],
+    }
+    return {key: value for key, value in (document | entries).items() if value or key != "companions"}
 
 
 def text_id(text: str) -> str:

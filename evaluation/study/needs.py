@@ -29,6 +29,12 @@ class Contents:
     def tested_systems(self) -> list[str]:
         return list(dict.fromkeys(clip.system for clip in self.clips if clip.kind == "test"))
 
+    def usable_checks(self, settings: Settings) -> list[str]:
+        """A rating without dictation has no right answer, unless the clip itself names one."""
+        needs_instruction = settings.listening_test.trial == "rating" and not settings.dictates
+        checks = self.of_kind("attention")
+        return [s for s in checks if self.sentences[s].expected_score is not None] if needs_instruction else checks
+
     def derived(self, settings: Settings) -> Iterator[tuple[Role, str]]:
         """The companions that the test cannot run without, and that can be made from audio that the study has."""
         trial = settings.listening_test.trial
@@ -96,11 +102,10 @@ def _of_attention(settings: Settings, contents: Contents) -> Iterator[str]:
         is_note = settings.dictates and check.expected_score is None
         if check.expected is not None and not is_note and check.expected not in scale.points:
             yield f'attention sentence {check.sentence} expects "{check.expected}", which is not a score from {scale}.'
-    unanswerable = [check.sentence for check in checks if check.expected is None]
-    if unanswerable and settings.listening_test.trial == "rating" and not settings.dictates:
+    if checks and not contents.usable_checks(settings):
         yield (
-            f"without dictation, an attention check must tell the listener which score to choose, and these have no "
-            f'"expected" score: {some_of(unanswerable)}. Fill in that column, or remove them and use '
+            "without dictation, an attention check must tell the listener which score to choose, and these have no "
+            f'"expected" score: {some_of(contents.of_kind("attention"))}. Fill in that column, or use '
             "`kolisten configure --spoken-checks 3`."
         )
 

@@ -69,6 +69,10 @@ class Condition(Strict):
     telephone: bool = False
     seed: int = Field(default=0, ge=0)
 
+    @property
+    def degrades(self) -> bool:
+        return self.telephone or self.noise_db is not None
+
     def __str__(self) -> str:
         noise = [] if self.noise_db is None else [f"noise at {self.noise_db:g} dB, seed {self.seed}"]
         return ", ".join([*noise, *["telephone"] * self.telephone]) or "clean"
@@ -117,6 +121,11 @@ class Settings(Strict):
     @property
     def listening_test(self) -> ListeningTest:
         return TESTS[self.test]
+
+    @property
+    def declared_language(self) -> str | None:
+        """None where the study names no language, so that Korean is only assumed."""
+        return self.language if "language" in self.model_fields_set else None
 
     @property
     def dictates(self) -> bool:

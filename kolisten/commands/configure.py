@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from evaluation.files.text import loose
 from evaluation.study.settings import Reveal
 
 _SITTING, _WELCOME, _CHECKS, _CROWD, _TEXTS = "Sitting", "Before the test", "Attention checks", "Paid crowd", "Texts"
@@ -14,6 +15,10 @@ _TEST, _PLAN, _WHO = "The test", "When to stop", "Who may vote"
 
 def _option(panel: str, about: str, metavar: str | None = None) -> Any:
     return typer.Option(help=about, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+
+def _note(text: str) -> None:
+    print(f"note: {text}", file=sys.stderr)
 
 
 def configure(
@@ -56,6 +61,13 @@ def configure(
     attention_rate: Annotated[float | None, _option(_CHECKS, "Their share of a sitting, such as 0.1.")] = None,
     attention_max_cer: Annotated[float | None, _option(_CHECKS, "The highest CER that passes one.")] = None,
     attention_failures: Annotated[int | None, _option(_CHECKS, "Failures allowed before exclusion.")] = None,
+    spoken_checks: Annotated[
+        int | None, _option(_CHECKS, "Make this many checks that say which score to choose. 0 removes them.", "N")
+    ] = None,
+    check_voice: Annotated[
+        str | None,
+        _option(_CHECKS, "Who speaks them: an engine as in `build`, or a folder. Default: espeak.", "SOURCE"),
+    ] = None,
     crowd_parameter: Annotated[
         str | None, _option(_CROWD, "The link's parameter for a participant's id; PROLIFIC_PID unless given.")
     ] = None,
@@ -69,20 +81,15 @@ def configure(
     letters: Annotated[list[str] | None, _option(_TEXTS, "An acronym's readings.", "PET=펫")] = None,
 ) -> None:
     """Change a study's settings, and print them."""
-    from evaluation.building.configure import (
-        configure_study,
-        describe,
-        parse_questions,
-        parse_readings,
-        parse_wording,
-        read_consent,
-    )
+    from evaluation.building.configure import configure_study
     from evaluation.building.setting_checks import setting_warnings
+    from evaluation.building.setting_forms import describe, parse_questions, parse_readings, parse_wording, read_consent
+    from evaluation.building.spoken_checks import parse_checks
     from evaluation.study.manifest_file import read_manifest
     from evaluation.study.scales import parse_margins
 
     given = {
-        "test": test and test.lower(),
+        "test": test and loose(test),
         "scale": scale,
         "ask": None if ask is None else parse_wording(ask),
         "labels": None if labels is None else [parse_wording(label) for label in labels.split("|")],
@@ -115,7 +122,8 @@ def configure(
         **parse_readings(counter or [], unit or [], letters or []),
     }
     changes = {path: value for path, value in given.items() if value is not None}
-    settings = configure_study(study.expanduser(), changes, off or [], lambda n: print(f"note: {n}", file=sys.stderr))
+    checks = parse_checks(spoken_checks, check_voice)
+    settings = configure_study(study.expanduser(), changes, off or [], checks, _note)
     print(*describe(settings), sep="\n")
     for warning in setting_warnings(read_manifest(study.expanduser())):
         print(f"warning: {warning}", file=sys.stderr)

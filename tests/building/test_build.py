@@ -13,7 +13,7 @@ from evaluation.building.configure import configure_study
 from evaluation.building.sources import parse_sources
 from evaluation.problems import InputError
 from evaluation.study.manifest import load_study
-from tests.helpers import ROOT, run_kolisten
+from tests.release import run_release
 from tests.sound.audio import babble, write_audio, write_recordings
 
 TABLE = "id,text\n1,약을 드세요\n2,30분 쉬세요\n"
@@ -39,7 +39,7 @@ def clip_files(folder):
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*.flac")}
 
 
-def test_a_cp949_sheet_and_mismatched_folders_become_a_clean_study(tmp_path):
+def test_a_cp949_sheet_and_mismatched_folders_become_a_clean_study(kolisten, tmp_path):
     (tmp_path / "문장.csv").write_text("접수 문장\n번호,문장\n첫 문장,약을 드세요\n둘,물을 드세요\n", encoding="cp949")
     write_recordings(tmp_path / "a", [unicodedata.normalize("NFD", "첫 문장.mp3"), "둘.ogg"], 44100, peak=0.9, before=1)
     write_recordings(tmp_path / "b", ["첫 문장.wav"], 8000, first_seed=3, peak=0.02)
@@ -49,9 +49,9 @@ def test_a_cp949_sheet_and_mismatched_folders_become_a_clean_study(tmp_path):
     (tmp_path / "b" / "._둘.flac").write_text("a Mac's notes")
 
     arguments = ["문장.csv", "--system", "새 목소리=a", "--system", "[/b]=b/", "--anchor", "[/b]", "--out", "study"]
-    done = run_kolisten("build", *arguments, cwd=tmp_path)
+    done = kolisten("build", *arguments)
 
-    assert done.returncode == 0, done.stderr
+    assert done.code == 0, done.err
     study = load_study(tmp_path / "study")
     assert {name: system.anchor for name, system in study.systems.items()} == {"새 목소리": False, "[/b]": True}
     assert study.settings.reveal == "none"
@@ -110,6 +110,45 @@ def test_a_clip_is_replaced_only_once_it_is_deleted(tmp_path, build):
     assert list(load_study(tmp_path / "study").systems) == ["two"]
 
 
+def test_a_typo_is_corrected_only_when_the_organiser_says_so(tmp_path, build, talker):
+    build("one=one", f"talker={talker} {{text}} {{out}}")
+    files, fixed = clip_files(tmp_path / "study"), TABLE.replace("약을", "약은")
+    with pytest.raises(InputError, match="build with --correct 1"):
+        build(table=fixed)
+    with pytest.raises(InputError, match="--correct 7: the study has no sentence"):
+        build(table=fixed, to_correct=["1", "7"])
+
+    built = build("two=two", table=fixed, to_correct=["01"])
+
+    assert 'corrected from "약을 드세요" to "약은 드세요"' in built.notes[0]
+    assert files.items() < clip_files(tmp_path / "study").items()
+    clips = json.loads((tmp_path / "study" / "manifest.json").read_text("utf-8"))["clips"]
+    assert [(clip["text"], clip.get("given")) for clip in clips if clip["sentence"] == "1"] == [
+        ("약은 드세요", None),
+        ("약은 드세요", "약을 드세요"),
+        ("약은 드세요", None),
+    ]
+
+
+@pytest.mark.slow
+def test_a_study_of_the_first_release_keeps_its_clips_and_counts_hasty_votes(tmp_path, build):
+    table = "파일명,text,expected\n1.wav,약을 드세요,a note\n2.wav,30분 쉬세요,\n"
+    (tmp_path / "table.csv").write_text(table, encoding="utf-8")
+    run_release("-m", "kolisten", "build", "table.csv", "--system", "새 목소리=one", "--out", "study", cwd=tmp_path)
+    before, files = load_study(tmp_path / "study"), clip_files(tmp_path / "study")
+
+    assert build("새 목소리=one", table=table).made == 0
+
+    after = load_study(tmp_path / "study")
+    assert (after.id, after.clips, clip_files(tmp_path / "study")) == (before.id, before.clips, files)
+    assert not after.settings.drop_hasty
+
+
+def test_a_new_study_drops_hasty_votes(tmp_path, build):
+    build("one=one")
+    assert load_study(tmp_path / "study").settings.drop_hasty
+
+
 def test_every_fault_of_the_folders_is_listed_and_nothing_is_written(tmp_path, build):
     write_audio(tmp_path / "one" / "1.mp3", babble())
     write_audio(tmp_path / "one" / "2.wav", babble(peak=0))
@@ -142,13 +181,14 @@ def test_only_test_sentences_are_needed_of_every_system(tmp_path, build):
 @pytest.fixture
 def talker(tmp_path):
     """A program that logs what it is told, and fails on 30분 while the file `broken` exists."""
+    for length in range(1, 12):
+        write_audio(tmp_path / "takes" / f"{length}.wav", babble(length))
     script = tmp_path / "talker.py"
     script.write_text(
-        f"import sys, pathlib; sys.path.append({str(ROOT)!r})\n"
-        "from tests.sound.audio import babble, write_audio\n"
+        "import pathlib, shutil, sys\n"
         "if '분' in sys.argv[1] and pathlib.Path('broken').exists(): sys.exit('out of memory')\n"
         "open('said', 'a', encoding='utf-8').write(sys.argv[1] + '\\n')\n"
-        "write_audio(pathlib.Path(sys.argv[2]), babble(len(sys.argv[1])))\n",
+        "shutil.copy(f'takes/{len(sys.argv[1])}.wav', sys.argv[2])\n",
         encoding="utf-8",
     )
     return f"cmd:{shlex.join([sys.executable, str(script)])}"
@@ -201,7 +241,7 @@ def test_ids_as_spreadsheets_write_them_find_their_recordings(build, ids):
     assert [note.split(": ", 1)[1] for note in built.notes] == ["these columns are not used: 메모."]
 
 
-def test_a_build_whose_check_finds_an_error_exits_1(tmp_path, build):
+def test_a_build_whose_check_finds_an_error_exits_1(kolisten, tmp_path, build):
     (tmp_path / "table.csv").write_text(TABLE, encoding="utf-8")
-    done = run_kolisten("build", "table.csv", "--system", "a=one", "--system", "b=one", "--out", "s", cwd=tmp_path)
-    assert (done.returncode, done.stderr.count("is a duplicate")) == (1, 2)
+    done = kolisten("build", "table.csv", "--system", "a=one", "--system", "b=one", "--out", "s")
+    assert (done.code, done.err.count("is a duplicate")) == (1, 2)

@@ -3,7 +3,6 @@ import json
 import numpy as np
 
 from evaluation.building.checks import check_study
-from tests.helpers import run_kolisten
 from tests.sound.audio import babble, write_audio
 
 
@@ -24,7 +23,7 @@ def assert_lists(lines, *parts):
     assert len(lines) == len(parts), "\n".join(lines)
 
 
-def test_faulty_clips_are_all_named_with_errors_apart_from_warnings(tmp_path):
+def test_faulty_clips_are_all_named_with_errors_apart_from_warnings(kolisten, tmp_path):
     take = np.round(babble(1) * 2**15).astype("int16")
     clips = [
         ("a", "가", take),
@@ -55,22 +54,22 @@ def test_faulty_clips_are_all_named_with_errors_apart_from_warnings(tmp_path):
         "clip 8: 8.wav has 1.2 s of sound for 20 syllables",
         "clip 9: 9.wav differs in loudness",
         "a has FLAC 16000 Hz mono (clip 4: copy.flac)",
-        'in "3번 누르세요" can be read two ways',
+        'in "3번 누르세요", ',
         'clip 10: the entity "타이레놀"',
     )
-    assert run_kolisten("check", tmp_path, cwd=tmp_path).returncode == 1
+    assert kolisten("check", tmp_path).code == 1
 
 
-def test_what_gives_a_system_away(tmp_path):
+def test_what_gives_a_system_away(kolisten, tmp_path):
     clips = [
         ("a", "가", babble(1), {"variants": ["카"]}),
         ("a", "나", babble(2)),
         ("b", "가", babble(3, rate=24000, peak=0.1, before=0.6), {"rate": 24000}),
     ]
-    done = run_kolisten("check", study_of(tmp_path, clips), cwd=tmp_path)
-    assert done.returncode == 0
+    done = kolisten("check", study_of(tmp_path, clips))
+    assert done.code == 0
     assert_lists(
-        done.stdout.splitlines(),
+        done.out.splitlines(),
         "b has WAV 24000 Hz mono (clip 3: 3.wav)",
         "differ in loudness",
         "differ in silence before the speech: a 0.1 s, b 0.6 s",
@@ -80,6 +79,6 @@ def test_what_gives_a_system_away(tmp_path):
     )
 
 
-def test_a_study_that_is_not_there_is_bad_input(tmp_path):
-    done = run_kolisten("check", "nowhere", cwd=tmp_path)
-    assert (done.returncode, "no such study" in done.stderr) == (2, True)
+def test_a_study_that_is_not_there_is_bad_input(kolisten, tmp_path):
+    done = kolisten("check", "nowhere")
+    assert (done.code, "no such study" in done.err) == (2, True)

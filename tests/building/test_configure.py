@@ -2,18 +2,19 @@ import json
 
 import pytest
 
-from evaluation.building.configure import configure_study, parse_questions
+from evaluation.building.configure import configure_study
 from evaluation.building.setting_checks import setting_warnings
+from evaluation.building.setting_forms import parse_questions
 from evaluation.problems import InputError
 from evaluation.study.manifest import load_study
 from evaluation.study.manifest_file import read_manifest
 from evaluation.study.settings import Settings
-from tests.helpers import SENTENCES, run_kolisten, write_study
+from tests.helpers import SENTENCES, write_study
 
 WITH_EXTRAS = [*SENTENCES, {"text": "연습입니다", "kind": "practice"}, {"text": "안녕하세요", "kind": "attention"}]
 
 
-def test_every_setting_can_be_set_and_switched_off(tmp_path):
+def test_every_setting_can_be_set_and_switched_off(kolisten, tmp_path):
     write_study(tmp_path, WITH_EXTRAS)
     (tmp_path / "ko.txt").write_text("동의합니다.\r\n\r\n[둘째] 문단", encoding="cp949", newline="")
     (tmp_path / "en.txt").write_text("I agree.")
@@ -22,10 +23,10 @@ def test_every_setting_can_be_set_and_switched_off(tmp_path):
         --attention-failures 0 --crowd-parameter pid --completion-code C0DE --completion-url https://example.org/?cc=1
         --listeners 30 --stop-when best --margin cer=2% --invited --drop-hasty --recruitment Prolific --dictation
         --restricted --counter 포=native --unit IU=아이유,단위 --letters PET=펫"""
-    done = run_kolisten("configure", ".", *flags.split(), "--question", "age=나이 // Age | 20대 | 30대", cwd=tmp_path)
+    done = kolisten("configure", ".", *flags.split(), "--question", "age=나이 // Age | 20대 | 30대")
 
-    assert done.returncode == 0, done.stderr
-    assert "warning: A sitting should have 2 attention checks" in done.stderr
+    assert done.code == 0, done.err
+    assert "warning: A sitting should have 2 attention checks" in done.err
     settings = load_study(tmp_path).settings
     assert [name for name, value in settings if value == getattr(Settings(), name)] == [
         "test",
@@ -49,7 +50,7 @@ def test_every_setting_can_be_set_and_switched_off(tmp_path):
     )
 
     before = (tmp_path / "manifest.json").stat().st_mtime_ns
-    assert "max-plays     2" in run_kolisten("configure", ".", cwd=tmp_path).stdout
+    assert "max-plays     2" in kolisten("configure", ".").out
     assert (tmp_path / "manifest.json").stat().st_mtime_ns == before
 
     configure_study(tmp_path, {}, off=[name.replace("_", "-") for name in Settings.model_fields])
@@ -115,3 +116,16 @@ def test_a_setting_written_in_another_spelling_is_replaced(tmp_path):
 def test_settings_that_cannot_do_their_job_are_warned_of(tmp_path, settings, warnings):
     found = setting_warnings(read_manifest(write_study(tmp_path, WITH_EXTRAS, **settings)))
     assert all(part in warning for part, warning in zip(warnings, found, strict=True))
+
+
+def test_a_test_s_own_question_and_labels_do_not_pass_to_the_next_test(kolisten, tmp_path):
+    write_study(tmp_path)
+    own = ["--scale", "-1-1", "--ask", "친절한가요? // Is it kind?", "--labels", "아니요 // No | 보통 | 네 // Yes"]
+    assert kolisten("configure", ".", "--test", "MOS", *own, "--margin", "score=0.3").code == 0
+    [scale] = load_study(tmp_path).settings.scales_asked
+    assert (str(scale), scale.question.en) == ("-1 to 1", "Is it kind?")
+    assert [label.read_in("en") for label in scale.labels] == ["No", "보통", "Yes"]
+
+    done = kolisten("configure", ".", "--test", "A/B", "--baseline", "alpha")
+    assert "back at their defaults: scale, ask, labels, margins" in done.err
+    assert load_study(tmp_path).settings == Settings(test="ab", baseline="alpha")

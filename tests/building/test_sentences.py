@@ -40,8 +40,8 @@ def test_one_column_saved_by_excel_loses_its_quotes(tmp_path):
     ("name", "text"),
     [
         ("a.csv", "1,어서 오세요\n2,안녕히 가세요\n"),
-        ("a.txt", "a1\t어서 오세요\n"),
-        ("a.txt", "a1|어서 오세요\n"),
+        ("a.txt", "a1\t어서 오세요\t인사\n"),
+        ("a.txt", "a1;어서 오세요\n"),
         ("a.csv", "키,말\n가,어서 오세요\n"),
         ("a.csv", "id,words\n1,어서 오세요\n"),
     ],
@@ -49,6 +49,15 @@ def test_one_column_saved_by_excel_loses_its_quotes(tmp_path):
 def test_a_table_without_a_known_header_is_not_taken_for_sentences(tmp_path, name, text):
     with pytest.raises(InputError, match='no column is called "text"'):
         read(tmp_path, text, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "line"), [("a.csv", "id,text\n", "1,가"), ("text", "", "a_1 가"), ("a.lst", "", "1|가")]
+)
+def test_a_million_sentences_are_refused_before_they_are_parsed(tmp_path, name, header, line):
+    # The last line would be an error of its own, if it were read.
+    with pytest.raises(InputError, match="limit of 50,000"):
+        read(tmp_path, header + f"{line}\n" * 1_000_000 + "\0", name)
 
 
 def test_every_bad_row_is_named(tmp_path):

@@ -1,6 +1,7 @@
 """The neural adapters, without their real weights."""
 
 import json
+import shutil
 import string
 import sys
 from types import SimpleNamespace
@@ -13,7 +14,10 @@ from evaluation.building.build import build_study
 from evaluation.engines.mms import Mms
 from evaluation.engines.qwen3 import Qwen3
 from evaluation.engines.voice import EngineError
+from evaluation.scoring.languages import language_for
 from evaluation.study.manifest import load_study
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +50,17 @@ def test_a_vits_model_is_given_spoken_hangul_and_is_recorded(tmp_path, tiny_vits
     assert study.clips[0].seconds > study.clips[1].seconds  # Hangul reached the model
 
 
+def test_a_model_from_the_hub_is_recorded_with_its_revision(tmp_path, monkeypatch, tiny_vits):
+    commit, cached = "c0ffee" + "0" * 34, tmp_path / "models--owner--tiny"
+    shutil.copytree(tiny_vits.model, cached / "snapshots" / commit)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert Mms("owner/tiny", 0).version().endswith(f", revision {commit}")
+    assert "revision" not in tiny_vits.version()
+
+
 def test_a_seed_repeats_the_audio(tmp_path, tiny_vits):
     for name in ("a.wav", "b.wav"):
         tiny_vits.speak("어서 오세요", tmp_path / name)
@@ -76,5 +91,11 @@ def test_qwen3_calls_its_library_as_documented(tmp_path, monkeypatch):
     library = SimpleNamespace(FasterQwen3TTS=SimpleNamespace(from_pretrained=from_pretrained))
     monkeypatch.setitem(sys.modules, "faster_qwen3_tts", library)
     Qwen3("@Ryan", 0).speak("3시", tmp_path / "a.wav")
-    assert calls == [("Qwen/Qwen3-TTS-12Hz-1.7B-CustomVoice", "3시", "Ryan", "Korean")]
+    english = Qwen3("small", 0)
+    english.use_language(language_for("en"))
+    english.speak("Three", tmp_path / "b.wav")
+    assert calls == [
+        ("Qwen/Qwen3-TTS-12Hz-1.7B-CustomVoice", "3시", "Ryan", "Korean"),
+        ("small", "Three", "Sohee", "English"),
+    ]
     assert soundfile.info(tmp_path / "a.wav").duration == 0.01

@@ -6,10 +6,10 @@ import soundfile
 
 from evaluation.building.checks import check_study
 from evaluation.building.sentences import read_sentences
-from evaluation.scoring.scorer import score
 from evaluation.sound.measuring import read_sound
 from evaluation.study.manifest import load_study
 from evaluation.study.settings import Settings
+from kolisten import score
 from kolisten.environment import SHIPPED_STUDY
 
 
