@@ -67,7 +67,8 @@ class Browser(Listener):
         path, body = self.unanswered = self.unanswered or self._next_request()
         status, reply = self.post(path, boot=self.boot, **body)
         if reply.get("error") == "restarted":
-            return self.settle()
+            self.settle()
+            return
         self.unanswered = None
         if status != 200:
             assert reply["error"] in ("withdrawn", "answered", "gone"), reply

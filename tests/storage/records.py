@@ -47,8 +47,9 @@ def make_judgement(test="cmos", clips=None, **fields):
 def one_of_each_kind(listener="L-1", study="tones"):
     of_study = {"study": study, "time": datetime.now(UTC)}
     own = {**of_study, "listener": listener}
+    manifest = json.dumps([{"system": "alpha", "text": "가", "file": "1.flac"}])
     made = [
-        records.StudyVersion(**of_study, manifest_sha256="m", manifest=json.dumps([{"system": "a", "text": "가", "file": "f"}])),
+        records.StudyVersion(**of_study, manifest_sha256="m", manifest=manifest),
         records.Consent(**own, ko="동의", en="I agree"),
         records.Enrolment(**own, answers=[{"question": "native", "answer": "예"}]),
         vote := make_vote(**own),

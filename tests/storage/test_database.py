@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -7,9 +8,10 @@ import pytest
 
 from evaluation.listening.records import Vote, Withdrawal
 from evaluation.problems import InputError
-from storage.database import FILE_NAME
+from storage.database import FILE_NAME, Row
 from storage.writer import Writer
 from tests.helpers import make_vote
+from tests.storage.records import make_judgement
 
 
 def test_a_resend_stores_one_and_the_first_stands(open_database):
@@ -26,9 +28,10 @@ def test_a_withdrawal_removes_votes_and_keeps_them_out(open_database):
     assert list(database.all(Vote)) == [kept]
 
 
-def test_a_simulated_vote_never_enters(open_database):
+@pytest.mark.parametrize("make", [make_vote, make_judgement])
+def test_a_simulated_vote_never_enters(open_database, make):
     with pytest.raises(ValueError, match="simulated"):
-        open_database().add([make_vote(), make_vote(simulated=True)])
+        open_database().add([make_vote(), make(simulated=True)])
     assert not list(open_database().rows())
 
 
@@ -56,3 +59,52 @@ def test_each_of_many_writers_returns_only_after_its_commit(open_database):
     # In a thread of its own: once a browser test has run, this one has Playwright's event loop.
     with ThreadPoolExecutor() as pool:
         assert pool.submit(asyncio.run, crowd()).result() == [True] * 200
+
+
+def test_a_folder_from_a_newer_kolisten_is_passed_over_and_kept(open_database):
+    database, vote = open_database(), make_vote()
+    database.add_rows([Row("key", "gazes", "L-1", '{"format": 2}'), Row.of(vote)])
+    assert [record for _, record in database.after(0)] == [vote]
+    assert [each.folder for each in database.unsent()] == ["votes"]
+    assert len(list(database.rows())) == 2
+
+
+def test_records_are_sorted_by_their_moment_and_not_by_its_spelling(open_database):
+    times = ["2026-01-01T18:00:00+09:00", "2026-01-01T10:00:00Z", "2026-01-01T10:00:00.000001Z"]
+    votes = [make_vote(time=time) for time in times]
+    (database := open_database()).add(reversed(votes))
+    assert list(database.oldest_first(Vote)) == votes
+
+
+def test_a_snapshot_does_not_see_what_is_stored_meanwhile(open_database):
+    (database := open_database()).add([first := make_vote()])
+    with database.snapshot():
+        assert list(database.all(Vote)) == [first]
+        database.add([second := make_vote()])
+        assert list(database.all(Vote)) == [first]
+    assert list(database.all(Vote)) == [first, second]
+
+
+@pytest.mark.parametrize("deleted", ["the folder", "*", FILE_NAME, "*-wal"])
+def test_files_that_are_deleted_while_open_are_written_again(open_database, tmp_path, deleted):
+    (database := open_database()).add([before := make_vote()])
+    places = list(database.after(0))
+    for path in (tmp_path / "data").glob(deleted):
+        path.unlink()
+    if deleted == "the folder":
+        shutil.rmtree(tmp_path / "data")
+    database.add([after := make_vote()])
+    database.add([later := make_vote()])
+    # A copy has only what a kill would leave.
+    shutil.copytree(tmp_path / "data", tmp_path / "after-a-kill")
+    assert list(open_database("after-a-kill").all(Vote)) == list(database.all(Vote)) == [before, after, later]
+    assert list(database.after(0))[:1] == places
+
+
+def test_two_instances_whose_folder_is_deleted_come_to_share_one_again(open_database, tmp_path):
+    one, two, votes = open_database(), open_database(), [make_vote() for _ in range(4)]
+    one.add(votes[:1])
+    shutil.rmtree(tmp_path / "data")
+    for database, vote in zip((one, two, one), votes[1:], strict=True):
+        database.add([vote])
+    assert list(one.all(Vote)) == list(two.all(Vote)) == list(open_database().all(Vote)) == votes

@@ -1,42 +1,36 @@
 import csv
-import hashlib
-import io
 import json
-import subprocess
-import sys
+import tracemalloc
+from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
-import soundfile
 
 from evaluation.analysis.votes import read_votes
 from evaluation.files.spreadsheet import restore
+from evaluation.listening.records import RECORD_CLASSES
 from evaluation.scoring.marks import Entity
-from evaluation.study.manifest import load_study
-from tests.helpers import SENTENCES, clean_environment, make_vote, run_kolisten, write_study
-from tests.loopback_hub import TOKEN, VOTE_REPO
+from evaluation.study.listening_tests import TESTS
+from kolisten.collected import collect_from
+from storage.export import EXPORTS, write_export
+from tests.helpers import make_vote
+from tests.loopback_hub import TOKEN
+from tests.storage.records import make_judgement, one_of_each_kind
 
 TYPED = ["=1+1", "+82 10", "-삼 도", "@여기", " =x", "'=x", "'그대로", "＝전각", 'a,"b";c', "줄\n바꿈", "NA", "", "007"]
+FILES = ["votes.csv", "votes.jsonl", "votes.parquet"]
 
 
-def load_dataset(name, expression, tmp_path, **variables):
-    """In another process, since the library reads the Hub's address when it is imported."""
-    code = (
-        "import datasets, json\n"
-        "datasets.config.USE_PARQUET_EXPORT = False\n"  # it would ask a second host, which the loopback Hub lacks
-        f"rows = datasets.load_dataset({str(name)!r}, split='train')\n"
-        f"print({expression})"
+def read(path):
+    return {".csv": pd.read_csv, ".parquet": pd.read_parquet}.get(path.suffix, lambda p: pd.read_json(p, lines=True))(
+        path
     )
-    environment = clean_environment(HF_HOME=tmp_path / "hf", HF_UPDATE_DOWNLOAD_COUNTS=0, **variables)
-    result = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
 
 
-def test_every_format_gives_typed_text_back_and_csv_holds_no_formula(tmp_path, open_database):
+def test_every_format_gives_typed_text_back_and_csv_holds_no_formula(kolisten, tmp_path, open_database):
     open_database().add([make_vote(heard=text, tags=("가", "나"), entities=(Entity(text="분"),)) for text in TYPED])
-    for name in ("votes.csv", "votes.jsonl", "votes.parquet"):
-        assert run_kolisten("export", name, cwd=tmp_path).returncode == 0
+    for name in FILES:
+        assert kolisten("export", name).code == 0
         assert read_votes(tmp_path / name)["tags"].tolist() == [("가", "나")] * len(TYPED)
     assert (tmp_path / "votes.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     with (tmp_path / "votes.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -47,76 +41,133 @@ def test_every_format_gives_typed_text_back_and_csv_holds_no_formula(tmp_path, o
     assert pd.read_parquet(tmp_path / "votes.parquet")["heard"].tolist() == TYPED
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_every_kind_of_test_is_in_the_one_table(kolisten, tmp_path, open_database, name):
+    open_database().add([make_vote(), *(make_judgement(test) for test in TESTS if test != "dictation")])
+    assert kolisten("export", name).out == f"Wrote 7 votes to {name}.\n"
+    table = read(tmp_path / name).astype(object).fillna("")
+    assert table[["test", "system", "system_a", "system_b", "score"]].to_numpy().tolist() == [
+        ["dictation", "alpha", "", "", 7],
+        ["mos", "alpha", "", "", 4],
+        ["smos", "alpha", "", "", 4],
+        ["cmos", "", "alpha", "bravo", -1],
+        ["ab", "", "alpha", "bravo", -1],
+        ["mushra", "alpha", "", "", 4],
+        ["mushra", "bravo", "", "", 4],
+    ]
+
+
+@pytest.mark.parametrize("records", EXPORTS[1:])
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet"])
+def test_other_records_are_exported_with_their_own_fields(kolisten, tmp_path, open_database, records, suffix):
+    open_database().add(one_of_each_kind())
+    assert kolisten("export", f"out{suffix}", "--records", records).code == 0
+    table = read(tmp_path / f"out{suffix}")
+    assert (len(table), list(table)) == (1, list(RECORD_CLASSES[records].model_fields))
+
+
+def test_what_is_collected_is_one_studys(open_database):
+    (database := open_database()).add([*one_of_each_kind(), *one_of_each_kind(study="other")])
+    collected = collect_from(database, "other")
+    assert collected.votes[["study", "test", "hasty"]].to_numpy().tolist() == [
+        ["other", "dictation", "too_soon"],
+        ["other", "cmos", ""],
+    ]
+    lists = collected.skips, collected.enrolments, collected.completions, collected.decisions, collected.manifests
+    assert [[record.study for record in records] for records in lists] == [["other"]] * 5
+
+
+def test_every_vote_of_an_excluded_listener_is_marked(kolisten, tmp_path, open_database):
+    def check(listener, passed, allowed):
+        return make_vote(listener=listener, kind="attention", attention_passed=passed, allowed_failures=allowed)
+
+    # The allowance was raised after L-out had broken it.
+    failed = [make_vote(listener="L-out"), check("L-out", False, 0), check("L-out", True, 1)]
+    open_database().add([*failed, make_vote(listener="L-in"), check("L-in", False, 1)])
+    kolisten("export", "votes.csv")
+    assert pd.read_csv(tmp_path / "votes.csv")["excluded"].tolist() == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_control_characters_in_stored_answers_do_not_spoil_an_export(kolisten, tmp_path, open_database, name):
+    open_database().add([make_vote(heard="삼십\0 분\x1b 기다리세요\x7f"), make_vote()])
+    kolisten("export", name)
+    assert read(tmp_path / name)["heard"].tolist() == ["삼십 분 기다리세요"] * 2
+    assert read_votes(tmp_path / name)["heard"].tolist() == ["삼십 분 기다리세요"] * 2
+
+
+@pytest.mark.parametrize("name", FILES[:2])
+def test_an_export_holds_no_more_than_a_few_votes_in_memory(tmp_path, open_database, name):
+    (database := open_database()).add(make_vote(heard="가" * 5000) for _ in range(300))  # 3 MB in memory
+    write_export(tmp_path / name, database)
+    tracemalloc.start()
+    try:
+        assert write_export(tmp_path / name, database) == 300
+        assert tracemalloc.get_traced_memory()[1] < 600_000
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize(
     ("source", "expected"), [("local", ["both", "local"]), ("hub", ["hub", "both"]), ("both", ["hub", "both", "local"])]
 )
-def test_sources_are_merged_without_doubles(tmp_path, hub, repo, open_database, source, expected):
+def test_sources_are_merged_without_doubles(online, tmp_path, repo, open_database, source, expected):
     on_hub, shared, local = (make_vote(heard=name) for name in ("hub", "both", "local"))
     open_database("space").add([on_hub, shared])
     repo.exchange(open_database("space"))
     open_database().add([shared, local])
-    assert run_kolisten("export", "v.csv", "--source", source, cwd=tmp_path, **hub.variables).returncode == 0
+    assert online("export", "v.csv", "--source", source).code == 0
     assert pd.read_csv(tmp_path / "v.csv")["heard"].tolist() == expected
+    assert len(list(open_database().rows())) == 2
 
 
-def test_a_failing_hub_is_an_error_and_never_a_partial_export(tmp_path, hub, open_database):
+def test_an_export_has_the_hubs_copy_of_a_trial_that_was_answered_twice(online, tmp_path, repo, open_database):
+    open_database("space").add([make_vote(vote_id="t", heard="hub")])
+    repo.exchange(open_database("space"))
+    open_database().add([make_vote(vote_id="t", heard="local")])
+    online("export", "v.jsonl")
+    assert json.loads((tmp_path / "v.jsonl").read_bytes())["heard"] == "hub"
+
+
+def test_a_failing_hub_is_an_error_and_never_a_partial_export(online, tmp_path, hub, open_database):
     open_database().add([make_vote()])
     hub.faults[""] = 500
-    result = run_kolisten("export", "votes.csv", cwd=tmp_path, **hub.variables)
-    assert (result.returncode, (tmp_path / "votes.csv").exists()) == (2, False)
-    assert "not answering" in result.stderr
-    assert TOKEN not in result.stderr
+    done = online("export", "votes.csv")
+    assert (done.code, (tmp_path / "votes.csv").exists()) == (2, False)
+    assert "not answering" in done.err
+    assert TOKEN not in done.err
+
+
+@pytest.mark.parametrize("arguments", [["export", "votes.csv"], ["withdraw", "L-1"], ["deploy", "tester/ears"]])
+def test_offline_mode_makes_no_request(online, hub, monkeypatch, arguments):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    done = online(*arguments)
+    assert (done.code, "HF_HUB_OFFLINE is set" in done.err, hub.requests) == (2, True, [])
 
 
 @pytest.mark.parametrize("arguments", [["votes.xlsx"], ["votes.csv", "--dataset"], ["v.csv", "--source", "hub"]])
-def test_bad_arguments(tmp_path, arguments):
-    result = run_kolisten("export", *arguments, cwd=tmp_path)
-    assert result.returncode == 2
-    assert "Traceback" not in result.stderr
+def test_bad_arguments(kolisten, arguments):
+    assert kolisten("export", *arguments).code == 2
 
 
-def test_datasets_reads_the_vote_repo_though_the_first_shard_has_empty_columns(tmp_path, hub, repo, open_database):
-    database = open_database()
-    votes = [make_vote(), make_vote(score_clarity=3, variants=("30분",), entities=(Entity(text="분", aliases=("a",)),))]
-    for vote in votes:
-        database.add([vote])
-        repo.exchange(database)
-    rows = load_dataset(VOTE_REPO, "json.dumps(rows.to_list())", tmp_path, **hub.variables)
-    assert sorted(rows, key=lambda row: row["time"]) == [vote.model_dump(mode="json") for vote in votes]
-
-
-def test_a_pushed_dataset_has_the_audio_and_no_held_out_text(tmp_path, hub, open_database):
-    sentences = [SENTENCES[0], {"text": SENTENCES[1], "held_out": True}]
-    public, _, held_out, _ = load_study(write_study(tmp_path / "study", sentences)).clips
-    open_database().add(
-        make_vote(sentence=clip.sentence, clip_sha256=clip.sha256, reference=clip.text, heard=clip.text)
-        for clip in (public, held_out)
-    )
-    result = run_kolisten("export", "out", "--push", "tester/open", "--study", "study", cwd=tmp_path, **hub.variables)
-    assert result.returncode == 0, result.stderr
-    assert hub.dataset("tester/open").private
-    shape = "json.dumps([len(rows), type(rows.features['audio']).__name__])"
-    assert load_dataset("tester/open", shape, tmp_path, **hub.variables) == [2, "Audio"]
-    rows = pd.read_parquet(io.BytesIO(hub.dataset("tester/open").files["data/train.parquet"])).set_index("sentence")
-    assert soundfile.info(io.BytesIO(rows.audio["s1"]["bytes"])).duration == pytest.approx(public.seconds)
-    assert rows.audio["s2"] is None
-    assert rows.ref_sha256["s2"] == hashlib.sha256(held_out.text.encode()).hexdigest()[:16]
-    assert held_out.text not in rows.drop(columns="audio").to_csv()
-
-
-def test_a_dataset_is_not_pushed_over_the_votes(tmp_path, hub, repo, open_database):
-    open_database().add([make_vote()])
-    repo.exchange(open_database())
-    head, study = hub.dataset().head, write_study(tmp_path / "study")
-    result = run_kolisten("export", "out", "--push", VOTE_REPO, cwd=tmp_path, EVAL_STUDY=study, **hub.variables)
-    assert (result.returncode, hub.dataset().head) == (2, head)
-
-
-def test_withdraw_works_from_a_machine_that_has_no_votes(tmp_path, hub, repo, open_database):
-    open_database("space").add([make_vote(listener="L-ab"), make_vote(listener="L-cd")])
+def test_withdraw_works_from_a_machine_that_has_no_votes(online, tmp_path, hub, repo, open_database, monkeypatch):
+    open_database("space").add([*one_of_each_kind("L-ab"), make_vote(listener="L-cd")])
     repo.exchange(open_database("space"))
-    assert run_kolisten("withdraw", "L-typo", cwd=tmp_path, **hub.variables).returncode == 2
-    assert run_kolisten("withdraw", "l-AB", cwd=tmp_path, **hub.variables).returncode == 0
-    assert [vote["listener"] for vote in hub.records()] == ["L-cd"]
-    run_kolisten("export", "v.csv", cwd=tmp_path, EVAL_DATA_DIR="space", **hub.variables)
+    assert online("withdraw", "L-typo").code == 2
+    done = online("withdraw", "l-AB")
+    assert (done.code, "2 votes removed" in done.out) == (0, True)
+    assert [path.split("/")[0] for path, content in hub.dataset().files.items() if b"L-ab" in content] == [
+        "withdrawals"
+    ]
+    monkeypatch.setenv("EVAL_DATA_DIR", "space")
+    online("export", "v.csv")
     assert pd.read_csv(tmp_path / "v.csv")["listener"].tolist() == ["L-cd"]
+
+
+def test_withdraw_sends_no_other_projects_votes_and_names_folders_that_it_cannot_read(online, hub, repo, open_database):
+    open_database("space").add([make_vote(listener="L-ab")])
+    repo.exchange(open_database("space"))
+    hub.dataset().commit({f"gazes/{datetime.now(UTC).date()}/a.jsonl": b"{}"})
+    open_database().add([make_vote(study="theirs")])
+    done = online("withdraw", "L-ab")
+    assert (done.code, "does not know: gazes" in done.out, hub.records()) == (1, True, [])

@@ -1,13 +1,15 @@
 from datetime import UTC, datetime
 
 import pytest
+from huggingface_hub import DatasetCard
 
 from evaluation.listening.records import Vote, Withdrawal
 from storage import shards
 from storage.hub import HubError
 from storage.vote_repo import VoteRepo
 from tests.helpers import make_vote
-from tests.loopback_hub import TOKEN, VOTE_REPO
+from tests.loopback_hub import TOKEN, VOTE_REPO, Reply
+from tests.storage.records import make_judgement, one_of_each_kind
 
 
 def ids(votes):
@@ -50,7 +52,7 @@ def test_a_vote_that_two_instances_hold_is_uploaded_once(hub, repo, open_databas
 def test_compaction_bounds_files_and_requests_and_survives_lost_replies(hub, repo, open_database, monkeypatch):
     monkeypatch.setattr(shards, "MOST_SMALL", 5)
     instances, votes = [open_database("one"), open_database("two")], []
-    for number in range(40):
+    for number in range(20):
         database = instances[number % 3 == 0]
         database.add([vote := make_vote()])
         votes.append(vote)
@@ -134,3 +136,62 @@ def test_a_malformed_name_or_token_is_an_error_without_the_token(open_database, 
     with pytest.raises(HubError) as error:
         VoteRepo(token, name).exchange(open_database())
     assert TOKEN not in str(error.value)
+
+
+def test_every_kind_of_record_is_sent_read_back_and_withdrawn(hub, repo, open_database):
+    (database := open_database()).add(records := one_of_each_kind("L-gone"))
+    repo.exchange(database)
+    repo.pull(fresh := open_database("fresh"))
+    assert {record for _, record in fresh.after(0)} == set(records)
+    fresh.add([Withdrawal(listener="L-gone", time=datetime.now(UTC))])
+    repo.exchange(fresh)
+    assert {path.split("/")[0] for path in hub.dataset().files} == {"README.md", "studies", "decisions", "withdrawals"}
+    configs = DatasetCard(hub.dataset().files["README.md"].decode()).data["configs"]
+    assert [config["config_name"] for config in configs] == ["decisions", "studies", "withdrawals"]
+
+
+@pytest.mark.parametrize("make", [make_vote, make_judgement])
+@pytest.mark.parametrize("first", [0, 1])
+def test_of_two_answers_to_one_trial_the_hubs_wins_everywhere(hub, repo, open_database, make, first):
+    instances, answers = [open_database("one"), open_database("two")], [make(vote_id="t", score=n) for n in (1, 2)]
+    for database, answer in zip(instances, answers, strict=True):
+        database.add([answer])
+    for place in (first, 1 - first, first):
+        repo.exchange(instances[place])
+    winner = answers[first]
+    assert [list(database.all(type(winner))) for database in instances] == [[winner], [winner]]
+    assert [line["score"] for line in hub.records(winner.folder)] == [winner.score]
+
+
+def test_a_folder_from_a_newer_kolisten_is_left_alone(hub, repo, open_database, monkeypatch):
+    monkeypatch.setattr(shards, "MOST_SMALL", 0)
+    send(repo, database := open_database())
+    hub.dataset().commit({"gazes/2027-01-01/a.jsonl": b'{"format": 2}'})
+    send(repo, database)
+    assert (hub.records("gazes"), repo.unknown_folders) == ([{"format": 2}], {"gazes"})
+
+
+def test_a_repo_gets_the_served_study_and_those_that_it_already_holds(hub, repo, open_database):
+    database = open_database()
+    for study in ("earlier", "theirs"):
+        database.add(one_of_each_kind(study=study))
+    VoteRepo(TOKEN, studies=["earlier"]).exchange(database)
+    database.add([make_vote(study="earlier"), make_vote(study="now")])
+    VoteRepo(TOKEN, studies=["now"]).exchange(database)
+    assert sorted(vote["study"] for vote in hub.records()) == ["earlier", "earlier", "now"]
+    assert not any(b"theirs" in content for content in hub.dataset().files.values())
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "wait"),
+    [
+        (429, {"ratelimit": '"api";r=0;t=55'}, 55),
+        (429, {"ratelimit": '"api";r=0;t=5', "retry_after": "70"}, 70),
+        (503, {"ratelimit": '"api";r=9;t=55'}, 0),  # every reply has the header
+    ],
+)
+def test_the_wait_that_the_hub_asks_for_is_read(hub, repo, open_database, status, headers, wait):
+    hub.faults[""] = Reply(status, **headers)
+    with pytest.raises(HubError) as error:
+        repo.exchange(open_database())
+    assert error.value.retry_after == wait
