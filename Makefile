@@ -4,8 +4,9 @@ PYTEST = .venv-test/bin/python -m pytest -n auto --dist loadfile
 
 .PHONY: run test quick
 
+# `make run TEST=cmos` tries another listening test on the shipped clips.
 run: .venv-run/installed
-	.venv-run/bin/python app.py
+	.venv-run/bin/python app.py $(if $(TEST),--test $(TEST))
 
 test: .venv-test/installed
 	$(PYTEST)

@@ -9,10 +9,14 @@ from unittest import mock
 from tests.helpers import ROOT
 
 
+def blocks_in(page, language):
+    text = (ROOT / "docs" / "how-to" / f"{page}.md").read_text(encoding="utf-8")
+    return re.findall(rf"^ *```{language}\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL)
+
+
 def commands_in(page):
     """Each `kolisten` line of the page's sh blocks, as the variables set before it and its arguments."""
-    text = (ROOT / "docs" / "how-to" / f"{page}.md").read_text(encoding="utf-8")
-    for block in re.findall(r"^ *```sh\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL):
+    for block in blocks_in(page, "sh"):
         for line in block.replace("\\\n", " ").splitlines():
             words = shlex.split(line, comments=True)
             start = next((place for place, word in enumerate(words) if "=" not in word), 0)

@@ -1,4 +1,4 @@
-"""Turns an analysis into the facts of a report. docs/reference/report-json.md describes each of them."""
+"""Turns an analysis into the facts of a report. docs/reference/results.md describes each of them."""
 
 from collections.abc import Sequence
 from dataclasses import replace

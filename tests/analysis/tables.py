@@ -64,7 +64,8 @@ def compared(leads, listeners=12, sentences=10, seed=0, order_effect=0, choices=
                 score = np.clip(round(expected + order_effect + rng.normal()), -3, 3)
                 rows.append((f"L{listener}", f"s{sentence}", first, second, score))
     table = pd.DataFrame(rows, columns=["listener", "sentence", "system_a", "system_b", "score"])
-    return table.assign(winner=np.sign(table.pop("score")).map({-1: "a", 0: "tie", 1: "b"})) if choices else table
+    winners = {-1: "first", 0: "tie", 1: "second"}
+    return table.assign(winner=np.sign(table.pop("score")).map(winners)) if choices else table
 
 
 def timed(votes, start="2026-01-01", seconds_apart=20):

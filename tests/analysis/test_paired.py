@@ -24,7 +24,7 @@ def test_a_pair_has_the_mean_of_its_votes_in_both_orders():
     assert (pair["system_a"], pair["difference"]) == ("new", pytest.approx(lead.mean()))
     assert (pair["low"], pair["high"]) == pytest.approx(stats.t.interval(0.95, freedom, lead.mean(), error))
     assert list(results.systems["score"]) == pytest.approx([lead.mean() / 2, -lead.mean() / 2])
-    assert list(results.systems["score_low"] * 2)[0] == pytest.approx(pair["low"])
+    assert 2 * results.systems["score_low"].iloc[0] == pytest.approx(pair["low"])
     assert results.order_effect.value == pytest.approx(votes["score"].mean())
     assert (results.error_measure, results.verdict_measures, results.breakdowns) == (None, ("score",), {})
 
@@ -54,7 +54,7 @@ def test_graded_comparisons_are_ranked_by_least_squares():
 
 def test_choices_are_ranked_by_bradley_terry_and_a_tie_is_half_a_win():
     votes = compared(TRIANGLE, choices=True).sample(250, random_state=0)
-    matrix, won = design_matrix(votes), votes["winner"].map({"a": 0, "tie": 0.5, "b": 1}).to_numpy()
+    matrix, won = design_matrix(votes), votes["winner"].map({"first": 0, "tie": 0.5, "second": 1}).to_numpy()
 
     def misfit(values):
         odds = matrix @ values

@@ -17,9 +17,9 @@ NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
 @pytest.fixture
 def decided(tmp_path):
-    def run(votes, made=(), systems="abc", declared=Declared(), **settings):
+    def run(votes, made=(), systems="abc", declared=None, **settings):
         study = load_study(write_study(tmp_path, systems=systems, **settings))
-        decisions = decide(tidy_votes(votes.assign(study=study.id), declared), study, made, NOW)
+        decisions = decide(tidy_votes(votes.assign(study=study.id), declared or Declared()), study, made, NOW)
         return [" ".join(filter(None, (d.action, d.system, d.reason, d.against))) for d in decisions]
 
     return run
@@ -90,7 +90,7 @@ def test_decisions_are_made_once_and_not_again_after_a_reopening(decided):
 
 
 def test_retiring_finds_the_best_with_fewer_listeners():
-    scenario = scenario_of(seed=0, systems=6, step=1.2)
-    (fewer, winner), (more, same_winner) = with_retiring(scenario), with_even_dealing(scenario)
-    assert (winner, same_winner) == ("system 1", "system 1")
-    assert fewer < more
+    scenarios = [scenario_of(seed, systems=8, step=1) for seed in range(4)]
+    retiring, even = ([run(scenario) for scenario in scenarios] for run in (with_retiring, with_even_dealing))
+    assert {winner for _, winner in retiring + even} == {"system 1"}
+    assert sum(listeners for listeners, _ in retiring) < sum(listeners for listeners, _ in even)

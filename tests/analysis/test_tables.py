@@ -231,6 +231,14 @@ def test_systems_called_a_and_b_win_by_name(read, said):
     assert "read as the system of that name" in said[0]
 
 
+def test_a_column_of_winners_is_all_names_or_all_sides(read, said):
+    table = "listener,sentence,system_a,system_b,winner\nL1,s1,B,A,a\nL1,s2,C,B,a\n"
+    assert read(table)["score"].tolist() == [-1, -1]
+    assert "read as a side, not as a system's name, as row 3 requires" in said[0]
+    with pytest.raises(InputError, match="a side in row 3 and a system's name in row 4"):
+        read(table + "L1,s3,C,A,C\n")
+
+
 @pytest.mark.parametrize(
     ("text", "declared", "message"),
     [

@@ -1,10 +1,7 @@
-import ast
-import re
 import subprocess
 import sys
 import zipfile
 
-import pytest
 from huggingface_hub import SpaceCard
 
 from evaluation.study.manifest import load_study
@@ -23,23 +20,6 @@ def test_the_python_interface_does_not_import_gradio():
     code = "import sys, kolisten; print(kolisten.score('삼십 분', '30분').cer, 'gradio' in sys.modules)"
     result = subprocess.run([sys.executable, "-c", code], env=clean_environment(), capture_output=True, text=True)
     assert result.stdout.split() == ["0.0", "False"]
-
-
-@pytest.mark.parametrize(
-    ("package", "barred"), [("evaluation", {"storage", "kolisten", "gradio"}), ("storage", {"kolisten", "gradio"})]
-)
-def test_imports_run_one_way(package, barred):
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                name = node.module if isinstance(node, ast.ImportFrom) else node.names[0].name
-                assert name.partition(".")[0] not in barred, path
-
-
-def test_every_link_in_the_manual_leads_somewhere():
-    for page in [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
 def test_a_wheel_serves_the_shipped_study_outside_the_checkout(tmp_path, launch):

@@ -46,16 +46,17 @@ def matched(table, folder, **options):
 CORPORA = [
     ("LJSpeech", {"c/metadata.csv": f"LJ001-0001|{A}|{SPOKEN}\nLJ001-0002|{B}|{B}\n"},
      "c/wavs/LJ001-0001.wav c/wavs/LJ001-0002.wav", "LJ001-0001 LJ001-0002"),
-    ("KSS", {"c/transcript.v.1.4.txt": f"1/1_0000.wav|{A}|{SPOKEN}|x|3.5|Take it.\n2/2_0000.wav|{B}|{B}|x|1.0|Drink.\n"},
+    ("KSS", {"c/transcript.v.1.4.txt": f"1/1_0000.wav|{A}|{SPOKEN}|x|3.5|Take.\n2/2_0000.wav|{B}|{B}|x|1.0|Drink.\n"},
      "c/kss/1/1_0000.wav c/kss/2/2_0000.wav", "1_0000 2_0000"),
-    ("Seed-TTS", {"c/meta.lst": f"p-a|네 맞아요|prompt-wavs/p.wav|{A}\np-b|네 맞아요|prompt-wavs/p.wav|{B}|wavs/p-b.wav\n"},
+    ("Seed-TTS", {"c/meta.lst": f"p-a|네 맞아요|prompts/p.wav|{A}\np-b|네 맞아요|prompts/p.wav|{B}|wavs/p-b.wav\n"},
      "c/wavs/p-a.wav c/wavs/p-b.wav", "p-a p-b"),
     ("Kaldi", {"c/text": f"0001 {A}\n0002\t{B}\n", "c/wav.scp": "0002 ../audio/0001.wav\n0001 ../audio/0002.wav\n"},
      "audio/0002.wav audio/0001.wav", "0001 0002"),
     ("LibriSpeech", {"c/19/198/19-198.trans.txt": f"19-198-0000 {A}\n", "c/26/4/26-4.trans.txt": f"26-4-0000 {B}\n"},
      "c/19/198/19-198-0000.flac c/26/4/26-4-0000.flac", "19-198-0000 26-4-0000"),
     ("NeMo", {"c/train_manifest.json": jsonl(
-        {"audio_filepath": "/elsewhere/2.wav", "text": A, "duration": 1}, {"audio_filepath": "C:\\x\\1.wav", "text": B})},
+        {"audio_filepath": "/elsewhere/2.wav", "text": A, "duration": 1},
+        {"audio_filepath": "C:\\x\\1.wav", "text": B})},
      "c/2.wav c/1.wav", "2 1"),
     ("Hub", {"c/metadata.jsonl": jsonl(
         {"file_name": "b/1.wav", "transcription": A}, {"file_name": "a/1.wav", "transcription": B})},
@@ -82,7 +83,7 @@ def test_a_corpus_is_read_as_it_is(corpus, title, texts, audio, ids, encoding):
 
 def test_the_real_kss_transcript():
     table = read_sentences(outside_data("kss_numbers.txt"))
-    assert (table.layout.title, len(table.rows)) == ("KSS", 269)
+    assert (table.layout.title, len(table.rows)) == ("KSS", 269 - 3)  # three sentences come twice
     assert all(re.fullmatch(r"\d_\d{4}", entry.sentence) and entry.variants for entry in table.rows.values())
 
 

@@ -13,7 +13,7 @@ from kolisten.report.build import build_report
 from kolisten.report.render import render_html, render_markdown, render_summary, write_report
 from storage.frames import to_frame
 from tests.analysis.tables import crossed, dictations, typed
-from tests.helpers import ROOT, SENTENCES, make_vote, write_study
+from tests.helpers import SENTENCES, make_vote, write_study
 
 OWN = to_frame(typed())
 
@@ -100,12 +100,9 @@ def test_human_recordings_are_no_contender():
 @pytest.mark.parametrize("scales", [{}, {"score_naturalness": OWN["score"], "score_clarity": 5}])
 def test_methods_quote_the_questions_that_listeners_see(scales):
     methods = build_report(OWN.assign(**scales)).document["methods"]
-    page = (ROOT / "kolisten/web/static/strings.js").read_text(encoding="utf-8")
-    for name in [scale.removeprefix("score_") for scale in scales] or ["overall"]:
-        question, low, high = (
-            json.loads(re.search(rf"{k}_{name}: (\[.*\])", page)[1]) for k in ("scale", "low", "high")
-        )
-        assert f"“{question[0]}” (“{question[1]}”) from 0 ({low[1]}) to 10 ({high[1]})" in methods
+    for scale in Settings(scales=[name.removeprefix("score_") for name in scales]).scales_asked:
+        question, (low, high) = scale.question, scale.labels
+        assert f"“{question.ko}” (“{question.en}”) from 0 ({low.en}) to 10 ({high.en})" in methods
 
 
 def test_methods_give_the_settings_only_of_the_manifest_that_was_voted_on(tmp_path):

@@ -99,12 +99,15 @@ def test_a_clip_that_does_not_arrive_is_explained_and_fetched_again(server, visi
     visitor["next"].click()
     expect(visitor["problem"]).to_contain_text("음성을 받지 못하고")
     expect(visitor["play"]).to_be_disabled()
+    visitor["play"].press("Space")
+    expect(visitor["needed"]).to_contain_text("불러오는 중")
     if recovers == "by the button":
         with visitor.in_one_moment():
             visitor.page.unroute("**/clip/*")
             visitor["recover"].press("Space")
             expect(visitor["play"]).to_be_enabled()
     visitor.page.unroute("**/clip/*")
+    expect(visitor["needed"]).to_contain_text("끝까지 들으면")
     visitor.fill()
     expect(visitor["problem"]).to_be_hidden()
 

@@ -66,8 +66,9 @@ def press(driver, test_id):
     """Waits until the control is shown, allowed and uncovered, as a person would."""
 
     def pressed(_):
-        control = driver.find_element(By.CSS_SELECTOR, f"[data-testid='{test_id}']:not([aria-disabled=true])")
-        return control.is_displayed() and (control.click() or control)
+        control = driver.find_element(By.CSS_SELECTOR, f"[data-testid='{test_id}']")
+        is_ready = control.is_displayed() and control.get_attribute("aria-disabled") != "true"
+        return is_ready and (control.click() or control)
 
     return WebDriverWait(driver, 60, 0.05, [ElementClickInterceptedException]).until(pressed, test_id)
 

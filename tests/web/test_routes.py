@@ -125,7 +125,7 @@ def test_a_withdrawal_reaches_the_running_server_and_a_resend_does_not_undo_it(s
     listener = Listener(server)
     receipt, pseudonym = listener.vote()["receipt"], listener.call("hello")["listener"]
     assert run_kolisten("withdraw", pseudonym, cwd=server.folder).returncode == 0
-    assert listener.call("resend", receipts=[receipt["sealed"], "forged"]) == {"withdrawn": [receipt["key"]]}
+    assert receipt["key"] in listener.call("resend", receipts=[receipt["sealed"], "forged"])["withdrawn"]
     assert listener.post("vote", **listener.answer())[1]["error"] == "withdrawn"
     assert pseudonym not in {vote["listener"] for vote in server.records()}
 

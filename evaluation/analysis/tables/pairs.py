@@ -26,22 +26,44 @@ def by_winner(sheet: Sheet) -> bool:
 
 
 def winners_as_scores(sheet: Sheet) -> "pd.Series[float]":
-    """A winner is a system's name, or else its side. So a system called B wins by "B" on whichever side it is."""
-    scores, problems = [], []
-    answers = zip(sheet.text("winner"), sheet.text("system_a"), sheet.text("system_b"), strict=True)
-    for row, (winner, *systems) in zip(sheet.table.index, answers, strict=True):
-        named = [side for side, system in zip((-1.0, 1.0), systems, strict=True) if _same(system, winner)]
-        score = named[0] if named and winner else _SIDES.get(loose(winner), math.nan)
-        if math.isnan(score) and not cells.is_missing(winner):
-            problems.append(
-                f"{sheet.source}, row {row}: winner {winner[:40]!r} is neither of the row's systems. "
-                "Write a system's name, a, b or tie."
-            )
-        scores.append(score)
-    refuse(problems)
-    if alike := {loose(name) for side in ("system_a", "system_b") for name in sheet.text(side).unique()} & set(_SIDES):
-        sheet.tell(f"a winner called {' or '.join(sorted(alike))} is read as the system of that name, not as a side.")
+    """A winner is a system's name, or else its side."""
+    winners, firsts, seconds = (sheet.text(name).tolist() for name in ("winner", "system_a", "system_b"))
+    named = [
+        next((side for side, system in zip((-1.0, 1.0), systems, strict=True) if winner and _same(system, winner)), 0.0)
+        for winner, *systems in zip(winners, firsts, seconds, strict=True)
+    ]
+    sides = [_SIDES.get(loose(winner), math.nan) for winner in winners]
+    by_side = _means_sides(sheet, {loose(name) for name in {*firsts, *seconds}} & set(_SIDES), named, sides)
+    scores = [side if by_side or not name else name for name, side in zip(named, sides, strict=True)]
+    refuse(
+        [
+            f"{sheet.source}, row {row}: winner {winner[:40]!r} is neither of the row's systems. "
+            "Write a system's name, a, b or tie."
+            for row, winner, score in zip(sheet.table.index, winners, scores, strict=True)
+            if math.isnan(score) and not cells.is_missing(winner)
+        ]
+    )
     return pd.Series(scores, sheet.table.index, dtype=float)
+
+
+def _means_sides(sheet: Sheet, alike: set[str], named: list[float], sides: list[float]) -> bool:
+    """Where systems are called like sides, as A and B are, the whole column must be read in one way."""
+    if not alike:
+        return False
+    rows = list(zip(sheet.table.index, named, sides, strict=True))
+    only_side = next((row for row, name, side in rows if abs(side) == 1 and not name), None)
+    only_name = next((row for row, name, side in rows if name and math.isnan(side)), None)
+    words = " or ".join(sorted(alike))
+    if only_side is not None and only_name is not None:
+        raise sheet.error(
+            f"the winner is a side in row {only_side} and a system's name in row {only_name}, so {words} could be "
+            "either. Write names in every row, or first and second."
+        )
+    if only_side is None:
+        sheet.tell(f"a winner called {words} is read as the system of that name, not as a side.")
+    else:
+        sheet.tell(f"a winner called {words} is read as a side, not as a system's name, as row {only_side} requires.")
+    return only_side is not None
 
 
 def _same(system: str, winner: str) -> bool:

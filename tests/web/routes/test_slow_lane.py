@@ -1,5 +1,6 @@
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from kolisten.web.slow_lane import SlowLane
 
@@ -18,4 +19,6 @@ def test_a_long_answer_waits_for_a_costly_one_and_a_usual_one_does_not():
         await asyncio.gather(*map(score, ["1-" * 100, "㎯" * 5, "약은 3번 드세요", None]))
         return scored
 
-    assert asyncio.run(arrive()) == ["1-" * 100, "약은 3번 드세요", None, "㎯" * 5]
+    # In a thread of its own, since Playwright may have a loop running in this one.
+    with ThreadPoolExecutor() as thread:
+        assert thread.submit(asyncio.run, arrive()).result() == ["1-" * 100, "약은 3번 드세요", None, "㎯" * 5]

@@ -72,6 +72,7 @@ export class TrialScreen {
 
   /** @param {Trial} trial */
   prepare(trial) {
+    if (this.#urged === "need_clip") this.#urged = "";
     for (const control of this.#controls) control.prepare?.(trial);
   }
 
