@@ -16,8 +16,6 @@ _ROWS_AT_ONCE = 2000
 
 def to_frame(records: Iterable[Record]) -> pd.DataFrame:
     """One column for each field, with values as JSON has them. With no records, the columns are a vote's."""
-    if isinstance(records, pd.DataFrame):
-        return records
     columns: dict[str, list[object]] = {}
     for record in records:
         for name, value in record.model_dump(mode="json").items():

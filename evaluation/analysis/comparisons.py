@@ -16,6 +16,7 @@ from evaluation.study.scales import Measure
 PAIR_COLUMNS = ["system_a", "system_b", "measure", "difference", "low", "high", "p"]
 POWER = 0.8
 _GROWTH = np.geomspace(1.05, 50, 80)  # multiples of the present number of listeners that are tried
+_FEWEST_TO_BLAME_SENTENCES = 8  # listeners; fewer cannot tell their own variance from that of the sentences
 
 
 def pairs_of(estimates: Estimates, measure: str) -> pd.DataFrame:
@@ -111,7 +112,8 @@ def _what_would_settle(gaps: Gaps, undecided: Mask, bound: Mask) -> tuple[Mask, 
     reachable = enough.any(axis=1)
     extra = listeners[:, 0] * (_GROWTH[enough.argmax(axis=1)] - 1)
     step = 10 ** np.maximum(np.floor(np.log10(extra)) - 1, 0)  # two digits are all that the estimate is worth
-    sentences_limit = ~reachable & ((gap > 1e-9) & (floor > shrinking / _GROWTH[-1]))[:, 0]
+    telling = (gap > 1e-9) & (listeners >= _FEWEST_TO_BLAME_SENTENCES)
+    sentences_limit = ~reachable & (telling & (floor > shrinking / _GROWTH[-1]))[:, 0]
     return sentences_limit, np.where(reachable, np.ceil(extra / step) * step, np.nan)
 
 

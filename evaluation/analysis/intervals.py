@@ -154,8 +154,10 @@ class Rates(Estimates):
             # With a handful of listeners the log scale would reach rates of thousands of per cent.
             high = np.minimum(rate * factor, np.maximum(1, rate + margin))
             low = rate / factor
-        none = (rate == 0) & ~np.isnan(margin)
-        return np.where(none, 0, low), np.where(none, self._rule_of_three(), high)
+        # Where every answer has the same rate, the rule of three says how many unheard sentences might differ.
+        same = ((rate == 0) & ~np.isnan(margin)) | self.spread.unanimous(self.counts, step=0)
+        share = self._rule_of_three()
+        return np.where(same, rate * (1 - share), low), np.where(same, rate + np.maximum(1 - rate, 0) * share, high)
 
     def _freedom(self) -> Floats:
         """Fewer degrees of freedom where a few sentences hold most of the variance (Satterthwaite's approximation)."""

@@ -60,14 +60,17 @@ class Spread:
     def p(self, difference: Floats) -> Floats:
         return p_value(difference, self.error, self.freedom)
 
+    def unanimous(self, votes: Floats, step: float) -> Mask:
+        """Where votes vary less than rounding alone would make them."""
+        return (self.error**2 * votes <= _ROUNDING_VARIANCE * step**2 + 1e-18) & _allows_for_unanimity.get()
+
     def allowing_for_unanimity(self, difference: Floats | float, votes: Floats, step: float) -> "Spread":
-        """Votes that vary less than rounding alone would make them cannot show how far other listeners might differ.
+        """Unanimous votes cannot show how far other listeners might differ.
 
         Such a figure gets the error at which its p is the sign test's: three unanimous listeners give p = 0.25.
         `step` is the distance between two points of the scale, or 0 for a continuous figure.
         """
-        unanimous = self.error**2 * votes <= _ROUNDING_VARIANCE * step**2 + 1e-18
-        if not unanimous.any() or not _allows_for_unanimity.get():
+        if not (unanimous := self.unanimous(votes, step)).any():
             return self
         listeners = self.clusters[0]
         t = -special.stdtrit(self.freedom, 0.5 ** np.clip(listeners, 2, 50))

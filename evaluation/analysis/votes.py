@@ -32,7 +32,6 @@ from evaluation.study.entries import entities_in, readings_in
 __all__ = ["is_own", "keep_where", "read_votes", "scale_columns", "source_of", "tidy_votes"]
 
 STORED_COUNTS = ("errors", "length", "raw_errors", "raw_length")
-LOWEST_SCORE, HIGHEST_SCORE = 0, 10
 _UNDECLARED = Declared()
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 

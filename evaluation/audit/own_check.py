@@ -66,7 +66,7 @@ def check_own_run(
     return votes
 
 
-def _scored(table: Ledger, references: "pd.Series[str]", own: OwnRun) -> pd.DataFrame:
+def _scored(table: Ledger, references: "pd.Series[str]", own: OwnRun, *, has_answers: bool = True) -> pd.DataFrame:
     written = table.cells.apply(lambda column: column.mask(column.str.startswith("'"), column.map(restore)))
     spellings = [spellings_in(restore(cell)) for cell in references.fillna("").tolist()]
     names = {
@@ -92,7 +92,9 @@ def _scored(table: Ledger, references: "pd.Series[str]", own: OwnRun) -> pd.Data
         language=next(map(language_code_in, readings), DEFAULT_LANGUAGE),
         lineup=written.get("lineup", ""),
     )
-    return with_details(score_rows(tidy))
+    # A rating names its sentence though nobody typed it, and must not be scored as an empty answer.
+    counts = tidy["first_hearing"] & (has_answers | (tidy["reference"] == ""))
+    return with_details(score_rows(tidy.assign(first_hearing=counts))).assign(first_hearing=tidy["first_hearing"])
 
 
 def _other_votes(ledger: Ledger, copy: Mapping[str, str], own: OwnRun, outcome: Outcome) -> list[pd.DataFrame]:
@@ -102,7 +104,7 @@ def _other_votes(ledger: Ledger, copy: Mapping[str, str], own: OwnRun, outcome: 
     table = read_ledger(path, has_answers=False)
     # A row with counts has lost its answer. Given its reference, it would be scored as an empty answer.
     counted = table.figures("spoken_len").notna() if "spoken_len" in table.cells else False
-    votes = _scored(table, table.references(copy).mask(pd.Series(counted, table.cells.index)), own)
+    votes = _scored(table, table.references(copy).mask(pd.Series(counted, table.cells.index)), own, has_answers=False)
     if lost := int(votes["errors"].count()):
         outcome.gaps.append(f"{lost:,} votes in {OTHER_VOTES} came without their texts, so their counts are as stored.")
     return [votes]

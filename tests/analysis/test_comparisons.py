@@ -108,3 +108,15 @@ def test_intervals_stay_inside_the_scale(watched):
     results = analyse(votes, Declared(scale=(1, 5)), watched=watched)
     assert (results.systems["score_high"]["a"], results.systems["score_low"]["b"]) == (5, 1)
     assert -4 <= results.pairs["low"].item() < results.pairs["high"].item() == 4
+
+
+def test_three_listeners_do_not_show_that_sentences_are_the_obstacle():
+    votes = crossed({"a": 5, "b": 5}, listeners=3, sentences=4)
+    votes["score"] = 5 + (votes["system"] == "a") * votes["sentence"].map({"s0": 4, "s1": -4, "s2": 3, "s3": -2})
+    assert analyse(votes).comparisons["needs"].tolist() == ["listeners"]
+
+
+def test_a_rate_that_is_the_same_in_every_answer_is_not_certain():
+    votes = crossed({"a": 5}, listeners=4, sentences=10).assign(reference="가나다라", heard="가나")
+    system = analyse(votes).systems.loc["a"]
+    assert list(system[["cer_low", "cer", "cer_high"]]) == pytest.approx([0.5 * (1 - 3 / 10), 0.5, 0.5 + 0.5 * 3 / 10])

@@ -13,6 +13,7 @@ from tests.asr.constructed import PLAIN, recognise, study_of
 from tests.audit.simple import change_cell, change_json, ledger_of, read_rows, write_rows
 from tests.audit.test_own_folder import run_in, write_votes
 from tests.release import run_release
+from tests.study.studies import write_test_study
 
 LEVELS = {"alpha": 0.8, "bravo": 0.4, "carol": 0.5}
 
@@ -59,6 +60,17 @@ def test_each_kind_verifies_and_says_what_does_not_apply(kolisten, tmp_path, tes
     change_cell(votes, 0, "score", low + (float(read_rows(votes)[0]["score"]) == low))
     done = kolisten("verify", "report")
     assert (done.code, "score is" in done.out) == (1, True)
+
+
+@pytest.mark.parametrize("dictation", [False, True])
+@pytest.mark.parametrize("test", ["dictation", "mos", "smos"])
+def test_the_apps_own_ratings_verify_with_or_without_a_dictation(kolisten, tmp_path, test, dictation):
+    """The app records a trial's sentence even where nobody types it."""
+    write_test_study(tmp_path / "study", test, dictation=dictation)
+    kolisten("simulate", "study", "--listeners", 4, "--out", "votes.csv")
+    assert kolisten("report", "votes.csv", "--study", "study").code == 0
+    done = kolisten("verify", "report")
+    assert done.code == 0, done.out
 
 
 def test_a_system_added_midway_verifies(kolisten, tmp_path):

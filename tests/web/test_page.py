@@ -24,8 +24,7 @@ def test_submit_waits_for_the_clips_end_an_answer_and_a_score(server, visit):
     visitor["heard"].fill(SENTENCE)
     visitor["score-0"].click()
     expect(visitor["submit"]).to_be_disabled()
-    expect(visitor.page.locator(".shield")).to_be_hidden()  # Submit lies where Start was
-    visitor["submit"].click(force=True)
+    visitor.insist("submit")
     expect(visitor["play"]).to_be_focused()
     visitor.listen()
     visitor.listen()

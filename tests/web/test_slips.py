@@ -155,7 +155,7 @@ def test_reloads_and_other_devices_give_no_third_play(two_plays, visit):
     opened_earlier["play"].click()
     for device in (visitor, opened_earlier, visit(link).start()):
         expect(device["play"]).to_contain_text("더 들을 수 없습니다2/2")
-        device["play"].click(force=True)
+        device.insist("play")
         expect(device["needed"]).to_contain_text("다 썼습니다")
         expect(device.page.locator("audio")).to_have_js_property("paused", True)
     visitor["heard"].fill("문장")

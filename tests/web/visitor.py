@@ -63,6 +63,11 @@ class Visitor:
         self.page.wait_for_function("document.querySelector('audio').duration")
         return str(round(2 * self.page.locator("audio").evaluate("audio => audio.duration")))
 
+    def insist(self, button):
+        """Presses a button that is not allowed yet, once that would no longer be taken for half of a double tap."""
+        expect(self._root.locator(".shield")).to_be_hidden()
+        self[button].click(force=True)
+
     def confirm(self, button):
         self[button].click()
         self["confirm"].click()
