@@ -31,16 +31,15 @@ def start_deciding(study: Study, store: "Store", stop: threading.Event) -> None:
 def decisions_due(study: Study, folder: Path) -> list[Decision]:
     """What the votes in a data folder call for now."""
     from evaluation.analysis.design import Declared
+    from evaluation.analysis.selection import of_present_test
     from evaluation.analysis.stopping import decide
     from evaluation.analysis.votes import tidy_votes
     from kolisten.collected import collect_from
 
     with Database(folder) as database:
         collected = collect_from(database, study.id)
-    # Votes from before a change of test or scale answer another question.
-    votes, scale = collected.votes, study.settings.scales_asked[0]
-    asked = votes[["test", "scale_low", "scale_high"]] == (study.settings.test, scale.low, scale.high)
-    table = tidy_votes(votes[asked.all(axis="columns")], Declared(language=study.settings.language))
+    votes = collected.votes
+    table = tidy_votes(votes[of_present_test(votes, study)], Declared(language=study.settings.language))
     return decide(table, study, collected.decisions, datetime.now(UTC))
 
 

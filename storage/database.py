@@ -142,12 +142,6 @@ class Database:
         query = f"SELECT {_STUDY}, folder, count(*) FROM records WHERE {where} GROUP BY 1, 2"
         return list(map(Unsent._make, self._read(query, *values, _listed(RECORD_CLASSES))))
 
-    def count_unsent(self, listener: str | None = None) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        for each in self.unsent(listener):
-            counts[each.folder] = counts.get(each.folder, 0) + each.records
-        return counts
-
     def rows_to_upload(self, replacing: Collection[str], studies: Collection[str], most_unsent: int) -> list[Row]:
         """The records of the shards that are being replaced, and the oldest unsent ones of these studies."""
         moved = self._read(f"{_ROWS} WHERE shard {_AMONG} ORDER BY seq", _listed(replacing)).fetchall()

@@ -96,16 +96,3 @@ def push_dataset(folder: Path, repo: str, token: str) -> str:
         files = [CommitOperationAdd(name, folder / name) for name in wanted]
         api.create_commit(created.repo_id, files, repo_type="dataset", commit_message="Publish votes")
     return str(created)
-
-
-def published_rows(votes: Iterable[Vote], study: Study | None) -> Iterator[Cells]:
-    """The same for votes that are not in a database."""
-    from evaluation.study.withholding import Withheld
-    from storage.votes import rows_of
-
-    withheld = Withheld.of(study)
-    rows = (
-        row | {"withheld": row["withheld"] or withheld.covers(row["study"], row["sentence"], row["reference"])}
-        for row in rows_of(votes)
-    )
-    return for_publishing(rows, [study] if study else [])

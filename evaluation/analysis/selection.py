@@ -106,6 +106,12 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
     )
 
 
+def of_present_test(table: pd.DataFrame, study: Study) -> "pd.Series[bool]":
+    """Votes from before a change of test or scale answer another question."""
+    test, scale = study.settings.test, study.settings.scales_asked[0]
+    return (table["test"] == test) & (table["scale_low"] == scale.low) & (table["scale_high"] == scale.high)
+
+
 def has_dictation(table: pd.DataFrame) -> "pd.Series[bool]":
     """A published export keeps only the counts of a sentence that may not be shared."""
     counts_only = (table["ref_sha256"] != "") & (table["errors"] >= 0) & (table["length"] > 0)

@@ -6,7 +6,7 @@ from pathlib import Path
 from string import digits
 
 from evaluation.building.folders import files_under, is_audio
-from evaluation.building.layouts import COLUMNS, LAYOUTS, NUMBERED, SIDECAR_SUFFIXES, filled_lines
+from evaluation.building.layouts import COLUMNS, LAYOUTS, NUMBERED, SIDECAR_SUFFIXES, barred_cells, filled_lines
 from evaluation.files.headers import Headers
 from evaluation.files.tables import HEADER_WITHIN
 from evaluation.files.text import loose, some_of
@@ -74,7 +74,7 @@ def _of_file(path: Path) -> str:
         return "librispeech"
     if suffix not in _LINE_SUFFIXES or not lines or _has_header(path, lines):
         return "table"
-    barred = [cells for line in lines if len(cells := [cell.strip() for cell in line.split("|")]) > 1]
+    barred = [cells for line in lines if len(cells := barred_cells(line)) > 1]
     if 2 * len(barred) > len(lines):
         return "seed-tts" if suffix == ".lst" else _of_barred(path, barred)
     return "kaldi" if suffix not in (".csv", ".psv") and _starts_with_ids(path, lines) else "table"

@@ -60,7 +60,7 @@ class Corpus:
 
 def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
     Size(path, MOST_SENTENCES).glance_at_lines()
-    return ((row, line.strip()) for row, line in enumerate(read_lines(path), 1) if line.strip())
+    return ((row, line.strip()) for row, line in enumerate(read_lines(path), 1) if line.replace("|", "").strip())
 
 
 def read_plain_list(path: Path, column_break: re.Pattern[str] | None = None) -> Corpus:
@@ -108,9 +108,16 @@ def _named_after_audio(lines: dict[int, Line]) -> dict[int, Line]:
     }
 
 
+def barred_cells(line: str) -> list[str]:
+    """Quotes are part of the text in these layouts, unless a CSV writer has put them around the id too."""
+    cells = [cell.strip() for cell in line.rstrip("| \t").split("|")]
+    if all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells):
+        return [cell[1:-1].replace('""', '"') for cell in cells]
+    return cells
+
+
 def _read_barred(path: Path, shape: str, line_of: Callable[..., Line], widths: range) -> dict[int, Line]:
-    """Quotes mean nothing in these layouts, so a CSV reader would lose lines."""
-    rows = {row: [cell.strip() for cell in line.split("|")] for row, line in filled_lines(path)}
+    rows = {row: barred_cells(line) for row, line in filled_lines(path)}
     refuse([f"{path}, row {row}: write it as {shape}." for row, cells in rows.items() if len(cells) not in widths])
     return {row: line_of(*cells) for row, cells in rows.items()}
 

@@ -12,7 +12,7 @@ from evaluation.analysis.entities import entity_accuracy
 from evaluation.analysis.failures import shared_and_lone, shared_errors, worst_clips
 from evaluation.analysis.listeners import FLAGS
 from evaluation.analysis.options import Options
-from evaluation.analysis.selection import studies_in
+from evaluation.analysis.selection import of_present_test, studies_in
 from evaluation.analysis.votes import keep_where, tidy_votes
 from evaluation.analysis.withheld import mark_withheld
 from evaluation.asr.results import AsrResults, analyse_asr
@@ -93,11 +93,9 @@ def build_report(
 
 def live_report(table: pd.DataFrame, study: Study, origin: Origin, language: ReportLanguage = "en") -> Report:
     """The organiser's report on a tidy table, which is watched. It is of the test that the study runs now."""
-    settings, scale = study.settings, study.settings.scales_asked[0]
-    present = (table["test"] == settings.test) & (table["scale_low"] == scale.low) & (table["scale_high"] == scale.high)
-    earlier = (table["study"] == study.id) & ~present
+    earlier = (table["study"] == study.id) & ~of_present_test(table, study)
     # The first release recorded every study as Korean, so the study's own word on its language comes first.
-    table = (table[~earlier] if earlier.any() else table).assign(language=settings.language)
+    table = (table[~earlier] if earlier.any() else table).assign(language=study.settings.language)
     return report_on(
         table, study, replace(origin, other_tests=int(earlier.sum())), Request(watched=True, language=language)
     )

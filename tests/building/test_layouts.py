@@ -81,6 +81,14 @@ def test_a_corpus_is_read_as_it_is(corpus, title, texts, audio, ids, encoding):
     assert matched(table, "c") == {text: [file] for text, file in zip((A, B), audio.split(), strict=True)}
 
 
+@pytest.mark.parametrize("line", ['"{}"|"{}"|"{}"\n', "{}|{}|{}|\n", "{}|{}|{}\n||\n"])
+def test_ljspeech_as_a_spreadsheet_saves_it(tmp_path, line):
+    rows = [("LJ-1", "약은 3번 드세요", "약은 세 번 드세요"), ("LJ-2", "잘 가요", "잘 가요")]
+    (tmp_path / "metadata.csv").write_text("".join(line.format(*row) for row in rows), encoding="utf-8")
+    first = next(iter(read_sentences(tmp_path).rows.values()))
+    assert (first.sentence, first.text, *first.variants) == rows[0]
+
+
 def test_the_real_kss_transcript():
     table = read_sentences(outside_data("kss_numbers.txt"))
     assert (table.layout.title, len(table.rows)) == ("KSS", 269 - 3)  # three sentences come twice
