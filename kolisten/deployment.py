@@ -89,7 +89,7 @@ class Deployment:
             Step(
                 f"On a new Space, set the secrets {secrets}, "
                 f"EVAL_STUDY to {PREFIX}{study_repo}, and EVAL_DATASET_REPO to {votes}",
-                lambda: self._has_app or self._configure(),
+                lambda: None if self._has_app else self._configure(),
             ),
             Step(f"Upload the app to {space}, which restarts it if the app or the study changed", self._upload_app),
             Step("On a running Space, set the secrets and variables that changed", self._configure),

@@ -254,7 +254,8 @@ class Analysis:
     def _gaps(self, name: str) -> tuple[Gaps, pd.Index, dict[str, Any]]:
         """The differences on one measure, their systems, and further columns that say how they were made."""
         if self._paired and name == "score":
-            details = {"votes_apart": 0, "like_sentences": False, **dict(self._paired.tallies.items())}
+            tallies = {str(column): values for column, values in self._paired.tallies.items()}
+            details: dict[str, Any] = {"votes_apart": 0, "like_sentences": False, **tallies}
             return self._paired.gaps, self._paired.systems, details
         if name not in self._known_gaps:
             estimates = Measures(self._compared_rows).estimates(name)

@@ -31,7 +31,7 @@ def confusions(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _substitutions(said: str, heard: str) -> Iterator[tuple[str, str, str]]:
-    for tag, at, heard_at in Levenshtein.editops(said, heard).as_list():
+    for tag, at, heard_at in Levenshtein.editops(said, heard).as_list():  # type: ignore[misc]  # wrong stub
         if tag == "replace":
             yield from _swaps(said[at], heard[heard_at])
 

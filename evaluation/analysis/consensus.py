@@ -160,7 +160,7 @@ def _mishearings(spoken: str, score: Score) -> dict[int, str]:
         return {}
     heard = _respelled(score, spoken)
     slots: dict[int, str] = {}
-    for tag, at, heard_at in Levenshtein.editops(spoken, heard).as_list():
+    for tag, at, heard_at in Levenshtein.editops(spoken, heard).as_list():  # type: ignore[misc]  # wrong stub
         position = 2 * at + (tag != "insert")
         slots[position] = slots.get(position, "") + ("" if tag == "delete" else heard[heard_at])
     return slots

@@ -23,7 +23,8 @@ def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     rows = rows.loc[rows["scored"].notna() & rows["entities"].astype(bool), [*_VOTE, *_ANSWER, "withheld"]]
     # Each entity is tallied alone too, since a sentence can hold several with one label.
     each = rows[~rows["withheld"]].explode("entities")
-    both = pd.concat([rows, each.assign(entities=[(entity,) for entity in each["entities"]])], ignore_index=True)
+    each["entities"] = pd.Series([(entity,) for entity in each["entities"]], each.index, dtype=object)
+    both = pd.concat([rows, each], ignore_index=True)
     tallies = tally_entities(both, marked_in(rows))
     counts, alone = tallies[tallies.index < len(rows)], tallies[tallies.index >= len(rows)]
     entities = [entity for (entity,) in both["entities"][alone.index]]

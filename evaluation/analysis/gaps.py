@@ -60,7 +60,8 @@ class Gaps:
 def always_valid(p: Floats, listeners: Floats) -> Floats:
     """The p of a normal-mixture bound, from the ordinary p."""
     z = special.ndtri(p / 2)
-    return np.minimum(1, np.sqrt(1 + listeners / _TUNING) * np.exp(-(z**2) / (2 * (1 + _TUNING / listeners))))
+    mixture: Floats = np.sqrt(1 + listeners / _TUNING) * np.exp(-(z**2) / (2 * (1 + _TUNING / listeners)))
+    return np.minimum(1, mixture)
 
 
 def critical_t(alpha: float, freedom: Floats, listeners: Floats, bound: Mask | bool = False) -> Floats:

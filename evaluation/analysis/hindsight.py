@@ -37,7 +37,7 @@ def with_corrected_texts(rows: pd.DataFrame, study: Study) -> tuple[pd.DataFrame
             cells = rows[column].to_numpy(object, copy=True)
             for place, clip in corrected.items():
                 cells[place] = getattr(clip, field)
-            rows = rows.assign(**{column: pd.array(cells, dtype=rows[column].dtype)})
+            rows = rows.assign(**{column: pd.Series(cells, rows.index, dtype=rows[column].dtype)})
     return rows, len(corrected)
 
 

@@ -49,8 +49,9 @@ def lineups_of(rows: pd.DataFrame) -> Lineups:
         versions, hashes = pd.factorize(rows["manifest_sha256"][older])
         codes[older] = len(systems) + versions
         telling = _TELLING_VOTES * rows["system"].nunique()
-        for version, heard in pd.Series(rows["system"][older].array).groupby(versions):
-            systems.append(frozenset(heard.unique()) if hashes[version] and len(heard) >= telling else None)
+        by_version = pd.Series(rows["system"][older].array).groupby(versions)
+        for manifest, (_, heard) in zip(hashes, by_version, strict=True):
+            systems.append(frozenset(heard.unique()) if manifest and len(heard) >= telling else None)
     return Lineups(codes, systems)
 
 

@@ -50,8 +50,9 @@ def looks_at(selection: Selection, study: Study | None, decisions: Sequence[Deci
 def counted_listeners(selection: Selection, study: Study) -> int:
     """How many listeners count towards the study's declared size."""
     sitting = min(study.settings.sitting, len(method_for(study).items("test")))
-    trials = one_row_a_trial(selection.rows)["listener"].value_counts().to_dict()
-    return sum(counts_towards_size(count + selection.checks.get(name, 0), sitting) for name, count in trials.items())
+    trials = one_row_a_trial(selection.rows)["listener"].value_counts()
+    answered = (count + selection.checks.get(str(name), 0) for name, count in trials.items())
+    return sum(counts_towards_size(count, sitting) for count in answered)
 
 
 def _size_reached(selection: Selection, study: Study, retired: frozenset[str]) -> bool:

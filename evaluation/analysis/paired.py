@@ -73,4 +73,4 @@ class Paired:
         weighed = rows.assign(net=weight * (rows["score"] - lead * rows["order"]), weight=weight, everyone=0)
         gaps = Estimates(weighed[weight > 0], "net", "weight", by="everyone").gaps_from_zero()
         low, high, p = gaps.test()
-        return OrderEffect(*(float(figure[0]) for figure in (gaps.difference, low, high, p)), int(gaps.votes[0]))
+        return OrderEffect(float(gaps.difference[0]), float(low[0]), float(high[0]), float(p[0]), int(gaps.votes[0]))

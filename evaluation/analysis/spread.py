@@ -92,7 +92,7 @@ class Clustering:
 
     def products(self, contributions: Floats) -> tuple[Floats, Floats]:
         """For every two groups: Σ of the products of their blocks' sums, and how many clusters they share."""
-        groups, sums = len(self.clusters), np.bincount(self._block, contributions)
+        groups, sums = len(self.clusters), np.bincount(self._block, contributions).astype(float, copy=False)
         products, shared = np.zeros((2, groups, groups))
         # A cluster with one group adds only to the diagonal. Most cells of a listener and a sentence are such.
         mixed = np.bincount(self._cluster)[self._cluster] > 1

@@ -89,7 +89,8 @@ def _entry(run: Run, labels: Sequence[str]) -> _Entry:
     summary = run.summary or Summary()
     count = None if summary.n is None else round(summary.n)
     figures = (count, summary.cer, summary.wer, summary.rtf)
-    return _Entry(run.name, run.model, run.dataset, *figures, run.ledger and nfc(run.ledger.name), ", ".join(labels))
+    ledger = nfc(run.ledger.name) if run.ledger else None
+    return _Entry(run.name, run.model, run.dataset, *figures, ledger, ", ".join(labels))
 
 
 def _indexes(folder: Path) -> list[Path]:

@@ -35,7 +35,8 @@ class WrittenScorer(Scorer):
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
         folded = fold(text)
         points = [Piece(*found.span(), (".",)) for found in _DECIMAL_POINT.finditer(folded)]
-        slots = [slot for part in _DECIMAL_POINT.split(folded) for slot in ((".",), (_counted(part),))]
+        parts = _DECIMAL_POINT.split(folded)
+        slots: list[tuple[str, ...]] = [slot for part in parts for slot in ((".",), (_counted(part),))]
         return WrittenUtterance(text, folded, points, Lattice(slots[1:]))
 
 

@@ -69,6 +69,7 @@ def _loss_of_second(votes: pd.DataFrame, scenario: Scenario, measure: str, margi
     if places.min() < 0:  # too few votes to reach both
         return Loss(measure, margin), np.nan
     pair = pair_places(places.min(), places.max(), len(systems))
-    low, high, p = (figures[pair] for figures in gaps.test())
+    difference, low, high, p = (float(figures[pair]) for figures in (gaps.difference, *gaps.test()))
     sign = 1 if (places[0] < places[1]) == measure_of(votes, measure).higher_is_better else -1
-    return Loss(measure, margin, sign * gaps.difference[pair], *sorted((sign * low, sign * high))), p
+    low, high = sorted((sign * low, sign * high))
+    return Loss(measure, margin, sign * difference, low, high), p

@@ -63,7 +63,7 @@ def _sorted_clips(clips: pd.DataFrame) -> pd.DataFrame:
     if clips.empty:
         return clips
     clips = clips[clips["outcome"].notna()]
-    answers = [_commonest(agreed) for agreed in clips["consensus"]]
+    answers = pd.Series([_commonest(agreed) for agreed in clips["consensus"]], clips.index, dtype=object)
     texts = clips[["reference", "heard"]].assign(consensus=[own[0]["heard"] for own in answers], answers=answers)
     table = clips[_CLIP_COLUMNS].assign(
         cer=clips["errors"] / clips["length"],

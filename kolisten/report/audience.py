@@ -31,7 +31,7 @@ def answers(rows: pd.DataFrame, declared: Sequence[Settings]) -> tuple[Answered,
         question = questions.get(name)
         wordings = {choice.ko: choice for choice in (question.choices if question else _YES_AND_NO)}
         choices = tuple(
-            Choice(wordings.get(answer) or Wording(ko=answer), count)
+            Choice(wordings.get(str(answer)) or Wording(ko=str(answer)), count)
             for answer, count in counts.sort_values(ascending=False, kind="stable").to_dict().items()
         )
         found.append(Answered(name, question.text if question else None, choices, len(given) - int(counts.sum())))

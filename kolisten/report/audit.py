@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from evaluation.analysis.like_with_like import lineups_of
@@ -90,7 +91,7 @@ def _runs(report: Report) -> Iterator[tuple[str, pd.DataFrame, OwnRun]]:
     lineup = lineups.of_row.astype(str) if len(method.lineups) > 1 else None
     # Iterating over the groups themselves would first copy the whole table.
     for system, places in sorted(votes.groupby("system").indices.items()):
-        rows = votes.take(places).assign(lineup="" if lineup is None else lineup[places])
+        rows = votes.take(np.asarray(places)).assign(lineup="" if lineup is None else lineup[places])
         heard_by: HeardBy = "simulated" if rows["simulated"].any() else "people"
         yield str(system) or COMPARISONS, rows, _describe(report, rows, heard_by, method)
     for recogniser, rows in report.asr.clips.groupby("recogniser") if len(report.asr.clips) else ():

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
@@ -44,7 +45,7 @@ def draw_figures(facts: Facts, folder: Path, warn: Callable[[str], None]) -> dic
     """The caption of each figure that was written, by its file's name without the ending."""
     plots, stamp = list(_plots(facts)), _("Simulated votes, not people's.") if facts.simulated else ""
     texts = "".join([stamp, *(plot.axis_title for plot in plots), *(m["label"] for plot in plots for m in plot.marks)])
-    fonts = [font_manager.findfont(_USUAL_FONT)]
+    fonts: list[str] = [font_manager.findfont(_USUAL_FONT)]
     if has_hangul(texts):
         if not (hangul := hangul_font()):
             warn(
@@ -63,8 +64,9 @@ def draw_figures(facts: Facts, folder: Path, warn: Callable[[str], None]) -> dic
             f"The PDF figures hold {faces[-1].family_name} as a Type 3 font, which some publishers refuse. "
             "Install a Korean TrueType font, such as Nanum Gothic, or use the PNG files."
         )
-    style = {"font.family": [face.family_name for face in faces], "pdf.fonttype": 42 if true_type else 3}
-    with matplotlib.rc_context({**_STYLE, **style}), warnings.catch_warnings():
+    families = [face.family_name for face in faces]
+    style: dict[Any, Any] = {**_STYLE, "font.family": families, "pdf.fonttype": 42 if true_type else 3}
+    with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for plot in plots:
             figure = _drawn(plot, stamp)

@@ -44,7 +44,7 @@ def launch_page(study: Study, routes: list[BaseRoute], host: str | None, port: i
         enable_monitoring=False,
         app_kwargs={"routes": own_routes, "middleware": [Middleware(RequestLimit)]},
     )
-    return address
+    return str(address)
 
 
 def render_page(study: Study) -> str:

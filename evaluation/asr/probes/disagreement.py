@@ -76,9 +76,9 @@ def reference_disagreement(transcripts: pd.DataFrame, votes: pd.DataFrame, score
         for panel, heard, tested in _panels(written, answers.get((system, sentence), [])):
             judged[panel].add((system, sentence))
             departure = _departure(reference, variants, heard, scorer)
-            texts = (None, None) if withheld else (reference, departure.text)
+            shown, agreed = (None, None) if withheld else (reference, departure.text)
             for transcript in tested if departure.agreed else ():
-                clip = Doubted(system, sentence, panel, held_out, *texts, kept_by=[])
+                clip = Doubted(system, sentence, panel, held_out, shown, agreed, kept_by=[])
                 clip = doubted.setdefault((system, sentence, panel, departure.text), clip)
                 slips = departure.consensus.mishearings(transcript.scored)
                 kept = [place.isdisjoint(slips) for place in departure.places]
