@@ -150,7 +150,8 @@ class Run:
 
         with ThreadPoolExecutor(LISTENERS_AT_ONCE) as pool:
             visits = [pool.submit(listen, browser) for browser in self._visitors()]
-            while len(steps) < wanted and not all(visit.done() for visit in visits):
+            # A fault tests nothing until a record has been acknowledged since the last one.
+            while (len(steps) < wanted or len(self.ledger) == len(before)) and not all(v.done() for v in visits):
                 time.sleep(0.002)
             if fault == "deleted folder":
                 self._delete_folder()

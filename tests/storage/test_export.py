@@ -69,9 +69,9 @@ def test_other_records_are_exported_with_their_own_fields(kolisten, tmp_path, op
 def test_what_is_collected_is_one_studys(open_database):
     (database := open_database()).add([*one_of_each_kind(), *one_of_each_kind(study="other")])
     collected = collect_from(database, "other")
-    assert collected.votes[["study", "test", "hasty"]].to_numpy().tolist() == [
-        ["other", "dictation", "too_soon"],
+    assert sorted(collected.votes[["study", "test", "hasty"]].to_numpy().tolist()) == [
         ["other", "cmos", ""],
+        ["other", "dictation", "too_soon"],
     ]
     lists = collected.skips, collected.enrolments, collected.completions, collected.decisions, collected.manifests
     assert [[record.study for record in records] for records in lists] == [["other"]] * 5
