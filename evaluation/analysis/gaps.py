@@ -23,6 +23,7 @@ class Gaps:
     votes: Floats
     sentence_variance: Floats  # the part of error² that comes from the choice of sentences; no listener removes it
     spare_sentences: Floats  # sentences less listeners, where they are fewest. Its sign says which are too few.
+    share_per_log_odds: Floats  # for a share that was worked out from log-odds; otherwise 0
 
     @classmethod
     def of(cls, difference: Floats, spread: Spread, votes: Floats) -> "Gaps":
@@ -30,13 +31,13 @@ class Gaps:
         two_ways = len(spread.variances) > 1
         by_sentence = spread.variances[1] - spread.variances[2] if two_ways else spread.variances[0]
         floor = np.clip(by_sentence, 0, spread.error**2)
-        margin = spread.margin
-        return cls(difference, spread.error, margin, margin, listeners, sentences, votes, floor, sentences - listeners)
+        margin, spare, straight = spread.margin, sentences - listeners, np.zeros(len(difference))
+        return cls(difference, spread.error, margin, margin, listeners, sentences, votes, floor, spare, straight)
 
     @classmethod
     def untested(cls, difference: Floats) -> "Gaps":
         """Pairs that no vote compares. `put` fills in the others."""
-        unknown, counts = np.full((3, len(difference)), np.nan), np.zeros((5, len(difference)))
+        unknown, counts = np.full((3, len(difference)), np.nan), np.zeros((6, len(difference)))
         return cls(difference.copy(), *unknown, *counts)
 
     def put(self, places: Codes, source: "Gaps", picks: Codes) -> None:
@@ -54,7 +55,12 @@ class Gaps:
             listeners = np.maximum(self.listeners, 1)
             stretch = critical_t(ALPHA, self.freedom, listeners, bound) / critical_t(ALPHA, self.freedom, listeners)
             p, below, above = np.where(bound, always_valid(p, listeners), p), below * stretch, above * stretch
-        return self.difference - below, self.difference + above, holm(p)
+        return self._bent(self.difference - below), self._bent(self.difference + above), holm(p)
+
+    def _bent(self, ends: Floats) -> Floats:
+        """An interval of log-odds is symmetric, so a share's ends are those of the log-odds, turned into shares."""
+        curved = self.share_per_log_odds > 0
+        return np.where(curved, np.tanh(ends / np.where(curved, self.share_per_log_odds, 1) / 2), ends)
 
 
 def always_valid(p: Floats, listeners: Floats) -> Floats:

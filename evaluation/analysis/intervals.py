@@ -113,9 +113,10 @@ class Estimates:
         gaps = replace(gaps, error=gaps.error * known, below=below * known, above=above * known)
         return self._unseen_added(replace(gaps, spare_sentences=sentences - listeners), a, b)
 
-    def gaps_from_zero(self) -> Gaps:
+    def gaps_from_zero(self, *, balanced: bool = False) -> Gaps:
         """For rows that are themselves differences, as a comparison's votes are."""
-        spread = self.spread_of(self.contributions).allowing_for_unanimity(self.values, self.counts, self._step)
+        spread = replace(self.spread_of(self.contributions), balanced=balanced)
+        spread = spread.allowing_for_unanimity(self.values, self.counts, self._step)
         each = np.arange(len(self.groups))
         return self._unseen_added(Gaps.of(self.values, spread, self.counts), each, each)
 

@@ -71,6 +71,6 @@ class Paired:
         effect = (weight * rows["score"]).sum() / weight.sum()
         lead = ((rows["score"] - effect) * rows["order"]).groupby(pairs).transform("mean")
         weighed = rows.assign(net=weight * (rows["score"] - lead * rows["order"]), weight=weight, everyone=0)
-        gaps = Estimates(weighed[weight > 0], "net", "weight", by="everyone").gaps_from_zero()
+        gaps = Estimates(weighed[weight > 0], "net", "weight", by="everyone").gaps_from_zero(balanced=True)
         low, high, p = gaps.test()
         return OrderEffect(float(gaps.difference[0]), float(low[0]), float(high[0]), float(p[0]), int(gaps.votes[0]))

@@ -117,4 +117,5 @@ def _as_shares(gaps: Gaps) -> Gaps:
     lead = 2 * special.expit(gaps.difference) - 1
     slope = np.divide(lead, gaps.difference, out=np.full(len(lead), 0.5), where=np.abs(gaps.difference) > 1e-9)
     scaled = {name: getattr(gaps, name) * slope for name in ("error", "below", "above")}
-    return replace(gaps, difference=lead, sentence_variance=gaps.sentence_variance * slope**2, **scaled)
+    variance = gaps.sentence_variance * slope**2
+    return replace(gaps, difference=lead, sentence_variance=variance, share_per_log_odds=slope, **scaled)

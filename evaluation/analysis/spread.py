@@ -39,6 +39,7 @@ class Spread:
     variances: list[Floats]  # with two ways, a third array is for their cells
     clusters: list[Floats]
     least: Floats | float = 0  # no standard error is smaller
+    balanced: bool = False  # the dealing makes effects cancel within a cluster, so one way alone overstates the error
 
     @cached_property
     def error(self) -> Floats:
@@ -46,7 +47,8 @@ class Spread:
         variance = self.variances[0]
         if len(self.variances) > 1:
             first, second, cells = self.variances
-            variance = np.maximum(first + second - cells, np.maximum(first, second))
+            floor = np.minimum(first, second) if self.balanced else np.maximum(first, second)
+            variance = np.maximum(first + second - cells, floor)
         return np.where(self.freedom + 1 >= FEWEST_CLUSTERS, np.maximum(np.sqrt(variance), self.least), np.nan)
 
     @cached_property

@@ -5,6 +5,7 @@ from scipy import optimize, special, stats
 
 import kolisten
 from benchmarks.calibration_tests import comparison_coverage, rating_coverage
+from evaluation.analysis.paired import Paired
 from tests.analysis.tables import compared
 from tests.analysis.test_intervals import textbook
 
@@ -82,6 +83,15 @@ def test_systems_that_meet_only_a_baseline_are_compared_through_it():
     through = pairs.loc[("a", "b")]
     assert (through["direct"], through["better"]) == (False, "a")
     assert through["difference"] == pytest.approx(pairs["difference"]["a", "base"] - pairs["difference"]["b", "base"])
+
+
+def test_a_share_implied_through_a_baseline_has_the_interval_of_its_log_odds():
+    votes = compared({("a", "base"): 1.5, ("b", "base"): 0.2})
+    gaps = Paired(votes.assign(score=np.sign(votes["score"])), choices=True).gaps
+    for bound in (False, True):
+        low, high, _ = gaps.test(bound)
+        assert np.arctanh(low[0]) + np.arctanh(high[0]) == pytest.approx(2 * np.arctanh(gaps.difference[0]))
+        assert low[0] < gaps.difference[0] < high[0] < 1
 
 
 @pytest.mark.parametrize("choices", [False, True])
