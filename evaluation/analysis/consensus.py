@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
+from evaluation.analysis.distinct import distinct_values
 from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
 from evaluation.scoring.result import Score
 from evaluation.scoring.scorer import Scorer
@@ -80,7 +81,9 @@ def clip_consensus(rows: pd.DataFrame) -> dict[tuple[str, str], Consensus]:
     columns = ["listener", "system", "sentence", "reference", "variants", "readings", "language", "heard", "scored"]
     typed = rows.loc[rows["scored"].notna(), columns].drop_duplicates(["listener", "system", "sentence"])
     clips: dict[Any, Any] = typed.groupby(["system", "sentence"]).indices
-    references, variants, readings, languages, answers, scores = (_shared_values(typed[name]) for name in columns[3:])
+    references, variants, readings, languages, answers, scores = (
+        values[codes].tolist() for codes, values in (distinct_values(typed[name]) for name in columns[3:])
+    )
     found = {}
     for clip, places in sorted((clip, at.tolist()) for clip, at in clips.items() if len(at) >= FEWEST_HEARINGS):
         # If the text was corrected during the study, the last version stands.
@@ -94,14 +97,6 @@ def clip_consensus(rows: pd.DataFrame) -> dict[tuple[str, str], Consensus]:
         }
         found[clip] = _majority(typed_answers((answers[at] for at in places), by_answer), score)
     return found
-
-
-def _shared_values(column: "pd.Series[Any]") -> list[Any]:
-    """The column as a list in which equal texts are one object, which saves memory."""
-    if column.dtype == object:
-        return column.tolist()
-    codes, distinct = pd.factorize(column)
-    return list(distinct.to_numpy(object)[codes])
 
 
 def _majority(answers: tuple[TypedAnswer, ...], score: Callable[[str], Score]) -> Consensus:

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from functools import cache
+from functools import cache, lru_cache, partial
 from operator import attrgetter
+from typing import Any
 
 import pandas as pd
 
-from evaluation.analysis.intervals import Rates, Shares, named
+from evaluation.analysis.distinct import distinct_rows, distinct_values
+from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Rates, Shares, named
 from evaluation.scoring.entities import EntityScorer, Tally
 from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
 from evaluation.scoring.marks import Entity
 
 MOST_MISSED = 30
 TALLIED = [field.name for field in fields(Tally)]
+_counts_of = attrgetter(*TALLIED)
 _VOTE = ["listener", "system", "sentence"]
 _ANSWER = ["reference", "heard", "entities", "variants", "readings", "language"]
 
@@ -21,44 +24,58 @@ _ANSWER = ["reference", "heard", "entities", "variants", "readings", "language"]
 def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Accuracy and entity CER by `systems` and by their `labels`, and the entities `missed` most, if not withheld."""
     rows = rows.loc[rows["scored"].notna() & rows["entities"].astype(bool), [*_VOTE, *_ANSWER, "withheld"]]
-    # Each entity is tallied alone too, since a sentence can hold several with one label.
-    each = rows[~rows["withheld"]].explode("entities")
-    each["entities"] = pd.Series([(entity,) for entity in each["entities"]], each.index, dtype=object)
-    both = pd.concat([rows, each], ignore_index=True)
-    tallies = tally_entities(both, marked_in(rows))
-    counts, alone = tallies[tallies.index < len(rows)], tallies[tallies.index >= len(rows)]
-    entities = [entity for (entity,) in both["entities"][alone.index]]
-    alone = alone.assign(entity=[entity.text for entity in entities], mentions=alone["found"] + alone["missed"])
-    alone = alone[alone["label"] == [entity.label for entity in entities]]
-    missed = alone.groupby(["system", "entity", "label"], as_index=False)[["missed", "mentions"]].sum()
+    # Clusters are only told apart, which takes less time and memory with numbers than with names.
+    rows = rows.assign(**{name: pd.factorize(rows[name])[0] for name in LISTENERS_AND_SENTENCES})
+    vocabulary = marked_in(rows)
+    counts = tally_entities(rows, vocabulary)
     return {
         "systems": by_label(counts.assign(label="")).droplevel("label"),
         "labels": by_label(counts),
-        "missed": missed[missed["missed"] > 0].sort_values("missed", ascending=False, kind="stable").head(MOST_MISSED),
+        "missed": _most_missed(rows, counts, vocabulary),
     }
 
 
 def marked_in(rows: pd.DataFrame) -> list[Entity]:
-    return list(dict.fromkeys(entity for entities in dict.fromkeys(rows["entities"]) for entity in entities))
+    return list(dict.fromkeys(entity for entities in distinct_values(rows["entities"])[1] for entity in entities))
 
 
 def tally_entities(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
     """The `TALLIED` counts of each vote and `label`. A vote whose `entities` are None is searched for all of them."""
-    scorer = cache(
-        lambda readings, language: EntityScorer(vocabulary, scorer_for(readings, language or DEFAULT_LANGUAGE))
-    )
+    codes, answers = distinct_rows(rows[_ANSWER])
+    scorer = cache(partial(_entity_scorer, tuple(vocabulary)))
+    found = []
+    # Answers to one sentence are tallied together, because a scorer keeps only so many prepared sentences.
+    for code in sorted(range(len(answers)), key=lambda code: answers[code][0]):
+        *answer, readings, language = answers[code]
+        tallies = scorer(readings, language).tally(*answer)
+        found += [(code, label, *_counts_of(tally)) for label, tally in tallies.items()]
+    counts = pd.DataFrame(found, columns=["code", "label", *TALLIED]).astype(dict.fromkeys(["code", *TALLIED], int))
+    return rows[_VOTE].assign(code=codes).join(counts.set_index("code"), on="code", how="inner").drop(columns="code")
 
-    @cache
-    def tally(
-        reference: str, heard: str, entities: tuple[Entity, ...] | None, variants: tuple[str, ...], *scoring: str
-    ) -> list[tuple[object, ...]]:
-        tallies = scorer(*scoring).tally(reference, heard, entities, variants)
-        return [(label, *attrgetter(*TALLIED)(counts)) for label, counts in tallies.items()]
 
-    found = pd.Series([tally(*answer) for answer in rows[_ANSWER].to_numpy().tolist()], rows.index, object)
-    found = found.explode().dropna()
-    counts = pd.DataFrame(found.tolist(), found.index, ["label", *TALLIED]).astype(dict.fromkeys(TALLIED, int))
-    return rows.loc[found.index, _VOTE].assign(**counts)
+@lru_cache(maxsize=4)
+def _entity_scorer(vocabulary: tuple[Entity, ...], readings: str, language: str) -> EntityScorer:
+    return EntityScorer(vocabulary, scorer_for(readings, language or DEFAULT_LANGUAGE))
+
+
+def _most_missed(rows: pd.DataFrame, counts: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
+    """A sentence can hold several entities with one label, so each of several is tallied again alone."""
+    rows = rows[~rows["withheld"]]
+    several = rows["entities"].map(len) > 1
+    each = rows[several].explode("entities", ignore_index=True)
+    codes, entities = distinct_values(each["entities"])
+    each["entities"] = pd.Series([(entity,) for entity in entities], dtype=object).take(codes).to_numpy()
+    parts = _own_label(counts, rows["entities"][~several]), _own_label(tally_entities(each, vocabulary), each["entities"])
+    missed = pd.concat(parts).groupby(["system", "entity", "label"], as_index=False)[["missed", "mentions"]].sum()
+    return missed[missed["missed"] > 0].sort_values("missed", ascending=False, kind="stable").head(MOST_MISSED)
+
+
+def _own_label(counts: pd.DataFrame, marked: "pd.Series[Any]") -> pd.DataFrame:
+    """Of the votes that each mark one entity: its text, and the counts of its label."""
+    codes, entities = distinct_values(marked)
+    names = pd.DataFrame([(entity.text, entity.label) for (entity,) in entities], columns=["entity", "own"], dtype="str")
+    counts = counts[["system", "label", "found", "missed"]].join(names.take(codes).set_axis(marked.index), how="inner")
+    return counts.assign(mentions=counts["found"] + counts["missed"])[counts["label"] == counts["own"]]
 
 
 def by_label(counts: pd.DataFrame) -> pd.DataFrame:

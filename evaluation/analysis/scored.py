@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.distinct import distinct_rows, distinct_values
 from evaluation.analysis.selection import has_dictation
 from evaluation.analysis.spread import Codes, Floats
 from evaluation.analysis.votes import STORED_COUNTS, source_of
@@ -31,7 +31,7 @@ def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
     counted = (table["first_hearing"] & has_dictation(table)).to_numpy()
     typed = counted & (table["reference"] != "").to_numpy()
     answers = table.loc[typed, ["reference", "heard", "variants", "readings", "language"]]
-    codes, distinct = _distinct_rows(answers)
+    codes, distinct = distinct_rows(answers)
     scores = np.full(len(distinct), None)
     # Answers to one sentence are scored together, because a scorer keeps only so many prepared sentences.
     for code in track(sorted(range(len(distinct)), key=lambda code: distinct[code][0]), "Scoring the answers"):
@@ -50,7 +50,7 @@ def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
 
 def with_details(rows: pd.DataFrame) -> pd.DataFrame:
     """Scored rows with the counts that take longer (`DETAILED_COUNTS`), `perfect` as 1 or 0, and `numeric`."""
-    codes, sentences = _distinct_rows(rows[["reference", "variants", "tags"]])
+    codes, sentences = distinct_rows(rows[["reference", "variants", "tags"]])
     return with_counts(rows, DETAILED_COUNTS).assign(
         perfect=(rows["errors"] == 0).astype(float).where(rows["errors"].notna()),
         numeric=np.array([is_numeric(*sentence) for sentence in sentences], bool)[codes],
@@ -64,25 +64,13 @@ def with_counts(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 
 def distinct_scores(rows: pd.DataFrame) -> tuple[Codes, list[Score]]:
     """Each different Score once, and for each row its place among them (-1 for none)."""
-    scored = rows["scored"].to_numpy()
-    codes, _ = pd.factorize(np.array([np.nan if score is None else id(score) for score in scored], float))
-    found, first = np.unique(codes, return_index=True)
-    return codes, scored[first[found >= 0]].tolist()
+    codes, scores = distinct_values(rows["scored"])
+    scored = pd.notna(scores)
+    return np.where(scored, scored.cumsum() - 1, -1)[codes], scores[scored].tolist()
 
 
 def _counts(scores: list[Score], name: str) -> Floats:
     return np.fromiter(map(attrgetter(name), scores), float, len(scores))
-
-
-def _distinct_rows(table: pd.DataFrame) -> tuple[Codes, list[tuple[Any, ...]]]:
-    """Each different row once, and for each row its place among them. Equal texts are one object."""
-    codes, columns = np.zeros(len(table), np.intp), []
-    for _, column in table.items():
-        own, values = pd.factorize(column)
-        codes = pd.factorize(codes * len(values) + own)[0]
-        columns.append((own, values.to_numpy(object)))
-    first = np.unique(codes, return_index=True)[1]
-    return codes, list(zip(*(values[own[first]] for own, values in columns), strict=True))
 
 
 @lru_cache(maxsize=_KEPT_SCORES)

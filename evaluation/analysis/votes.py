@@ -13,7 +13,7 @@ from evaluation.analysis.tables.doubts import doubts
 from evaluation.analysis.tables.extras import extra_columns
 from evaluation.analysis.tables.layouts import standard_layout
 from evaluation.analysis.tables.pairs import by_winner, winners_as_scores
-from evaluation.analysis.tables.parsing import parse_column
+from evaluation.analysis.tables.parsing import REPEATED_TEXT, TEXT, parse_column
 from evaluation.analysis.tables.scaling import is_own, with_scale
 from evaluation.analysis.tables.scores import holds_scores, score_in
 from evaluation.analysis.tables.sheet import ALIASES, IDS, PAIR, Sheet
@@ -45,17 +45,18 @@ def _typed(cell: str) -> str:
     return cells.name(_CONTROL.sub("", cell))
 
 
-_TEXTS = ("vote_id", "study", "reference", "category", "question", "trial", "hasty", "listener_answers", "time")
+_TEXTS = ("vote_id", "study", "category", "trial", "hasty", "time")
 _HASHES = ("clip_sha256", "clip_a_sha256", "clip_b_sha256", "ref_sha256", "manifest_sha256")
 _NUMBERS = ("allowed_failures", "seconds", "clip_seconds", "scale_low", "scale_high", "sitting", "position")
 _FLAGS = ("simulated", "held_out", "restricted", "withheld", "unblinded", "anchor", "hasty_dropped", "dodged_checks")
 _PARSERS: dict[str, tuple[Callable[..., Any], Any]] = {
-    **dict.fromkeys([*IDS, *PAIR, *_TEXTS, *_HASHES], (cells.name, "str")),
-    **dict.fromkeys(["kind", "reveal", "test", "language"], (_keyword, "str")),
+    **dict.fromkeys([*IDS, *PAIR, *_TEXTS], (cells.name, TEXT)),
+    **dict.fromkeys(["reference", "question", "listener_answers", *_HASHES], (cells.name, REPEATED_TEXT)),
+    **dict.fromkeys(["kind", "reveal", "test", "language"], (_keyword, TEXT)),
     **dict.fromkeys(["variants", "tags", "offered"], (cells.items, object)),
-    "heard": (_typed, "str"),
+    "heard": (_typed, REPEATED_TEXT),
     "entities": (entities_in, object),
-    "readings": (readings_in, "str"),
+    "readings": (readings_in, REPEATED_TEXT),
     "score": (score_in, float),
     **dict.fromkeys([*STORED_COUNTS, *_NUMBERS], (cells.number_if_any, float)),
     **dict.fromkeys(["first_hearing", "attention_passed"], (partial(cells.flag, default=True), bool)),

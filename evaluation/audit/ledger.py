@@ -25,6 +25,8 @@ _COLUMNS = {
     "hyp": ("hypothesis",),
     **dict.fromkeys([*COUNTS, "proc_s"], ()),
 }
+_FIGURE = "{:.12g}"
+_is_plain = re.compile(r"\w[\w .?!-]*").fullmatch  # needs no quotes, and cannot be a formula
 _HASH = rf"[0-9a-f]{{{HASH_DIGITS},64}}"
 
 
@@ -81,7 +83,8 @@ def csv_text(table: pd.DataFrame) -> str:
     columns = []
     for name, column in table.items():
         codes, distinct = pd.factorize(column)  # a missing value's code is -1
-        columns.append([_written(name), *np.array([*map(_written, distinct.tolist()), ""], object)[codes]])
+        write = _FIGURE.format if column.dtype.kind in "if" else _written
+        columns.append([_written(name), *np.array([*map(write, distinct.tolist()), ""], object)[codes].tolist()])
     return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 
@@ -89,7 +92,9 @@ def _written(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if not isinstance(value, str):
-        return f"{value:.12g}"
+        return _FIGURE.format(value)
+    if _is_plain(value):
+        return value
     # Few CSV readers accept NUL or a bare CR. Every scoring rule counts these replacements as it counts them.
     text = protect(value.replace("\0", "\x01").replace("\r", "\n"))
     return '"' + text.replace('"', '""') + '"' if re.search('[",\n]', text) else text

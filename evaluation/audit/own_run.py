@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.distinct import distinct_rows
 from evaluation.analysis.votes import scale_columns
 from evaluation.audit.ledger import csv_text
 from evaluation.scoring.languages import scorer_for
@@ -84,8 +85,9 @@ def _filled(rows: pd.DataFrame) -> list[str]:
 
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
-    cell_of, hash_of = cache(reference_cell), cache(reference_hash)
-    written = pd.Series(list(map(cell_of, rows["reference"], rows["variants"])), rows.index, dtype="str")
+    hash_of = cache(reference_hash)
+    codes, sentences = distinct_rows(rows[["reference", "variants"]])
+    written = pd.Series([reference_cell(*each) for each in sentences], dtype="str").take(codes).set_axis(rows.index)
     hashed = rows["withheld"] & (rows["reference"] != "")
     hashes = rows["ref_sha256"].where(rows["reference"] == "", "")
     hashes[hashed] = [hash_of(cell) for cell in written[hashed]]

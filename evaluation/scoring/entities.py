@@ -89,6 +89,8 @@ class _Expected(NamedTuple):
     span: Span  # in the reference as typed
     length: int
     forms: frozenset[str]
+    said: str  # the reference's spoken text
+    place: Span  # of `span` in it
 
 
 class EntityScorer:
@@ -97,6 +99,7 @@ class EntityScorer:
     def __init__(self, vocabulary: Iterable[Entity], scorer: Scorer | None = None) -> None:
         self._scorer = scorer or scorer_for()
         self._vocabulary = self._index(vocabulary)
+        self._longest = max((len(form) for forms in self._vocabulary.values() for form in forms), default=0)
         self._expected = lru_cache(maxsize=4096)(self._find_expected)
 
     def tally(
@@ -106,15 +109,15 @@ class EntityScorer:
         expected = self._expected(reference, None if entities is None else tuple(entities), as_tuple(variants))
         result = self._scorer.score(reference, heard)
         tallies: dict[str, Tally] = defaultdict(Tally)
-        if not result.errors:
-            for entity, _, length, _ in expected:
-                tallies[entity.label] += Tally(length=length, found=1)
+        if not result.errors or self._errs_elsewhere(*result.spoken, expected):
+            for each in expected:
+                tallies[each.entity.label] += Tally(length=each.length, found=1)
             return dict(tallies)
 
         steps = result.alignment
         answer = _Side(heard, ((step.heard, step.heard_span) for step in steps), self._scorer)
         mentions = _mentions(answer, self._vocabulary)
-        for entity, span, length, forms in expected:
+        for entity, span, length, forms, *_ in expected:
             start, end = _counterpart(steps, span, answer)
             overlapping = [mention for mention in mentions if mention.start < end and start < mention.end]
             candidates = [answer.text[start:end]]
@@ -130,6 +133,19 @@ class EntityScorer:
             if any(step.op != "equal" for step in steps[answer.steps[start] : answer.steps[end - 1] + 1]):
                 tallies[entity.label] += Tally(invented=1)
         return dict(tallies)
+
+    def _errs_elsewhere(self, said: str, heard: str, expected: list[_Expected]) -> bool:
+        """Whether no error touches an entity or makes one. That is true of most answers, and needs no alignment."""
+        for _, at, heard_at in Levenshtein.editops(said, heard).as_list():  # type: ignore[misc]  # wrong stub
+            for each in expected:
+                start, end = each.place
+                if each.said != said or start <= at <= end or end - start != each.length:
+                    return False
+            for start in range(max(heard_at - self._longest + 1, 0), min(heard_at + 1, len(heard))):
+                for form in self._vocabulary.get(heard[start], ()):
+                    if start + len(form) > heard_at and heard.startswith(form, start):
+                        return False
+        return True
 
     def _forms(self, entity: Entity) -> list[str]:
         return [form for name in (entity.text, *entity.aliases) for form in self._scorer.spoken_forms(name) if form]
@@ -160,7 +176,7 @@ class EntityScorer:
             span = steps[start].reference_span[0], steps[end - 1].reference_span[1]
             respelled = (self._respelling(reference, span, variant) for variant in variants)
             forms = frozenset(filter(None, (side.text[start:end], *self._forms(entity), *respelled)))
-            expected.append(_Expected(entity, span, end - start, forms))
+            expected.append(_Expected(entity, span, end - start, forms, side.text, _counterpart(steps, span, side)))
         return expected
 
     def _respelling(self, reference: str, span: Span, variant: str) -> str:

@@ -1,10 +1,9 @@
 """Compares an answer with its reference. Each language's scorer says how a text is read; the rest is shared."""
 
 import re
-from abc import ABCMeta, abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
@@ -19,18 +18,7 @@ NUMERIC_TAG = "숫자+단위"
 _DIGIT = re.compile(r"\d")
 
 
-class _MadeByFactory(ABCMeta):
-    """Lets `Scorer(readings)` work until its callers have moved to `scorer_for`."""
-
-    def __call__(cls, *arguments: Any) -> Any:
-        if cls is not Scorer:
-            return super().__call__(*arguments)
-        from evaluation.scoring.languages import scorer_for
-
-        return scorer_for(arguments[0].as_stored() if arguments and arguments[0] else "")
-
-
-class Scorer(metaclass=_MadeByFactory):
+class Scorer(ABC):
     """`languages.scorer_for` makes every scorer."""
 
     # What may be joined to the end of a name without making another word of it, such as a Korean particle.
@@ -103,16 +91,6 @@ class Scorer(metaclass=_MadeByFactory):
         others = (self._read_reference(variant, respells=first.lattice.first) for variant in variants)
         spellings = [first, *(spelling for spelling in others if spelling.lattice.first)]
         return spellings, leaderboard.normalise_spellings(reference, variants)
-
-
-def default_scorer() -> Scorer:
-    from evaluation.scoring.languages import scorer_for
-
-    return scorer_for()
-
-
-def score(reference: str, heard: str, variants: Iterable[str] = ()) -> Score:
-    return default_scorer().score(reference, heard, variants)
 
 
 def is_numeric(text: str, variants: Iterable[str] = (), tags: Iterable[str] = ()) -> bool:

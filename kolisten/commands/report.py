@@ -9,6 +9,7 @@ import typer
 from evaluation.tracking import untracked
 from kolisten.environment import Environment
 from kolisten.output import printable, require_folder
+from kolisten.tuning import tune_for_analysis
 
 _VOTES, _TABLE, _OUTPUT = "Which votes", "What a table from another tool holds", "What is written"
 
@@ -70,6 +71,8 @@ def report(
     ] = "en",
 ) -> None:
     """Say which system is better, how sure that is, and where each fails."""
+    tune_for_analysis()
+
     from kolisten.progress import track
     from kolisten.report.audit import audit_files, audit_warning, write_audit
     from kolisten.report.build import Request, report_on

@@ -2,8 +2,8 @@
 
 import csv
 import hashlib
-import io
 from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -26,20 +26,26 @@ def votes_sha256(table: pd.DataFrame) -> str:
     as_given = {"variants": table["variants"].map(" | ".join), "score": table["score"].fillna(table["stray"])}
     columns = [_ranked_cells(as_given.get(name, table[name])) for name in names]
     order = np.lexsort([ranks for ranks, _ in reversed(columns)])
-    digest = hashlib.sha256(_csv([names]))
+    digest = hashlib.sha256(_lines([_quoted(names)]))
     for start in range(0, len(table), _ROWS_AT_ONCE):
         rows = order[start : start + _ROWS_AT_ONCE]
-        digest.update(_csv(zip(*(cells.take(ranks[rows]).tolist() for ranks, cells in columns), strict=True)))
+        digest.update(_lines(zip(*(cells[ranks[rows]].tolist() for ranks, cells in columns), strict=True)))
     return digest.hexdigest()
 
 
-def _ranked_cells(column: "pd.Series[Any]") -> tuple[np.ndarray, "pd.Index[str]"]:
-    """Each row's rank among the column's different values, and those values as text. An absent one comes last."""
+def _ranked_cells(column: "pd.Series[Any]") -> tuple[np.ndarray, np.ndarray]:
+    """Each row's rank among the column's different values, and those values as CSV cells. An absent one comes last."""
     ranks, values = pd.factorize(column, sort=True, use_na_sentinel=False)
-    return ranks.astype(np.int32), values.astype("str").fillna("")
+    return ranks.astype(np.int32), np.array(_quoted(values.astype("str").fillna("").tolist()), object)
 
 
-def _csv(rows: Iterable[Iterable[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode()
+def _quoted(texts: Iterable[str]) -> list[str]:
+    """Each text is written with an empty neighbour, because a row of one empty cell would get quotes."""
+    cells: list[str] = []
+    sink = SimpleNamespace(write=lambda line: cells.append(line[:-2]))
+    csv.writer(sink, lineterminator="\n").writerows((text, "") for text in texts)
+    return cells
+
+
+def _lines(rows: Iterable[Iterable[str]]) -> bytes:
+    return ("\n".join(map(",".join, rows)) + "\n").encode()

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from evaluation.asr.transcripts.stored import load_transcripts
-from evaluation.scoring.scorer import score
 from evaluation.study.manifest import load_study
+from kolisten import score
 from kolisten.environment import SHIPPED_STUDY
 
 

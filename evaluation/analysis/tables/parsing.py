@@ -12,6 +12,10 @@ from evaluation.analysis.tables.sheet import Sheet
 from evaluation.files import cells
 from evaluation.problems import MOST_PROBLEMS, refuse
 
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+# A long text that many votes repeat is held once. Arrow would hold a copy for each vote.
+REPEATED_TEXT = pd.StringDtype("python", na_value=np.nan)
+
 
 def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any) -> "pd.Series[Any]":
     """A column that the table lacks is parsed from empty cells. Raises InputError with the rows of bad cells."""
@@ -19,8 +23,8 @@ def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any)
     codes, distinct = np.full(len(index), -1), []
     if sheet.has(name):
         column = sheet.table[name]
-        if parse is cells.name and column.dtype == "str" and _is_bare_ascii(column):
-            return column  # such as ids and hashes, which are most of an export
+        if parse is cells.name and dtype is TEXT and column.dtype == "str" and _is_bare_ascii(column):
+            return column  # such as ids
         if column.dtype == object or isinstance(column.dtype, pd.ArrowDtype):
             column = column.astype(object).map(cells.as_text, na_action="ignore")  # a list cannot be hashed
         codes, found = pd.factorize(column)
@@ -40,7 +44,7 @@ def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any)
             if len(problems) > MOST_PROBLEMS:
                 break
     refuse(problems)
-    if dtype == "str" and sheet.has(name) and column.dtype == "str" and values[:-1] == distinct and -1 not in codes:
+    if dtype is TEXT and sheet.has(name) and column.dtype == "str" and values[:-1] == distinct and -1 not in codes:
         return column
     return pd.Series(values, dtype=dtype).take(codes).set_axis(index)
 

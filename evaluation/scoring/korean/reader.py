@@ -45,13 +45,19 @@ class _PlainUtterance(Utterance):
     def as_written(self) -> str:
         return self.lattice.first
 
+    def words(self) -> list[str]:
+        return _unpunctuated(self.typed).split()
+
+
+def _unpunctuated(plain: str) -> str:
+    return plain.replace(".", "").replace(",", "").replace("?", "").replace("!", "")
+
 
 def plain_utterance(text: str) -> Utterance | None:
     """A short cut for Hangul with everyday punctuation, which has nothing to fold or read. None for other texts."""
     if _NOT_PLAIN_HANGUL.search(text):
         return None
-    said = text.replace(" ", "").replace(".", "").replace(",", "").replace("?", "").replace("!", "")
-    return _PlainUtterance(text, text, [], Lattice([(said,)]))
+    return _PlainUtterance(text, text, [], Lattice([(_unpunctuated(text).replace(" ", ""),)]))
 
 
 class _ForeignUtterance(Utterance):

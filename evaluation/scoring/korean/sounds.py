@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import chain, repeat
+from itertools import chain
 from typing import NamedTuple
 
 ONSETS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
@@ -57,9 +57,18 @@ def pronounce(phrase: str) -> list[Syllable]:
 
 def sounds(text: str) -> str:
     """The jamo heard in an unspaced text, one character a sound. Texts that sound alike give the same string."""
-    return _HANGUL_RUN.sub(
-        lambda run: "".join(map(_heard_jamo, _syllables(run[0], chain([True], repeat(False))))), text
-    )
+    return _HANGUL_RUN.sub(lambda run: "".join(map(_heard_between, f" {run[0]}", f"{run[0]} ")), text)
+
+
+@lru_cache(maxsize=2**15)
+def _heard_between(before: str, after: str) -> str:
+    """The coda of one syllable, and the onset and vowel of the next. A space stands for the edge of the text."""
+    if after == " ":
+        return _unreleased(_jamo(before)[2])
+    *earlier, (onset, vowel, _, _) = _syllables((before + after).strip(), (True, False))
+    vowel = _MERGED.get(vowel, vowel)
+    opening = vowel if onset == "ㅇ" else onset + ("ㅔ" if vowel == "ㅖ" else vowel)  # 계 is said 게
+    return earlier[0].coda + opening if earlier else opening
 
 
 def _syllables(characters: Iterable[str], word_starts: Iterable[bool]) -> Iterator[Syllable]:
@@ -73,15 +82,6 @@ def _syllables(characters: Iterable[str], word_starts: Iterable[bool]) -> Iterat
         yield _syllable(written_onset, onset, vowel, coda, starts_word)
         (written_onset, vowel, coda), onset, starts_word = following, next_onset, across_words
     yield _syllable(written_onset, onset, vowel, _unreleased(coda), starts_word)
-
-
-@lru_cache(maxsize=4096)
-def _heard_jamo(syllable: Syllable) -> str:
-    onset, vowel, coda, _ = syllable
-    vowel = _MERGED.get(vowel, vowel)
-    if onset == "ㅇ":
-        return vowel + coda
-    return onset + ("ㅔ" if vowel == "ㅖ" else vowel) + coda  # 계 is said 게
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,12 @@
+"""Settings for a process that analyses many votes."""
+
+import gc
+import os
+
+
+def tune_for_analysis() -> None:
+    """Call it before pandas is imported."""
+    # Arrow's own pool keeps the memory that it has freed from NumPy and Python.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Scored answers live to the end, so frequent searches for garbage among them find none.
+    gc.set_threshold(100_000)
