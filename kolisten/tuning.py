@@ -6,7 +6,7 @@ import os
 
 def tune_for_analysis() -> None:
     """Call it before pandas is imported."""
-    # Arrow's own pool keeps the memory that it has freed from NumPy and Python.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Arrow's allocator would otherwise keep the memory that it has freed from NumPy and Python.
+    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
     # Scored answers live to the end, so frequent searches for garbage among them find none.
     gc.set_threshold(100_000)

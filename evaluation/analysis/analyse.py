@@ -1,7 +1,7 @@
 """From a table of votes to results."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -152,7 +152,7 @@ class Analysis:
         """Krippendorff's alpha for `score` and `cer`."""
         return agreement(self._by_trial)
 
-    @cached_property
+    @property
     def without_flagged(self) -> "Analysis":
         return self.without(self._of_flagged)
 
@@ -160,12 +160,13 @@ class Analysis:
         """The results without the marked rows."""
         return replace(self, _votes=self._scored, _kept=~np.asarray(votes))
 
-    @cached_property
-    def sensitivities(self) -> tuple[Sensitivity, ...]:
-        """The results without each kind of doubtful vote that is present."""
-        doubts = [*self.doubtful_votes().items(), ("flagged", self._of_flagged)]
-        return tuple(self._sensitivity(cause, votes) for cause, votes in doubts if votes.any())
+    @property
+    def sensitivities(self) -> Iterator[Sensitivity]:
+        """The results without each kind of doubtful vote that is present. Each holds a copy of the votes."""
+        doubts = [*self.doubtful_votes.items(), ("flagged", self._of_flagged)]
+        return (self._sensitivity(cause, votes) for cause, votes in doubts if votes.any())
 
+    @cached_property
     def doubtful_votes(self) -> dict[sensitivity.Doubt, Mask]:
         """The signs of stuffing."""
         rows = self._scored
@@ -265,7 +266,7 @@ class Analysis:
         return self._known_gaps[name]
 
     def _sensitivity(self, cause: sensitivity.Doubt, votes: Mask) -> Sensitivity:
-        rest = self.without_flagged if cause == "flagged" else self.without(votes)
+        rest = self.without(votes)
         pair = ["system_a", "system_b", "measure"]
         before = self.comparisons[[*pair, "better"]].rename(columns={"better": "better_before"})
         # A pair that has no other votes keeps its row, with no figures.

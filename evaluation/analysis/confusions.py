@@ -1,14 +1,19 @@
 """Which syllables, and which of their sounds, are heard as which."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.analysis.scored import distinct_scores
+from evaluation.analysis.distinct import distinct_rows
 
+_COLUMNS = ["system", "part", "expected", "heard", "count", "sentences"]
 _PARTS = ("initial", "vowel", "final")
 
 
@@ -18,16 +23,21 @@ def confusions(rows: pd.DataFrame) -> pd.DataFrame:
     `part` is "syllable", or the part of a Hangul syllable where the two differ in that part alone.
     """
     wrong = rows.loc[rows["errors"] > 0, ["system", "sentence", "scored"]]
-    codes, scores = distinct_scores(wrong)
-    swaps = pd.DataFrame(
-        [(code, *swap) for code, score in enumerate(scores) for swap in _substitutions(*score.spoken)],
-        columns=["code", "part", "expected", "heard"],
-    ).astype({"code": int})
-    heard = wrong[["system", "sentence"]].assign(code=codes).merge(swaps, on="code")
-    counts = heard.groupby(["system", "part", "expected", "heard"]).agg(
-        count=("code", "size"), sentences=("sentence", "nunique")
-    )
-    return counts.sort_values(["count", "sentences"], ascending=False, kind="stable").reset_index()
+    codes, answers = distinct_rows(wrong[wrong["scored"].notna()])
+    votes: Counter[tuple[str, ...]] = Counter()
+    sentences: Counter[tuple[str, ...]] = Counter()
+    by_clip = sorted(zip(answers, np.bincount(codes).tolist(), strict=True), key=_clip_of)
+    for (system, _), own in groupby(by_clip, _clip_of):
+        swaps = [((system, *swap), count) for (*_, score), count in own for swap in _substitutions(*score.spoken)]
+        for swap, count in swaps:
+            votes[swap] += count
+        sentences.update({swap for swap, _ in swaps})
+    commonest = sorted(votes, key=lambda swap: (-votes[swap], -sentences[swap], swap))
+    return pd.DataFrame([(*swap, votes[swap], sentences[swap]) for swap in commonest], columns=_COLUMNS)
+
+
+def _clip_of(counted: tuple[tuple[Any, ...], int]) -> tuple[Any, ...]:
+    return counted[0][:2]
 
 
 def _substitutions(said: str, heard: str) -> Iterator[tuple[str, str, str]]:

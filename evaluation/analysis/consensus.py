@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.analysis.distinct import distinct_values
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
+from evaluation.analysis.distinct import distinct_rows
+from evaluation.analysis.scored import kept_score
+from evaluation.files.regular_csv import release_memory
 from evaluation.scoring.result import Score
 from evaluation.scoring.scorer import Scorer
 
@@ -35,12 +36,17 @@ class TypedAnswer:
 
 @dataclass(frozen=True, slots=True)
 class Consensus:
-    slots: tuple[Slot, ...]  # gap, syllable, gap, ..., gap
+    misheard: Mapping[int, Slot] = field(hash=False)  # by their places among `slots`
     hearings: int
     errors: float
     length: int
     spoken: str  # the reading of the reference that most listeners followed
     answers: tuple[TypedAnswer, ...] = field(repr=False)
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        """Gap, syllable, gap, ..., gap."""
+        return tuple(_slots(self.spoken, self.misheard))
 
     @property
     def text(self) -> str:
@@ -54,11 +60,11 @@ class Consensus:
     @property
     def shared_slips(self) -> int:
         """Mishearings, over all the answers, at the places where most listeners went wrong."""
-        return sum(slot.missed for slot in self.slots if slot.heard != slot.expected)
+        return sum(slot.missed for slot in self.misheard.values() if slot.heard != slot.expected)
 
     @property
     def lone_slips(self) -> int:
-        return sum(slot.missed for slot in self.slots if slot.heard == slot.expected)
+        return sum(slot.missed for slot in self.misheard.values() if slot.heard == slot.expected)
 
 
 def consensus(
@@ -78,25 +84,26 @@ def typed_answers(answers: Iterable[str], scores: Mapping[str, Score]) -> tuple[
 
 def clip_consensus(rows: pd.DataFrame) -> dict[tuple[str, str], Consensus]:
     """By (system, sentence), for the clips of scored rows that enough different listeners heard for the first time."""
-    columns = ["listener", "system", "sentence", "reference", "variants", "readings", "language", "heard", "scored"]
-    typed = rows.loc[rows["scored"].notna(), columns].drop_duplicates(["listener", "system", "sentence"])
-    clips: dict[Any, Any] = typed.groupby(["system", "sentence"]).indices
-    references, variants, readings, languages, answers, scores = (
-        values[codes].tolist() for codes, values in (distinct_values(typed[name]) for name in columns[3:])
-    )
-    found = {}
-    for clip, places in sorted((clip, at.tolist()) for clip, at in clips.items() if len(at) >= FEWEST_HEARINGS):
-        # If the text was corrected during the study, the last version stands.
-        last = places[-1]
-        scorer = scorer_for(readings[last], languages[last] or DEFAULT_LANGUAGE)
-        score = partial(scorer.score, references[last], variants=variants[last])
-        version = references[last], variants[last], readings[last]
-        by_answer = {
-            answers[at]: scores[at] if (references[at], variants[at], readings[at]) == version else score(answers[at])
-            for at in places
-        }
-        found[clip] = _majority(typed_answers((answers[at] for at in places), by_answer), score)
-    return found
+    counted = rows["scored"].notna().to_numpy(copy=True)
+    counted[counted] = ~rows.loc[counted, ["listener", "system", "sentence"]].duplicated()
+    clips: dict[Any, Any] = rows.loc[counted, ["system", "sentence"]].groupby(["system", "sentence"]).indices
+    version_of, versions = distinct_rows(rows.loc[counted, ["reference", "variants", "readings", "language"]])
+    answers = rows["heard"].to_numpy(object)[counted]
+    release_memory()
+    # If the text was corrected during the study, the last version stands.
+    return {
+        clip: _of_clip(tuple(sorted(answers[at].tolist())), *versions[version_of[at[-1]]])
+        for clip, at in sorted(clips.items())
+        if len(at) >= FEWEST_HEARINGS
+    }
+
+
+@lru_cache(maxsize=2**12)  # a new vote changes one clip's consensus
+def _of_clip(answers: tuple[str, ...], reference: str, variants: tuple[str, ...], *scoring: str) -> Consensus:
+    def score(heard: str) -> Score:
+        return kept_score(reference, heard, variants, *scoring)
+
+    return _majority(typed_answers(answers, {answer: score(answer) for answer in set(answers)}), score)
 
 
 def _majority(answers: tuple[TypedAnswer, ...], score: Callable[[str], Score]) -> Consensus:
@@ -111,19 +118,26 @@ def _majority(answers: tuple[TypedAnswer, ...], score: Callable[[str], Score]) -
         for position, heard in _mishearings(spoken, answer.score).items():
             misheard[position][heard] = misheard[position].get(heard, 0) + answer.listeners
 
-    slots, departs = list(_faultless(spoken)), False
+    slots, departs = {}, False
     for position, others in misheard.items():
-        expected, missed = slots[position].expected, sum(others.values())
+        expected, missed = spoken[position // 2] if position % 2 else "", sum(others.values())
         by_most = 2 * missed > hearings
         slots[position] = _slot(expected, max(others, key=others.__getitem__) if by_most else expected, missed)
         departs |= by_most
-    text = "".join([slot.heard for slot in slots]) if departs else spoken
+    text = "".join([slot.heard for slot in _slots(spoken, slots)]) if departs else spoken
     errors = 0.0 if text == spoken else score(text).errors
-    return Consensus(tuple(slots), hearings, errors, answers[0].score.length, spoken, answers)
+    return Consensus(slots, hearings, errors, answers[0].score.length, spoken, answers)
 
 
-# A large study has a million slots, and few different ones.
+# A large study has many slots, and few different ones.
 _slot = lru_cache(maxsize=2**14)(Slot)
+
+
+def _slots(spoken: str, misheard: Mapping[int, Slot]) -> list[Slot]:
+    slots = list(_faultless(spoken))
+    for position, slot in misheard.items():
+        slots[position] = slot
+    return slots
 
 
 @lru_cache(maxsize=2**12)

@@ -22,7 +22,7 @@ def distinct_rows(table: pd.DataFrame) -> tuple[Codes, list[tuple[Any, ...]]]:
 def distinct_values(column: "pd.Series[Any]") -> tuple[Codes, np.ndarray]:
     """Objects are told apart by identity, which is much quicker than hashing them. An equal one may come twice."""
     if column.dtype != object:
-        codes, values = pd.factorize(column, use_na_sentinel=False)
+        codes, values = pd.factorize(column)
         return codes, values.to_numpy(object)
     objects = column.to_numpy()
     codes = pd.factorize(np.fromiter(map(id, objects), np.uintp, len(objects)))[0]

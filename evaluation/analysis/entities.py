@@ -16,6 +16,7 @@ from evaluation.scoring.marks import Entity
 
 MOST_MISSED = 30
 TALLIED = [field.name for field in fields(Tally)]
+_KEPT_TALLIES = 2**13  # for a process that analyses again after each new vote
 _counts_of = attrgetter(*TALLIED)
 _VOTE = ["listener", "system", "sentence"]
 _ANSWER = ["reference", "heard", "entities", "variants", "readings", "language"]
@@ -47,10 +48,14 @@ def tally_entities(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataF
     # Answers to one sentence are tallied together, because a scorer keeps only so many prepared sentences.
     for code in sorted(range(len(answers)), key=lambda code: answers[code][0]):
         *answer, readings, language = answers[code]
-        tallies = scorer(readings, language).tally(*answer)
-        found += [(code, label, *_counts_of(tally)) for label, tally in tallies.items()]
+        found += [(code, *counts) for counts in _tally(scorer(readings, language), *answer)]
     counts = pd.DataFrame(found, columns=["code", "label", *TALLIED]).astype(dict.fromkeys(["code", *TALLIED], int))
     return rows[_VOTE].assign(code=codes).join(counts.set_index("code"), on="code", how="inner").drop(columns="code")
+
+
+@lru_cache(maxsize=_KEPT_TALLIES)
+def _tally(scorer: EntityScorer, *answer: Any) -> list[tuple[str | int, ...]]:
+    return [(label, *_counts_of(tally)) for label, tally in scorer.tally(*answer).items()]
 
 
 @lru_cache(maxsize=4)
@@ -65,7 +70,10 @@ def _most_missed(rows: pd.DataFrame, counts: pd.DataFrame, vocabulary: Sequence[
     each = rows[several].explode("entities", ignore_index=True)
     codes, entities = distinct_values(each["entities"])
     each["entities"] = pd.Series([(entity,) for entity in entities], dtype=object).take(codes).to_numpy()
-    parts = _own_label(counts, rows["entities"][~several]), _own_label(tally_entities(each, vocabulary), each["entities"])
+    parts = (
+        _own_label(counts, rows["entities"][~several]),
+        _own_label(tally_entities(each, vocabulary), each["entities"]),
+    )
     missed = pd.concat(parts).groupby(["system", "entity", "label"], as_index=False)[["missed", "mentions"]].sum()
     return missed[missed["missed"] > 0].sort_values("missed", ascending=False, kind="stable").head(MOST_MISSED)
 
@@ -73,7 +81,9 @@ def _most_missed(rows: pd.DataFrame, counts: pd.DataFrame, vocabulary: Sequence[
 def _own_label(counts: pd.DataFrame, marked: "pd.Series[Any]") -> pd.DataFrame:
     """Of the votes that each mark one entity: its text, and the counts of its label."""
     codes, entities = distinct_values(marked)
-    names = pd.DataFrame([(entity.text, entity.label) for (entity,) in entities], columns=["entity", "own"], dtype="str")
+    names = pd.DataFrame(
+        [(entity.text, entity.label) for (entity,) in entities], columns=["entity", "own"], dtype="str"
+    )
     counts = counts[["system", "label", "found", "missed"]].join(names.take(codes).set_axis(marked.index), how="inner")
     return counts.assign(mentions=counts["found"] + counts["missed"])[counts["label"] == counts["own"]]
 

@@ -221,4 +221,5 @@ def contrast(
 
 def named(figures: pd.DataFrame, name: str) -> pd.DataFrame:
     """An estimate's `value`, `low` and `high` as the columns NAME, NAME_low and NAME_high."""
-    return figures[["value", "low", "high"]].set_axis([name, f"{name}_low", f"{name}_high"], axis="columns")
+    ends = [figures[end].to_numpy(float) for end in ("value", "low", "high")]
+    return pd.DataFrame(np.column_stack(ends), figures.index, [name, f"{name}_low", f"{name}_high"])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Estimates, Rates, Shares, contrast, named
@@ -63,7 +64,8 @@ class Measures:
             )
         figures = self.estimates(measure).table
         bounds = measure_of(self.rows, measure)
-        return figures.assign(low=figures["low"].clip(bounds.low), high=figures["high"].clip(upper=bounds.high))
+        low, high = figures["low"].to_numpy(), figures["high"].to_numpy()
+        return figures.assign(low=np.maximum(low, bounds.low), high=np.minimum(high, bounds.high))
 
     def _sentences_weighed_alike(self) -> pd.DataFrame:
         """Rows whose pooled rate is the mean of the sentences' rates."""

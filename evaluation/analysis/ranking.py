@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
-from scipy.sparse.csgraph import connected_components
 
 from evaluation.analysis.gaps import Gaps
 from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES
@@ -31,6 +30,8 @@ class Ranking:
 
 def rank(rows: pd.DataFrame, systems: pd.Index, first: Codes, second: Codes, *, choices: bool) -> Ranking:
     """`first` and `second` are each row's systems, as places in `systems`."""
+    from scipy.sparse.csgraph import connected_components  # slow to import, and only comparisons need it
+
     count, score = len(systems), rows["score"].to_numpy(float)
     votes, totals = _by_pair(first, second, 1, count), _by_pair(first, second, score, count)
     votes, leads = votes + votes.T, totals.T - totals  # leads[a, b] is Σ of a's lead over b

@@ -11,6 +11,7 @@ from evaluation.analysis.distinct import distinct_rows, distinct_values
 from evaluation.analysis.selection import has_dictation
 from evaluation.analysis.spread import Codes, Floats
 from evaluation.analysis.votes import STORED_COUNTS, source_of
+from evaluation.files.regular_csv import release_memory
 from evaluation.problems import InputError
 from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
 from evaluation.scoring.result import Score
@@ -33,10 +34,11 @@ def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
     answers = table.loc[typed, ["reference", "heard", "variants", "readings", "language"]]
     codes, distinct = distinct_rows(answers)
     scores = np.full(len(distinct), None)
+    release_memory()
     # Answers to one sentence are scored together, because a scorer keeps only so many prepared sentences.
     for code in track(sorted(range(len(distinct)), key=lambda code: distinct[code][0]), "Scoring the answers"):
         try:
-            scores[code] = _score(*distinct[code])
+            scores[code] = kept_score(*distinct[code])
         except InputError as error:
             raise InputError(f"{source_of(table)}, row {answers.index[codes == code][0]}: {error}") from None
 
@@ -58,11 +60,11 @@ def with_details(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_counts(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    codes, scores = distinct_scores(rows)
+    codes, scores = _distinct_scores(rows)
     return rows.assign(**{name: np.append(_counts(scores, name), np.nan)[codes] for name in names})
 
 
-def distinct_scores(rows: pd.DataFrame) -> tuple[Codes, list[Score]]:
+def _distinct_scores(rows: pd.DataFrame) -> tuple[Codes, list[Score]]:
     """Each different Score once, and for each row its place among them (-1 for none)."""
     codes, scores = distinct_values(rows["scored"])
     scored = pd.notna(scores)
@@ -74,7 +76,7 @@ def _counts(scores: list[Score], name: str) -> Floats:
 
 
 @lru_cache(maxsize=_KEPT_SCORES)
-def _score(reference: str, heard: str, variants: tuple[str, ...], readings: str, language: str) -> Score:
+def kept_score(reference: str, heard: str, variants: tuple[str, ...], readings: str, language: str) -> Score:
     if max(map(len, (reference, heard, *variants))) > LONGEST_TEXT:
         raise InputError(f"a text is longer than {LONGEST_TEXT:,} characters. Is a closing quote missing?")
     score = scorer_for(readings, language or DEFAULT_LANGUAGE).score(reference, heard, variants)

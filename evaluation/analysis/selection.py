@@ -122,7 +122,9 @@ def has_dictation(table: pd.DataFrame) -> "pd.Series[bool]":
 
 def one_row_a_trial(rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """`listener` and these columns. A MUSHRA trial has a row for each slider, and the first stands for it."""
-    first = (rows["trial"] == "") | ~rows[["listener", "trial"]].duplicated()
+    first = rows["trial"] == ""
+    if not first.all():
+        first |= ~rows[["listener", "trial"]].duplicated()
     return rows.loc[first, ["listener", *columns]]
 
 

@@ -117,13 +117,14 @@ class Layout:
 
     @classmethod
     def of(cls, rows: pd.DataFrame, used: Mask, by: str | list[str], clusters: Sequence[str]) -> "Layout":
-        names = rows[by] if used.all() else rows[by][used]
-        if isinstance(names, pd.Series):
-            group, found = pd.factorize(names, sort=True)
-            groups = pd.Index(np.asarray(found), name=names.name)
+        if isinstance(by, str):
+            group, found = pd.factorize(rows[by].array[used], sort=True)
+            groups = pd.Index(np.asarray(found), name=by)
         else:
-            grouped = names.groupby(list(names.columns))
-            group, groups = grouped.ngroup().to_numpy(), grouped.size().index
+            codes, levels = zip(*(pd.factorize(rows[name].array[used], sort=True) for name in by), strict=True)
+            sizes = [max(len(level), 1) for level in levels]
+            group, places = pd.factorize(np.ravel_multi_index(codes, sizes), sort=True)
+            groups = pd.MultiIndex(levels, np.unravel_index(places, sizes), names=by, verify_integrity=False)
         return cls(used, groups, group.astype(np.intp), [way[used] for way in cluster_codes(rows, clusters)])
 
     @cached_property

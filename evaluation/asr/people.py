@@ -43,6 +43,7 @@ def with_people(rows: pd.DataFrame, analysis: Analysis, on_clips: Mask) -> pd.Da
 def _beside(score: Score, consensus: Consensus | None) -> tuple[object, ...]:
     if consensus is None:
         return None, None, np.nan, np.nan, np.nan
-    slips = [consensus.slots[position] for position in consensus.mishearings(score)]
+    slots = consensus.slots
+    slips = [slots[position] for position in consensus.mishearings(score)]
     outcome = _OUTCOME_OF[score.errors > 0, consensus.errors > 0]
     return consensus, outcome, consensus.errors, len(slips), sum(slot.heard != slot.expected for slot in slips)

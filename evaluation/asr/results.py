@@ -6,8 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis, analyse_tidy
-from evaluation.analysis.options import Options
+from evaluation.analysis.analyse import Analysis
 from evaluation.asr.agreement import clip_correlations, system_orders
 from evaluation.asr.clips import CLIP, is_on_clips, score_transcripts
 from evaluation.asr.people import RATE_COUNTS, clip_figures, with_people
@@ -52,12 +51,8 @@ class AsrResults:
     challenge: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
-def analyse_asr(
-    study: Study | None, analysis: Analysis | pd.DataFrame, lower_is_better: Collection[str] = ()
-) -> AsrResults:
+def analyse_asr(study: Study | None, analysis: Analysis, lower_is_better: Collection[str] = ()) -> AsrResults:
     """`analysis` must have been given the same study, so that its votes are scored against the same texts."""
-    if isinstance(analysis, pd.DataFrame):  # until the report passes its Analysis
-        analysis = analyse_tidy(analysis, options=Options(study))
     rows, design = analysis.rows, analysis.design
     if study and design.language_source == "declared":
         study = replace(study, settings=study.settings.model_copy(update={"language": design.language}))

@@ -85,7 +85,7 @@ def csv_text(table: pd.DataFrame) -> str:
         codes, distinct = pd.factorize(column)  # a missing value's code is -1
         write = _FIGURE.format if column.dtype.kind in "if" else _written
         columns.append([_written(name), *np.array([*map(write, distinct.tolist()), ""], object)[codes].tolist()])
-    return "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+    return "\n".join([*map(",".join, zip(*columns, strict=True)), ""])
 
 
 def _written(value: object) -> str:

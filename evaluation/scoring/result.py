@@ -68,6 +68,8 @@ class Score:
     @property
     def spoken(self) -> tuple[str, str]:
         """The two forms that `alignment` lines up: the matched spelling's, then the answer's."""
+        if self._is_read_one_way:
+            return self._matched.lattice.first, self._answer.lattice.first
         said, heard = map("".join, self._choices)
         return said, heard
 
@@ -96,11 +98,11 @@ class Score:
         """NaN in a language that is written without spaces."""
         return rate(self.word_errors, self.word_length)
 
-    @cached_property
+    @property
     def word_length(self) -> int:
         return count_words(self._reference) if self._language.has_words else 0
 
-    @cached_property
+    @property
     def word_errors(self) -> float:
         if not self._language.has_words:
             return nan
@@ -119,7 +121,7 @@ class Score:
         sounds = self._language.sounds
         return len(sounds(self._reference.lattice.first)) if sounds else 0
 
-    @cached_property
+    @property
     def sound_errors(self) -> float:
         if not (sounds := self._language.sounds):
             return nan
@@ -129,12 +131,23 @@ class Score:
         errors = Levenshtein.distance(sounds(said), sounds(heard))
         return rescale(errors, len(sounds(self._matched.lattice.first)), self.sound_length)
 
-    @cached_property
+    @property
+    def _is_read_one_way(self) -> bool:
+        return self._matched.lattice.count == self._answer.lattice.count == 1
+
+    @property
     def _choices(self) -> tuple[Choices, Choices]:
+        """Only a search is worth keeping. A cached property doubles the size of a Score."""
+        return closest(self._matched.lattice, self._answer.lattice) if self._is_read_one_way else self._found_choices
+
+    @cached_property
+    def _found_choices(self) -> tuple[Choices, Choices]:
         return closest(self._matched.lattice, self._answer.lattice)
 
     @property
     def _words(self) -> tuple[list[str], list[str]]:
+        if not self._matched.pieces and not self._answer.pieces:
+            return self._matched.words(), self._answer.words()
         said, heard = self._choices
         return words_of(self._matched, said, self._answer, heard)
 

@@ -17,8 +17,6 @@ def words_of(reference: Utterance, said: Choices, answer: Utterance, heard: Choi
 
     Digits do not show where the spaces of their reading fall, so 30분 must have the two words of 삼십 분.
     """
-    if not reference.pieces and not answer.pieces:
-        return reference.words(), answer.words()
     left, right = "".join(said), "".join(heard)
     left_starts, left_free = _word_starts(reference, said)
     right_starts, right_free = _word_starts(answer, heard)

@@ -86,7 +86,7 @@ def gate(
     found = losses(analysis, new, old, measures)
     outcome = outcome_of(found)
     print(f"{_HEADLINES[outcome].format(new=new, old=old)}. {' '.join(map(_figures, found))} {_basis(analysis, found)}")
-    for cause, doubtful in analysis.doubtful_votes().items():
+    for cause, doubtful in analysis.doubtful_votes.items():
         if doubtful.any() and (other := outcome_of(losses(analysis.without(doubtful), new, old, measures))) != outcome:
             _warn(f"Without the {doubtful.sum():,} {_DOUBTS[cause]}: {_HEADLINES[other].format(new=new, old=old)}.")
     raise typer.Exit(_EXIT_CODES[outcome])

@@ -38,12 +38,11 @@ def audit_files(report: Report) -> Iterator[tuple[str, str]]:
         name, ledger = f"{RUN_PREFIX}{own.heard_by}-{file_name(model)}", f"{LEDGER_PREFIX}{file_name(model)}.csv"
         figures, mark = run_figures(rows), " (simulated votes)" if own.simulated else ""
         summary = plain({"model": model, "dataset": dataset + mark, **figures._asdict(), "kolisten": own.model_dump()})
-        texts = zip(
-            (SUMMARY, LOG, ledger, OTHER_VOTES),
-            (json_text(summary), _log(own, figures.n), *run_tables(rows)),
-            strict=True,
-        )
-        yield from ((f"{RUNS}/{name}/{file}", text) for file, text in texts if text)
+        tables = zip((ledger, OTHER_VOTES), run_tables(rows), strict=True)
+        yield from ((f"{RUNS}/{name}/{file}", text) for file, text in tables if text)
+        del tables, rows  # so that two runs are never held at once
+        yield f"{RUNS}/{name}/{SUMMARY}", json_text(summary)
+        yield f"{RUNS}/{name}/{LOG}", _log(own, figures.n)
         run = Run(Path(name), name, Path(ledger), summary_of(summary, name))
         listed.append((run, labels_of(run, figures.n)))
     if report.study:

@@ -50,7 +50,7 @@ def counts(analysis: Analysis) -> Counts:
         simulated=int(rows["simulated"].sum()),
         unblinded=int(rows["unblinded"].sum()),
         withheld=int(rows["withheld"].sum()),
-        hasty=sum(each.votes for each in analysis.sensitivities if each.cause == "hasty"),
+        hasty=int(analysis.doubtful_votes["hasty"].sum()),
         corrected=selection.corrected,
         on_replaced=0 if selection.replaced_dropped else selection.on_replaced,
         replaced_clips=int((recordings > 1).sum()),

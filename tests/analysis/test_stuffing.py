@@ -43,7 +43,7 @@ def test_an_older_study_keeps_them_and_has_its_verdict_both_ways():
     results = with_stuffing(15, 20, hasty="too_soon")
     assert (results.comparisons["better"].item(), results.selection.hasty_counted) == ("bravo", 300)
     assert changes(results) == {"hasty": (300, ["alpha"])}
-    pd.testing.assert_frame_equal(results.sensitivities[0].without.systems, analyse(HONEST).systems)
+    pd.testing.assert_frame_equal(next(results.sensitivities).without.systems, analyse(HONEST).systems)
     assert all("too_fast" in flags for name, flags in results.listeners["flags"].items() if "bot" in name)
 
 

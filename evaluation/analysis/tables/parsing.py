@@ -1,7 +1,7 @@
 """Parses a column, each different cell once."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ REPEATED_TEXT = pd.StringDtype("python", na_value=np.nan)
 def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any) -> "pd.Series[Any]":
     """A column that the table lacks is parsed from empty cells. Raises InputError with the rows of bad cells."""
     index = sheet.table.index
+    if not sheet.has(name) and isinstance(dtype, pd.StringDtype):
+        return _empty_texts(len(index)).copy().set_axis(index)
     codes, distinct = np.full(len(index), -1), []
     if sheet.has(name):
         column = sheet.table[name]
@@ -47,6 +49,12 @@ def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any)
     if dtype is TEXT and sheet.has(name) and column.dtype == "str" and values[:-1] == distinct and -1 not in codes:
         return column
     return pd.Series(values, dtype=dtype).take(codes).set_axis(index)
+
+
+@lru_cache(maxsize=1)
+def _empty_texts(count: int) -> "pd.Series[str]":
+    """Its copies share their memory."""
+    return pd.Series([""] * count, dtype=TEXT)
 
 
 def _is_bare_ascii(column: "pd.Series[str]") -> bool:
