@@ -2,8 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -12,6 +11,8 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
 from evaluation.analysis.distinct import distinct_rows
+
+_Swap = tuple[str, str, str]  # part, expected, heard
 
 _COLUMNS = ["system", "part", "expected", "heard", "count", "sentences"]
 _PARTS = ("initial", "vowel", "final")
@@ -24,30 +25,31 @@ def confusions(rows: pd.DataFrame) -> pd.DataFrame:
     """
     wrong = rows.loc[rows["errors"] > 0, ["system", "sentence", "scored"]]
     codes, answers = distinct_rows(wrong[wrong["scored"].notna()])
-    votes: Counter[tuple[str, ...]] = Counter()
-    sentences: Counter[tuple[str, ...]] = Counter()
+    votes: Counter[tuple[str, _Swap]] = Counter()
+    sentences: Counter[tuple[str, _Swap]] = Counter()
     by_clip = sorted(zip(answers, np.bincount(codes).tolist(), strict=True), key=_clip_of)
     for (system, _), own in groupby(by_clip, _clip_of):
-        swaps = [((system, *swap), count) for (*_, score), count in own for swap in _substitutions(*score.spoken)]
-        for swap, count in swaps:
-            votes[swap] += count
-        sentences.update({swap for swap, _ in swaps})
-    commonest = sorted(votes, key=lambda swap: (-votes[swap], -sentences[swap], swap))
-    return pd.DataFrame([(*swap, votes[swap], sentences[swap]) for swap in commonest], columns=_COLUMNS)
+        swaps = [(system, swap) for (_, _, score), count in own for swap in _substitutions(*score.spoken) * count]
+        votes.update(swaps)
+        sentences.update(set(swaps))
+    found = [(system, *swap, count, sentences[system, swap]) for (system, swap), count in votes.items()]
+    counts = pd.DataFrame(found, columns=_COLUMNS)
+    return counts.sort_values(
+        ["count", "sentences", *_COLUMNS[:4]], ascending=[False] * 2 + [True] * 4, ignore_index=True
+    )
 
 
 def _clip_of(counted: tuple[tuple[Any, ...], int]) -> tuple[Any, ...]:
     return counted[0][:2]
 
 
-def _substitutions(said: str, heard: str) -> Iterator[tuple[str, str, str]]:
-    for tag, at, heard_at in Levenshtein.editops(said, heard).as_list():  # type: ignore[misc]  # wrong stub
-        if tag == "replace":
-            yield from _swaps(said[at], heard[heard_at])
+def _substitutions(said: str, heard: str) -> list[_Swap]:
+    edits: list[Any] = Levenshtein.editops(said, heard).as_list()
+    return [swap for tag, at, heard_at in edits if tag == "replace" for swap in _swaps(said[at], heard[heard_at])]
 
 
 @lru_cache(maxsize=2**14)
-def _swaps(expected: str, heard: str) -> list[tuple[str, str, str]]:
+def _swaps(expected: str, heard: str) -> list[_Swap]:
     swaps = [("syllable", expected, heard)]
     if "가" <= expected <= "힣" and "가" <= heard <= "힣":
         parts = [trio for trio in zip(_PARTS, _letters(expected), _letters(heard), strict=True) if trio[1] != trio[2]]
@@ -56,6 +58,7 @@ def _swaps(expected: str, heard: str) -> list[tuple[str, str, str]]:
     return swaps
 
 
+@cache
 def _letters(syllable: str) -> list[str]:
     """Initial, vowel and final ("" if none), as the letters that are written alone."""
     names = (unicodedata.name(jamo).split()[-1] for jamo in unicodedata.normalize("NFD", syllable))

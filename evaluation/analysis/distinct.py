@@ -20,11 +20,11 @@ def distinct_rows(table: pd.DataFrame) -> tuple[Codes, list[tuple[Any, ...]]]:
 
 
 def distinct_values(column: "pd.Series[Any]") -> tuple[Codes, np.ndarray]:
-    """Objects are told apart by identity, which is much quicker than hashing them. An equal one may come twice."""
-    if column.dtype != object:
-        codes, values = pd.factorize(column)
+    """Python objects are told apart by identity, which is quicker than hashing. So a value may come twice."""
+    if column.dtype != object and getattr(column.dtype, "storage", None) != "python":
+        codes, values = pd.factorize(column, use_na_sentinel=False)
         return codes, values.to_numpy(object)
-    objects = column.to_numpy()
+    objects = np.asarray(column.array, object)
     codes = pd.factorize(np.fromiter(map(id, objects), np.uintp, len(objects)))[0]
     return codes, objects[_first_places(codes)]
 

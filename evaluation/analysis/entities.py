@@ -10,6 +10,7 @@ import pandas as pd
 
 from evaluation.analysis.distinct import distinct_rows, distinct_values
 from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Rates, Shares, named
+from evaluation.files.regular_csv import release_memory
 from evaluation.scoring.entities import EntityScorer, Tally
 from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
 from evaluation.scoring.marks import Entity
@@ -45,6 +46,7 @@ def tally_entities(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataF
     codes, answers = distinct_rows(rows[_ANSWER])
     scorer = cache(partial(_entity_scorer, tuple(vocabulary)))
     found = []
+    release_memory()
     # Answers to one sentence are tallied together, because a scorer keeps only so many prepared sentences.
     for code in sorted(range(len(answers)), key=lambda code: answers[code][0]):
         *answer, readings, language = answers[code]

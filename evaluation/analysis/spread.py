@@ -117,11 +117,14 @@ class Layout:
 
     @classmethod
     def of(cls, rows: pd.DataFrame, used: Mask, by: str | list[str], clusters: Sequence[str]) -> "Layout":
+        def ranked(name: str) -> tuple[Codes, pd.Index]:
+            return pd.factorize(rows[name] if used.all() else rows[name][used], sort=True)
+
         if isinstance(by, str):
-            group, found = pd.factorize(rows[by].array[used], sort=True)
+            group, found = ranked(by)
             groups = pd.Index(np.asarray(found), name=by)
         else:
-            codes, levels = zip(*(pd.factorize(rows[name].array[used], sort=True) for name in by), strict=True)
+            codes, levels = zip(*map(ranked, by), strict=True)
             sizes = [max(len(level), 1) for level in levels]
             group, places = pd.factorize(np.ravel_multi_index(codes, sizes), sort=True)
             groups = pd.MultiIndex(levels, np.unravel_index(places, sizes), names=by, verify_integrity=False)

@@ -48,9 +48,10 @@ def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
     The leaderboard's tools sum every row of a ledger, so it holds only the dictations that count for CER.
     """
     cells = _cells(rows)
-    cells = cells.sort_values(
-        ["system", "sentence", "listener", "hyp", *cells.filter(regex="^(score|system_)"), "proc_s"]
-    )
+    order = ["system", "sentence", "listener"]
+    if cells.duplicated(order).any():
+        order += ["hyp", *cells.filter(regex="^(score|system_)"), "proc_s"]
+    cells = cells.sort_values(order)
     typed = cells.pop("typed")
     ledger = cells[typed].drop(columns="first_hearing")
     others = cells[~typed].drop(columns=["hyp", "cer_err", "cer", "word_err", "word_len"])

@@ -69,5 +69,6 @@ def composed(coded: pa.DictionaryArray) -> pa.Array:
 
 
 def release_memory() -> None:
-    """Arrow keeps what it has freed, where Python's own objects cannot use it."""
+    """Arrow and NumPy keep what they have freed, where Python's own objects cannot use it."""
     pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

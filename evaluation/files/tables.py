@@ -60,9 +60,8 @@ def read_table(
     else:
         size.glance_at_lines()
         if (header := regular_header(path)) and headers.fit(header):
-            frame = _read_regular(header, headers, size)
-        else:
-            frame = _read_delimited(read_lines(path, allow_nul=allow_nul), headers, size)
+            return _filled(_read_regular(header, headers, size))
+        frame = _read_delimited(read_lines(path, allow_nul=allow_nul), headers, size)
     return _tidy(frame)
 
 
@@ -244,6 +243,10 @@ def _tidy(frame: pd.DataFrame) -> pd.DataFrame:
         if not (stripped := frame[name].str.strip()).equals(frame[name]):
             frame[name] = stripped
         release_memory()
+    return _filled(frame)
+
+
+def _filled(frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.drop(columns="", errors="ignore").rename_axis("row")
     filled = (frame != "").any(axis="columns")
     return frame if filled.all() else frame[filled]

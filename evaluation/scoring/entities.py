@@ -106,14 +106,13 @@ class EntityScorer:
         self, reference: str, heard: str, entities: Iterable[Entity] | None = None, variants: Iterable[str] = ()
     ) -> dict[str, Tally]:
         """The counts for each label. Without `entities`, the whole vocabulary is looked for in the reference."""
-        expected = self._expected(reference, None if entities is None else tuple(entities), as_tuple(variants))
+        marked = None if entities is None else tuple(entities)
+        expected, all_found = self._expected(reference, marked, as_tuple(variants))
         result = self._scorer.score(reference, heard)
-        tallies: dict[str, Tally] = defaultdict(Tally)
         if not result.errors or self._errs_elsewhere(*result.spoken, expected):
-            for each in expected:
-                tallies[each.entity.label] += Tally(length=each.length, found=1)
-            return dict(tallies)
+            return dict(all_found)
 
+        tallies: dict[str, Tally] = defaultdict(Tally)
         steps = result.alignment
         answer = _Side(heard, ((step.heard, step.heard_span) for step in steps), self._scorer)
         mentions = _mentions(answer, self._vocabulary)
@@ -160,7 +159,8 @@ class EntityScorer:
 
     def _find_expected(
         self, reference: str, entities: tuple[Entity, ...] | None, variants: tuple[str, ...]
-    ) -> list[_Expected]:
+    ) -> tuple[list[_Expected], dict[str, Tally]]:
+        """The entities in a reference, and the counts of an answer that has them all."""
         steps = self._scorer.score(reference, reference).alignment
         side = _Side(reference, ((step.reference, step.reference_span) for step in steps), self._scorer)
         if entities is None:
@@ -172,12 +172,14 @@ class EntityScorer:
             mentions += _mentions(side, self._index(e for e in entities if e in inside_words), whole_words=False)
 
         expected = []
+        all_found: dict[str, Tally] = defaultdict(Tally)
         for entity, start, end in mentions:
             span = steps[start].reference_span[0], steps[end - 1].reference_span[1]
             respelled = (self._respelling(reference, span, variant) for variant in variants)
             forms = frozenset(filter(None, (side.text[start:end], *self._forms(entity), *respelled)))
             expected.append(_Expected(entity, span, end - start, forms, side.text, _counterpart(steps, span, side)))
-        return expected
+            all_found[entity.label] += Tally(length=end - start, found=1)
+        return expected, all_found
 
     def _respelling(self, reference: str, span: Span, variant: str) -> str:
         steps = self._scorer.score(reference, variant).alignment

@@ -29,7 +29,8 @@ class Language:
     digits_hint: Phrase | None = None  # under the text box, while an answer holds a digit
     leads_with: Literal["cer", "wer"] = "cer"
     has_words: bool = True  # False for a script without spaces, whose WER is NaN
-    sounds: Callable[[str], str] | None = None  # from scored characters to the sounds that they make
+    # From scored characters to the sounds that they make. A character's sound may depend on its two neighbours.
+    sounds: Callable[[str], str] | None = None
     by_spoken_form: bool = False  # whether `cer` takes 42 and its spoken form to be the same
     whisper_code: str
     espeak_voice: str

@@ -1,11 +1,12 @@
 """The result of scoring one answer."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import nan
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from evaluation.scoring.alignment import Marks, Operation, Step, align, align_words, differences
 from evaluation.scoring.language import Language
@@ -119,7 +120,7 @@ class Score:
     @property
     def sound_length(self) -> int:
         sounds = self._language.sounds
-        return len(sounds(self._reference.lattice.first)) if sounds else 0
+        return _sound_length(sounds, self._reference.lattice.first) if sounds else 0
 
     @property
     def sound_errors(self) -> float:
@@ -127,9 +128,8 @@ class Score:
             return nan
         if not self.errors:
             return 0.0
-        said, heard = self.spoken
-        errors = Levenshtein.distance(sounds(said), sounds(heard))
-        return rescale(errors, len(sounds(self._matched.lattice.first)), self.sound_length)
+        errors = Levenshtein.distance(*map(sounds, _differing_parts(*self.spoken)))
+        return rescale(errors, _sound_length(sounds, self._matched.lattice.first), self.sound_length)
 
     @property
     def _is_read_one_way(self) -> bool:
@@ -159,3 +159,16 @@ class Score:
     @cached_property
     def _edits(self) -> Counter[str]:
         return Counter(edit.tag for edit in Levenshtein.editops(*self.spoken))
+
+
+@lru_cache(maxsize=2**13)
+def _sound_length(sounds: Callable[[str], str], reference: str) -> int:
+    return len(sounds(reference))
+
+
+def _differing_parts(said: str, heard: str) -> tuple[str, str]:
+    """The texts without their common ends. One more character stays on each side, as neighbours change its sound."""
+    start = max(Prefix.similarity(said, heard) - 1, 0)
+    said, heard = said[start:], heard[start:]
+    end = min(Postfix.similarity(said, heard), len(said) - 1, len(heard) - 1) - 1
+    return (said[:-end], heard[:-end]) if end > 0 else (said, heard)

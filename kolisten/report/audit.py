@@ -15,6 +15,7 @@ from evaluation.audit.own_run import HYP_WARNING, OTHER_VOTES, rows_hash, run_fi
 from evaluation.audit.runs import LEDGER_PREFIX, LOG, RUN_PREFIX, RUNS, Run
 from evaluation.audit.summary import SUMMARY, HeardBy, Method, OwnRun, summary_of
 from evaluation.files.names import file_name
+from evaluation.files.regular_csv import release_memory
 from evaluation.problems import InputError
 from kolisten.output import json_text, write_files
 from kolisten.report.build import Report
@@ -80,6 +81,7 @@ def _gives_away(rows: pd.DataFrame) -> bool:
 
 def _runs(report: Report) -> Iterator[tuple[str, pd.DataFrame, OwnRun]]:
     votes, design, rules = report.analysis.rows, report.analysis.design, report.analysis.rules
+    release_memory()
     lineups = lineups_of(votes)
     method = Method(
         test=design.test.name if design.test else None,

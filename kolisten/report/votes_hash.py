@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.distinct import distinct_values
 from evaluation.analysis.votes import scale_columns
 
 # Part of the format: another column would change the hash of every published report.
@@ -35,8 +36,9 @@ def votes_sha256(table: pd.DataFrame) -> str:
 
 def _ranked_cells(column: "pd.Series[Any]") -> tuple[np.ndarray, np.ndarray]:
     """Each row's rank among the column's different values, and those values as CSV cells. An absent one comes last."""
-    ranks, values = pd.factorize(column, sort=True, use_na_sentinel=False)
-    return ranks.astype(np.int32), np.array(_quoted(values.astype("str").fillna("").tolist()), object)
+    codes, distinct = distinct_values(column)
+    ranks, values = pd.factorize(pd.Series(distinct, dtype=column.dtype), sort=True, use_na_sentinel=False)
+    return ranks.astype(np.int32)[codes], np.array(_quoted(values.astype("str").fillna("").tolist()), object)
 
 
 def _quoted(texts: Iterable[str]) -> list[str]:

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from evaluation.scoring.entities import EntityScorer, Tally
@@ -53,3 +55,17 @@ def test_rates_come_from_summed_counts():
     total = Tally(1, 4, found=3, missed=1) + Tally(2, 8, missed=2, invented=1)
     assert (total.cer, total.precision, total.recall, total.f1) == (3 / 12, 3 / 4, 3 / 6, 6 / 10)
     assert (Tally().cer, Tally().precision, Tally().recall, Tally().f1) == (None,) * 4
+
+
+def test_skipping_the_alignment_changes_no_count():
+    class Aligning(EntityScorer):
+        def _errs_elsewhere(self, *_):
+            return False
+
+    aligning, rng = Aligning(VOCABULARY), Random(0)
+    words = ["타이레놀을", "내과", "신경", "외과로", "불안과", "3번 창구", "삼 번", "MRI", "가세요", "과", "안"]
+    for _ in range(1500):
+        reference = " ".join(rng.choices(words, k=4))
+        at = rng.randrange(len(reference) + 1)
+        heard = reference[:at] + rng.choice(["", "가", "과", " ", *words]) + reference[at + rng.randrange(3) :]
+        assert ENTITIES.tally(reference, heard) == aligning.tally(reference, heard), (reference, heard)

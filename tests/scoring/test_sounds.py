@@ -1,6 +1,9 @@
-import pytest
+from random import Random
 
-from evaluation.scoring.korean.sounds import pronounce
+import pytest
+from rapidfuzz.distance import Levenshtein
+
+from evaluation.scoring.korean.sounds import pronounce, sounds
 from kolisten import score
 
 RULES = {
@@ -48,3 +51,10 @@ def test_a_misspelling_that_sounds_the_same_is_no_sound_error(reference, heard):
 ])  # fmt: skip
 def test_sound_error_rate(reference, heard, rate):
     assert score(reference, heard).sound_error_rate == rate
+
+
+def test_sound_errors_are_those_of_the_whole_texts():
+    rng = Random(0)
+    for _ in range(2000):
+        said, heard = ("".join(rng.choices("의같이않고닭"[: rng.randint(2, 6)], k=rng.randint(1, 7))) for _ in "ab")
+        assert score(said, heard).sound_errors == Levenshtein.distance(sounds(said), sounds(heard))

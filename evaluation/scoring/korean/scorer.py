@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
 
 from evaluation.scoring import leaderboard
@@ -111,7 +111,7 @@ KOREAN = Language(
     digits_hint=Phrase(
         "숫자는 들린 대로 한글로 적어 주시면 더 좋습니다.", "It helps to write numbers in Hangul, as heard."
     ),
-    sounds=lru_cache(maxsize=4096)(sounds),
+    sounds=sounds,
     by_spoken_form=True,
     whisper_code="ko",
     espeak_voice="ko",

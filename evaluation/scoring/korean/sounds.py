@@ -60,15 +60,16 @@ def sounds(text: str) -> str:
     return _HANGUL_RUN.sub(lambda run: "".join(map(_heard_between, f" {run[0]}", f"{run[0]} ")), text)
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2**13)
 def _heard_between(before: str, after: str) -> str:
     """The coda of one syllable, and the onset and vowel of the next. A space stands for the edge of the text."""
     if after == " ":
         return _unreleased(_jamo(before)[2])
-    *earlier, (onset, vowel, _, _) = _syllables((before + after).strip(), (True, False))
+    written, vowel, _ = _jamo(after)
+    coda, onset = ("", written) if before == " " else _join(_jamo(before)[2], written, vowel, False)
+    vowel = _syllable(written, onset, vowel, "", before == " ").vowel
     vowel = _MERGED.get(vowel, vowel)
-    opening = vowel if onset == "ㅇ" else onset + ("ㅔ" if vowel == "ㅖ" else vowel)  # 계 is said 게
-    return earlier[0].coda + opening if earlier else opening
+    return coda + (vowel if onset == "ㅇ" else onset + ("ㅔ" if vowel == "ㅖ" else vowel))  # 계 is said 게
 
 
 def _syllables(characters: Iterable[str], word_starts: Iterable[bool]) -> Iterator[Syllable]:
