@@ -11,7 +11,7 @@ run: .venv-run/installed
 test: .venv-test/installed
 	$(PYTEST)
 
-# No browser, server or model.
+# The unit tests: no browser, server, model, whole command or long simulation.
 quick: .venv-test/installed
 	$(PYTEST) -m "not slow"
 

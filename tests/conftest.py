@@ -9,13 +9,14 @@ from tests.helpers import write_study
 from tests.loopback_hub import LoopbackHub
 from tests.running import Server
 
+_SLOW_FIXTURES = {"browser", "launch", "server", "open_site", "hub", "kolisten"}
 _NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"browser", "launch"} & set(item.fixturenames):
+        if _SLOW_FIXTURES & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from evaluation.analysis.spread import Codes
 
-
-def distinct_rows(table: pd.DataFrame) -> tuple[Codes, list[tuple[Any, ...]]]:
+def distinct_rows(table: pd.DataFrame) -> tuple[NDArray[np.intp], list[tuple[Any, ...]]]:
     """For each row its place among the different rows, and those rows. Equal texts are one object."""
     codes, columns = np.zeros(len(table), np.intp), []
     for _, column in table.items():
@@ -19,7 +18,7 @@ def distinct_rows(table: pd.DataFrame) -> tuple[Codes, list[tuple[Any, ...]]]:
     return codes, list(zip(*(values[own[first]] for own, values in columns), strict=True))
 
 
-def distinct_values(column: "pd.Series[Any]") -> tuple[Codes, np.ndarray]:
+def distinct_values(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], np.ndarray]:
     """Python objects are told apart by identity, which is quicker than hashing. So a value may come twice."""
     if column.dtype != object and getattr(column.dtype, "storage", None) != "python":
         codes, values = pd.factorize(column, use_na_sentinel=False)
@@ -29,6 +28,6 @@ def distinct_values(column: "pd.Series[Any]") -> tuple[Codes, np.ndarray]:
     return codes, objects[_first_places(codes)]
 
 
-def _first_places(codes: Codes) -> Codes:
+def _first_places(codes: NDArray[np.intp]) -> NDArray[np.intp]:
     """`pd.factorize` numbers values in order of appearance, so the running maximum rises at each first one."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))

@@ -209,14 +209,18 @@ def contrast(
 
     Gives `value`, `low`, `high`, `count` and an uncorrected `p` for each group.
     """
-    whole, known = rows[[*first, *second]].notna().all(axis="columns"), [] if known is None else known
+    whole = np.logical_and.reduce([rows[name].notna().to_numpy() for name in (*first, *second)])
+    known = [] if known is None else known
     a, b = (
-        Estimates(rows.assign(top=rows[top].where(whole)), "top", bottom, by, clusters, known)
+        Estimates(
+            rows if whole.all() else rows.assign(**{top: rows[top].where(whole)}), top, bottom, by, clusters, known
+        )
         for top, bottom in (first, second)
     )
     value = a.values - b.values
     spread = a.spread_of(a.contributions - b.contributions).allowing_for_unanimity(value, a.counts, step=0)
-    return a.table.assign(value=value, low=value - spread.margin, high=value + spread.margin, p=spread.p(value))
+    limits = {"low": value - spread.margin, "high": value + spread.margin}
+    return pd.DataFrame({"value": value, **limits, "count": a.counts.astype(int), "p": spread.p(value)}, a.groups)
 
 
 def named(figures: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -126,7 +126,7 @@ class Layout:
         else:
             codes, levels = zip(*map(ranked, by), strict=True)
             sizes = [max(len(level), 1) for level in levels]
-            group, places = pd.factorize(np.ravel_multi_index(codes, sizes), sort=True)
+            group, places = pd.factorize(np.asarray(np.ravel_multi_index(codes, sizes)), sort=True)
             groups = pd.MultiIndex(levels, np.unravel_index(places, sizes), names=by, verify_integrity=False)
         return cls(used, groups, group.astype(np.intp), [way[used] for way in cluster_codes(rows, clusters)])
 

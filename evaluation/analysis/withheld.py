@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evaluation.analysis.distinct import distinct_rows
 from evaluation.study.model import Study
 from evaluation.study.withholding import Withheld
 
@@ -20,10 +21,9 @@ def withheld_in(table: pd.DataFrame, study: Study | None = None) -> Withheld:
 def mark_withheld(table: pd.DataFrame, study: Study | None = None) -> pd.DataFrame:
     """The table with `withheld` set on every vote of a sentence that may not be published."""
     withheld = withheld_in(table, study)
-    sentences = table.groupby(_SENTENCE, sort=False)
-    distinct = table[_SENTENCE].drop_duplicates().itertuples(index=False)
+    codes, distinct = distinct_rows(table[_SENTENCE])
     covered = pd.Series([withheld.covers(named or _id(study), *rest) for named, *rest in distinct], dtype=bool)
-    return table.assign(withheld=covered.to_numpy()[sentences.ngroup().to_numpy()])
+    return table.assign(withheld=covered.to_numpy()[codes])
 
 
 def _id(study: Study | None) -> str:

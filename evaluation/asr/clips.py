@@ -1,10 +1,13 @@
 """A study's clips as tables: what each recogniser wrote, and the votes on the very same audio."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.distinct import distinct_rows
 from evaluation.analysis.scored import score_rows, with_details
 from evaluation.analysis.spread import Mask
 from evaluation.analysis.votes import tidy_votes
@@ -12,13 +15,21 @@ from evaluation.analysis.withheld import withheld_in
 from evaluation.asr.transcripts.stored import Stored, Transcript
 from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.scorer import Scorer
-from evaluation.study.model import Study
+from evaluation.study.model import Clip, Study
 from evaluation.study.withholding import Withheld
 
 CLIP = ["system", "sentence"]
 _OF_A_CLIP = (*CLIP, "variants", "category", "tags", "held_out")
 
 Transcripts = Mapping[str, Stored[Transcript]]
+
+
+class _Answer(NamedTuple):
+    clip: Clip
+    recogniser: str
+    heard: str
+    seconds: float | None
+    withheld: bool
 
 
 def scorer_of(study: Study) -> Scorer:
@@ -28,34 +39,45 @@ def scorer_of(study: Study) -> Scorer:
 def score_transcripts(study: Study, transcripts: Transcripts, votes: pd.DataFrame | None = None) -> pd.DataFrame:
     """The transcripts as scored votes, with each `recogniser` as a listener. What `votes` withhold is withheld."""
     withheld = Withheld.of(study) if votes is None else withheld_in(votes, study)
-    answers = pd.DataFrame(
+    answers = tuple(
+        _Answer(
+            clip, recogniser, transcript.text, transcript.seconds, withheld.covers(study.id, clip.sentence, clip.text)
+        )
+        for recogniser, stored in transcripts.items()
+        for clip, transcript in stored.current.items()
+    )
+    return _scored(answers, study.settings.readings.as_stored(), study.settings.language).copy()
+
+
+@lru_cache(maxsize=1)  # the organiser's page asks again after each new vote
+def _scored(answers: tuple[_Answer, ...], readings: str, language: str) -> pd.DataFrame:
+    votes = pd.DataFrame(
         {
             **{name: getattr(clip, name) for name in _OF_A_CLIP},
             "listener": recogniser,
             "reference": clip.text,
-            "heard": transcript.text,
-            "withheld": withheld.covers(study.id, clip.sentence, clip.text),
+            "heard": heard,
+            "withheld": withheld,
             "clip_sha256": clip.sha256,
-            "seconds": transcript.seconds,
+            "seconds": seconds,
             "clip_seconds": clip.seconds,
         }
-        for recogniser, stored in transcripts.items()
-        for clip, transcript in stored.current.items()
+        for clip, recogniser, heard, seconds, withheld in answers
     )
-    table = tidy_votes(answers).assign(readings=study.settings.readings.as_stored(), language=study.settings.language)
+    table = tidy_votes(votes).assign(readings=readings, language=language)
     return with_details(score_rows(table)).assign(recogniser=table["listener"])
 
 
 def is_on_clips(study: Study, votes: pd.DataFrame) -> Mask:
     """Which votes were cast on the study's present audio. A vote that names no audio must have the clip's text."""
     clips = {(clip.system, clip.sentence): clip for clip in study.clips_to_deal("test")}
-    heard = votes[[*CLIP, "clip_sha256", "reference"]]
+    codes, heard = distinct_rows(votes[[*CLIP, "clip_sha256", "reference"]])
     same = [
         (clip := clips.get((system, sentence))) is not None
         and (digest == clip.sha256 if digest else reference in ("", clip.text))
-        for system, sentence, digest, reference in heard.drop_duplicates().to_numpy().tolist()
+        for system, sentence, digest, reference in heard
     ]
-    return np.array(same, bool)[heard.groupby(list(heard.columns), sort=False).ngroup().to_numpy()]
+    return np.array(same, bool)[codes]
 
 
 def with_parts(rows: pd.DataFrame) -> pd.DataFrame:

@@ -41,6 +41,7 @@ def test_a_lead_that_depends_on_the_sentence_needs_sentences():
     assert (pair["needs"], "more sentences are needed" in pair["verdict"]) == ("sentences", True)
 
 
+@pytest.mark.slow
 def test_the_listeners_asked_for_are_about_enough():
     truths = {"system 1": Truth(6.8, 0), "system 2": Truth(6.3, 0)}
     scenario = Scenario(placeholder_clips(2, 100, 20), truths, clips_each=20, seed=0)

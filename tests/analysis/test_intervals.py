@@ -118,6 +118,7 @@ def test_a_system_with_too_few_listeners_has_no_interval_and_wins_nothing(kind):
 
 
 @pytest.mark.parametrize(("listeners", "bad_clips"), [(10, 0.1), (60, None)])
+@pytest.mark.slow
 def test_intervals_hold_the_truth(listeners, bad_clips):
     runs = 300
     shares = calibrate(listeners, 20, runs, bad_clips)

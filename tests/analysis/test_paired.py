@@ -107,6 +107,7 @@ def test_systems_given_as_numbers_stay_numbers():
 
 
 @pytest.mark.parametrize(("coverage", "test"), [(comparison_coverage, "ab"), (rating_coverage, "mos")])
+@pytest.mark.slow
 def test_intervals_hold_the_truth(coverage, test):
     shares = coverage(test, 30, 20, runs=80)  # the benchmark has enough runs for closer limits
     assert shares.between(0.87, 1).all(), shares

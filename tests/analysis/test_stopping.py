@@ -89,6 +89,7 @@ def test_decisions_are_made_once_and_not_again_after_a_reopening(decided):
     assert decided(votes, reopened, listeners=30) == ["close size_reached"]
 
 
+@pytest.mark.slow
 def test_retiring_finds_the_best_with_fewer_listeners():
     scenarios = [scenario_of(seed, systems=8, step=1) for seed in range(4)]
     retiring, even = ([run(scenario) for scenario in scenarios] for run in (with_retiring, with_even_dealing))

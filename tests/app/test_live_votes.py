@@ -11,6 +11,8 @@ from kolisten.live_votes import LiveVotes
 from storage.database import Database
 from tests.helpers import make_vote
 
+pytestmark = pytest.mark.slow
+
 
 def some_records(rng, step, votes):
     listener, time = f"L-{rng.randrange(6)}", datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=step)

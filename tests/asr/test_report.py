@@ -13,6 +13,8 @@ from kolisten.report.render import render_html, render_json, render_markdown
 from tests.asr.constructed import NUMERIC, PLAIN, in_digits, listen, recognise, slip, study_of
 from tests.helpers import write_tone
 
+pytestmark = pytest.mark.slow
+
 GROUPS = ("all", "numeric", "other")
 
 

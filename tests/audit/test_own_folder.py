@@ -16,6 +16,8 @@ from tests.audit import simple
 from tests.audit.simple import change_cell, change_json, ledger_of, read_rows
 from tests.helpers import SENTENCES, make_vote, outside_data, run_kolisten, write_study
 
+pytestmark = pytest.mark.slow
+
 SECRET = "비밀 번호는 7번입니다"
 TEXTS = [
     {"text": "오늘은 12월 25일입니다", "variants": ["오늘은 십이월 이십오일입니다"], "tags": ["날짜"]},

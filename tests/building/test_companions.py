@@ -104,6 +104,7 @@ def test_companions_typed_by_hand(tmp_path, companion, message):
 
 
 @pytest.mark.parametrize("test", TESTS)
+@pytest.mark.slow
 def test_every_test_can_be_tried_on_the_shipped_clips_under_an_id_of_its_own(tmp_path, test):
     study = load_study(demo_study(SHIPPED_STUDY, test, tmp_path))
     assert (study.id, study.settings.test) == (f"clinic-front-desk-demo-{test}", test)

@@ -14,6 +14,7 @@ def stage(room, listener, **options):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_a_crowd_leaves_clips_at_most_two_votes_apart(seed):
     room = Room(make_clips(100), seed)
     turns = [f"L-{n}" for n in range(200)] * 20

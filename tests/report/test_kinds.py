@@ -13,6 +13,8 @@ from tests.helpers import outside_data
 from tests.report.studies import judgements, report_of, study_of
 from tests.report.test_translation import english_words
 
+pytestmark = pytest.mark.slow
+
 
 def document_of(kolisten, tmp_path, votes, *flags):
     if isinstance(votes, pd.DataFrame):

@@ -15,6 +15,8 @@ from storage.frames import to_frame
 from tests.analysis.tables import crossed, dictations, typed
 from tests.helpers import SENTENCES, make_vote, write_study
 
+pytestmark = pytest.mark.slow
+
 OWN = to_frame(typed())
 
 

@@ -18,6 +18,8 @@ from tests.analysis.tables import crossed, dictations, typed
 from tests.helpers import SENTENCES, write_study
 from tests.report.studies import NATIVE, START, enrolments, judgements, report_of, study_of, version_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):

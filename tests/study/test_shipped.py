@@ -66,6 +66,7 @@ def test_both_systems_speak_the_table_as_it_stands(study, sentences):
         )
 
 
+@pytest.mark.slow
 def test_only_the_voice_differs(study):
     for clip in study.clips:
         with soundfile.SoundFile(clip.path) as file:
@@ -73,5 +74,6 @@ def test_only_the_voice_differs(study):
         assert read_sound(clip.path).loudness() == pytest.approx(-23, abs=0.1)
 
 
+@pytest.mark.slow
 def test_check_finds_nothing():
     assert check_study(SHIPPED_STUDY).lines() == []
