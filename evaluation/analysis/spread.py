@@ -127,7 +127,8 @@ class Layout:
             codes, levels = zip(*map(ranked, by), strict=True)
             sizes = [max(len(level), 1) for level in levels]
             group, places = pd.factorize(np.asarray(np.ravel_multi_index(codes, sizes)), sort=True)
-            groups = pd.MultiIndex(levels, np.unravel_index(places, sizes), names=by, verify_integrity=False)
+            of_groups = [each.tolist() for each in np.unravel_index(places, sizes)]
+            groups = pd.MultiIndex(levels, of_groups, names=by, verify_integrity=False)
         return cls(used, groups, group.astype(np.intp), [way[used] for way in cluster_codes(rows, clusters)])
 
     @cached_property
