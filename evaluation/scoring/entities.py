@@ -1,5 +1,6 @@
 """Measures how well the names that a study marks, such as drugs or departments, were heard."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -202,15 +203,11 @@ def _mentions(side: _Side, index: dict[str, dict[str, Entity]], whole_words: boo
 
 def _counterpart(steps: Sequence[Step], span: Span, answer: _Side) -> Span:
     """The part of the answer that is aligned with `span`, and anything joined to it, such as 신경내과 for 내과."""
-    inside = [
-        index
-        for index, step in enumerate(steps)
-        if step.reference and span[0] <= step.reference_span[0] and step.reference_span[1] <= span[1]
-    ]
-    positions = [position for position, step in enumerate(answer.steps) if inside and inside[0] <= step <= inside[-1]]
-    if not positions:
+    low, high = span
+    inside = [at for at, (_, said, _, (start, end), _) in enumerate(steps) if low <= start and end <= high and said]
+    start, end = (bisect_left(answer.steps, inside[0]), bisect_right(answer.steps, inside[-1])) if inside else (0, 0)
+    if start == end:
         return 0, 0
-    start, end = positions[0], positions[-1] + 1
     while start not in answer.breaks and steps[answer.steps[start - 1]].op == "insert":
         start -= 1
     while not answer.ends_word(end) and steps[answer.steps[end]].op == "insert":

@@ -26,7 +26,7 @@ def votes_sha256(table: pd.DataFrame) -> str:
     names = [*_HASHED, *sorted(scale_columns(table)), *pair]
     as_given = {"variants": table["variants"].map(" | ".join), "score": table["score"].fillna(table["stray"])}
     columns = [_ranked_cells(as_given.get(name, table[name])) for name in names]
-    order = np.lexsort([ranks for ranks, _ in reversed(columns)])
+    order = np.lexsort([columns[-1][0], *(ranks for ranks, cells in reversed(columns[:-1]) if len(cells) > 1)])
     digest = hashlib.sha256(_lines([_quoted(names)]))
     for start in range(0, len(table), _ROWS_AT_ONCE):
         rows = order[start : start + _ROWS_AT_ONCE]

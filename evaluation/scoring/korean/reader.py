@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from evaluation.scoring.folding import fold, said_characters
+from evaluation.scoring.folding import Span, fold, said_characters
 from evaluation.scoring.korean import amounts, clock, latin, notations, quantities, signs
 from evaluation.scoring.korean.context import Context
 from evaluation.scoring.korean.numerals import distinct
@@ -47,6 +47,9 @@ class _PlainUtterance(Utterance):
 
     def words(self) -> list[str]:
         return _unpunctuated(self.typed).split()
+
+    def folded_spans(self, choices: Choices) -> list[Span]:
+        return [(at, at + 1) for at, character in enumerate(self.typed) if character >= "가"]
 
 
 def _unpunctuated(plain: str) -> str:

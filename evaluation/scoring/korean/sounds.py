@@ -60,7 +60,7 @@ def sounds(text: str) -> str:
     return _HANGUL_RUN.sub(lambda run: "".join(map(_heard_between, f" {run[0]}", f"{run[0]} ")), text)
 
 
-@lru_cache(maxsize=2**13)
+@lru_cache(maxsize=2**15)
 def _heard_between(before: str, after: str) -> str:
     """The coda of one syllable, and the onset and vowel of the next. A space stands for the edge of the text."""
     if after == " ":
