@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -103,7 +104,7 @@ def _of_clip(answers: tuple[str, ...], reference: str, variants: tuple[str, ...]
     def score(heard: str) -> Score:
         return kept_score(reference, heard, variants, *scoring)
 
-    return _majority(typed_answers(answers, {answer: score(answer) for answer in set(answers)}), score)
+    return _majority(tuple([TypedAnswer(heard, len([*same]), score(heard)) for heard, same in groupby(answers)]), score)
 
 
 def _majority(answers: tuple[TypedAnswer, ...], score: Callable[[str], Score]) -> Consensus:
@@ -116,7 +117,8 @@ def _majority(answers: tuple[TypedAnswer, ...], score: Callable[[str], Score]) -
     misheard: defaultdict[int, dict[str, int]] = defaultdict(dict)
     for answer in answers:
         for position, heard in _mishearings(spoken, answer.score).items():
-            misheard[position][heard] = misheard[position].get(heard, 0) + answer.listeners
+            others = misheard[position]
+            others[heard] = others.get(heard, 0) + answer.listeners
 
     slots, departs = {}, False
     for position, others in misheard.items():

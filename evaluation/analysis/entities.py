@@ -6,6 +6,7 @@ from functools import cache, lru_cache, partial
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from evaluation.analysis.distinct import distinct_rows, distinct_values
@@ -67,8 +68,8 @@ def _entity_scorer(vocabulary: tuple[Entity, ...], readings: str, language: str)
 
 def _most_missed(rows: pd.DataFrame, counts: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
     """A sentence can hold several entities with one label, so each of several is tallied again alone."""
-    rows = rows[~rows["withheld"]]
-    several = rows["entities"].map(len) > 1
+    rows = rows.loc[~rows["withheld"]]
+    several = np.fromiter(map(len, rows["entities"].to_numpy()), int, len(rows)) > 1
     each = rows[several].explode("entities", ignore_index=True)
     codes, entities = distinct_values(each["entities"])
     each["entities"] = pd.Series([(entity,) for entity in entities], dtype=object).take(codes).to_numpy()

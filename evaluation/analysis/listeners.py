@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evaluation.analysis.sensitivity import hasty_votes
+from evaluation.analysis.spread import cluster_codes
 
 FEWEST_SCORES = 10
 FEWEST_ANSWERS = 5
@@ -45,7 +46,9 @@ def profile_listeners(rows: pd.DataFrame) -> pd.DataFrame:
     """For each listener: `votes`, `score`, `cer`, `empty`, `hasty`, `correlation` with the others, and `flags`."""
     # Grouping by numbers is several times quicker than by names.
     codes, names = pd.factorize(rows["listener"], sort=True)
-    rows = rows.assign(listener=codes, **{name: pd.factorize(rows[name])[0] for name in ("system", "sentence")})
+    system, _, clip = cluster_codes(rows, ("system", "sentence"))
+    own_system, own_clip = (pd.factorize(group * len(names) + codes)[0] for group in (system, clip))
+    rows = rows.assign(listener=codes, system=system, clip=clip, own_system=own_system, own_clip=own_clip)
     listener = rows["listener"]
     empty = (rows["heard"] == "").astype(float).where(rows["scored"].notna())
     soonest = np.maximum(rows["clip_seconds"].fillna(SHORTEST_CLIP), rows["heard"].str.len() / FASTEST_TYPING)
@@ -87,13 +90,14 @@ def _capped_cer(rows: pd.DataFrame) -> "pd.Series[float]":
 def _others_mean(rows: pd.DataFrame, values: "pd.Series[float]") -> "pd.Series[float]":
     """What other listeners gave the same clip or, where nobody else heard it, the same system."""
 
-    def among(*columns: str) -> "pd.Series[float]":
-        keys = [rows[column] for column in columns]
-        everyone, own = values.groupby(keys), values.groupby([*keys, rows["listener"]])
-        others = everyone.transform("count") - own.transform("count")
-        return (everyone.transform("sum") - own.transform("sum")) / others.where(others > 0)
+    given, known = values.fillna(0).to_numpy(), values.notna().to_numpy(float)
 
-    return among("system", "sentence").fillna(among("system"))
+    def among(group: str) -> "pd.Series[float]":
+        everyone, own = rows[group].to_numpy(), rows[f"own_{group}"].to_numpy()
+        total, others = (np.bincount(everyone, x)[everyone] - np.bincount(own, x)[own] for x in (given, known))
+        return pd.Series(total / np.where(others > 0, others, np.nan), values.index)
+
+    return among("clip").fillna(among("system"))
 
 
 def _far_above_others(rows: pd.DataFrame, values: "pd.Series[float]") -> "pd.Series[bool]":

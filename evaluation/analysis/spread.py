@@ -84,7 +84,7 @@ class Clustering:
     """One way of clustering the rows. A block is the rows of one group in one cluster."""
 
     def __init__(self, group: Codes, groups: int, cluster: Codes) -> None:
-        self._block, blocks = pd.factorize(cluster * groups + group)
+        self._block, blocks = _renumbered(cluster * groups + group)
         self._cluster, self._group = np.divmod(blocks, max(groups, 1))
         self.clusters: Floats = np.bincount(self._group).astype(float)  # of each group
 
@@ -149,6 +149,19 @@ def cluster_codes(rows: pd.DataFrame, clusters: Sequence[str]) -> list[Codes]:
     """Each row's cluster in each way. With two ways, a third array is for their cells."""
     ways = [pd.factorize(rows[name])[0] for name in clusters]
     return [*ways, pd.factorize(ways[0] * len(rows) + ways[1])[0]] if len(ways) > 1 else ways
+
+
+def _renumbered(keys: Codes) -> tuple[Codes, Codes]:
+    """As `pd.factorize`, in any order. Where the keys are small, marking them is quicker than hashing them."""
+    if keys.max(initial=0) > 16 * len(keys):
+        codes, found = pd.factorize(keys)
+        return codes, found
+    present = np.zeros(keys.max(initial=0) + 1, bool)
+    present[keys] = True
+    found = np.flatnonzero(present)
+    places = np.empty(len(present), np.int32)
+    places[found] = np.arange(len(found))
+    return places[keys].astype(np.intp), found
 
 
 def corrected(squares: Floats, clusters: Floats) -> Floats:

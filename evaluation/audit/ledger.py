@@ -85,7 +85,9 @@ def csv_text(table: pd.DataFrame) -> str:
         codes, distinct = pd.factorize(column)  # a missing value's code is -1
         write = _FIGURE.format if column.dtype.kind in "if" else _written
         columns.append([_written(name), *np.array([*map(write, distinct.tolist()), ""], object)[codes].tolist()])
-    return "\n".join([*map(",".join, zip(*columns, strict=True)), ""])
+    lines = [*map(",".join, zip(*columns, strict=True)), ""]
+    del columns
+    return "\n".join(lines)
 
 
 def _written(value: object) -> str:
@@ -97,4 +99,4 @@ def _written(value: object) -> str:
         return value
     # Few CSV readers accept NUL or a bare CR. Every scoring rule counts these replacements as it counts them.
     text = protect(value.replace("\0", "\x01").replace("\r", "\n"))
-    return '"' + text.replace('"', '""') + '"' if re.search('[",\n]', text) else text
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text else text

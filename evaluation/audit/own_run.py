@@ -49,12 +49,13 @@ def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
     """
     cells = _cells(rows)
     order = ["system", "sentence", "listener"]
-    if cells.duplicated(order).any():
+    if cells.duplicated(order).any():  # sorting by texts is slow, and seldom needed
         order += ["hyp", *cells.filter(regex="^(score|system_)"), "proc_s"]
     cells = cells.sort_values(order)
     typed = cells.pop("typed")
-    ledger = cells[typed].drop(columns="first_hearing")
+    ledger = (cells if typed.all() else cells[typed]).drop(columns="first_hearing")
     others = cells[~typed].drop(columns=["hyp", "cer_err", "cer", "word_err", "word_len"])
+    del cells
     return _table_text(ledger), _table_text(others) if len(others) else None
 
 
@@ -113,9 +114,9 @@ def _cells(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _table_text(cells: pd.DataFrame) -> str:
-    if not any(cells["ref_sha256"]):
+    if cells["ref_sha256"].eq("").all():
         cells = cells.drop(columns="ref_sha256")
-    elif not any(cells["ref"]):
+    elif cells["ref"].eq("").all():
         cells = cells.drop(columns="ref")
     return csv_text(cells.reset_index(drop=True).reset_index(names="idx"))
 

@@ -56,7 +56,7 @@ def regular_columns(width: int, size: Size) -> Iterator[pa.Array]:
             for column, chunk in zip(chunks, batch.columns, strict=True):
                 column.append(chunk)
     while chunks:
-        release_memory()
+        pa.default_memory_pool().release_unused()
         yield composed(pa.chunked_array(chunks.pop(0)).combine_chunks())
 
 

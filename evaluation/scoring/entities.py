@@ -113,7 +113,7 @@ class EntityScorer:
         if not result.errors or self._errs_elsewhere(*result.spoken, expected):
             return dict(all_found)
 
-        tallies: dict[str, Tally] = defaultdict(Tally)
+        tallies: dict[str, Tally] = {}
         steps = result.alignment
         answer = _Side(heard, ((step.heard, step.heard_span) for step in steps), self._scorer)
         mentions = _mentions(answer, self._vocabulary)
@@ -126,13 +126,13 @@ class EntityScorer:
             )
             errors = min(Levenshtein.distance(form, candidate) for form in forms for candidate in candidates)
             errors = errors if start < end else length
-            tallies[entity.label] += Tally(errors, length, found=int(not errors), missed=int(errors > 0))
+            _add(tallies, entity.label, Tally(errors, length, found=int(not errors), missed=int(errors > 0)))
             if not errors:
                 mentions = [mention for mention in mentions if mention not in overlapping]
         for entity, start, end in mentions:
             if any(step.op != "equal" for step in steps[answer.steps[start] : answer.steps[end - 1] + 1]):
-                tallies[entity.label] += Tally(invented=1)
-        return dict(tallies)
+                _add(tallies, entity.label, Tally(invented=1))
+        return tallies
 
     def _errs_elsewhere(self, said: str, heard: str, expected: list[_Expected]) -> bool:
         """Whether no error touches an entity or makes one. That is true of most answers, and needs no alignment."""
@@ -173,13 +173,13 @@ class EntityScorer:
             mentions += _mentions(side, self._index(e for e in entities if e in inside_words), whole_words=False)
 
         expected = []
-        all_found: dict[str, Tally] = defaultdict(Tally)
+        all_found: dict[str, Tally] = {}
         for entity, start, end in mentions:
             span = steps[start].reference_span[0], steps[end - 1].reference_span[1]
             respelled = (self._respelling(reference, span, variant) for variant in variants)
             forms = frozenset(filter(None, (side.text[start:end], *self._forms(entity), *respelled)))
             expected.append(_Expected(entity, span, end - start, forms, side.text, _counterpart(steps, span, side)))
-            all_found[entity.label] += Tally(length=end - start, found=1)
+            _add(all_found, entity.label, Tally(length=end - start, found=1))
         return expected, all_found
 
     def _respelling(self, reference: str, span: Span, variant: str) -> str:
@@ -188,13 +188,17 @@ class EntityScorer:
         return side.text[slice(*_counterpart(steps, span, side))]
 
 
+def _add(tallies: dict[str, Tally], label: str, more: Tally) -> None:
+    tallies[label] = tallies[label] + more if label in tallies else more
+
+
 def _mentions(side: _Side, index: dict[str, dict[str, Entity]], whole_words: bool = True) -> list[_Mention]:
     """Finds the longest name at the start of each word. Only a particle may follow it, and 불안과 holds no 안과."""
     found: list[_Mention] = []
     for start in sorted(side.breaks) if whole_words else range(len(side.text)):
-        if found and start < found[-1].end:
+        if not (forms := index.get(side.text[start : start + 1])) or (found and start < found[-1].end):
             continue
-        for form, entity in index.get(side.text[start : start + 1], {}).items():
+        for form, entity in forms.items():
             if side.text.startswith(form, start) and (not whole_words or side.ends_word(start + len(form))):
                 found.append(_Mention(entity, start, start + len(form)))
                 break

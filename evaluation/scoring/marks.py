@@ -25,6 +25,9 @@ class Entity(BaseModel):
     label: str = "entity"
     aliases: tuple[str, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.text)  # several times as fast as pydantic's, and entities are keys of caches
+
 
 class Readings(BaseModel):
     """A study's additions to the scorer's tables."""

@@ -81,7 +81,6 @@ def _gives_away(rows: pd.DataFrame) -> bool:
 
 def _runs(report: Report) -> Iterator[tuple[str, pd.DataFrame, OwnRun]]:
     votes, design, rules = report.analysis.rows, report.analysis.design, report.analysis.rules
-    release_memory()
     lineups = lineups_of(votes)
     method = Method(
         test=design.test.name if design.test else None,
@@ -92,6 +91,7 @@ def _runs(report: Report) -> Iterator[tuple[str, pd.DataFrame, OwnRun]]:
     lineup = lineups.of_row.astype(str) if len(method.lineups) > 1 else None
     # Iterating over the groups themselves would first copy the whole table.
     for system, places in sorted(votes.groupby("system").indices.items()):
+        release_memory()
         rows = votes.take(np.asarray(places)).assign(lineup="" if lineup is None else lineup[places])
         heard_by: HeardBy = "simulated" if rows["simulated"].any() else "people"
         yield str(system) or COMPARISONS, rows, _describe(report, rows, heard_by, method)

@@ -1,9 +1,7 @@
 """The hash that names a set of votes, whatever the format or the order of their file."""
 
-import csv
 import hashlib
 from collections.abc import Iterable
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -25,8 +23,14 @@ def votes_sha256(table: pd.DataFrame) -> str:
     pair = ["system_a", "system_b"] if (table["system_a"] != "").any() else []
     names = [*_HASHED, *sorted(scale_columns(table)), *pair]
     as_given = {"variants": table["variants"].map(" | ".join), "score": table["score"].fillna(table["stray"])}
-    columns = [_ranked_cells(as_given.get(name, table[name])) for name in names]
-    order = np.lexsort([columns[-1][0], *(ranks for ranks, cells in reversed(columns[:-1]) if len(cells) > 1)])
+    columns: list[tuple[np.ndarray, np.ndarray]] = []
+    for name in names:
+        ranks, cells = _ranked_cells(as_given.get(name, table[name]))
+        if columns and len(cells) == 1 and len(columns[-1][1]) < _ROWS_AT_ONCE:
+            columns[-1][1][:] += f",{cells[0]}"  # a column with one value costs nothing more for each row
+        else:
+            columns.append((ranks, cells))
+    order = np.lexsort([ranks for ranks, _ in reversed(columns)])
     digest = hashlib.sha256(_lines([_quoted(names)]))
     for start in range(0, len(table), _ROWS_AT_ONCE):
         rows = order[start : start + _ROWS_AT_ONCE]
@@ -42,11 +46,10 @@ def _ranked_cells(column: "pd.Series[Any]") -> tuple[np.ndarray, np.ndarray]:
 
 
 def _quoted(texts: Iterable[str]) -> list[str]:
-    """Each text is written with an empty neighbour, because a row of one empty cell would get quotes."""
-    cells: list[str] = []
-    sink = SimpleNamespace(write=lambda line: cells.append(line[:-2]))
-    csv.writer(sink, lineterminator="\n").writerows((text, "") for text in texts)
-    return cells
+    """As Python 3.11's csv module writes them. Later versions also quote a carriage return."""
+    return [
+        '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text else text for text in texts
+    ]
 
 
 def _lines(rows: Iterable[Iterable[str]]) -> bytes:
