@@ -5,7 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from evaluation.files.streams import batches
 from evaluation.problems import InputError
+
+# A large text is joined and encoded in parts, which takes a fraction of the memory.
+_PIECES_AT_ONCE, _CHARACTERS_AT_ONCE = 10_000, 100_000
 
 
 def require_folder(out: Path) -> None:
@@ -14,13 +18,15 @@ def require_folder(out: Path) -> None:
 
 
 def json_text(document: Any) -> str:
-    return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
+    pieces = json.JSONEncoder(ensure_ascii=False, allow_nan=False, indent=1).iterencode(document)
+    return "".join([*map("".join, batches(pieces, _PIECES_AT_ONCE)), "\n"])
 
 
 def write_files(folder: Path, texts: Mapping[str, str]) -> None:
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+        with (folder / name).open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(text[at : at + _CHARACTERS_AT_ONCE] for at in range(0, len(text), _CHARACTERS_AT_ONCE))
 
 
 def printable(lines: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from evaluation.audit.figures import read_figure
 from evaluation.files.spreadsheet import protect
+from evaluation.files.streams import batches
 from evaluation.files.tables import read_table
 from evaluation.files.text import some_of
 from evaluation.problems import InputError, refuse
@@ -25,6 +26,7 @@ _COLUMNS = {
     "hyp": ("hypothesis",),
     **dict.fromkeys([*COUNTS, "proc_s"], ()),
 }
+_LINES_AT_ONCE = 500
 _FIGURE = "{:.12g}"
 _is_plain = re.compile(r"\w[\w .?!-]*").fullmatch  # needs no quotes, and cannot be a formula
 _HASH = rf"[0-9a-f]{{{HASH_DIGITS},64}}"
@@ -85,9 +87,8 @@ def csv_text(table: pd.DataFrame) -> str:
         codes, distinct = pd.factorize(column)  # a missing value's code is -1
         write = _FIGURE.format if column.dtype.kind in "if" else _written
         columns.append([_written(name), *np.array([*map(write, distinct.tolist()), ""], object)[codes].tolist()])
-    lines = [*map(",".join, zip(*columns, strict=True)), ""]
-    del columns
-    return "\n".join(lines)
+    lines = map(",".join, zip(*columns, strict=True))
+    return "\n".join([*map("\n".join, batches(lines, _LINES_AT_ONCE)), ""])
 
 
 def _written(value: object) -> str:
