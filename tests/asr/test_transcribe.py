@@ -85,8 +85,9 @@ def test_bad_options_are_explained(kolisten, study, tmp_path, arguments, message
     assert not (study.folder / "transcripts").exists()
 
 
-def test_the_shipped_transcripts_are_of_the_shipped_clips():
-    stored = load_transcripts(load_study(SHIPPED_STUDY))["whisper-small"]
+@pytest.mark.parametrize("recogniser", ["whisper-large-v3-turbo", "whisper-small"])
+def test_the_shipped_transcripts_are_of_the_shipped_clips(recogniser):
+    stored = load_transcripts(load_study(SHIPPED_STUDY))[recogniser]
     assert (len(stored.current), stored.stale, stored.missing) == (200, (), ())
     for row in stored.current.values():
         assert row.words
@@ -97,7 +98,7 @@ def test_the_docs_give_the_rates_of_the_shipped_transcripts(kolisten, tmp_path):
     assert kolisten("report")[0] == 0
     groups = json.loads((tmp_path / "report/report.json").read_text(encoding="utf-8"))["asr_details"]["groups"]
     docs = (ROOT / "docs/reference/asr.md").read_text(encoding="utf-8")
-    assert len(groups) == 6
+    assert len(groups) == 12
     for row in groups:
         rates = f"{row['cer_raw']:.1%} | {row['cer_variants']:.1%} | {row['cer']:.1%}"
-        assert f"| {row['system']} | {row['group']} | {row['clips']} | {rates}" in docs
+        assert f"| {row['recogniser']} | {row['system']} | {row['group']} | {row['clips']} | {rates}" in docs
