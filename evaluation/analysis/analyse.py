@@ -126,7 +126,8 @@ class Analysis:
     def pairs_on(self, name: str) -> pd.DataFrame:
         """The rows of `comparisons` for one measure, without what would settle them."""
         gaps, systems, details = self._gaps(name)
-        pairs = judge(gaps, systems, self.measure(name), self.widest_gap(name), self.rules).assign(**details)
+        offered = self._lineups.includes(systems)
+        pairs = judge(gaps, systems, self.measure(name), self.widest_gap(name), self.rules, offered).assign(**details)
         shares = self._paired and self._is_choice
         ends = {"preference": "difference", "preference_low": "low", "preference_high": "high"} if shares else {}
         return pairs.assign(**{share: (1 + pairs[lead]) / 2 for share, lead in ends.items()})

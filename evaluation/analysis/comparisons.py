@@ -1,5 +1,6 @@
 """Which of two systems is better, and what it would take to tell where that is still open."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,19 @@ def pairs_of(estimates: Estimates, measure: str) -> pd.DataFrame:
     return pairs.assign(measure=measure)[PAIR_COLUMNS]
 
 
-def judge(gaps: Gaps, systems: pd.Index, measure: Measure, widest: float, rules: Rules) -> pd.DataFrame:
-    """For every pair of the systems: PAIR_COLUMNS, `better` (a system, or None), `state`, `alike`, `bound`, `votes`."""
+def judge(
+    gaps: Gaps, systems: pd.Index, measure: Measure, widest: float, rules: Rules, offered: Iterable[Mask] = ()
+) -> pd.DataFrame:
+    """For every pair of the systems: PAIR_COLUMNS, `better` (a system, or None), `state`, `alike`, `bound`, `votes`.
+
+    `offered` marks the systems of each line-up that was dealt.
+    """
     a, b = np.triu_indices(len(systems), 1)
     retired = systems.isin(rules.looks.retired)
     bound = rules.looks.bound | retired[a] | retired[b]
-    low, high, p = gaps.test(bound)
+    # A pair that was abandoned can never be settled, so it must not raise the bar for the others for ever.
+    rounds = [dealt[a] & dealt[b] for dealt in offered if not dealt.all() and (dealt | retired).all()]
+    low, high, p = gaps.test(bound, rounds)
     # A rate can pass 1, but with few listeners the bound would take it to thousands of per cent.
     ordinary_reach = np.abs(gaps.difference) + np.maximum(gaps.below, gaps.above)
     limit = widest if is_score(measure.name) else np.fmax(1, ordinary_reach)

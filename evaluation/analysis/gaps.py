@@ -1,5 +1,6 @@
 """Differences between pairs of systems, and the two tests of them: the ordinary one, and one that may be watched."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -48,14 +49,20 @@ class Gaps:
     def freedom(self) -> Floats:
         return np.minimum(self.listeners, self.sentences) - 1
 
-    def test(self, bound: Mask | bool = False) -> tuple[Floats, Floats, Floats]:
-        """The 95% interval, and p after Holm's correction. Where `bound`, both hold however often one looks."""
+    def test(self, bound: Mask | bool = False, rounds: Sequence[Mask] = ()) -> tuple[Floats, Floats, Floats]:
+        """The 95% interval, and p after Holm's correction. Where `bound`, both hold however often one looks.
+
+        `rounds` marks the pairs that were still in play after each retirement. They are corrected among themselves.
+        """
         p, below, above = p_value(self.difference, self.error, self.freedom), self.below, self.above
         if np.any(bound):
             listeners = np.maximum(self.listeners, 1)
             stretch = critical_t(ALPHA, self.freedom, listeners, bound) / critical_t(ALPHA, self.freedom, listeners)
             p, below, above = np.where(bound, always_valid(p, listeners), p), below * stretch, above * stretch
-        return self._bent(self.difference - below), self._bent(self.difference + above), holm(p)
+        corrected = holm(p)
+        for in_play in rounds:
+            corrected = np.where(in_play & bound, np.fmin(corrected, holm(np.where(in_play, p, np.nan))), corrected)
+        return self._bent(self.difference - below), self._bent(self.difference + above), corrected
 
     def _bent(self, ends: Floats) -> Floats:
         """An interval of log-odds is symmetric, so a share's ends are those of the log-odds, turned into shares."""

@@ -261,3 +261,5 @@ def _statistics(facts: Facts) -> Iterator[str]:
     else:
         yield _("The tests assume one look at the results.")
     yield _("Within each measure, the p-values of pairwise differences are corrected by Holm's method.")
+    if facts.looks.retired:
+        yield _("After a retirement, the bound was corrected over only the pairs of the systems that remained.")

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.stopping import scenario_of, with_even_dealing, with_retiring
+from evaluation.analysis.analyse import analyse
 from evaluation.analysis.design import Declared
 from evaluation.analysis.stopping import decide
 from evaluation.analysis.votes import tidy_votes
@@ -51,6 +52,19 @@ def test_a_plan_retires_and_closes(decided, means, settings, expected):
 
 def test_a_lead_that_only_the_ordinary_test_shows_decides_nothing(decided):
     assert decided(ratings(8, 3, 3, listeners=4), stop_when="best") == []
+
+
+def test_abandoned_pairs_do_not_raise_the_bar_for_those_in_play():
+    def p_of_a_and_b(votes):
+        return analyse(votes, watched=True).pairs.set_index(["system_a", "system_b"]).loc[("a", "b"), "p"]
+
+    early = crossed({"a": 7, "b": 6.6, "c": 3, "d": 3, "e": 3}, 6, sentences=20).assign(offered="a | b | c | d | e")
+    late = crossed({"a": 7, "b": 6.6}, 30, sentences=20).assign(offered="a | b")
+    votes = pd.concat([early, late.assign(listener="later " + late["listener"])], ignore_index=True)
+    alone = p_of_a_and_b(votes[votes["system"] < "c"].assign(offered="a | b"))
+    assert p_of_a_and_b(votes.assign(manifest_sha256="one")) == pytest.approx(alone)
+    # Under two manifests, the others were added or removed by the organiser, and every pair counts.
+    assert p_of_a_and_b(votes.assign(manifest_sha256=votes["offered"])) > 2 * alone
 
 
 def test_a_system_with_no_votes_yet_keeps_the_study_open(decided):
