@@ -132,7 +132,8 @@ def clicks_at_stock_form(browser: Browser, server: Server) -> Iterator[float]:
 @contextmanager
 def running(command: list[str] | None = None) -> Iterator[Server]:
     with TemporaryDirectory() as folder:
-        server = Server(Path(folder), command, GRADIO_TEMP_DIR=Path(folder, "cache"))
+        # Where it finds ffprobe, the stock form runs it for every clip, which would flatter kolisten.
+        server = Server(Path(folder), command, GRADIO_TEMP_DIR=Path(folder, "cache"), PATH=folder)
         try:
             yield server.start()
         finally:
@@ -151,11 +152,11 @@ def main() -> int:
 
     counts = [heard[clip.sha256] for clip in STUDY.clips]
     print(f"{'':28}{'kolisten':>10}{'stock':>10}{'ratio':>8}  target")
-    print(f"{'votes a second':28}{rate:10.0f}{stock_rate:10.0f}{rate / stock_rate:8.1f}  at least 7")
+    print(f"{'votes a second':28}{rate:10.0f}{stock_rate:10.0f}{rate / stock_rate:8.1f}  at least 20")
     print(f"{'p95 of a vote, s':28}{p95:10.2f}{stock_p95:10.2f}{p95 / stock_p95:8.3f}  at most 0.1")
     print(f"{'click to playable, ms':28}{click:10.0f}{stock_click:10.0f}{click / stock_click:8.3f}  at most 0.1")
     print(f"{sum(counts):,} votes stored, {min(counts)} to {max(counts)} a clip; target: at most 2 apart")
-    met = rate >= 7 * stock_rate and p95 <= stock_p95 / 10 and click <= stock_click / 10
+    met = rate >= 20 * stock_rate and p95 <= stock_p95 / 10 and click <= stock_click / 10
     return 0 if met and sum(counts) == LISTENERS * SITTING and max(counts) - min(counts) <= 2 else 1
 
 
