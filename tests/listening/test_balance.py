@@ -10,6 +10,8 @@ import pytest
 from evaluation.listening.records import Haste
 from tests.listening.simulated import Room, make_clips, make_study
 
+pytestmark = pytest.mark.slow
+
 
 def systems_of(judgement):
     return tuple(clip.system for clip in judgement.clips)

@@ -12,6 +12,8 @@ from evaluation.simulation.scenario import Scenario, placeholder_clips, truths_f
 from evaluation.study.settings import Settings
 from tests.helpers import write_study
 
+pytestmark = pytest.mark.slow
+
 
 def scenario(difference, cer_difference, sentences=100):
     clips = placeholder_clips(2, sentences, 20)
