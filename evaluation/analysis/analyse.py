@@ -153,7 +153,7 @@ class Analysis:
         """Krippendorff's alpha for `score` and `cer`."""
         return agreement(self._by_trial)
 
-    @property
+    @cached_property
     def without_flagged(self) -> "Analysis":
         return self.without(self._of_flagged)
 

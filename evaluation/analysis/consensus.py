@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -104,7 +103,7 @@ def _of_clip(answers: tuple[str, ...], reference: str, variants: tuple[str, ...]
     def score(heard: str) -> Score:
         return kept_score(reference, heard, variants, *scoring)
 
-    return _majority(tuple([TypedAnswer(heard, len([*same]), score(heard)) for heard, same in groupby(answers)]), score)
+    return _majority(typed_answers(answers, {answer: score(answer) for answer in set(answers)}), score)
 
 
 def _majority(answers: tuple[TypedAnswer, ...], score: Callable[[str], Score]) -> Consensus:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 def distinct_rows(table: pd.DataFrame) -> tuple[NDArray[np.intp], list[tuple[Any, ...]]]:
-    """For each row its place among the different rows, and those rows. Equal texts are one object."""
+    """For each row its place among the different rows, and those rows."""
     codes, columns = np.zeros(len(table), np.intp), []
     for _, column in table.items():
         own, values = distinct_values(column)

@@ -1,6 +1,5 @@
 """A ledger: one row for each answer, with its reference and its stored counts."""
 
-import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evaluation.audit.figures import read_figure
-from evaluation.files.spreadsheet import protect
+from evaluation.files.spreadsheet import protect, quote
 from evaluation.files.streams import batches
 from evaluation.files.tables import read_table
 from evaluation.files.text import some_of
@@ -28,7 +27,6 @@ _COLUMNS = {
 }
 _LINES_AT_ONCE = 500
 _FIGURE = "{:.12g}"
-_is_plain = re.compile(r"\w[\w .?!-]*").fullmatch  # needs no quotes, and cannot be a formula
 _HASH = rf"[0-9a-f]{{{HASH_DIGITS},64}}"
 
 
@@ -96,8 +94,5 @@ def _written(value: object) -> str:
         return "true" if value else "false"
     if not isinstance(value, str):
         return _FIGURE.format(value)
-    if _is_plain(value):
-        return value
     # Few CSV readers accept NUL or a bare CR. Every scoring rule counts these replacements as it counts them.
-    text = protect(value.replace("\0", "\x01").replace("\r", "\n"))
-    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text else text
+    return quote(protect(value.replace("\0", "\x01").replace("\r", "\n")))

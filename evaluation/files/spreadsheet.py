@@ -1,4 +1,4 @@
-"""Keeps users' text from becoming a formula when a CSV file is opened in a spreadsheet."""
+"""Keeps users' text as text in a CSV file: in one cell, and not a formula when a spreadsheet opens it."""
 
 import re
 
@@ -8,6 +8,11 @@ _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 def protect(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def quote(cell: str) -> str:
+    """As Python 3.11's csv module writes a cell. Published hashes rest on it, and later versions also quote a CR."""
+    return '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell or "\n" in cell else cell
 
 
 def restore(cell: str) -> str:

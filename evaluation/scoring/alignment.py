@@ -27,7 +27,7 @@ class Step(NamedTuple):
     heard_span: Span
 
 
-_step_of: Callable[[tuple[object, ...]], Step] = partial(tuple.__new__, Step)  # thrice as fast as calling Step
+_step_of: Callable[[tuple[object, ...]], Step] = partial(tuple.__new__, Step)  # skips Step's constructor
 
 
 def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> tuple[Step, ...]:

@@ -26,7 +26,7 @@ class Entity(BaseModel):
     aliases: tuple[str, ...] = ()
 
     def __hash__(self) -> int:
-        return hash(self.text)  # several times as fast as pydantic's, and entities are keys of caches
+        return hash(self.text)  # pydantic's hashes every field, and entities are keys of caches
 
 
 class Readings(BaseModel):

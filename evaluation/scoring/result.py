@@ -137,7 +137,7 @@ class Score:
 
     @property
     def _choices(self) -> tuple[Choices, Choices]:
-        """Only a search is worth keeping. A cached property doubles the size of a Score."""
+        """Only a search is worth keeping. A cached property gives each Score a dict of its own."""
         return closest(self._matched.lattice, self._answer.lattice) if self._is_read_one_way else self._found_choices
 
     @cached_property

@@ -9,6 +9,7 @@ import pandas as pd
 
 from evaluation.analysis.distinct import distinct_values
 from evaluation.analysis.votes import scale_columns
+from evaluation.files.spreadsheet import quote
 
 # Part of the format: another column would change the hash of every published report.
 _HASHED = [
@@ -31,7 +32,7 @@ def votes_sha256(table: pd.DataFrame) -> str:
         else:
             columns.append((ranks, cells))
     order = np.lexsort([ranks for ranks, _ in reversed(columns)])
-    digest = hashlib.sha256(_lines([_quoted(names)]))
+    digest = hashlib.sha256(_lines([map(quote, names)]))
     for start in range(0, len(table), _ROWS_AT_ONCE):
         rows = order[start : start + _ROWS_AT_ONCE]
         digest.update(_lines(zip(*(cells[ranks[rows]].tolist() for ranks, cells in columns), strict=True)))
@@ -42,14 +43,7 @@ def _ranked_cells(column: "pd.Series[Any]") -> tuple[np.ndarray, np.ndarray]:
     """Each row's rank among the column's different values, and those values as CSV cells. An absent one comes last."""
     codes, distinct = distinct_values(column)
     ranks, values = pd.factorize(pd.Series(distinct, dtype=column.dtype), sort=True, use_na_sentinel=False)
-    return ranks.astype(np.int32)[codes], np.array(_quoted(values.astype("str").fillna("").tolist()), object)
-
-
-def _quoted(texts: Iterable[str]) -> list[str]:
-    """As Python 3.11's csv module writes them. Later versions also quote a carriage return."""
-    return [
-        '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text else text for text in texts
-    ]
+    return ranks.astype(np.int32)[codes], np.array([*map(quote, values.astype("str").fillna("").tolist())], object)
 
 
 def _lines(rows: Iterable[Iterable[str]]) -> bytes:

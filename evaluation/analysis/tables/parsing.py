@@ -46,7 +46,7 @@ def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any)
             if len(problems) > MOST_PROBLEMS:
                 break
     refuse(problems)
-    if dtype is TEXT and sheet.has(name) and column.dtype == "str" and values[:-1] == distinct and -1 not in codes:
+    if dtype is TEXT and column.dtype == "str" and values[:-1] == distinct and -1 not in codes:
         return column
     return pd.Series(values, dtype=dtype).take(codes).set_axis(index)
 
