@@ -61,7 +61,7 @@ def in_fresh_process(function, *arguments):
 
 def clustered(rows):
     """The intervals of each system and pair, for score and CER. Gives the half-widths of the scores."""
-    estimates = [Measures(rows).estimates(measure) for measure in ("cer", "score")]
+    estimates = [Measures.of(rows).estimates(measure) for measure in ("cer", "score")]
     tables = [(each.table, each.differences()) for each in estimates]
     return ((tables[1][0]["high"] - tables[1][0]["low"]) / 2).to_numpy()
 

@@ -71,7 +71,7 @@ def concentrated(votes, truths, bad_clips, rng):
 
 def ours(votes, measure):
     """The intervals of both systems and of their difference, and whether they are called different."""
-    estimates = Measures(votes).estimates(measure)
+    estimates = Measures.of(votes).estimates(measure)
     table, (low, high, p) = estimates.table, simulated_gaps(votes, Settings(), measure)[0].test()
     return *zip(table["low"], table["high"], strict=True), (low[0], high[0]), p[0] < ALPHA
 

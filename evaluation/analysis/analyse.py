@@ -11,10 +11,13 @@ import pandas as pd
 
 from evaluation.analysis import sensitivity
 from evaluation.analysis.breakdowns import breakdowns
+from evaluation.analysis.columns import Mask, is_filled
 from evaluation.analysis.comparisons import PAIR_COLUMNS, judge, with_outlook
 from evaluation.analysis.consensus import Consensus, clip_consensus
 from evaluation.analysis.design import Declared, Design
 from evaluation.analysis.gaps import Gaps
+from evaluation.analysis.groups import Groups
+from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES
 from evaluation.analysis.like_with_like import Lineups, like_gaps, lineups_of
 from evaluation.analysis.listeners import agreement, profile_listeners
 from evaluation.analysis.looks import Looks, looks_at
@@ -22,9 +25,9 @@ from evaluation.analysis.measures import DICTATION_MEASURES, Measures, measure_o
 from evaluation.analysis.options import Options, Rules
 from evaluation.analysis.paired import OrderEffect, Paired
 from evaluation.analysis.ranking import Ranking
-from evaluation.analysis.scored import score_rows, with_counts, with_details
+from evaluation.analysis.scored import counts_in, score_rows, with_details
 from evaluation.analysis.selection import Selection, select
-from evaluation.analysis.spread import Mask
+from evaluation.analysis.spread import Layout
 from evaluation.analysis.votes import STORED_COUNTS, source_of, tidy_votes
 from evaluation.files.cells import as_text
 from evaluation.problems import InputError
@@ -125,6 +128,11 @@ class Analysis:
 
     def pairs_on(self, name: str) -> pd.DataFrame:
         """The rows of `comparisons` for one measure, without what would settle them."""
+        if name not in self._known_pairs:
+            self._known_pairs[name] = self._judged(name)
+        return self._known_pairs[name]
+
+    def _judged(self, name: str) -> pd.DataFrame:
         gaps, systems, details = self._gaps(name)
         offered = self._lineups.includes(systems)
         pairs = judge(gaps, systems, self.measure(name), self.widest_gap(name), self.rules, offered).assign(**details)
@@ -142,16 +150,16 @@ class Analysis:
 
     @cached_property
     def breakdowns(self) -> dict[str, pd.DataFrame]:
-        return {} if self._paired else breakdowns(self.rows)
+        return {} if self._paired else breakdowns(Measures(self.rows, self._layout))
 
     @cached_property
     def listeners(self) -> pd.DataFrame:
-        return profile_listeners(self._by_trial)
+        return profile_listeners(self._by_trial, self._by_listener, self.doubtful_votes["hasty"])
 
     @cached_property
     def agreement(self) -> dict[str, float]:
         """Krippendorff's alpha for `score` and `cer`."""
-        return agreement(self._by_trial)
+        return agreement(self._by_trial, self._by_listener)
 
     @cached_property
     def without_flagged(self) -> "Analysis":
@@ -170,11 +178,11 @@ class Analysis:
     @cached_property
     def doubtful_votes(self) -> dict[sensitivity.Doubt, Mask]:
         """The signs of stuffing."""
-        rows = self._scored
+        rows, listeners = self._scored, self._by_listener
         return {
-            "hasty": sensitivity.hasty_votes(rows),
-            "few_votes": sensitivity.of_brief_listeners(rows),
-            "burst": sensitivity.of_largest_burst(rows),
+            "hasty": sensitivity.hasty_votes(rows, listeners),
+            "few_votes": sensitivity.of_brief_listeners(rows, listeners),
+            "burst": sensitivity.of_largest_burst(rows, listeners),
         }
 
     @cached_property
@@ -202,6 +210,14 @@ class Analysis:
         return figures if self._kept is None else figures[self._kept]
 
     @cached_property
+    def _layout(self) -> Layout:
+        return Layout.of(self._figures, "system", LISTENERS_AND_SENTENCES)
+
+    @cached_property
+    def _by_listener(self) -> Groups:
+        return Groups.of(self._figures, "listener")
+
+    @cached_property
     def _lineups(self) -> Lineups:
         lineups = lineups_of(self._votes)
         return lineups if self._kept is None else replace(lineups, of_row=lineups.of_row[self._kept])
@@ -222,7 +238,9 @@ class Analysis:
     @cached_property
     def _compared_rows(self) -> pd.DataFrame:
         words = self.error_measure == "wer" or "wer" in self.margins
-        return with_counts(self._figures, ("word_errors", "word_length")) if words else self._figures
+        return (
+            self._figures.assign(**counts_in(self._figures, ("word_errors", "word_length"))) if words else self._figures
+        )
 
     @property
     def _by_trial(self) -> pd.DataFrame:
@@ -232,25 +250,38 @@ class Analysis:
 
     @property
     def _of_flagged(self) -> Mask:
-        return np.asarray(self._scored["listener"].isin(self.listeners.index[self.listeners["flags"].map(len) > 0]))
+        return is_filled(self.listeners["flags"])[self._by_listener.of_row]
 
     @cached_property
     def _counts(self) -> pd.DataFrame:
         if ranking := self.ranking:
             counts = ranking.table[["votes", "listeners", "sentences"]]
             return counts.assign(dictations=0, anchor=counts.index.isin(self.rules.anchors))
-        distinct = {f"{name}s": (name, "nunique") for name in ("listener", "sentence")}
-        others = {"dictations": ("errors", "count"), "anchor": ("anchor", "any")}
-        return self._figures.groupby("system").agg(**{"votes": ("score", "size")} | distinct | others)
+        systems, (listener, sentence, _), rows = self._layout.groups, self._layout.clusters, self._figures
+        columns = {
+            "votes": systems.count(),
+            "listeners": systems.count_different(listener),
+            "sentences": systems.count_different(sentence),
+            "dictations": systems.count(rows["errors"].notna().to_numpy()),
+            "anchor": systems.count(rows["anchor"].to_numpy()) > 0,
+        }
+        return pd.DataFrame(columns, systems.index)
 
     def _table(self, rows: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
-        figures = Measures(rows).table(measures).drop(columns="votes").reindex(self._counts.index)
+        systems = Measures(rows, self._layout)
+        figures = systems.frame(systems.named(measures))
         if ranking := self.ranking:
+            figures = figures.reindex(self._counts.index)
             figures[["score", "score_low", "score_high"]] = ranking.table[["value", "low", "high"]]
-        return self._counts.join(figures).rename(index=self._labels)
+        table = pd.concat([self._counts, figures], axis="columns")
+        return table.rename(index=self._labels) if self._labels else table
 
     @cached_property
     def _known_gaps(self) -> dict[str, tuple[Gaps, pd.Index, dict[str, Any]]]:
+        return {}
+
+    @cached_property
+    def _known_pairs(self) -> dict[str, pd.DataFrame]:
         return {}
 
     def _gaps(self, name: str) -> tuple[Gaps, pd.Index, dict[str, Any]]:
@@ -260,7 +291,7 @@ class Analysis:
             details: dict[str, Any] = {"votes_apart": 0, "like_sentences": False, **tallies}
             return self._paired.gaps, self._paired.systems, details
         if name not in self._known_gaps:
-            estimates = Measures(self._compared_rows).estimates(name)
+            estimates = Measures(self._compared_rows, self._layout).estimates(name)
             like = like_gaps(estimates, self._lineups)
             details = {"votes_apart": like.votes_apart.astype(int), "like_sentences": like.like_sentences}
             self._known_gaps[name] = like.gaps, estimates.groups, details
@@ -273,7 +304,9 @@ class Analysis:
         # A pair that has no other votes keeps its row, with no figures.
         both = rest.comparisons.astype(dict(before.dtypes[pair])).merge(before, on=pair, how="right")
         changed = both[both["better"].fillna("") != both["better_before"].fillna("")]
-        return Sensitivity(cause, int(votes.sum()), self._scored["listener"][votes].nunique(), rest, changed)
+        return Sensitivity(
+            cause, int(votes.sum()), int(np.count_nonzero(self._by_listener.count(votes))), rest, changed
+        )
 
     def _relabelled(self, pairs: pd.DataFrame) -> pd.DataFrame:
         names = [name for name in (*_NAMING, "better") if name in pairs and self._labels]
@@ -299,7 +332,7 @@ def analyse_tidy(table: pd.DataFrame, track: Track = untracked, options: Options
     study = options.study
     selection = select(table, study, drop_replaced=options.drop_replaced)
     rows = selection.rows
-    systems = {name for column in _NAMING for name in rows[column].unique()} - {""}
+    systems = {name for column in _NAMING for name in rows[column].unique().tolist()} - {""}
     if len(systems) > MOST_SYSTEMS:
         raise InputError(
             f"{source_of(table)}: {len(systems):,} systems are more than the {MOST_SYSTEMS} that can be compared. "

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from evaluation.analysis.columns import Floats, Mask
 from evaluation.analysis.gaps import Gaps, critical_t
 from evaluation.analysis.intervals import Estimates
 from evaluation.analysis.measures import is_score
 from evaluation.analysis.options import Rules
-from evaluation.analysis.spread import ALPHA, Floats, Mask
+from evaluation.analysis.spread import ALPHA
 from evaluation.study.scales import Measure
 
 PAIR_COLUMNS = ["system_a", "system_b", "measure", "difference", "low", "high", "p"]

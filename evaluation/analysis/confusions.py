@@ -1,48 +1,51 @@
 """Which syllables, and which of their sounds, are heard as which."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache, lru_cache
-from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
+from evaluation.analysis.columns import Mask, floats
 from evaluation.analysis.distinct import distinct_rows
+from evaluation.scoring.result import Score
 
 _Swap = tuple[str, str, str]  # part, expected, heard
 
-_COLUMNS = ["system", "part", "expected", "heard", "count", "sentences"]
 _PARTS = ("initial", "vowel", "final")
 
 
-def confusions(rows: pd.DataFrame) -> pd.DataFrame:
-    """`system`, `part`, `expected`, `heard`, `count` and `sentences`, commonest first.
-
-    `part` is "syllable", or the part of a Hangul syllable where the two differ in that part alone.
-    """
-    wrong = rows.loc[rows["errors"] > 0, ["system", "sentence", "scored"]]
-    codes, answers = distinct_rows(wrong[wrong["scored"].notna()])
-    votes: Counter[tuple[str, _Swap]] = Counter()
-    sentences: Counter[tuple[str, _Swap]] = Counter()
-    by_clip = sorted(zip(answers, np.bincount(codes).tolist(), strict=True), key=_clip_of)
-    for (system, _), own in groupby(by_clip, _clip_of):
-        swaps = [(system, swap) for (_, _, score), count in own for swap in _substitutions(*score.spoken) * count]
-        votes.update(swaps)
-        sentences.update(set(swaps))
-    found = [(system, *swap, count, sentences[system, swap]) for (system, swap), count in votes.items()]
-    counts = pd.DataFrame(found, columns=_COLUMNS)
-    return counts.sort_values(
-        ["count", "sentences", *_COLUMNS[:4]], ascending=[False] * 2 + [True] * 4, ignore_index=True
-    )
+class Confusion(NamedTuple):
+    system: str
+    part: str  # "syllable", or the part of a Hangul syllable where the two differ in that part alone
+    expected: str
+    heard: str
+    votes: int
+    sentences: int
 
 
-def _clip_of(counted: tuple[tuple[Any, ...], int]) -> tuple[Any, ...]:
-    return counted[0][:2]
+def confusions(rows: pd.DataFrame, among: Mask | bool = True) -> list[Confusion]:
+    """Of all the rows, or those that are marked. The commonest come first."""
+    wrong = (floats(rows["errors"]) > 0) & rows["scored"].notna().to_numpy() & among
+    codes, answers = distinct_rows(rows, ["system", "sentence", "scored"], wrong)
+    clips: defaultdict[tuple[str, str], list[tuple[Score, int]]] = defaultdict(list)
+    for (system, sentence, score), count in zip(answers, np.bincount(codes).tolist(), strict=True):
+        clips[system, sentence].append((score, count))
+    votes, sentences = defaultdict[str, Counter[_Swap]](Counter), defaultdict[str, Counter[_Swap]](Counter)
+    for (system, _), own in clips.items():
+        swaps = [swap for score, count in own for swap in _substitutions(*score.spoken) * count]
+        votes[system].update(swaps)
+        sentences[system].update(set(swaps))
+    found = [
+        (-count, -sentences[system][swap], system, swap) for system in votes for swap, count in votes[system].items()
+    ]
+    return [Confusion(system, *swap, -count, -clips) for count, clips, system, swap in sorted(found)]
 
 
+@lru_cache(maxsize=2**13)  # for a process that analyses again after each new vote
 def _substitutions(said: str, heard: str) -> list[_Swap]:
     edits: list[Any] = Levenshtein.editops(said, heard).as_list()
     return [swap for tag, at, heard_at in edits if tag == "replace" for swap in _swaps(said[at], heard[heard_at])]

@@ -4,14 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import Any
 
+import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.analysis.distinct import distinct_rows
+from evaluation.analysis.distinct import distinct_rows, is_first, numbered
+from evaluation.analysis.groups import Groups
 from evaluation.analysis.scored import kept_score
-from evaluation.files.regular_csv import release_memory
+from evaluation.files.memory import release_memory
 from evaluation.scoring.result import Score
 from evaluation.scoring.scorer import Scorer
 
@@ -57,6 +58,11 @@ class Consensus:
         """What one more answer to the same reference has in each slot where it differs from it."""
         return _mishearings(self.spoken, score)
 
+    def departs_at(self, place: int) -> bool:
+        """Whether most listeners heard something other than the reference in this slot."""
+        slot = self.misheard.get(place)
+        return slot is not None and slot.heard != slot.expected
+
     @property
     def shared_slips(self) -> int:
         """Mishearings, over all the answers, at the places where most listeners went wrong."""
@@ -84,16 +90,15 @@ def typed_answers(answers: Iterable[str], scores: Mapping[str, Score]) -> tuple[
 
 def clip_consensus(rows: pd.DataFrame) -> dict[tuple[str, str], Consensus]:
     """By (system, sentence), for the clips of scored rows that enough different listeners heard for the first time."""
-    counted = rows["scored"].notna().to_numpy(copy=True)
-    counted[counted] = ~rows.loc[counted, ["listener", "system", "sentence"]].duplicated()
-    clips: dict[Any, Any] = rows.loc[counted, ["system", "sentence"]].groupby(["system", "sentence"]).indices
-    version_of, versions = distinct_rows(rows.loc[counted, ["reference", "variants", "readings", "language"]])
-    answers = rows["heard"].to_numpy(object)[counted]
+    clips, counted = Groups.of(rows, ["system", "sentence"]), rows["scored"].notna().to_numpy(copy=True)
+    counted[counted] = is_first((numbered(rows["listener"]) * len(clips) + clips.of_row)[counted])
+    version_of, versions = distinct_rows(rows, ["reference", "variants", "readings", "language"], counted)
+    answers, heard = np.asarray(rows["heard"])[counted], clips.take(counted)
     release_memory()
     # If the text was corrected during the study, the last version stands.
     return {
         clip: _of_clip(tuple(sorted(answers[at].tolist())), *versions[version_of[at[-1]]])
-        for clip, at in sorted(clips.items())
+        for clip, at in zip(heard.keys, heard.rows, strict=True)
         if len(at) >= FEWEST_HEARINGS
     }
 

@@ -51,8 +51,7 @@ def _misheard_words(agreed: Consensus, _spellings: tuple[str, ...]) -> list[Chan
 
 
 def _shared_changes(agreed: Consensus, answer: TypedAnswer) -> list[tuple[int, str, str]]:
-    slots = agreed.slots
-    shared = {slot for slot in agreed.mishearings(answer.score) if slots[slot].heard != slots[slot].expected}
+    shared = set(filter(agreed.departs_at, agreed.mishearings(answer.score)))
     if not shared:
         return []
     steps, reference = answer.score.alignment, answer.score.matched

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from evaluation.analysis.distinct import distinct_rows
 from evaluation.problems import InputError
 from evaluation.scoring.languages import DEFAULT_LANGUAGE
 from evaluation.study.listening_tests import REFERENCE, TESTS, ListeningTest, TestName, TrialKind
@@ -13,6 +14,7 @@ from evaluation.study.scales import Scale
 from evaluation.study.wording import Wording
 
 Source = Literal["recorded", "declared", "assumed"]
+_OF_A_DESIGN = ["test", "scale_low", "scale_high", "language"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +71,8 @@ def design_of(table: pd.DataFrame) -> Design:
 
 
 def _require_one_design(table: pd.DataFrame) -> None:
-    designs = table[["test", "scale_low", "scale_high", "language"]].value_counts().reset_index()
-    if len(designs) > 1:
+    if len(distinct_rows(table, _OF_A_DESIGN)[1]) > 1:
+        designs = table[_OF_A_DESIGN].value_counts().reset_index()
         listed = "; ".join(
             f"{test} on {Scale(low, high)} in {language} ({count:,} votes)"
             for test, low, high, language, count in designs.itertuples(index=False)

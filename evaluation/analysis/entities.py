@@ -1,17 +1,23 @@
 """How well the names that matter in a sentence, such as drugs, come through."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import cache, lru_cache, partial
+from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.distinct import distinct_rows, distinct_values
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Rates, Shares, named
-from evaluation.files.regular_csv import release_memory
+from evaluation.analysis.columns import Codes, is_filled
+from evaluation.analysis.distinct import distinct_rows, distinct_values, expanded
+from evaluation.analysis.figures import Figures
+from evaluation.analysis.groups import Groups
+from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Shares
+from evaluation.analysis.spread import Layout, cluster_codes
+from evaluation.files.memory import release_memory
 from evaluation.scoring.entities import EntityScorer, Tally
 from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
 from evaluation.scoring.marks import Entity
@@ -22,20 +28,54 @@ _KEPT_TALLIES = 2**13  # for a process that analyses again after each new vote
 _counts_of = attrgetter(*TALLIED)
 _VOTE = ["listener", "system", "sentence"]
 _ANSWER = ["reference", "heard", "entities", "variants", "readings", "language"]
+_ENTITIES = _ANSWER.index("entities")
+
+
+class _Counted(NamedTuple):
+    """One label's `Tally`."""
+
+    label: str
+    errors: int
+    length: int
+    found: int
+    missed: int
+    invented: int
+
+
+_Answer = tuple[Any, ...]  # the cells of `_ANSWER`
+_Tallies = list[_Counted]
 
 
 def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Accuracy and entity CER by `systems` and by their `labels`, and the entities `missed` most, if not withheld."""
-    rows = rows.loc[rows["scored"].notna() & rows["entities"].astype(bool), [*_VOTE, *_ANSWER, "withheld"]]
-    # Clusters are only told apart, which takes less time and memory with numbers than with names.
-    rows = rows.assign(**{name: pd.factorize(rows[name])[0] for name in LISTENERS_AND_SENTENCES})
-    vocabulary = marked_in(rows)
-    counts = tally_entities(rows, vocabulary)
+    marked = rows["scored"].notna().to_numpy() & is_filled(rows["entities"])
+    systems, clusters = Groups.of(rows, "system").take(marked), cluster_codes(rows, LISTENERS_AND_SENTENCES)
+    codes, answers = distinct_rows(rows, _ANSWER, marked)
+    tallier = _Tallier(dict.fromkeys(entity for answer in answers for entity in answer[_ENTITIES]))
+    tallies = tallier.of_each(answers)
+    votes, counts = _of_votes(codes, tallies)
+    by_system = Figures(counts, Layout(systems.take(votes), [way[marked][votes] for way in clusters]))
+    by_both = Layout(by_system.groups.split(Groups.of(counts, "label")), by_system.layout.clusters)
+    shown = ~rows["withheld"].to_numpy()[marked]
     return {
-        "systems": by_label(counts.assign(label="")).droplevel("label"),
-        "labels": by_label(counts),
-        "missed": _most_missed(rows, counts, vocabulary),
+        "systems": accuracy(by_system)[by_system.groups.count() > 0],
+        "labels": accuracy(Figures(counts, by_both)),
+        "missed": _most_missed(tallier, answers, tallies, systems.take(shown), codes[shown]),
     }
+
+
+def accuracy(counts: Figures) -> pd.DataFrame:
+    """From rows of `TALLIED` counts."""
+    found, groups = counts.column("found"), counts.groups
+    mentions = found + counts.column("missed")
+    return counts.frame(
+        {
+            "mentions": groups.total(mentions).astype(int),
+            "invented": groups.total(counts.column("invented")).astype(int),
+            "accuracy": counts.figure(Shares.of(counts.layout, np.where(mentions > 0, found, np.nan), mentions)),
+            "cer": counts.rate(("errors", "length"), mentions > 0),
+        }
+    )
 
 
 def marked_in(rows: pd.DataFrame) -> list[Entity]:
@@ -44,21 +84,38 @@ def marked_in(rows: pd.DataFrame) -> list[Entity]:
 
 def tally_entities(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
     """The `TALLIED` counts of each vote and `label`. A vote whose `entities` are None is searched for all of them."""
-    codes, answers = distinct_rows(rows[_ANSWER])
-    scorer = cache(partial(_entity_scorer, tuple(vocabulary)))
-    found = []
-    release_memory()
-    # Answers to one sentence are tallied together, because a scorer keeps only so many prepared sentences.
-    for code in sorted(range(len(answers)), key=lambda code: answers[code][0]):
-        *answer, readings, language = answers[code]
-        found += [(code, *counts) for counts in _tally(scorer(readings, language), *answer)]
-    counts = pd.DataFrame(found, columns=["code", "label", *TALLIED]).astype(dict.fromkeys(["code", *TALLIED], int))
-    return rows[_VOTE].assign(code=codes).join(counts.set_index("code"), on="code", how="inner").drop(columns="code")
+    codes, answers = distinct_rows(rows, _ANSWER)
+    votes, counts = _of_votes(codes, _Tallier(vocabulary).of_each(answers))
+    return rows[_VOTE].take(votes).assign(**{str(name): column.array for name, column in counts.items()})
+
+
+class _Tallier:
+    def __init__(self, vocabulary: Iterable[Entity]) -> None:
+        self._scorer = cache(partial(_entity_scorer, tuple(vocabulary)))
+
+    def of_each(self, answers: Sequence[_Answer]) -> list[_Tallies]:
+        release_memory()
+        tallies: list[_Tallies] = [[]] * len(answers)
+        # Answers to one sentence are tallied together, because a scorer keeps only so many prepared sentences.
+        for code in sorted(range(len(answers)), key=lambda code: answers[code][0]):
+            *answer, readings, language = answers[code]
+            tallies[code] = _tally(self._scorer(readings, language), *answer)
+        return tallies
+
+
+def _of_votes(codes: Codes, tallies: Sequence[_Tallies]) -> tuple[Codes, pd.DataFrame]:
+    """A row of `label` and counts for each vote and label, and the place of its vote."""
+    votes, own = expanded(codes, list(map(len, tallies)))
+    counts = pd.DataFrame(list(chain.from_iterable(tallies)), columns=["label", *TALLIED])
+    return votes, counts.astype(dict.fromkeys(TALLIED, int)).take(own)
 
 
 @lru_cache(maxsize=_KEPT_TALLIES)
-def _tally(scorer: EntityScorer, *answer: Any) -> list[tuple[str | int, ...]]:
-    return [(label, *_counts_of(tally)) for label, tally in scorer.tally(*answer).items()]
+def _tally(scorer: EntityScorer, *answer: Any) -> _Tallies:
+    return [_counted(label, *_counts_of(tally)) for label, tally in scorer.tally(*answer).items()]
+
+
+_counted = lru_cache(maxsize=2**12)(_Counted)  # a large study has many tallies, and few different ones
 
 
 @lru_cache(maxsize=4)
@@ -66,35 +123,25 @@ def _entity_scorer(vocabulary: tuple[Entity, ...], readings: str, language: str)
     return EntityScorer(vocabulary, scorer_for(readings, language or DEFAULT_LANGUAGE))
 
 
-def _most_missed(rows: pd.DataFrame, counts: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
+def _most_missed(
+    tallier: _Tallier, answers: Sequence[_Answer], tallies: Sequence[_Tallies], systems: Groups, codes: Codes
+) -> pd.DataFrame:
     """A sentence can hold several entities with one label, so each of several is tallied again alone."""
-    rows = rows.loc[~rows["withheld"]]
-    several = np.fromiter(map(len, rows["entities"].to_numpy()), int, len(rows)) > 1
-    each = rows[several].explode("entities", ignore_index=True)
-    codes, entities = distinct_values(each["entities"])
-    each["entities"] = pd.Series([(entity,) for entity in entities], dtype=object).take(codes).to_numpy()
-    parts = (
-        _own_label(counts, rows["entities"][~several]),
-        _own_label(tally_entities(each, vocabulary), each["entities"]),
-    )
-    missed = pd.concat(parts).groupby(["system", "entity", "label"], as_index=False)[["missed", "mentions"]].sum()
-    return missed[missed["missed"] > 0].sort_values("missed", ascending=False, kind="stable").head(MOST_MISSED)
-
-
-def _own_label(counts: pd.DataFrame, marked: "pd.Series[Any]") -> pd.DataFrame:
-    """Of the votes that each mark one entity: its text, and the counts of its label."""
-    codes, entities = distinct_values(marked)
-    names = pd.DataFrame(
-        [(entity.text, entity.label) for (entity,) in entities], columns=["entity", "own"], dtype="str"
-    )
-    counts = counts[["system", "label", "found", "missed"]].join(names.take(codes).set_axis(marked.index), how="inner")
-    return counts.assign(mentions=counts["found"] + counts["missed"])[counts["label"] == counts["own"]]
-
-
-def by_label(counts: pd.DataFrame) -> pd.DataFrame:
-    by = ["system", "label"]
-    counts = counts.assign(mentions=counts["found"] + counts["missed"])
-    table = counts.groupby(by)[["mentions", "invented"]].sum()
-    mentioned = counts[counts["mentions"] > 0]
-    accuracy, cer = Shares(mentioned, "found", "mentions", by).table, Rates(mentioned, "errors", "length", by).table
-    return table.join(named(accuracy, "accuracy")).join(named(cer, "cer"))
+    alone = {
+        (code, entity): (*answer[:_ENTITIES], (entity,), *answer[_ENTITIES + 1 :])
+        for code, answer in enumerate(answers)
+        if len(answer[_ENTITIES]) > 1
+        for entity in answer[_ENTITIES]
+    }
+    again = dict(zip(alone, tallier.of_each(list(alone.values())), strict=True))
+    missed, mentions = Counter[tuple[str, str, str]](), Counter[tuple[str, str, str]]()
+    for (system, code), votes in Counter(zip(systems.of_row.tolist(), codes.tolist(), strict=True)).items():
+        for entity in answers[code][_ENTITIES]:
+            for counted in again.get((code, entity), tallies[code]):
+                if counted.label == entity.label:
+                    named = systems.keys[system][0], entity.text, entity.label
+                    missed[named] += votes * counted.missed
+                    mentions[named] += votes * (counted.found + counted.missed)
+    worst = sorted(+missed, key=lambda named: (-missed[named], named))[:MOST_MISSED]
+    found = [(*named, missed[named], mentions[named]) for named in worst]
+    return pd.DataFrame(found, columns=["system", "entity", "label", "missed", "mentions"])

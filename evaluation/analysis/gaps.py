@@ -6,7 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy import special
 
-from evaluation.analysis.spread import ALPHA, Codes, Floats, Mask, Spread, p_value
+from evaluation.analysis.columns import Codes, Floats, Mask
+from evaluation.analysis.spread import ALPHA, Spread, p_value
 
 _TUNING = 4  # listeners; it makes the always-valid bound tightest from about 20 to 100 of them
 

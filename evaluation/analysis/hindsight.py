@@ -3,10 +3,14 @@
 Stored votes never change. These functions work on the table that is read from them.
 """
 
+from operator import itemgetter
+
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.spread import Mask
+from evaluation.analysis.columns import Mask, is_filled, microseconds
+from evaluation.analysis.distinct import distinct_rows
+from evaluation.analysis.groups import Groups
 from evaluation.study.model import Study
 
 _PLAYED = (("system", "clip_sha256"), ("system_a", "clip_a_sha256"), ("system_b", "clip_b_sha256"))
@@ -14,45 +18,47 @@ _PLAYED = (("system", "clip_sha256"), ("system_a", "clip_a_sha256"), ("system_b"
 
 def heard_before(table: pd.DataFrame) -> Mask:
     """The votes on a text that their listener had answered earlier. A server that lost its disk may not have known."""
-    repeats = np.zeros(len(table), bool)
-    if table["time"].notna().any():
-        votes = table[["listener", "sentence", "reference", "time"]].reset_index(drop=True)
+    repeats, time = np.zeros(len(table), bool), microseconds(table["time"])
+    if not np.isnan(time).all():
+        listeners = Groups.of(table, "listener")
         for same in ("sentence", "reference"):
-            earliest = votes.groupby(["listener", same], sort=False)["time"].transform("min")
-            repeats |= ((votes["time"] > earliest) & (votes[same] != "")).to_numpy()
+            hearings = listeners.split(Groups.of(table, same))
+            repeats |= (time > hearings.least(time)[hearings.of_row]) & is_filled(table[same])
     return repeats
 
 
 def with_corrected_texts(rows: pd.DataFrame, study: Study) -> tuple[pd.DataFrame, int]:
     """Gives a vote the study's present text where its recording is unchanged. Also counts those votes."""
     clips = {(clip.sentence, clip.sha256): clip for clip in study.clips}
-    votes = zip(*(rows[name].tolist() for name in ("sentence", "clip_sha256", "reference")), strict=True)
+    codes, heard = distinct_rows(rows, ["sentence", "clip_sha256", "reference"])
     corrected = {
-        place: clip
-        for place, (sentence, sha256, text) in enumerate(votes)
+        code: clip
+        for code, (sentence, sha256, text) in enumerate(heard)
         if text and (clip := clips.get((sentence, sha256))) and clip.text != text
     }
+    places = np.flatnonzero(np.isin(codes, list(corrected)))
     if corrected:
         for column, field in (("reference", "text"), ("variants", "variants"), ("entities", "entities")):
             cells = rows[column].to_numpy(object, copy=True)
-            for place, clip in corrected.items():
-                cells[place] = getattr(clip, field)
+            for place in places:
+                cells[place] = getattr(corrected[codes[place]], field)
             rows = rows.assign(**{column: pd.Series(cells, rows.index, dtype=rows[column].dtype)})
-    return rows, len(corrected)
+    return rows, len(places)
 
 
 def on_replaced_recordings(rows: pd.DataFrame, study: Study | None) -> Mask:
     """The votes on a recording other than the study's present one or, without the study, the one heard last."""
-    order = rows["time"].reset_index(drop=True).sort_values(kind="stable", na_position="first").index.to_numpy()
-    sides = []
-    for system, sha256 in _PLAYED:
-        side = rows[[system, "sentence", sha256]].set_axis(["system", "sentence", "sha256"], axis="columns")
-        side = side.iloc[order].reset_index(drop=True)
-        sides.append(side[side["sha256"] != ""])
-    played = pd.concat(sides).sort_index(kind="stable")
+    turn = np.empty(len(rows))
+    turn[np.argsort(np.nan_to_num(microseconds(rows["time"]), nan=-np.inf), kind="stable")] = np.arange(len(rows))
+    sides = [
+        Groups.of(rows, [system, "sentence", sha256]) for system, sha256 in _PLAYED if is_filled(rows[sha256]).any()
+    ]
+    played = [each for side in sides for each in zip(side.most(turn).tolist(), side.keys, strict=True)]
     present = [(clip.system, clip.sentence, clip.sha256) for clip in study.clips] if study else []
-    known = pd.concat([played, pd.DataFrame(present, columns=played.columns, dtype="str")], ignore_index=True)
-    latest = known.groupby(["system", "sentence"], sort=False)["sha256"].transform("last")
+    in_turn = [recording for _, recording in sorted(played, key=itemgetter(0))] + present
+    latest = {(system, sentence): sha256 for system, sentence, sha256 in in_turn if sha256}
     replaced = np.zeros(len(rows), bool)
-    replaced[order[played.index[(known["sha256"] != latest).to_numpy()[: len(played)]]]] = True
+    for side in sides:
+        older = [sha256 != "" and sha256 != latest[system, sentence] for system, sentence, sha256 in side.keys]
+        replaced |= np.array(older)[side.of_row]
     return replaced

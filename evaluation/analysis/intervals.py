@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from evaluation.analysis.columns import Codes, Floats, floats
 from evaluation.analysis.gaps import Gaps
 from evaluation.analysis.spread import ALPHA as ALPHA
 from evaluation.analysis.spread import FEWEST_CLUSTERS as FEWEST_CLUSTERS
-from evaluation.analysis.spread import Codes, Floats, Layout, Spread, corrected
+from evaluation.analysis.spread import Layout, Part, Spread, corrected
 
 _LEAST_EFFECTIVE_FREEDOM = 4
 LISTENERS_AND_SENTENCES = ("listener", "sentence")
@@ -36,36 +37,44 @@ class Estimates:
         rows: pd.DataFrame,
         numerator: str,
         denominator: str | None = None,
-        by: str | list[str] = "system",
+        by: str | Sequence[str] = "system",
         clusters: Sequence[str] = LISTENERS_AND_SENTENCES,
-        known: list[Layout] | None = None,
     ) -> None:
-        """`known` collects layouts, to be used again for other figures of the same rows, groups and clusters."""
-        top = rows[numerator].to_numpy(float, na_value=np.nan)
-        bottom = rows[denominator].to_numpy(float, na_value=np.nan) if denominator else np.ones(len(rows))
-        used, known = ~np.isnan(top + bottom), [] if known is None else known
-        if not (layout := next((each for each in known if np.array_equal(each.used, used)), None)):
-            known.append(layout := Layout.of(rows, used, by, clusters))
-        self._step = float(self._of_scores and not denominator and not np.any(top[used] % 1))
-        self._fit(top[used], bottom[used], layout)
+        bottom = floats(rows[denominator]) if denominator else None
+        self._fit_known(Layout.of(rows, by, clusters), floats(rows[numerator]), bottom)
 
-    def _fit(self, top: Floats, bottom: Floats, layout: Layout) -> None:
+    @classmethod
+    def of(cls, layout: Layout, top: Floats, bottom: Floats | None = None) -> Self:
+        """For rows that are already laid out."""
+        estimates = object.__new__(cls)
+        estimates._fit_known(layout, top, bottom)
+        return estimates
+
+    def _fit_known(self, layout: Layout, top: Floats, bottom: Floats | None) -> None:
+        part = layout.where(~np.isnan(top if bottom is None else top + bottom))
+        top = top[part.rows]
+        self._step = float(self._of_scores and bottom is None and np.array_equal(top, np.floor(top)))
+        self._fit(top, np.ones(len(top)) if bottom is None else bottom[part.rows], part)
+
+    def _fit(self, top: Floats, bottom: Floats, layout: Part) -> None:
         self._top, self._bottom, self.layout, group = top, bottom, layout, layout.group
-        self.groups, self._ways, self._sentences = layout.groups, layout.ways, layout.ways[:2][-1]
+        self._ways, self._sentences = layout.ways, layout.ways[:2][-1]
         self.counts: Floats = np.bincount(group).astype(float)
         total = np.bincount(group, bottom)
-        total = np.where(total > 0, total, np.nan)
-        self.values: Floats = np.bincount(group, top) / total
-        self.contributions: Floats = (top - self.values[group] * bottom) / total[group]
-        self._weights: Floats = bottom / total[group]
+        self._total = np.where(total > 0, total, np.nan)
+        self.values: Floats = np.bincount(group, top) / self._total
+        self.contributions: Floats = (top - self.values[group] * bottom) / self._total[group]
+
+    @property
+    def groups(self) -> pd.Index:
+        return self.layout.groups.index
 
     def within(self, rows: Codes, weights: Floats | float = 1) -> tuple[Self, Codes]:
         """The same figures from some of the rows that are used, and the codes here of the groups that remain."""
-        layout, remaining = self.layout.within(rows)
         part = object.__new__(type(self))
         part._step = self._step
-        part._fit(self._top[rows] * weights, self._bottom[rows] * weights, layout)
-        return part, remaining
+        part._fit(self._top[rows] * weights, self._bottom[rows] * weights, self.layout.within(rows))
+        return part, part.layout.places
 
     @cached_property
     def spread(self) -> Spread:
@@ -76,16 +85,21 @@ class Estimates:
         return Spread(variances, [way.clusters for way in self._ways])
 
     @cached_property
+    def limits(self) -> tuple[Floats, Floats]:
+        """The low and the high end of each group's interval."""
+        return self._limits()
+
+    @cached_property
     def table(self) -> pd.DataFrame:
         """`value`, `low`, `high` and `count` (of rows) for each group."""
-        low, high = self._limits()
+        low, high = self.limits
         columns = {"value": self.values, "low": low, "high": high, "count": self.counts.astype(int)}
         return pd.DataFrame(columns, index=self.groups)
 
     @cached_property
     def pairs(self) -> tuple[Codes, ...]:
         """The groups a and b of every pair."""
-        return np.triu_indices(len(self.groups), 1)
+        return np.triu_indices(len(self.values), 1)
 
     @cached_property
     def pair_spread(self) -> Spread:
@@ -117,7 +131,7 @@ class Estimates:
         """For rows that are themselves differences, as a comparison's votes are."""
         spread = replace(self.spread_of(self.contributions), balanced=balanced)
         spread = spread.allowing_for_unanimity(self.values, self.counts, self._step)
-        each = np.arange(len(self.groups))
+        each = np.arange(len(self.values))
         return self._unseen_added(Gaps.of(self.values, spread, self.counts), each, each)
 
     def differences(self) -> pd.DataFrame:
@@ -129,7 +143,8 @@ class Estimates:
 
     def _unseen_added(self, gaps: Gaps, a: Codes, b: Codes) -> Gaps:
         """Only two listeners of one clip reveal the variance of sentences, so it is scaled up for clips heard once."""
-        by_sentence, by_cell = (way.powers(self._weights, 2) for way in (self._sentences, self._ways[-1]))
+        weights = self._bottom / self._total[self.layout.group]
+        by_sentence, by_cell = (way.powers(weights, 2) for way in (self._sentences, self._ways[-1]))
         seen = 1 - (by_cell[a] + by_cell[b]) / (by_sentence[a] + by_sentence[b])
         whole = np.minimum(gaps.sentence_variance / np.maximum(seen, 0.5), gaps.error**2)
         return replace(gaps, sentence_variance=whole)
@@ -170,7 +185,7 @@ class Rates(Estimates):
     def _pair_margins(self, a: Codes, b: Codes) -> tuple[Floats, Floats]:
         """The side towards zero agrees with p. The other is stretched by the rates' skew (Zou and Donner's MOVER)."""
         rate, error, margin = self.values, self.spread.error, self.pair_spread.margin
-        low, high = self._limits()
+        low, high = self.limits
         with np.errstate(divide="ignore", invalid="ignore"):
             overlap = (error[a] ** 2 + error[b] ** 2 - self.pair_spread.error**2) / (2 * error[a] * error[b])
         correlation = np.clip(np.nan_to_num(overlap), -1, 1)
@@ -195,32 +210,6 @@ class Shares(Estimates):
             low, high = special.expit(centre - reach), special.expit(centre + reach)
         cases = [np.isnan(margin), share == 0, share == 1]
         return np.select(cases, [np.nan, 0, 1 - bound], low), np.select(cases, [np.nan, bound, 1], high)
-
-
-def contrast(
-    rows: pd.DataFrame,
-    first: tuple[str, str],
-    second: tuple[str, str],
-    by: str | list[str] = "system",
-    clusters: Sequence[str] = LISTENERS_AND_SENTENCES,
-    known: list[Layout] | None = None,
-) -> pd.DataFrame:
-    """One rate minus another of the same rows, each given as (errors, length).
-
-    Gives `value`, `low`, `high`, `count` and an uncorrected `p` for each group.
-    """
-    whole = np.logical_and.reduce([rows[name].notna().to_numpy() for name in (*first, *second)])
-    known = [] if known is None else known
-    a, b = (
-        Estimates(
-            rows if whole.all() else rows.assign(**{top: rows[top].where(whole)}), top, bottom, by, clusters, known
-        )
-        for top, bottom in (first, second)
-    )
-    value = a.values - b.values
-    spread = a.spread_of(a.contributions - b.contributions).allowing_for_unanimity(value, a.counts, step=0)
-    limits = {"low": value - spread.margin, "high": value + spread.margin}
-    return pd.DataFrame({"value": value, **limits, "count": a.counts.astype(int), "p": spread.p(value)}, a.groups)
 
 
 def named(figures: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -11,9 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.columns import Codes, Floats, Mask
+from evaluation.analysis.distinct import distinct_values
 from evaluation.analysis.gaps import Gaps, pair_places
 from evaluation.analysis.intervals import Estimates, Rates
-from evaluation.analysis.spread import FEWEST_CLUSTERS, Codes, Floats, Mask
+from evaluation.analysis.spread import FEWEST_CLUSTERS
 
 # In a version of the study with fewer votes for each system than this, a system may be missing by chance.
 _TELLING_VOTES = 5
@@ -42,7 +44,9 @@ class LikeGaps:
 
 def lineups_of(rows: pd.DataFrame) -> Lineups:
     """From `offered`. An older export lacks it, so there the systems heard under each manifest stand in."""
-    codes, offered = pd.factorize(rows["offered"].to_numpy())
+    each, distinct = distinct_values(rows["offered"])
+    codes, offered = pd.factorize(distinct)
+    codes = codes[each]
     systems: list[frozenset[str] | None] = [frozenset(names) or None for names in offered]
     older = np.array([names is None for names in systems], bool)[codes]
     if older.any() and rows["manifest_sha256"].nunique() > 1:
@@ -61,7 +65,7 @@ def like_gaps(estimates: Estimates, lineups: Lineups) -> LikeGaps:
     gaps = Gaps.untested(estimates.values[a] - estimates.values[b])
     apart, like_sentences = estimates.counts[a] + estimates.counts[b], np.zeros(len(a), bool)
     systems = len(estimates.groups)
-    includes, lineup = lineups.includes(estimates.groups), lineups.of_row[estimates.layout.used]
+    includes, lineup = lineups.includes(estimates.groups), lineups.of_row[estimates.layout.rows]
 
     for shared, pairs in _by_shared(includes.T, a, b, np.arange(len(a))):
         rows = np.flatnonzero(shared[lineup])

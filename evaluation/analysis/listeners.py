@@ -5,8 +5,10 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.sensitivity import hasty_votes
-from evaluation.analysis.spread import cluster_codes
+from evaluation.analysis.columns import Codes, Floats, Mask, floats
+from evaluation.analysis.coverage import CLIP
+from evaluation.analysis.distinct import is_first
+from evaluation.analysis.groups import Groups
 
 FEWEST_SCORES = 10
 FEWEST_ANSWERS = 5
@@ -27,94 +29,95 @@ FLAGS = {
 }
 
 
-def krippendorff_alpha(rows: pd.DataFrame, values: "pd.Series[float]") -> float:
+def krippendorff_alpha(listeners: Groups, clips: Groups, values: Floats) -> float:
     """With the interval metric and clips as units. A listener's first value for a clip counts."""
-    rated = rows[["listener", "system", "sentence"]].assign(value=values).dropna()
-    rated = rated.drop_duplicates(["listener", "system", "sentence"])
-    clips = rated.groupby(["system", "sentence"])["value"]
-    pairable = rated.loc[clips.transform("size") > 1, "value"]
-    if pairable.nunique() < 2:
+    rated = np.flatnonzero(~np.isnan(values))
+    rated = rated[is_first((clips.of_row * len(listeners) + listeners.of_row)[rated])]
+    clips, values = clips.take(rated), values[rated]
+    sizes = clips.count()
+    pairable = values[sizes[clips.of_row] > 1]
+    if not len(pairable) or not np.ptp(pairable):
         return np.nan
-    return float(1 - (clips.var() * clips.size()).sum() / len(pairable) / pairable.var())
+    variances = clips.total((values - clips.mean(values)[clips.of_row]) ** 2) / np.maximum(sizes - 1, 1)
+    return float(1 - (variances * sizes).sum() / len(pairable) / pairable.var(ddof=1))
 
 
-def agreement(rows: pd.DataFrame) -> dict[str, float]:
-    return {"score": krippendorff_alpha(rows, rows["score"]), "cer": krippendorff_alpha(rows, _capped_cer(rows))}
+def agreement(rows: pd.DataFrame, listeners: Groups) -> dict[str, float]:
+    clips, values = Groups.of(rows, CLIP), {"score": floats(rows["score"]), "cer": _capped_cer(rows)}
+    return {name: krippendorff_alpha(listeners, clips, own) for name, own in values.items()}
 
 
-def profile_listeners(rows: pd.DataFrame) -> pd.DataFrame:
-    """For each listener: `votes`, `score`, `cer`, `empty`, `hasty`, `correlation` with the others, and `flags`."""
-    # Grouping by numbers is several times quicker than by names.
-    codes, names = pd.factorize(rows["listener"], sort=True)
-    system, _, clip = cluster_codes(rows, ("system", "sentence"))
-    own_system, own_clip = (pd.factorize(group * len(names) + codes)[0] for group in (system, clip))
-    rows = rows.assign(listener=codes, system=system, clip=clip, own_system=own_system, own_clip=own_clip)
-    listener = rows["listener"]
-    empty = (rows["heard"] == "").astype(float).where(rows["scored"].notna())
-    soonest = np.maximum(rows["clip_seconds"].fillna(SHORTEST_CLIP), rows["heard"].str.len() / FASTEST_TYPING)
-    by_server = hasty_votes(rows)  # `seconds` is what the listener's browser says
-    hasty = ((rows["seconds"] < soonest) | by_server).astype(float).where(rows["seconds"].notna() | by_server)
-    scores = rows["score"].groupby(listener)
-    correlation = _correlation(listener, rows["score"], _others_mean(rows, rows["score"]))
+def profile_listeners(rows: pd.DataFrame, listeners: Groups, by_server: Mask) -> pd.DataFrame:
+    """For each listener: `votes`, `score`, `cer`, `empty`, `hasty`, `correlation` with the others, and `flags`.
 
-    raised = pd.DataFrame(
-        {
-            "constant_scores": (scores.count() >= FEWEST_SCORES) & (scores.nunique() == 1),
-            "empty_answers": _far_above_others(rows, empty),
-            "too_fast": (hasty.groupby(listener).count() >= FEWEST_ANSWERS)
-            & (hasty.groupby(listener).mean() >= HASTY_SHARE),
-            "disagrees": _unrelated(correlation, scores.count())
-            | _far_above_others(rows, _capped_cer(rows).where(empty != 1)),
-        }
-    )
-    counts = rows[["errors", "length"]].groupby(listener).sum(min_count=1)
-    return pd.DataFrame(
-        {
-            "votes": scores.size(),
-            "score": scores.mean(),
-            "cer": counts["errors"] / counts["length"],
-            "empty": empty.groupby(listener).mean(),
-            "hasty": hasty.groupby(listener).mean(),
-            "correlation": correlation,
-            "flags": pd.Series(
-                [tuple(compress(FLAGS, row)) for row in raised[list(FLAGS)].to_numpy(bool)], raised.index, object
-            ),
-        }
-    ).set_axis(names.rename("listener"))
+    `by_server` marks the votes that are hasty by the server's times. `seconds` is what the listener's browser says.
+    """
+    score, seconds, others = floats(rows["score"]), floats(rows["seconds"]), _Others(rows, listeners)
+    typed = np.fromiter(map(len, np.asarray(rows["heard"].array)), int, len(rows))
+    empty = np.where(rows["scored"].notna(), typed == 0, np.nan)
+    soonest = np.maximum(floats(rows["clip_seconds"].fillna(SHORTEST_CLIP)), typed / FASTEST_TYPING)
+    timed = ~np.isnan(seconds) | by_server
+    hasty = listeners.mean(np.where(timed, (seconds < soonest) | by_server, np.nan))
+    scores = listeners.count(~np.isnan(score))
+    correlation = _correlation(listeners, score, others.mean(score))
+
+    raised = {
+        "constant_scores": (scores >= FEWEST_SCORES) & (listeners.least(score) == listeners.most(score)),
+        "empty_answers": others.far_exceeded(empty),
+        "too_fast": (listeners.count(timed) >= FEWEST_ANSWERS) & (hasty >= HASTY_SHARE),
+        "disagrees": _unrelated(correlation, scores)
+        | others.far_exceeded(np.where(empty == 1, np.nan, _capped_cer(rows))),
+    }
+    flags = [tuple(compress(FLAGS, own)) for own in zip(*(raised[flag].tolist() for flag in FLAGS), strict=True)]
+    profiles = {
+        "votes": listeners.count(),
+        "score": listeners.mean(score),
+        "cer": listeners.ratio(floats(rows["errors"]), floats(rows["length"])),
+        "empty": listeners.mean(empty),
+        "hasty": hasty,
+        "correlation": correlation,
+        "flags": np.fromiter(flags, object, len(flags)),
+    }
+    return pd.DataFrame(profiles, listeners.index)
 
 
-def _capped_cer(rows: pd.DataFrame) -> "pd.Series[float]":
-    return (rows["errors"] / rows["length"]).clip(upper=1)
-
-
-def _others_mean(rows: pd.DataFrame, values: "pd.Series[float]") -> "pd.Series[float]":
+class _Others:
     """What other listeners gave the same clip or, where nobody else heard it, the same system."""
 
-    given, known = values.fillna(0).to_numpy(), values.notna().to_numpy(float)
+    def __init__(self, rows: pd.DataFrame, listeners: Groups) -> None:
+        systems = Groups.of(rows, "system")
+        self._listeners = listeners
+        self._ways = [(way, way.split(listeners)) for way in (systems.split(Groups.of(rows, "sentence")), systems)]
 
-    def among(group: str) -> "pd.Series[float]":
-        everyone, own = rows[group].to_numpy(), rows[f"own_{group}"].to_numpy()
-        total, others = (np.bincount(everyone, x)[everyone] - np.bincount(own, x)[own] for x in (given, known))
-        return pd.Series(total / np.where(others > 0, others, np.nan), values.index)
+    def mean(self, values: Floats) -> Floats:
+        """For each vote."""
+        known, means = (~np.isnan(values)).astype(float), []
+        for everyone, own in self._ways:
+            total, count = (everyone.total(x)[everyone.of_row] - own.total(x)[own.of_row] for x in (values, known))
+            means.append(total / np.where(count > 0, count, np.nan))
+        on_clip, on_system = means
+        return np.where(np.isnan(on_clip), on_system, on_clip)
 
-    return among("clip").fillna(among("system"))
-
-
-def _far_above_others(rows: pd.DataFrame, values: "pd.Series[float]") -> "pd.Series[bool]":
-    excess = (values - _others_mean(rows, values)).groupby(rows["listener"])
-    return (excess.count() >= FEWEST_ANSWERS) & (excess.mean() >= EXCESS)
-
-
-def _correlation(listener: "pd.Series[str]", own: "pd.Series[float]", others: "pd.Series[float]") -> "pd.Series[float]":
-    both = pd.DataFrame({"x": own.where(others.notna()), "y": others.where(own.notna())})
-    x, y = (both[name] - both[name].groupby(listener).transform("mean") for name in ("x", "y"))
-    sums = pd.DataFrame({"xy": x * y, "xx": x * x, "yy": y * y}).groupby(listener).sum()
-    scale = (sums["xx"] * sums["yy"]) ** 0.5
-    return sums["xy"] / scale.where(scale > 1e-9)
+    def far_exceeded(self, values: Floats) -> Mask:
+        """For each listener. An excess of exactly the limit counts, however its sum happens to round."""
+        excess = values - self.mean(values)
+        enough = self._listeners.count(~np.isnan(excess)) >= FEWEST_ANSWERS
+        return enough & (self._listeners.mean(excess).round(9) >= EXCESS)
 
 
-def _unrelated(correlation: "pd.Series[float]", scores: "pd.Series[int]") -> "pd.Series[bool]":
+def _capped_cer(rows: pd.DataFrame) -> Floats:
+    return np.minimum(floats(rows["errors"] / rows["length"]), 1)
+
+
+def _correlation(listeners: Groups, own: Floats, others: Floats) -> Floats:
+    both = np.where(np.isnan(own + others), np.nan, [own, others])
+    x, y = (values - listeners.mean(values)[listeners.of_row] for values in both)
+    scale = np.sqrt(listeners.total(x * x) * listeners.total(y * y))
+    return np.asarray(listeners.total(x * y) / np.where(scale > 1e-9, scale, np.nan))
+
+
+def _unrelated(correlation: Floats, scores: Codes) -> Mask:
     """Weak, and three standard errors below the typical listener's: among like systems nobody correlates."""
-    z: pd.Series[float] = pd.Series(np.arctanh(correlation.clip(-0.99, 0.99).where(scores >= FEWEST_SCORES)))
-    shortfall = (float(z.quantile(0.5)) - z) * (scores - 3).clip(lower=0) ** 0.5
-    return (correlation < WEAK_CORRELATION) & (shortfall > 3)
+    z = np.where(scores >= FEWEST_SCORES, np.arctanh(correlation.clip(-0.99, 0.99)), np.nan)
+    typical = np.nan if np.isnan(z).all() else np.nanmedian(z)
+    return np.asarray((correlation < WEAK_CORRELATION) & ((typical - z) * np.sqrt((scores - 3).clip(0)) > 3))

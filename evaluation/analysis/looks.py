@@ -7,7 +7,8 @@ from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.selection import Selection, one_row_a_trial
+from evaluation.analysis.distinct import distinct_rows
+from evaluation.analysis.selection import Selection, begins_a_trial
 from evaluation.listening.decisions import counts_towards_size, ruling_of
 from evaluation.listening.methods import method_for
 from evaluation.listening.records import Decision
@@ -50,7 +51,7 @@ def looks_at(selection: Selection, study: Study | None, decisions: Sequence[Deci
 def counted_listeners(selection: Selection, study: Study) -> int:
     """How many listeners count towards the study's declared size."""
     sitting = min(study.settings.sitting, len(method_for(study).items("test")))
-    trials = one_row_a_trial(selection.rows)["listener"].value_counts()
+    trials = selection.rows["listener"][begins_a_trial(selection.rows)].value_counts()
     answered = (count + selection.checks.get(str(name), 0) for name, count in trials.items())
     return sum(counts_towards_size(count, sitting) for count in answered)
 
@@ -75,7 +76,7 @@ def _size_reached(selection: Selection, study: Study, retired: frozenset[str]) -
 def _no_longer_offered(rows: pd.DataFrame) -> frozenset[str]:
     """An export holds no decisions, but nothing else stops a system being dealt under one manifest."""
     lineups: dict[str, list[frozenset[str]]] = {}
-    for manifest, offered in set(zip(rows["manifest_sha256"].tolist(), rows["offered"].tolist(), strict=True)):
+    for manifest, offered in distinct_rows(rows, ["manifest_sha256", "offered"])[1]:
         if manifest and offered:
             lineups.setdefault(manifest, []).append(frozenset(offered))
     return frozenset().union(*(frozenset.union(*each) - frozenset.intersection(*each) for each in lineups.values()))

@@ -1,13 +1,14 @@
 """The figures that are given for a system, and how each is estimated from scored rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Estimates, Rates, Shares, contrast, named
-from evaluation.analysis.spread import Layout
+from evaluation.analysis.columns import Floats, floats
+from evaluation.analysis.distinct import renumbered
+from evaluation.analysis.figures import Figure, Figures
+from evaluation.analysis.intervals import Estimates, Rates, Shares
 from evaluation.analysis.votes import scale_columns
 from evaluation.study.scales import Measure
 
@@ -32,46 +33,31 @@ DICTATION_MEASURES = (
 )
 
 
-@dataclass(frozen=True)
-class Measures:
-    """Figures for each group of `rows`. All but scores, `cer` and `cer_raw` need the rows' details."""
-
-    rows: pd.DataFrame
-    by: Sequence[str] = ("system",)
-    clusters: Sequence[str] = LISTENERS_AND_SENTENCES
-    _layouts: list[Layout] = field(default_factory=list, init=False, repr=False)
+class Measures(Figures):
+    """The figures that have a name. All but scores, `cer` and `cer_raw` need the rows' details."""
 
     def estimates(self, measure: str) -> Estimates:
         if measure == "cer_mean":
-            return Rates(self._sentences_weighed_alike(), "errors", "length", self._by, self.clusters, self._layouts)
+            return Rates.of(self.layout, *self._sentences_weighed_alike())
         kind, numerator, denominator = _RATIOS.get(measure, (Estimates, measure, None))
-        return kind(self.rows, numerator, denominator, self._by, self.clusters, self._layouts)
+        return kind.of(self.layout, self.column(numerator), self.column(denominator) if denominator else None)
 
-    def table(self, measures: Sequence[str]) -> pd.DataFrame:
-        """`votes`, then each measure with its `_low` and `_high`; NaN where a group has no such figure."""
-        votes = self.rows.groupby(self._by).size()
-        figures = (named(self._figures(measure), measure).reindex(votes.index) for measure in measures)
-        return pd.concat([votes.to_frame("votes"), *figures], axis="columns")
+    def named(self, measures: Sequence[str]) -> dict[str, Figure]:
+        return {measure: self._named(measure) for measure in measures}
 
-    @property
-    def _by(self) -> str | list[str]:
-        return self.by[0] if len(self.by) == 1 else list(self.by)
-
-    def _figures(self, measure: str) -> pd.DataFrame:
+    def _named(self, measure: str) -> Figure:
         if measure == "spelling_effect":
-            return contrast(
-                self.rows, ("raw_errors", "raw_length"), ("errors", "length"), self._by, self.clusters, self._layouts
-            )
-        figures = self.estimates(measure).table
-        bounds = measure_of(self.rows, measure)
-        low, high = figures["low"].to_numpy(), figures["high"].to_numpy()
-        return figures.assign(low=np.maximum(low, bounds.low), high=np.minimum(high, bounds.high))
+            return self.contrast(("raw_errors", "raw_length"), ("errors", "length"))
+        (value, low, high), bounds = self.figure(self.estimates(measure)), measure_of(self.rows, measure)
+        return Figure(value, np.maximum(low, bounds.low), np.minimum(high, bounds.high))
 
-    def _sentences_weighed_alike(self) -> pd.DataFrame:
-        """Rows whose pooled rate is the mean of the sentences' rates."""
-        rows = self.rows[list(dict.fromkeys([*self.by, *self.clusters, "errors", "length"]))]
-        total = rows.groupby([*self.by, "sentence"])["length"].transform("sum")
-        return rows.assign(errors=rows["errors"] / total, length=rows["length"] / total)
+    def _sentences_weighed_alike(self) -> tuple[Floats, Floats]:
+        """Errors and lengths whose pooled rate is the mean of the sentences' rates."""
+        errors, length = self.column("errors"), self.column("length")
+        clip, _ = renumbered(self.layout.sentence * len(self.groups) + self.layout.group)
+        total = np.bincount(clip, np.nan_to_num(length))[clip]
+        with np.errstate(invalid="ignore"):
+            return errors / total, length / total
 
 
 def measure_of(rows: pd.DataFrame, name: str) -> Measure:
@@ -80,7 +66,8 @@ def measure_of(rows: pd.DataFrame, name: str) -> Measure:
         return Measure(name, low=0, higher_is_better=name == "perfect")
     if "scale_low" in rows and len(rows):
         low, high = rows["scale_low"].iloc[0], rows["scale_high"].iloc[0]
-        if low <= rows[name].min() and rows[name].max() <= high:
+        scores = floats(rows[name])
+        if low <= np.fmin.reduce(scores) and np.fmax.reduce(scores) <= high:
             return Measure(name, float(low), float(high))
     return Measure(name)
 

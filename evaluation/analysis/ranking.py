@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from evaluation.analysis.columns import Codes, Floats
 from evaluation.analysis.gaps import Gaps
 from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES
-from evaluation.analysis.spread import Codes, Floats, Spread, cluster_codes, corrected
+from evaluation.analysis.spread import Spread, cluster_codes, corrected
 
 _MOST_STEPS = 100
 

@@ -7,11 +7,11 @@ from operator import attrgetter
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.columns import Codes, Floats, floats, is_filled
 from evaluation.analysis.distinct import distinct_rows, distinct_values
 from evaluation.analysis.selection import has_dictation
-from evaluation.analysis.spread import Codes, Floats
 from evaluation.analysis.votes import STORED_COUNTS, source_of
-from evaluation.files.regular_csv import release_memory
+from evaluation.files.memory import release_memory
 from evaluation.problems import InputError
 from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
 from evaluation.scoring.result import Score
@@ -29,10 +29,9 @@ def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
     The counts are NaN, and `scored` is None, where a row does not count for CER: a repeat, or no dictation.
     A row whose texts were withheld keeps its stored counts and has no Score. Equal answers share one Score.
     """
-    counted = (table["first_hearing"] & has_dictation(table)).to_numpy()
-    typed = counted & (table["reference"] != "").to_numpy()
-    answers = table.loc[typed, ["reference", "heard", "variants", "readings", "language"]]
-    codes, distinct = distinct_rows(answers)
+    counted = table["first_hearing"].to_numpy() & has_dictation(table)
+    typed = counted & is_filled(table["reference"])
+    codes, distinct = distinct_rows(table, ["reference", "heard", "variants", "readings", "language"], typed)
     scores = np.full(len(distinct), None)
     release_memory()
     # Answers to one sentence are scored together, because a scorer keeps only so many prepared sentences.
@@ -40,7 +39,7 @@ def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
         try:
             scores[code] = kept_score(*distinct[code])
         except InputError as error:
-            raise InputError(f"{source_of(table)}, row {answers.index[codes == code][0]}: {error}") from None
+            raise InputError(f"{source_of(table)}, row {table.index[typed][codes == code][0]}: {error}") from None
 
     scored = np.full(len(table), None)
     scored[typed] = scores[codes]
@@ -52,16 +51,18 @@ def score_rows(table: pd.DataFrame, track: Track = untracked) -> pd.DataFrame:
 
 def with_details(rows: pd.DataFrame) -> pd.DataFrame:
     """Scored rows with the counts that take longer (`DETAILED_COUNTS`), `perfect` as 1 or 0, and `numeric`."""
-    codes, sentences = distinct_rows(rows[["reference", "variants", "tags"]])
-    return with_counts(rows, DETAILED_COUNTS).assign(
-        perfect=(rows["errors"] == 0).astype(float).where(rows["errors"].notna()),
+    codes, sentences = distinct_rows(rows, ["reference", "variants", "tags"])
+    return rows.assign(
+        **counts_in(rows, DETAILED_COUNTS),
+        perfect=1 - np.sign(floats(rows["errors"])),
         numeric=np.array([is_numeric(*sentence) for sentence in sentences], bool)[codes],
     )
 
 
-def with_counts(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+def counts_in(rows: pd.DataFrame, names: Sequence[str]) -> dict[str, Floats]:
+    """These counts of each row's Score."""
     codes, scores = _distinct_scores(rows)
-    return rows.assign(**{name: np.append(_counts(scores, name), np.nan)[codes] for name in names})
+    return {name: np.append(_counts(scores, name), np.nan)[codes] for name in names}
 
 
 def _distinct_scores(rows: pd.DataFrame) -> tuple[Codes, list[Score]]:

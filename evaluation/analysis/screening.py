@@ -5,6 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
+from evaluation.analysis.columns import Mask
 from evaluation.analysis.design import Design
 from evaluation.study.listening_tests import MID_ANCHOR
 
@@ -25,11 +26,12 @@ class Screened:
     votes: int
 
 
-def screen(rows: pd.DataFrame, design: Design) -> tuple[Screening, tuple[Screened, ...]]:
-    """Whether the rule could be applied, and the listeners whom it excludes."""
-    if design.hidden_reference is None or rows.empty:
+def screen(table: pd.DataFrame, kept: Mask, design: Design) -> tuple[Screening, tuple[Screened, ...]]:
+    """Whether the rule could be applied to the votes that are `kept`, and the listeners whom it excludes."""
+    if design.hidden_reference is None or not kept.any():
         return "none", ()
-    rated = rows.loc[rows["score"].notna(), ["listener", "system", "sentence", "score"]].reset_index(drop=True)
+    rows = table.loc[kept, ["listener", "system", "sentence", "score"]]
+    rated = rows[rows["score"].notna()].reset_index(drop=True)
     reference, anchor = (rated[rated["system"] == name] for name in (design.hidden_reference, MID_ANCHOR))
     if reference.empty:
         return "no_reference", ()

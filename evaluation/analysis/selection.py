@@ -1,11 +1,16 @@
 """Which votes count. Listeners are excluded only by a rule that the study, or its standard, declared beforehand."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from evaluation.analysis.columns import Mask, floats, is_filled
 from evaluation.analysis.design import Design, design_of
+from evaluation.analysis.distinct import is_first, numbered
+from evaluation.analysis.groups import Groups
 from evaluation.analysis.hindsight import heard_before, on_replaced_recordings, with_corrected_texts
 from evaluation.analysis.screening import Screened, Screening, screen
 from evaluation.analysis.votes import is_own, source_of
@@ -50,7 +55,8 @@ class Selection:
 
 def studies_in(table: pd.DataFrame) -> dict[str, int]:
     """The ids of the studies that a tidy table names, with their counts of votes."""
-    return {str(study): int(count) for study, count in table["study"].value_counts().sort_index().items() if study}
+    studies = Groups.of(table, "study")
+    return {study: count for (study,), count in zip(studies.keys, studies.count().tolist(), strict=True) if study}
 
 
 def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bool = False) -> Selection:
@@ -61,26 +67,27 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
             f"{source_of(table)}: these are the votes of several studies, which cannot be pooled: {listed}. "
             "Keep the rows of one study, or give `kolisten report` its id with --study-id."
         )
-    duplicate = table["vote_id"].duplicated() & (table["vote_id"] != "")
-    practice = ~duplicate & (table["kind"] == "practice")
-    attention = ~duplicate & (table["kind"] == "attention")
+    duplicate = ~is_first(numbered(table["vote_id"])) & is_filled(table["vote_id"])
+    practice, attention = (~duplicate & (table["kind"] == kind).to_numpy() for kind in ("practice", "attention"))
     test = ~(duplicate | practice | attention)
-    answered = table.filter(regex="^score").notna().any(axis="columns") | has_dictation(table)
-    excluded = _failed_attention(table[attention], table["listener"][test & answered])
-    kept = test & answered & ~table["listener"].isin([exclusion.listener for exclusion in excluded])
-    dodging = kept & table["dodged_checks"]
+    answered = ~np.isnan(table.filter(regex="^score").to_numpy(float)).all(axis=1) | has_dictation(table)
+    excluded = _failed_attention(table, attention, test & answered)
+    kept = test & answered & ~of_listeners(table, [exclusion.listener for exclusion in excluded])
+    dodging = kept & table["dodged_checks"].to_numpy()
     kept &= ~dodging
-    hasty = kept & (table["hasty"] != "") & table["hasty_dropped"]
+    marked = is_filled(table["hasty"])
+    hasty = kept & marked & table["hasty_dropped"].to_numpy()
     kept &= ~hasty
     design = design_of(table)
-    screening, screened = screen(table.loc[kept, ["listener", "system", "sentence", "score"]], design)
-    kept &= ~table["listener"].isin([each.listener for each in screened])
+    screening, screened = screen(table, kept, design)
+    kept &= ~of_listeners(table, [each.listener for each in screened])
     replaced = kept & on_replaced_recordings(table, study)
     if drop_replaced:
         kept &= ~replaced
 
-    late = table["first_hearing"] & heard_before(table) & ~duplicate
-    rows = table.assign(first_hearing=table["first_hearing"] & ~late)
+    first_hearing = table["first_hearing"].to_numpy()
+    late = first_hearing & heard_before(table) & ~duplicate
+    rows = table.assign(first_hearing=first_hearing & ~late)
     rows = rows if kept.all() else rows[kept]
     rows, corrected = with_corrected_texts(rows, study) if study else (rows, 0)
     return Selection(
@@ -98,7 +105,7 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
         screening=screening,
         screened=screened,
         hasty_dropped=int(hasty.sum()),
-        hasty_counted=int((rows["hasty"] != "").sum()),
+        hasty_counted=int((marked & kept).sum()),
         on_replaced=int(replaced.sum()),
         replaced_dropped=drop_replaced,
         corrected=corrected,
@@ -112,31 +119,39 @@ def of_present_test(table: pd.DataFrame, study: Study) -> "pd.Series[bool]":
     return (table["test"] == test) & (table["scale_low"] == scale.low) & (table["scale_high"] == scale.high)
 
 
-def has_dictation(table: pd.DataFrame) -> "pd.Series[bool]":
+def has_dictation(table: pd.DataFrame) -> Mask:
     """A published export keeps only the counts of a sentence that may not be shared."""
-    counts_only = (table["ref_sha256"] != "") & (table["errors"] >= 0) & (table["length"] > 0)
+    errors, length = floats(table["errors"]), floats(table["length"])
+    counts_only = is_filled(table["ref_sha256"]) & (errors >= 0) & (length > 0)
     # The app records the sentence of every trial, but counts errors only where listeners were asked to type it.
-    unasked = is_own(table) & (table["question"] != "") & table["length"].isna() & (table["heard"] == "")
-    return ((table["reference"] != "") | counts_only) & ~unasked & (table["system_a"] == "")
+    unasked = is_own(table) & is_filled(table["question"]) & np.isnan(length) & ~is_filled(table["heard"])
+    return (is_filled(table["reference"]) | counts_only) & ~unasked & ~is_filled(table["system_a"])
 
 
-def one_row_a_trial(rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    """`listener` and these columns. A MUSHRA trial has a row for each slider, and the first stands for it."""
-    first = rows["trial"] == ""
-    if not first.all():
-        first |= ~rows[["listener", "trial"]].duplicated()
-    return rows.loc[first, ["listener", *columns]]
+def begins_a_trial(rows: pd.DataFrame) -> Mask:
+    """A MUSHRA trial has a row for each slider, and the first stands for it."""
+    trial = numbered(rows["trial"])
+    if trial.max(initial=-1) + 1 == len(rows):
+        return np.ones(len(rows), bool)
+    return is_first(trial * len(rows) + numbered(rows["listener"])) | ~is_filled(rows["trial"])
 
 
-def _by_listener(table: pd.DataFrame, votes: "pd.Series[bool]") -> dict[str, int]:
-    return dict(Counter(table.loc[votes, "listener"].tolist()))
+def of_listeners(table: pd.DataFrame, listeners: Sequence[str]) -> Mask:
+    return table["listener"].isin(listeners).to_numpy() if len(listeners) else np.zeros(len(table), bool)
 
 
-def _failed_attention(checks: pd.DataFrame, voters: "pd.Series[str]") -> tuple[Exclusion, ...]:
-    votes, answered = voters.value_counts(), checks["listener"].value_counts()
-    failed = checks[~checks["attention_passed"] & checks["allowed_failures"].notna()].sort_values("time", kind="stable")
+def _by_listener(table: pd.DataFrame, votes: Mask) -> dict[str, int]:
+    return dict(Counter(table["listener"].array[votes].tolist()))
+
+
+def _failed_attention(table: pd.DataFrame, checks: Mask, tests: Mask) -> tuple[Exclusion, ...]:
+    failed = checks & ~table["attention_passed"].to_numpy() & table["allowed_failures"].notna().to_numpy()
+    if not failed.any():
+        return ()
+    votes, answered = _by_listener(table, tests), _by_listener(table, checks)
+    failures = table.loc[failed, ["listener", "time", "allowed_failures"]].sort_values("time", kind="stable")
     return tuple(
-        Exclusion(str(listener), int(answered[str(listener)]), len(own), allowed, int(votes.get(listener, 0)))
-        for listener, own in failed.groupby("listener")["allowed_failures"]
+        Exclusion(str(listener), answered[str(listener)], len(own), allowed, votes.get(str(listener), 0))
+        for listener, own in failures.groupby("listener")["allowed_failures"]
         if (allowed := broken_allowance(map(int, own))) is not None
     )

@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse, special
 
-Floats = NDArray[np.float64]
-Codes = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from evaluation.analysis.columns import Codes, Floats, Mask
+from evaluation.analysis.distinct import numbered, renumbered
+from evaluation.analysis.groups import Groups
 
 ALPHA = 0.05
 FEWEST_CLUSTERS = 3
@@ -84,7 +83,7 @@ class Clustering:
     """One way of clustering the rows. A block is the rows of one group in one cluster."""
 
     def __init__(self, group: Codes, groups: int, cluster: Codes) -> None:
-        self._block, blocks = _renumbered(cluster * groups + group)
+        self._block, blocks = renumbered(cluster * groups + group)
         self._cluster, self._group = np.divmod(blocks, max(groups, 1))
         self.clusters: Floats = np.bincount(self._group).astype(float)  # of each group
 
@@ -108,60 +107,51 @@ class Clustering:
 
 @dataclass(frozen=True)
 class Layout:
-    """How the rows that are used fall into groups and clusters. Working it out costs more than any one figure."""
+    """How rows fall into groups and clusters. Working it out costs more than any one figure."""
 
-    used: Mask
-    groups: pd.Index
-    group: Codes  # of each row that is used
+    groups: Groups
     clusters: list[Codes]
+    _parts: dict[bytes, "Part"] = field(default_factory=dict, init=False, repr=False)
 
-    @classmethod
-    def of(cls, rows: pd.DataFrame, used: Mask, by: str | list[str], clusters: Sequence[str]) -> "Layout":
-        def ranked(name: str) -> tuple[Codes, pd.Index]:
-            return pd.factorize(rows[name] if used.all() else rows[name][used], sort=True)
-
-        if isinstance(by, str):
-            group, found = ranked(by)
-            groups = pd.Index(np.asarray(found), name=by)
-        else:
-            codes, levels = zip(*map(ranked, by), strict=True)
-            sizes = [max(len(level), 1) for level in levels]
-            group, places = pd.factorize(np.asarray(np.ravel_multi_index(codes, sizes)), sort=True)
-            of_groups = [each.tolist() for each in np.unravel_index(places, sizes)]
-            groups = pd.MultiIndex(levels, of_groups, names=by, verify_integrity=False)
-        return cls(used, groups, group.astype(np.intp), [way[used] for way in cluster_codes(rows, clusters)])
+    @staticmethod
+    def of(rows: pd.DataFrame, by: str | Sequence[str], clusters: Sequence[str]) -> "Layout":
+        return Layout(Groups.of(rows, by), cluster_codes(rows, clusters))
 
     @cached_property
     def ways(self) -> list[Clustering]:
         return [Clustering(self.group, len(self.groups), way) for way in self.clusters]
 
     @property
+    def group(self) -> Codes:
+        return self.groups.of_row
+
+    @property
     def sentence(self) -> Codes:
         return self.clusters[:2][-1]
 
-    def within(self, rows: Codes) -> tuple["Layout", Codes]:
-        remaining = np.flatnonzero(np.bincount(self.group[rows]))
-        group, clusters = np.searchsorted(remaining, self.group[rows]), [way[rows] for way in self.clusters]
-        return Layout(np.ones(len(rows), bool), self.groups.take(remaining), group, clusters), remaining
+    def where(self, used: Mask) -> "Part":
+        """The layout of the marked rows. It is kept, since most figures are of the same rows."""
+        if (key := np.packbits(used).tobytes()) not in self._parts:
+            self._parts[key] = self.within(slice(None) if used.all() else used)
+        return self._parts[key]
+
+    def within(self, rows: Codes | Mask | slice) -> "Part":
+        groups, places = self.groups.take(rows).without_empty()
+        return Part(groups, [way[rows] for way in self.clusters], rows, places)
+
+
+@dataclass(frozen=True)
+class Part(Layout):
+    """Some rows of a layout, in which no group is empty."""
+
+    rows: Codes | Mask | slice  # in that layout
+    places: Codes  # of the groups, in that layout
 
 
 def cluster_codes(rows: pd.DataFrame, clusters: Sequence[str]) -> list[Codes]:
     """Each row's cluster in each way. With two ways, a third array is for their cells."""
-    ways = [pd.factorize(rows[name])[0] for name in clusters]
+    ways = [numbered(rows[name]) for name in clusters]
     return [*ways, pd.factorize(ways[0] * len(rows) + ways[1])[0]] if len(ways) > 1 else ways
-
-
-def _renumbered(keys: Codes) -> tuple[Codes, Codes]:
-    """As `pd.factorize`, in any order. Where the keys are small, marking them is quicker than hashing them."""
-    if keys.max(initial=0) > 16 * len(keys):
-        codes, found = pd.factorize(keys)
-        return codes, found
-    present = np.zeros(keys.max(initial=0) + 1, bool)
-    present[keys] = True
-    found = np.flatnonzero(present)
-    places = np.empty(len(present), np.int32)
-    places[found] = np.arange(len(found))
-    return places[keys].astype(np.intp), found
 
 
 def corrected(squares: Floats, clusters: Floats) -> Floats:

@@ -12,7 +12,6 @@ import pandas as pd
 from evaluation.analysis.analyse import Analysis, analyse_tidy
 from evaluation.analysis.looks import counted_listeners
 from evaluation.analysis.options import Options
-from evaluation.analysis.sensitivity import of_brief_listeners
 from evaluation.listening.decisions import ruling_of
 from evaluation.listening.records import Decision
 from evaluation.study.model import Study
@@ -46,7 +45,7 @@ def decide(table: pd.DataFrame, study: Study, made: Sequence[Decision], now: dat
 
     in_play = [name for name in contenders(study) if name not in ruling.retired]
     answered = answered_systems(analysis, in_play, settings)
-    if answered and (brief := of_brief_listeners(analysis.selection.rows)).any():
+    if answered and (brief := analysis.doubtful_votes["few_votes"]).any():
         # A decision lasts, so it must not rest on listeners who gave a vote or two.
         without = answered_systems(analysis.without(brief), in_play, settings)
         answered = {name: answer for name, answer in answered.items() if _holds(answer, without.get(name))}

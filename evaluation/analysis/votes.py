@@ -1,13 +1,15 @@
 """Brings any table of votes into one shape: every column below is present and has one type."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from evaluation.analysis.columns import Mask, is_filled
 from evaluation.analysis.design import Declared
 from evaluation.analysis.tables.doubts import doubts
 from evaluation.analysis.tables.extras import extra_columns
@@ -20,7 +22,7 @@ from evaluation.analysis.tables.sheet import ALIASES, IDS, PAIR, Sheet
 from evaluation.analysis.tables.where import keep_where
 from evaluation.analysis.withheld import mark_withheld
 from evaluation.files import cells
-from evaluation.files.regular_csv import release_memory
+from evaluation.files.memory import release_memory
 from evaluation.files.spreadsheet import restore
 from evaluation.files.tables import read_table
 from evaluation.files.text import some_of
@@ -119,7 +121,7 @@ def source_of(votes: pd.DataFrame) -> str:
 
 def scale_columns(table: pd.DataFrame) -> list[str]:
     """The `score_<name>` columns of a tidy table that hold a score."""
-    return [name for name in table.columns if name.startswith("score_") and table[name].notna().any()]
+    return [name for name in table.columns.tolist() if name.startswith("score_") and table[name].notna().any()]
 
 
 def _with_plain_names(votes: pd.DataFrame) -> pd.DataFrame:
@@ -154,18 +156,23 @@ def _parsed(sheet: Sheet) -> pd.DataFrame:
     table["time"] = pd.to_datetime(table["time"], utc=True, errors="coerce", format="ISO8601").dt.as_unit("us")
     extras = {name: column.array for name, column in extra_columns(sheet, table, {*_NOT_READ, *parsers})}
     table = pd.concat([table, pd.DataFrame(extras, table.index)], axis="columns") if extras else table
-    filled = (table[[*IDS, *PAIR, "reference", "heard"]] != "").any(axis="columns") | table["score"].notna()
+    filled = _any_filled(table, [*IDS, *PAIR, "reference", "heard"]) | table["score"].notna().to_numpy()
     return table if filled.all() else table[filled]
 
 
+def _any_filled(table: pd.DataFrame, names: Sequence[str]) -> Mask:
+    return np.asarray(np.any([is_filled(table[name]) for name in names], axis=0))
+
+
 def _row_faults(table: pd.DataFrame) -> list[tuple[Any, str]]:
-    compares = (table[list(PAIR)] != "").any(axis="columns")
+    compares = _any_filled(table, PAIR)
     always = compares | True
     needed = {"listener": always, "system": ~compares, "sentence": always, **dict.fromkeys(PAIR, compares)}
-    faults = {f"{name} is empty. Fill it in or remove the row": (table[name] == "") & needed[name] for name in needed}
-    faults["something was heard, but reference is empty. Fill it in or remove the row"] = (
-        (table["heard"] != "") & (table["reference"] == "") & (table["ref_sha256"] == "")
-    )
+    faults = {
+        f"{name} is empty. Fill it in or remove the row": ~is_filled(table[name]) & needed[name] for name in needed
+    }
+    unmatched = is_filled(table["heard"]) & ~_any_filled(table, ["reference", "ref_sha256"])
+    faults["something was heard, but reference is empty. Fill it in or remove the row"] = unmatched
     return [(row, fault) for fault, bad in faults.items() for row in table.index[bad][: MOST_PROBLEMS + 1]]
 
 
@@ -174,8 +181,9 @@ def _with_language(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     if sheet.declared.language:
         return table.assign(language=language_for(sheet.declared.language).code, language_source="declared")
     # Another tool's column of that name may well hold the listeners' own languages.
-    recorded = is_own(table) & (table["language"] != "")
-    source = is_own(table).map({True: "recorded", False: "assumed"}).astype("str")
+    own = is_own(table)
+    recorded = own & is_filled(table["language"])
+    source = pd.array(["assumed", "recorded"], TEXT).take(own.astype(int))
     return table.assign(language=table["language"].where(recorded, DEFAULT_LANGUAGE), language_source=source)
 
 

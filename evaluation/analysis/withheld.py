@@ -1,5 +1,6 @@
 """Applies the rule of withholding to a table of votes."""
 
+import numpy as np
 import pandas as pd
 
 from evaluation.analysis.distinct import distinct_rows
@@ -12,8 +13,8 @@ _SENTENCE = ["study", "sentence", "reference"]
 def withheld_in(table: pd.DataFrame, study: Study | None = None) -> Withheld:
     """All that a tidy table's votes mark, and what its study marks now. Votes that name no study are of that one."""
     withheld = Withheld.of(study)
-    marked = table.loc[table["held_out"] | table["restricted"] | table["withheld"], _SENTENCE].drop_duplicates()
-    for study_id, sentence, text in marked.itertuples(index=False):
+    marked = table["held_out"].to_numpy() | table["restricted"].to_numpy() | table["withheld"].to_numpy()
+    for study_id, sentence, text in distinct_rows(table, _SENTENCE, marked)[1] if marked.any() else ():
         withheld.note(study_id or _id(study), sentence, text, held_out=True, restricted=False)
     return withheld
 
@@ -21,9 +22,9 @@ def withheld_in(table: pd.DataFrame, study: Study | None = None) -> Withheld:
 def mark_withheld(table: pd.DataFrame, study: Study | None = None) -> pd.DataFrame:
     """The table with `withheld` set on every vote of a sentence that may not be published."""
     withheld = withheld_in(table, study)
-    codes, distinct = distinct_rows(table[_SENTENCE])
-    covered = pd.Series([withheld.covers(named or _id(study), *rest) for named, *rest in distinct], dtype=bool)
-    return table.assign(withheld=covered.to_numpy()[codes])
+    codes, distinct = distinct_rows(table, _SENTENCE)
+    covered = np.array([withheld.covers(named or _id(study), *rest) for named, *rest in distinct], bool)
+    return table.assign(withheld=covered[codes])
 
 
 def _id(study: Study | None) -> str:

@@ -1,13 +1,18 @@
 """Whether automatic measures order clips and systems as people do."""
 
+import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evaluation.analysis.analyse import Analysis
-from evaluation.analysis.intervals import SENTENCES, Estimates
-from evaluation.analysis.spread import Mask
+from evaluation.analysis.columns import Codes, Floats, Mask, floats
+from evaluation.analysis.distinct import numbered
+from evaluation.analysis.groups import Groups
+from evaluation.analysis.intervals import Estimates
+from evaluation.analysis.spread import Layout
 from evaluation.asr.clips import CLIP
 
 FEWEST_POINTS = 5
@@ -22,11 +27,13 @@ def clip_correlations(points: pd.DataFrame) -> pd.DataFrame:
 
     `points` has a row for each measure (`name`, `kind`) and clip, with its `value` beside people's figures.
     """
-    found = []
-    for labels, clips in _pairings(points):
-        within = list(clips.groupby("system")) if clips["system"].nunique() > 1 else []
-        for system, some in [(None, clips), *within]:
-            found.append((*labels, system, len(some), *spearman(some["value"], some[labels[2]], some["sentence"])))
+    found, systems, sentences = [], Groups.of(points, "system"), numbered(points["sentence"])
+    for labels, places in _pairings(points):
+        values, people = floats(points["value"]), floats(points[labels[2]])
+        own, _ = systems.take(places).without_empty()
+        within = [(system, places[rows]) for (system,), rows in zip(own.keys, own.rows, strict=True)]
+        for system, some in [(None, places), *(within if len(within) > 1 else [])]:
+            found.append((*labels, system, len(some), *spearman(values[some], people[some], sentences[some])))
     return pd.DataFrame(found, columns=_CLIP_COLUMNS, dtype=object)
 
 
@@ -35,43 +42,53 @@ def system_orders(points: pd.DataFrame, analysis: Analysis, counted: Mapping[str
 
     `counted` says which votes count for each kind of measure. A pair is `settled` where they tell its systems apart.
     """
-    found, heard = [], pd.MultiIndex.from_frame(analysis.rows[CLIP])
-    for (name, kind, against), clips in _pairings(points):
-        if clips["system"].nunique() < 2:
+    found, systems, voted = [], Groups.of(points, "system"), Groups.of(analysis.rows, CLIP)
+    clip, value, weight = voted.find(points), floats(points["value"]), floats(points["weight"])
+    for (name, kind, against), places in _pairings(points):
+        own, _ = systems.take(places).without_empty()
+        if len(own) < 2:
             continue
-        sums = clips.assign(value=clips["value"] * clips["weight"]).groupby("system")[["value", "weight"]].sum()
-        merit = (sums["value"] / sums["weight"]).round(9) * (-1 if clips["lower_is_better"].any() else 1)
-        votes = counted[kind] & heard.isin(pd.MultiIndex.from_frame(clips[CLIP]))
+        sign = -1 if points["lower_is_better"].to_numpy()[places].any() else 1
+        means = own.ratio((value * weight)[places], weight[places]).round(9)
+        merit = {system: sign * mean for (system,), mean in zip(own.keys, means, strict=True)}
+        votes = counted[kind] & np.isin(voted.of_row, clip[places])
         people, measure = analysis if votes.all() else analysis.without(~votes), against.removeprefix("human_")
         direction = 1 if against == "score" else -1
-        pairs = people.pairs_on(measure).dropna(subset="difference")
-        lead = merit[pairs["system_a"]].to_numpy() - merit[pairs["system_b"]].to_numpy()
-        agreed = np.sign(lead) == np.sign(direction * pairs["difference"].round(9))
-        settled = pairs["better"].notna()
-        orders = _best_first(merit), _best_first(direction * people.systems[measure].dropna())
-        found.append((name, kind, against, *orders, len(pairs), agreed.sum(), settled.sum(), (agreed & settled).sum()))
+        pairs = people.pairs_on(measure)
+        difference = floats(pairs["difference"]).round(9)
+        known = ~np.isnan(difference)
+        a, b = (np.array([merit[system] for system in pairs[side].array[known]]) for side in ("system_a", "system_b"))
+        agreed, settled = (
+            np.sign(a - b) == np.sign(direction * difference[known]),
+            pairs["better"].notna().to_numpy()[known],
+        )
+        orders = _best_first(merit), _best_first((direction * people.systems[measure].dropna()).to_dict())
+        found.append((name, kind, against, *orders, len(agreed), agreed.sum(), settled.sum(), (agreed & settled).sum()))
     return pd.DataFrame(found, columns=_SYSTEM_COLUMNS)
 
 
-def spearman(x: "pd.Series[float]", y: "pd.Series[float]", sentences: "pd.Series[str]") -> tuple[float, float, float]:
+def spearman(x: Floats, y: Floats, sentences: Codes) -> tuple[float, float, float]:
     """Rho and its 95% interval. The variance sums each clip's influence by sentence, and is used on Fisher's scale."""
-    if len(x) < FEWEST_POINTS or x.nunique() < 2 or y.nunique() < 2:
+    if len(x) < FEWEST_POINTS or not np.ptp(x) or not np.ptp(y):
         return np.nan, np.nan, np.nan
-    a, b = ((ranks - ranks.mean()) / ranks.std(ddof=0) for ranks in (x.rank(), y.rank()))
+    a, b = ((ranks - ranks.mean()) / ranks.std() for ranks in (floats(pd.Series(each).rank()) for each in (x, y)))
     rho = float(np.clip((a * b).mean(), -1, 1))
-    if np.isclose(abs(rho), 1):
+    if math.isclose(abs(rho), 1, rel_tol=1e-5):
         return rho, np.nan, np.nan
-    influence = pd.DataFrame({"system": "", "sentence": sentences, "value": a * b - rho * (a**2 + b**2) / 2})
-    reach = Estimates(influence, "value", clusters=SENTENCES).spread.margin[0] / (1 - rho**2)
+    together = Layout(Groups.named("system", np.zeros(len(x), np.intp), np.array([""])), [sentences])
+    reach = Estimates.of(together, a * b - rho * (a**2 + b**2) / 2).spread.margin[0] / (1 - rho**2)
     return rho, float(np.tanh(np.arctanh(rho) - reach)), float(np.tanh(np.arctanh(rho) + reach))
 
 
-def _pairings(points: pd.DataFrame) -> Iterator[tuple[tuple[str, str, str], pd.DataFrame]]:
-    for (kind, name), measured in points.groupby(["kind", "name"]):
-        for against in _HUMAN:
-            if against in measured and len(clips := measured.dropna(subset=against)):
-                yield (str(name), str(kind), against), clips
+def _pairings(points: pd.DataFrame) -> Iterator[tuple[tuple[str, str, str], Codes]]:
+    """Each measure against each of people's figures, and the places of the points that have both."""
+    measures = Groups.of(points, ["kind", "name"])
+    known = {against: points[against].notna().to_numpy() for against in _HUMAN if against in points}
+    for (kind, name), places in zip(measures.keys, measures.rows, strict=True):
+        for against, has in known.items():
+            if has[places].any():
+                yield (name, kind, against), places[has[places]]
 
 
-def _best_first(merit: "pd.Series[float]") -> list[str]:
-    return list(merit.sort_values(ascending=False, kind="stable").index)
+def _best_first(merit: Mapping[Any, float]) -> list[str]:
+    return sorted(merit, key=lambda system: -merit[system])

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.columns import Mask
 from evaluation.analysis.distinct import distinct_rows
 from evaluation.analysis.scored import score_rows, with_details
-from evaluation.analysis.spread import Mask
 from evaluation.analysis.votes import tidy_votes
 from evaluation.analysis.withheld import withheld_in
 from evaluation.asr.transcripts.stored import Stored, Transcript
@@ -71,7 +71,7 @@ def _scored(answers: tuple[_Answer, ...], readings: str, language: str) -> pd.Da
 def is_on_clips(study: Study, votes: pd.DataFrame) -> Mask:
     """Which votes were cast on the study's present audio. A vote that names no audio must have the clip's text."""
     clips = {(clip.system, clip.sentence): clip for clip in study.clips_to_deal("test")}
-    codes, heard = distinct_rows(votes[[*CLIP, "clip_sha256", "reference"]])
+    codes, heard = distinct_rows(votes, [*CLIP, "clip_sha256", "reference"])
     same = [
         (clip := clips.get((system, sentence))) is not None
         and (digest == clip.sha256 if digest else reference in ("", clip.text))

@@ -1,118 +1,100 @@
 """Each recogniser's error rates on each system, and whether people's differ from them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, SENTENCES, Rates, Shares, contrast, named
-from evaluation.analysis.spread import Layout, Mask
+from evaluation.analysis.columns import Mask
+from evaluation.analysis.distinct import expanded
+from evaluation.analysis.figures import Counts, Figure, Figures
+from evaluation.analysis.groups import Groups
+from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, SENTENCES
+from evaluation.analysis.spread import Layout, cluster_codes
 from evaluation.asr.clips import CLIP, with_parts
 from evaluation.asr.people import OUTCOMES
 
 BY = ["recogniser", "system", "part", "group"]
 
-_Counts = tuple[str, str]  # the columns of errors and of lengths
+_Columns = dict[str, Figure | np.ndarray]
 _RAW, _VARIANTS, _SPOKEN = ("raw_errors", "raw_length"), ("variant_errors", "raw_length"), ("errors", "length")
 _CONSENSUS, _WORDS = ("consensus_errors", "length"), ("word_errors", "word_length")
+_GAPS = {"_raw": _RAW, "_variants": _VARIANTS, "": _SPOKEN}
 _READ = [
     *("recogniser", *CLIP, "numeric", "held_out", "errors", "length", "raw_errors", "raw_length", "variant_errors"),
-    *(*_WORDS, "typed", "consensus_errors", "outcome", "slips", "shared_slips"),
+    *(*_WORDS, "typed", "consensus_errors", *OUTCOMES, "slips", "shared_slips"),
 ]
-
-
-@dataclass(frozen=True)
-class _Figures:
-    """Figures of some rows by `BY`. They share the work of grouping the rows."""
-
-    rows: pd.DataFrame
-    clusters: Sequence[str] = SENTENCES
-    _layouts: list[Layout] = field(default_factory=list, init=False)
-
-    def rate(self, counts: _Counts) -> pd.DataFrame:
-        return Rates(self.rows, *counts, BY, self.clusters, self._layouts).table
-
-    def share(self, column: str) -> pd.DataFrame:
-        return Shares(self.rows, column, None, BY, self.clusters, self._layouts).table
-
-    def contrast(self, first: _Counts, second: _Counts) -> pd.DataFrame:
-        return contrast(self.rows, first, second, BY, self.clusters, self._layouts)
 
 
 def asr_rates(rows: pd.DataFrame) -> pd.DataFrame:
     """The rates that need no votes, indexed by `BY`. A `group` is all, numeric or other."""
-    # One transcript that repeats itself without end can hold more errors than all the others together.
-    rows = _with_groups(rows).assign(clips=1, runaways=lambda rows: rows["errors"] > rows["length"])
-    every = _Figures(rows)
-    figures = {
-        "cer_raw": every.rate(_RAW),
-        "cer_variants": every.rate(_VARIANTS),
-        "cer": every.rate(_SPOKEN),
-        "spelling_left": every.contrast(_VARIANTS, _SPOKEN),
-        "cer_without_runaways": _Figures(rows[~rows["runaways"]]).rate(_SPOKEN),
-        "wer": every.rate(_WORDS),
-    }
-    return _joined(rows.groupby(BY)[["clips", "runaways"]].sum(), figures)
+    clips = _grouped(rows)
+    return clips.frame(_own_rates(clips))
 
 
 def rate_table(rows: pd.DataFrame, votes: pd.DataFrame, on_clips: Mask) -> pd.DataFrame:
     """`asr_rates` with people's beside them. docs/reference/asr.md describes the columns."""
-    dictations = votes.loc[on_clips, [*CLIP, "listener", *_SPOKEN, *_WORDS]]
-    return asr_rates(rows).join(_against_people(_with_groups(rows), dictations))
+    outcome = rows["outcome"].to_numpy()
+    clips = _grouped(rows.filter(_READ).assign(**{name: outcome == name for name in OUTCOMES}))
+    return clips.frame(_own_rates(clips) | _against_people(clips, _dictations(clips, votes, on_clips)))
 
 
-def _against_people(rows: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
-    judged = rows[rows["consensus_errors"].notna()]
-    agreed = _Figures(judged.assign(**{outcome: judged["outcome"] == outcome for outcome in OUTCOMES}))
-    heard = _Figures(rows[rows["typed"]])
-    dictations = _Figures(heard.rows[[*BY, "sentence"]].merge(votes, on=CLIP), LISTENERS_AND_SENTENCES)
-    figures = {
-        "cer_on_heard": heard.rate(_SPOKEN),
-        "human_cer": dictations.rate(_SPOKEN),
-        "wer_on_heard": heard.rate(_WORDS),
-        "human_wer": dictations.rate(_WORDS),
-        "cer_on_consensus": agreed.rate(_SPOKEN),
-        "consensus_cer": agreed.rate(_CONSENSUS),
-        "gap_raw": _gap(agreed, _RAW),
-        "gap_variants": _gap(agreed, _VARIANTS),
-        "gap": _gap(agreed, _SPOKEN),
-        "shared": Shares(judged[judged["slips"] > 0], "shared_slips", "slips", BY, SENTENCES).table,
-        **{f"{outcome}_share": agreed.share(outcome) for outcome in OUTCOMES},
-    }
-    table = _joined(_counts(rows), figures)
-    return table.assign(**{f"verdict{end}": _verdicts(table, f"gap{end}") for end in ("", "_raw", "_variants")})
-
-
-def _with_groups(rows: pd.DataFrame) -> pd.DataFrame:
+def _grouped(rows: pd.DataFrame) -> Figures:
     rows = with_parts(rows.filter(_READ))
-    kinds = np.where(rows["numeric"], "numeric", "other")
-    return pd.concat([rows.assign(group="all"), rows.assign(group=kinds)], ignore_index=True)
+    groups = np.concatenate([np.full(len(rows), "all"), np.where(rows["numeric"], "numeric", "other")])
+    return Figures.of(rows.take(np.tile(np.arange(len(rows)), 2)).assign(group=groups), BY, SENTENCES)
 
 
-def _joined(counts: pd.DataFrame, figures: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat([counts, *(named(found, name).reindex(counts.index) for name, found in figures.items())], axis=1)
-
-
-def _counts(rows: pd.DataFrame) -> pd.DataFrame:
-    counted = {
-        "heard_clips": rows["typed"],
-        "consensus_clips": rows["consensus_errors"].notna(),
-        **{outcome: rows["outcome"] == outcome for outcome in OUTCOMES},
-        "slips": rows["slips"],
-        "shared_slips": rows["shared_slips"],
+def _own_rates(clips: Figures) -> _Columns:
+    # One transcript that repeats itself without end can hold more errors than all the others together.
+    runaways = clips.column("errors") > clips.column("length")
+    return {
+        "clips": clips.groups.count(),
+        "runaways": clips.groups.count(runaways),
+        "cer_raw": clips.rate(_RAW),
+        "cer_variants": clips.rate(_VARIANTS),
+        "cer": clips.rate(_SPOKEN),
+        "spelling_left": clips.contrast(_VARIANTS, _SPOKEN),
+        "cer_without_runaways": clips.rate(_SPOKEN, ~runaways),
+        "wer": clips.rate(_WORDS),
     }
-    return rows[BY].assign(**counted).groupby(BY).sum().astype(int)
 
 
-def _gap(figures: _Figures, counts: _Counts) -> pd.DataFrame:
+def _dictations(clips: Figures, votes: pd.DataFrame, on_clips: Mask) -> Figures:
+    """The votes on each group's clips, in the same groups."""
+    voted = Groups.of(votes, CLIP).take(on_clips)
+    rows, hearings = expanded(voted.find(clips.rows), np.append(voted.count(), 0))
+    places = np.flatnonzero(on_clips)[voted.order[hearings]]
+    clusters = [way[places] for way in cluster_codes(votes, LISTENERS_AND_SENTENCES)]
+    return Figures(votes[[*_SPOKEN, *_WORDS]].take(places), Layout(clips.groups.take(rows), clusters))
+
+
+def _against_people(clips: Figures, dictations: Figures) -> _Columns:
+    heard, judged = clips.rows["typed"].to_numpy(), ~np.isnan(clips.column("consensus_errors"))
+    gaps = {end: _gap(clips, counts, judged) for end, counts in _GAPS.items()}
+    sums = (*OUTCOMES, "slips", "shared_slips")
+    return {
+        "heard_clips": clips.groups.count(heard),
+        "consensus_clips": clips.groups.count(judged),
+        **{name: clips.groups.total(clips.column(name)).astype(int) for name in sums},
+        "cer_on_heard": clips.rate(_SPOKEN, heard),
+        "human_cer": dictations.rate(_SPOKEN),
+        "wer_on_heard": clips.rate(_WORDS, heard),
+        "human_wer": dictations.rate(_WORDS),
+        "cer_on_consensus": clips.rate(_SPOKEN, judged),
+        "consensus_cer": clips.rate(_CONSENSUS),
+        **{f"gap{end}": gap for end, gap in gaps.items()},
+        "shared": clips.share("shared_slips", "slips", clips.column("slips") > 0),
+        **{f"{outcome}_share": clips.share(outcome, among=judged) for outcome in OUTCOMES},
+        **{f"verdict{end}": _verdicts(gaps[end]) for end in sorted(gaps)},
+    }
+
+
+def _gap(clips: Figures, counts: Counts, judged: Mask) -> Figure:
     """The recogniser's rate minus the consensus's."""
-    gap = figures.contrast(counts, _CONSENSUS)
+    value, low, high = clips.contrast(counts, _CONSENSUS)
     # If every clip agrees, the interval has no width, though the rates may differ. The rule of three gives it one.
-    bound = (3 / gap["count"]).clip(upper=1).where((gap["low"] == 0) & (gap["high"] == 0), 0)
-    return gap.assign(low=gap["low"] - bound, high=gap["high"] + bound)
+    bound = np.where((low == 0) & (high == 0), 3 / np.maximum(clips.groups.count(judged), 3), 0)
+    return Figure(value, low - bound, high + bound)
 
 
-def _verdicts(table: pd.DataFrame, gap: str) -> "np.ndarray":
-    cases = [table[f"{gap}_low"] > 0, table[f"{gap}_high"] < 0]
-    return np.select(cases, ["asr_stricter", "asr_more_lenient"], "undecided")
+def _verdicts(gap: Figure) -> np.ndarray:
+    return np.select([gap.low > 0, gap.high < 0], ["asr_stricter", "asr_more_lenient"], "undecided")

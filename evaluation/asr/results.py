@@ -7,9 +7,10 @@ from typing import Literal
 import pandas as pd
 
 from evaluation.analysis.analyse import Analysis
+from evaluation.analysis.columns import is_filled
 from evaluation.asr.agreement import clip_correlations, system_orders
 from evaluation.asr.clips import CLIP, is_on_clips, score_transcripts
-from evaluation.asr.people import RATE_COUNTS, clip_figures, with_people
+from evaluation.asr.people import RATE_COUNTS, beside_people, with_people
 from evaluation.asr.predictors import challenge_figures, lower_names, predicted_in, system_means
 from evaluation.asr.rates import rate_table
 from evaluation.asr.transcripts.stored import Stored, Transcript, load_metrics, load_transcripts
@@ -74,7 +75,7 @@ def analyse_asr(study: Study | None, analysis: Analysis, lower_is_better: Collec
         return results
 
     # A column of the votes describes the audio that was heard. A study's files describe the audio that it has now.
-    every = analysis.rows["system"].to_numpy() != ""
+    every = is_filled(rows["system"])
     masks = {"predictor": every, **dict.fromkeys(("asr", "metric"), is_on_clips(study, rows) if study else every)}
     measured = [values.assign(name=name, kind="predictor", weight=1) for name, values in predicted.items()]
     for name, stored in metrics.items():
@@ -83,7 +84,7 @@ def analyse_asr(study: Study | None, analysis: Analysis, lower_is_better: Collec
     if study and (transcripts or metrics):
         companions = [REFERENCE, LOW_ANCHOR, MID_ANCHOR] if design.trial == "mushra" else []
         results = replace(
-            results, unmatched_votes=int((every & ~masks["asr"] & ~rows["system"].isin(companions)).sum())
+            results, unmatched_votes=int((every & ~masks["asr"] & ~rows["system"].isin(companions).to_numpy()).sum())
         )
     if study and any(stored.current for stored in transcripts.values()):
         clips = with_people(score_transcripts(study, transcripts, rows), analysis, masks["asr"])
@@ -93,8 +94,7 @@ def analyse_asr(study: Study | None, analysis: Analysis, lower_is_better: Collec
 
     points = pd.concat([values for values in measured if len(values)], ignore_index=True)
     points["lower_is_better"] = (points["kind"] == "asr") | points["name"].isin(lower)
-    people = {kind: clip_figures(rows, masks[kind], language.leads_with) for kind in points["kind"].unique()}
-    points = points.join(pd.concat(people), on=["kind", *CLIP])
+    points = beside_people(points, rows, masks, language.leads_with)
     predictors = points[points["kind"] != "asr"]
     return replace(
         results,

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from evaluation.analysis.comparisons import pairs_of
-from evaluation.analysis.entities import TALLIED, by_label, marked_in, tally_entities
+from evaluation.analysis.entities import TALLIED, accuracy, marked_in, tally_entities
+from evaluation.analysis.figures import Figures
 from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
 from evaluation.analysis.measures import Measures
 from evaluation.scoring.entities import Tally
@@ -53,7 +54,7 @@ def keyword_scores(rows: pd.DataFrame, keywords: Sequence[Entity]) -> pd.DataFra
 def _estimates(rows: pd.DataFrame, measure: str) -> Estimates:
     if measure == "ser":
         return Shares(rows.assign(wrong=1 - rows["perfect"]), "wrong", clusters=SENTENCES)
-    return Measures(rows, clusters=SENTENCES).estimates(measure)
+    return Measures.of(rows, clusters=SENTENCES).estimates(measure)
 
 
 def _scores(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
@@ -65,7 +66,7 @@ def _scores(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
     sums = table.groupby(["system", "label"])[TALLIED].sum()
     totals = [Tally(*row) for row in sums.itertuples(index=False)]
     return (
-        by_label(table)
+        accuracy(Figures.of(table, ["system", "label"]))
         .rename(columns=lambda name: name.replace("accuracy", "recall"))
         .assign(found=sums["found"])
         .join(pd.DataFrame([(t.precision, t.f1) for t in totals], sums.index, ["precision", "f1"], dtype=float))

@@ -88,7 +88,7 @@ def _filled(rows: pd.DataFrame) -> list[str]:
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
     hash_of = cache(reference_hash)
-    codes, sentences = distinct_rows(rows[["reference", "variants"]])
+    codes, sentences = distinct_rows(rows, ["reference", "variants"])
     written = pd.Series([reference_cell(*each) for each in sentences], dtype="str").take(codes).set_axis(rows.index)
     hashed = rows["withheld"] & (rows["reference"] != "")
     hashes = rows["ref_sha256"].where(rows["reference"] == "", "")

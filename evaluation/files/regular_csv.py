@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from evaluation.files.limits import Size
+from evaluation.files.memory import release_memory
 from evaluation.files.text import nfc
 
 SMALLEST = 2_000_000  # bytes; a smaller file is read quickly either way
@@ -56,7 +57,7 @@ def regular_columns(width: int, size: Size) -> Iterator[pa.Array]:
             for column, chunk in zip(chunks, batch.columns, strict=True):
                 column.append(chunk)
     while chunks:
-        pa.default_memory_pool().release_unused()
+        release_memory()
         yield composed(pa.chunked_array(chunks.pop(0)).combine_chunks())
 
 
@@ -66,9 +67,3 @@ def composed(coded: pa.DictionaryArray) -> pa.Array:
     if not pc.all(pc.ascii_is_printable(texts), min_count=0).as_py():
         texts = pa.array([nfc(text).replace("\r\n", "\n") for text in texts.to_pylist()])
     return pc.utf8_trim_whitespace(texts).cast(pa.large_string()).take(coded.indices)
-
-
-def release_memory() -> None:
-    """Arrow and NumPy keep what they have freed, where Python's own objects cannot use it."""
-    pa.default_memory_pool().release_unused()
-    pa.system_memory_pool().release_unused()

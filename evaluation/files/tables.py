@@ -15,7 +15,8 @@ import pyarrow as pa
 from evaluation.files.cells import as_text
 from evaluation.files.headers import Headers
 from evaluation.files.limits import MOST_ROWS, Size, require_width
-from evaluation.files.regular_csv import composed, regular_columns, regular_header, release_memory
+from evaluation.files.memory import release_memory
+from evaluation.files.regular_csv import composed, regular_columns, regular_header
 from evaluation.files.streams import batches
 from evaluation.files.text import nfc, parse_json, read_lines, read_text, require_file
 from evaluation.problems import InputError

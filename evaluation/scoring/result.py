@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from math import nan
+from typing import Any, TypeVar
 
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
@@ -14,6 +15,18 @@ from evaluation.scoring.lattice import Choices, closest
 from evaluation.scoring.leaderboard import rate, rescale
 from evaluation.scoring.utterance import Utterance
 from evaluation.scoring.words import count_words, words_of
+
+_Value = TypeVar("_Value")
+
+
+class _Kept(cached_property[_Value]):
+    """Unlike `cached_property` it gives no Score a dict of its own, which a report with very many has no room for."""
+
+    def __get__(self, score: Any, owner: type | None = None) -> Any:
+        if score is None:
+            return self
+        object.__setattr__(score, self.func.__name__, value := self.func(score))
+        return value
 
 
 @dataclass(frozen=True)
@@ -99,11 +112,11 @@ class Score:
         """NaN in a language that is written without spaces."""
         return rate(self.word_errors, self.word_length)
 
-    @property
+    @_Kept
     def word_length(self) -> int:
         return count_words(self._reference) if self._language.has_words else 0
 
-    @property
+    @_Kept
     def word_errors(self) -> float:
         if not self._language.has_words:
             return nan
@@ -117,12 +130,12 @@ class Score:
         """NaN in a language for which kolisten has no sound rules."""
         return rate(self.sound_errors, self.sound_length)
 
-    @property
+    @_Kept
     def sound_length(self) -> int:
         sounds = self._language.sounds
         return _sound_length(sounds, self._reference.lattice.first) if sounds else 0
 
-    @property
+    @_Kept
     def sound_errors(self) -> float:
         if not (sounds := self._language.sounds):
             return nan
@@ -137,10 +150,10 @@ class Score:
 
     @property
     def _choices(self) -> tuple[Choices, Choices]:
-        """Only a search is worth keeping. A cached property gives each Score a dict of its own."""
+        """Only a search is worth keeping."""
         return closest(self._matched.lattice, self._answer.lattice) if self._is_read_one_way else self._found_choices
 
-    @cached_property
+    @_Kept
     def _found_choices(self) -> tuple[Choices, Choices]:
         return closest(self._matched.lattice, self._answer.lattice)
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy import optimize, special
 
-from evaluation.analysis.spread import Floats
+from evaluation.analysis.columns import Floats
 from evaluation.study.scales import COMPARISON, Scale
 from evaluation.study.settings import Settings
 

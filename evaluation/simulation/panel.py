@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.spread import Codes, Floats
+from evaluation.analysis.columns import Codes, Floats
 from evaluation.listening.methods import method_for
 from evaluation.listening.sampler import History, Sampler
 from evaluation.scoring.leaderboard import normalise

@@ -59,7 +59,7 @@ def simulated_gaps(votes: pd.DataFrame, settings: Settings, measure: str) -> tup
         paired = Paired(votes, choices=settings.listening_test.is_choice)
         return paired.gaps, paired.systems
     counted = votes if measure == "score" else votes[votes["first_hearing"]]
-    estimates = Measures(counted).estimates(measure)
+    estimates = Measures.of(counted).estimates(measure)
     return like_gaps(estimates, Lineups(np.zeros(len(counted), np.intp), [None])).gaps, estimates.groups
 
 

@@ -14,8 +14,8 @@ from evaluation.audit.ledger import csv_text
 from evaluation.audit.own_run import HYP_WARNING, OTHER_VOTES, rows_hash, run_figures, run_tables, scorers_of
 from evaluation.audit.runs import LEDGER_PREFIX, LOG, RUN_PREFIX, RUNS, Run
 from evaluation.audit.summary import SUMMARY, HeardBy, Method, OwnRun, summary_of
+from evaluation.files.memory import release_memory
 from evaluation.files.names import file_name
-from evaluation.files.regular_csv import release_memory
 from evaluation.problems import InputError
 from kolisten.output import json_text, write_files
 from kolisten.report.build import Report

@@ -147,7 +147,7 @@ def _as_first_released(votes: pd.DataFrame) -> Row:
     analysis = Analysis(select(votes), votes)
     systems, tables = analysis.measures, []
     for measure in (*score_measures(votes), "cer"):
-        pairs = pairs_of(Measures(votes).estimates(measure), measure)
+        pairs = pairs_of(Measures.of(votes).estimates(measure), measure)
         leader = pairs["system_a"].where((pairs["difference"] > 0) == is_score(measure), pairs["system_b"])
         tables.append(pairs.assign(better=leader.astype(object).where(pairs["p"] < ALPHA, None)))
         ranks = rank_ranges(tables[-1], systems.index[systems[measure].notna()])
@@ -159,8 +159,8 @@ def _recognisers(runs: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if not runs:
         return pd.DataFrame()
     rows = pd.concat(runs, ignore_index=True).rename(columns={"listener": "recogniser"})
-    table = Measures(rows, ("recogniser", "system"), SENTENCES).table(["cer", "cer_raw", "cer_variants", "wer"])
-    return table.rename(columns={"votes": "clips"})
+    figures = Measures.of(rows, ("recogniser", "system"), SENTENCES)
+    return figures.frame({"clips": figures.groups.count(), **figures.named(["cer", "cer_raw", "cer_variants", "wer"])})
 
 
 def _tables(document: dict[str, Any]) -> dict[str, Rows]:

@@ -25,7 +25,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     if isinstance(value, pd.DataFrame):
-        return plain(value.reset_index(drop=value.index.names == [None]).to_dict("records"))
+        return _rows(value)
     if isinstance(value, frozenset):
         return sorted(value)
     if isinstance(value, BaseModel):
@@ -33,3 +33,11 @@ def plain(value: Any) -> Any:
     if is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in fields(value) if field.metadata != UNLISTED}
     return None if value is pd.NA else value
+
+
+def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    index = [name for name in table.index.names if isinstance(name, str)]
+    labels = [table.index.get_level_values(name).tolist() for name in index]
+    columns = [list(map(plain, cells)) for cells in (*labels, *table.to_numpy(object).T.tolist())]
+    names = [*index, *table.columns.tolist()]
+    return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from evaluation.analysis.coverage import by_clip
+from evaluation.analysis.coverage import recordings_in
 from evaluation.analysis.design import Design
 from evaluation.analysis.votes import is_own
 from evaluation.listening.records import StudyVersion
@@ -96,10 +96,9 @@ def _voted_clips(rows: pd.DataFrame, study: Study | None) -> list[Clip]:
     """The study's clips that were voted on. None at all if some vote was on a recording that it no longer has."""
     if not study:
         return []
-    voted = by_clip(rows, ["system", "sentence", "clip_sha256"]).drop_duplicates()
     every = [*study.clips, *(clip for clips in study.companions.values() for clip in clips.values())]
     clips = {(clip.system, clip.sentence, clip.sha256): clip for clip in every}
-    found = [clips.get(clip) for clip in voted.itertuples(index=False, name=None)]
+    found = [clips.get(clip) for clip in recordings_in(rows)]
     return [clip for clip in found if clip] if all(found) else []
 
 

@@ -1,5 +1,6 @@
 """Turns an analysis into the facts of a report. docs/reference/results.md describes each of them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,8 @@ import pandas as pd
 from evaluation.analysis.analyse import Analysis, Sensitivity
 from evaluation.analysis.comparisons import rank_ranges
 from evaluation.analysis.confusions import confusions
-from evaluation.analysis.coverage import CLIP, by_clip, clip_counts, coverage, skips_of
+from evaluation.analysis.coverage import clip_counts, coverage, recordings_in, skips_of
+from evaluation.analysis.distinct import distinct_rows
 from evaluation.analysis.distribution import distribution
 from evaluation.analysis.failures import ClipAnswers
 from evaluation.analysis.measures import is_score
@@ -25,8 +27,7 @@ _PAIR = ["system_a", "system_b", "measure"]
 
 def counts(analysis: Analysis) -> Counts:
     rows, selection = analysis.rows, analysis.selection
-    recorded = by_clip(rows, [*CLIP, "clip_sha256"]).drop_duplicates()
-    recordings = recorded[recorded["clip_sha256"] != ""].groupby(CLIP).size()
+    recordings = Counter((system, sentence) for system, sentence, sha256 in recordings_in(rows) if sha256)
     dictations = int(rows["errors"].count())
     return Counts(
         received=selection.received,
@@ -53,13 +54,15 @@ def counts(analysis: Analysis) -> Counts:
         hasty=int(analysis.doubtful_votes["hasty"].sum()),
         corrected=selection.corrected,
         on_replaced=0 if selection.replaced_dropped else selection.on_replaced,
-        replaced_clips=int((recordings > 1).sum()),
+        replaced_clips=sum(count > 1 for count in recordings.values()),
     )
 
 
 def design(analysis: Analysis, conditions: tuple[Condition | None, ...]) -> DesignFacts:
     found, rows = analysis.design, analysis.rows
-    typed = rows.loc[rows["errors"].notna(), "reference"].unique()
+    typed = list(
+        dict.fromkeys(text for (text,) in distinct_rows(rows, ["reference"], rows["errors"].notna().to_numpy())[1])
+    )
     declared = None if found.language == DEFAULT_LANGUAGE else found.language
     return DesignFacts(
         test=found.test.name if found.test else None,
@@ -114,8 +117,15 @@ def without(analysis: Analysis, sensitivity: Sensitivity) -> Without:
 
 
 def commonest_confusions(rows: pd.DataFrame) -> Rows:
-    confused = confusions(rows.loc[~rows["withheld"], [*CLIP, "errors", "scored"]])
-    found: Rows = plain(confused.groupby([confused["system"], confused["part"] == "syllable"]).head(MOST_CONFUSIONS))
+    found: list[Row] = []
+    listed: Counter[tuple[str, bool]] = Counter()
+    for system, part, expected, heard, votes, sentences in confusions(rows, ~rows["withheld"].to_numpy()):
+        if listed[kind := (system, part == "syllable")] < MOST_CONFUSIONS:
+            listed[kind] += 1
+            found.append(
+                {"system": system, "part": part, "expected": expected, "heard": heard}
+                | {"count": votes, "sentences": sentences}
+            )
     return found
 
 

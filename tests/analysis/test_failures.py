@@ -82,7 +82,7 @@ def test_shared_errors_are_whole_words_that_listeners_typed(reference, answers, 
 
 def test_confusions_of_syllables_and_of_their_parts():
     found = confusions(analyse(dictations("사십 분 기다리세요", "40분 기다리세요", "삼십 푼 기다리세요", "")).rows)
-    assert found[["part", "expected", "heard", "count"]].to_numpy().tolist() == [
+    assert [[each.part, each.expected, each.heard, each.votes] for each in found] == [
         ["final", "ㅁ", "", 2],
         ["syllable", "삼", "사", 2],
         ["initial", "ㅂ", "ㅍ", 1],

@@ -4,8 +4,9 @@ import pytest
 from scipy import stats
 
 from benchmarks.calibration import TARGETS, calibrate
+from evaluation.analysis.figures import Figures
 from evaluation.analysis.gaps import holm
-from evaluation.analysis.intervals import SENTENCES, Estimates, Rates, Shares, contrast
+from evaluation.analysis.intervals import SENTENCES, Estimates, Rates, Shares
 from tests.analysis.tables import crossed
 
 
@@ -104,9 +105,9 @@ def test_sentences_alone_give_the_paired_t_test():
     expected = stats.ttest_rel(scores["alpha"], scores["bravo"])
     pair = Estimates(rows, "score", clusters=SENTENCES).differences().iloc[0]
     side_by_side = scores.reset_index().assign(system="both", one=1)
-    same = contrast(side_by_side, ("alpha", "one"), ("bravo", "one"), clusters=SENTENCES).iloc[0]
-    for found in (pair, same):
-        assert list(found[["low", "high", "p"]]) == pytest.approx([*expected.confidence_interval(), expected.pvalue])
+    same = Figures.of(side_by_side, clusters=SENTENCES).contrast(("alpha", "one"), ("bravo", "one"))
+    assert list(pair[["low", "high", "p"]]) == pytest.approx([*expected.confidence_interval(), expected.pvalue])
+    assert [*same.low, *same.high] == pytest.approx(list(expected.confidence_interval()))
 
 
 @pytest.mark.parametrize("kind", [Estimates, Rates, Shares])

@@ -217,8 +217,8 @@ def test_the_interval_of_rho_holds_the_truth_when_clips_share_sentences():
     truth = 6 / np.pi * np.arcsin(0.8 / 2)  # Spearman's rho where Pearson's is 0.8
     for _ in range(200):
         shared = rng.normal(0, 2, 50)[sentences]
-        x, y = (pd.Series(shared + rng.normal(size=200)) for _ in range(2))
-        _, low, high = spearman(x, y, pd.Series(sentences))
+        x, y = (shared + rng.normal(size=200) for _ in range(2))
+        _, low, high = spearman(x, y, sentences)
         held += low < truth < high
     assert held >= 184
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from evaluation.analysis.columns import Mask, is_filled
 from evaluation.analysis.tables.pairs import by_winner, centred_on_b
 from evaluation.analysis.tables.ranges import COMPARISON_SCALES, RATING_SCALES, Ends, assumed_ends
 from evaluation.analysis.tables.sheet import Sheet
@@ -14,9 +15,9 @@ from evaluation.study.scales import OVERALL, Scale
 _ENDS = ["scale_low", "scale_high"]
 
 
-def is_own(table: pd.DataFrame) -> "pd.Series[bool]":
+def is_own(table: pd.DataFrame) -> Mask:
     """Which votes were cast in this app, so that their question and scale are known."""
-    return (table["vote_id"] != "") & (table["reveal"] != "")
+    return is_filled(table["vote_id"]) & is_filled(table["reveal"])
 
 
 def with_scale(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
