@@ -1,5 +1,6 @@
 """Settings for a process that analyses many votes."""
 
+import atexit
 import gc
 import os
 
@@ -10,3 +11,5 @@ def tune_for_analysis() -> None:
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
     # Scored answers live to the end, so frequent searches for garbage among them find none.
     gc.set_threshold(100_000)
+    # Nor need they be searched and freed one by one when the process ends.
+    atexit.register(gc.freeze)

@@ -22,6 +22,11 @@ _Value = TypeVar("_Value")
 class _Kept(cached_property[_Value]):
     """Unlike `cached_property` it gives no Score a dict of its own, which a report with very many has no room for."""
 
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        # CPython leaves room in a new object only for the attributes that an earlier one was given.
+        object.__setattr__(object.__new__(owner), name, None)
+
     def __get__(self, score: Any, owner: type | None = None) -> Any:
         if score is None:
             return self

@@ -1,5 +1,6 @@
 """A text as a scorer has read it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -34,7 +35,7 @@ class Utterance:
 
     typed: str
     folded: str
-    pieces: list[Piece]
+    pieces: Sequence[Piece]
     lattice: Lattice
     is_foreign: ClassVar[bool] = False  # whether it is in another language than its scorer's
 

@@ -60,7 +60,7 @@ def plain_utterance(text: str) -> Utterance | None:
     """A short cut for Hangul with everyday punctuation, which has nothing to fold or read. None for other texts."""
     if _NOT_PLAIN_HANGUL.search(text):
         return None
-    return _PlainUtterance(text, text, [], Lattice([(_unpunctuated(text).replace(" ", ""),)]))
+    return _PlainUtterance(text, text, (), Lattice([(_unpunctuated(text).replace(" ", ""),)]))
 
 
 class _ForeignUtterance(Utterance):
