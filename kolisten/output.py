@@ -1,12 +1,14 @@
 """What commands write: files in an --out folder, and lines on a terminal."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from evaluation.files.streams import batches
 from evaluation.problems import InputError
+
+Text = str | Iterator[str]  # whole, or in parts
 
 # A large text is joined and encoded in parts, which takes a fraction of the memory.
 _PIECES_AT_ONCE, _CHARACTERS_AT_ONCE = 10_000, 100_000
@@ -22,11 +24,15 @@ def json_text(document: Any) -> str:
     return "".join([*map("".join, batches(pieces, _PIECES_AT_ONCE)), "\n"])
 
 
-def write_files(folder: Path, texts: Mapping[str, str]) -> None:
+def write_files(folder: Path, texts: Mapping[str, Text]) -> None:
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(text[at : at + _CHARACTERS_AT_ONCE] for at in range(0, len(text), _CHARACTERS_AT_ONCE))
+            file.writelines(_in_parts(text) if isinstance(text, str) else text)
+
+
+def _in_parts(text: str) -> Iterator[str]:
+    return (text[at : at + _CHARACTERS_AT_ONCE] for at in range(0, len(text), _CHARACTERS_AT_ONCE))
 
 
 def printable(lines: Iterable[str]) -> str:

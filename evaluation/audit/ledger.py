@@ -1,6 +1,6 @@
 """A ledger: one row for each answer, with its reference and its stored counts."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,6 @@ import pandas as pd
 
 from evaluation.audit.figures import read_figure
 from evaluation.files.spreadsheet import protect, quote
-from evaluation.files.streams import batches
 from evaluation.files.tables import read_table
 from evaluation.files.text import some_of
 from evaluation.problems import InputError, refuse
@@ -76,17 +75,23 @@ def read_ledger(path: Path, has_answers: bool = True) -> Ledger:
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    """The table as CSV. It has no BOM, which a plain CSV reader would take for part of the first column's name.
+    return "".join(csv_parts(table))
+
+
+def csv_parts(table: pd.DataFrame) -> Iterator[str]:
+    """The table as CSV, some lines at a time. A plain CSV reader would take a BOM for part of a name, so it has none.
 
     The apostrophe that disarms a formula is punctuation to the leaderboard's rule, so it changes no count.
     """
+    yield ",".join(map(_written, table.columns)) + "\n"
     columns = []
-    for name, column in table.items():
+    for _, column in table.items():
         codes, distinct = pd.factorize(column)  # a missing value's code is -1
         write = _FIGURE.format if column.dtype.kind in "if" else _written
-        columns.append([_written(name), *np.array([*map(write, distinct.tolist()), ""], object)[codes].tolist()])
-    lines = map(",".join, zip(*columns, strict=True))
-    return "\n".join([*map("\n".join, batches(lines, _LINES_AT_ONCE)), ""])
+        columns.append((np.array([*map(write, distinct.tolist()), ""], object), codes.astype(np.int32)))
+    for start in range(0, len(table), _LINES_AT_ONCE):
+        rows = zip(*(cells[codes[start : start + _LINES_AT_ONCE]].tolist() for cells, codes in columns), strict=True)
+        yield "\n".join([*map(",".join, rows), ""])
 
 
 def _written(value: object) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from evaluation.analysis.distinct import distinct_rows
 from evaluation.analysis.votes import scale_columns
-from evaluation.audit.ledger import csv_text
+from evaluation.audit.ledger import csv_parts, csv_text
 from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.leaderboard import reference_cell, reference_hash
 from evaluation.scoring.marks import Readings
@@ -42,8 +43,8 @@ class RunFigures(NamedTuple):
     rtf: float | None  # the time taken, over the length of the audio
 
 
-def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
-    """The ledger of some scored rows, and a table of those that it cannot hold, if any.
+def run_tables(rows: pd.DataFrame) -> tuple[Iterator[str], Iterator[str] | None]:
+    """The ledger of some scored rows, and a table of those that it cannot hold, if any. Each comes in parts.
 
     The leaderboard's tools sum every row of a ledger, so it holds only the dictations that count for CER.
     """
@@ -55,8 +56,7 @@ def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
     typed = cells.pop("typed")
     ledger = (cells if typed.all() else cells[typed]).drop(columns="first_hearing")
     others = cells[~typed].drop(columns=["hyp", "cer_err", "cer", "word_err", "word_len"])
-    del cells
-    return _table_text(ledger), _table_text(others) if len(others) else None
+    return _table_parts(ledger), _table_parts(others) if len(others) else None
 
 
 def run_figures(rows: pd.DataFrame) -> RunFigures:
@@ -113,12 +113,12 @@ def _cells(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _table_text(cells: pd.DataFrame) -> str:
+def _table_parts(cells: pd.DataFrame) -> Iterator[str]:
     if cells["ref_sha256"].eq("").all():
         cells = cells.drop(columns="ref_sha256")
     elif cells["ref"].eq("").all():
         cells = cells.drop(columns="ref")
-    return csv_text(cells.reset_index(drop=True).reset_index(names="idx"))
+    return csv_parts(cells.reset_index(drop=True).reset_index(names="idx"))
 
 
 @cache

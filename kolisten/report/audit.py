@@ -17,7 +17,7 @@ from evaluation.audit.summary import SUMMARY, HeardBy, Method, OwnRun, summary_o
 from evaluation.files.memory import release_memory
 from evaluation.files.names import file_name
 from evaluation.problems import InputError
-from kolisten.output import json_text, write_files
+from kolisten.output import Text, json_text, write_files
 from kolisten.report.build import Report
 from kolisten.report.plain import plain
 
@@ -31,7 +31,7 @@ _ROWS_ARE = {
 }
 
 
-def audit_files(report: Report) -> Iterator[tuple[str, str]]:
+def audit_files(report: Report) -> Iterator[tuple[str, Text]]:
     """Each file's path in the folder and its text, a run at a time. Nothing depends on the time or the machine."""
     listed = []
     dataset = report.study_name.id or "listening test"
@@ -41,7 +41,6 @@ def audit_files(report: Report) -> Iterator[tuple[str, str]]:
         summary = plain({"model": model, "dataset": dataset + mark, **figures._asdict(), "kolisten": own.model_dump()})
         tables = zip((ledger, OTHER_VOTES), run_tables(rows), strict=True)
         yield from ((f"{RUNS}/{name}/{file}", text) for file, text in tables if text)
-        del tables, rows  # so that two runs are never held at once
         yield f"{RUNS}/{name}/{SUMMARY}", json_text(summary)
         yield f"{RUNS}/{name}/{LOG}", _log(own, figures.n)
         run = Run(Path(name), name, Path(ledger), summary_of(summary, name))
@@ -52,7 +51,7 @@ def audit_files(report: Report) -> Iterator[tuple[str, str]]:
     yield from index_files(listed).items()
 
 
-def write_audit(files: Iterable[tuple[str, str]], out: Path) -> None:
+def write_audit(files: Iterable[tuple[str, Text]], out: Path) -> None:
     """Replaces an earlier report's runs, which would otherwise pass for this one's."""
     folder = out / AUDIT
     earlier = sorted((folder / RUNS).glob(f"{RUN_PREFIX}*"))
