@@ -8,7 +8,7 @@ from typing import Any
 from evaluation.files.streams import batches
 from evaluation.problems import InputError
 
-Text = str | Iterator[str]  # whole, or in parts
+Text = str | Iterator[bytes]  # whole, or in parts of UTF-8
 
 # A large text is joined and encoded in parts, which takes a fraction of the memory.
 _PIECES_AT_ONCE, _CHARACTERS_AT_ONCE = 10_000, 100_000
@@ -27,12 +27,12 @@ def json_text(document: Any) -> str:
 def write_files(folder: Path, texts: Mapping[str, Text]) -> None:
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with (folder / name).open("w", encoding="utf-8", newline="\n") as file:
+        with (folder / name).open("wb") as file:
             file.writelines(_in_parts(text) if isinstance(text, str) else text)
 
 
-def _in_parts(text: str) -> Iterator[str]:
-    return (text[at : at + _CHARACTERS_AT_ONCE] for at in range(0, len(text), _CHARACTERS_AT_ONCE))
+def _in_parts(text: str) -> Iterator[bytes]:
+    return (text[at : at + _CHARACTERS_AT_ONCE].encode() for at in range(0, len(text), _CHARACTERS_AT_ONCE))
 
 
 def printable(lines: Iterable[str]) -> str:

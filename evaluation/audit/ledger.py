@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evaluation.audit.figures import read_figure
+from evaluation.files.coded_csv import Coded, csv_bytes
 from evaluation.files.spreadsheet import protect, quote
 from evaluation.files.tables import read_table
 from evaluation.files.text import some_of
@@ -24,7 +25,6 @@ _COLUMNS = {
     "hyp": ("hypothesis",),
     **dict.fromkeys([*COUNTS, "proc_s"], ()),
 }
-_LINES_AT_ONCE = 500
 _FIGURE = "{:.12g}"
 _HASH = rf"[0-9a-f]{{{HASH_DIGITS},64}}"
 
@@ -75,23 +75,20 @@ def read_ledger(path: Path, has_answers: bool = True) -> Ledger:
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    return "".join(csv_parts(table))
+    return b"".join(csv_parts(table)).decode()
 
 
-def csv_parts(table: pd.DataFrame) -> Iterator[str]:
+def csv_parts(table: pd.DataFrame) -> Iterator[bytes]:
     """The table as CSV, some lines at a time. A plain CSV reader would take a BOM for part of a name, so it has none.
 
     The apostrophe that disarms a formula is punctuation to the leaderboard's rule, so it changes no count.
     """
-    yield ",".join(map(_written, table.columns)) + "\n"
     columns = []
     for _, column in table.items():
         codes, distinct = pd.factorize(column)  # a missing value's code is -1
         write = _FIGURE.format if column.dtype.kind in "if" else _written
-        columns.append((np.array([*map(write, distinct.tolist()), ""], object), codes.astype(np.int32)))
-    for start in range(0, len(table), _LINES_AT_ONCE):
-        rows = zip(*(cells[codes[start : start + _LINES_AT_ONCE]].tolist() for cells, codes in columns), strict=True)
-        yield "\n".join([*map(",".join, rows), ""])
+        columns.append(Coded.of(codes + 1, ["", *map(write, distinct.tolist())]))
+    yield from csv_bytes(map(_written, table.columns), columns, np.arange(len(table)))
 
 
 def _written(value: object) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from evaluation.analysis.distinct import distinct_rows
 from evaluation.analysis.votes import scale_columns
-from evaluation.audit.ledger import csv_parts, csv_text
+from evaluation.audit.ledger import csv_parts
 from evaluation.scoring.languages import scorer_for
 from evaluation.scoring.leaderboard import reference_cell, reference_hash
 from evaluation.scoring.marks import Readings
@@ -43,7 +43,7 @@ class RunFigures(NamedTuple):
     rtf: float | None  # the time taken, over the length of the audio
 
 
-def run_tables(rows: pd.DataFrame) -> tuple[Iterator[str], Iterator[str] | None]:
+def run_tables(rows: pd.DataFrame) -> tuple[Iterator[bytes], Iterator[bytes] | None]:
     """The ledger of some scored rows, and a table of those that it cannot hold, if any. Each comes in parts.
 
     The leaderboard's tools sum every row of a ledger, so it holds only the dictations that count for CER.
@@ -68,8 +68,8 @@ def rows_hash(rows: pd.DataFrame) -> str:
     """A hash of the cells that cannot be recomputed from the texts, in any order of rows."""
     columns = [*KEPT, "tags", "score", *sorted(scale_columns(rows)), *TIMES.values(), *_filled(rows)]
     cells = rows[columns].assign(tags=rows["tags"].map(_as_json))
-    lines = csv_text(cells).split("\n")
-    return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+    lines = b"".join(csv_parts(cells)).split(b"\n")
+    return hashlib.sha256(b"\n".join(sorted(lines))).hexdigest()
 
 
 def scorers_of(rows: pd.DataFrame) -> dict[str, Readings]:
@@ -113,7 +113,7 @@ def _cells(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _table_parts(cells: pd.DataFrame) -> Iterator[str]:
+def _table_parts(cells: pd.DataFrame) -> Iterator[bytes]:
     if cells["ref_sha256"].eq("").all():
         cells = cells.drop(columns="ref_sha256")
     elif cells["ref"].eq("").all():

@@ -14,7 +14,7 @@ from evaluation.files.memory import release_memory
 from evaluation.files.text import nfc
 
 SMALLEST = 2_000_000  # bytes; a smaller file is read quickly either way
-_BLOCK = 2**20
+_BLOCK = 2**22
 
 
 def regular_header(path: Path) -> list[str] | None:

@@ -71,7 +71,7 @@ def report(
     ] = "en",
 ) -> None:
     """Say which system is better, how sure that is, and where each fails."""
-    tune_for_analysis()
+    tune_for_analysis(once=True)
 
     from kolisten.progress import track
     from kolisten.report.audit import audit_files, audit_warning, write_audit
@@ -87,6 +87,7 @@ def report(
     chosen = choose_study(environment, table, study, study_id, _warn)
     request = Request(study_id, where or (), watched, drop_replaced, lower_is_better or (), report_language)
     result = report_on(table, chosen, origin, request, track if sys.stderr.isatty() else untracked)
+    del table  # the report has its own copy of the votes that count
     write_audit(audit_files(result), out)
     write_report(result, out)
     print(render_summary(result))
