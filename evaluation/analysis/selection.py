@@ -70,7 +70,7 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
     duplicate = ~is_first(numbered(table["vote_id"])) & is_filled(table["vote_id"])
     practice, attention = (~duplicate & (table["kind"] == kind).to_numpy() for kind in ("practice", "attention"))
     test = ~(duplicate | practice | attention)
-    answered = ~np.isnan(table.filter(regex="^score").to_numpy(float)).all(axis=1) | has_dictation(table)
+    answered = ~np.isnan(table.filter(regex="^score(_|$)").to_numpy(float)).all(axis=1) | has_dictation(table)
     excluded = _failed_attention(table, attention, test & answered)
     kept = test & answered & ~of_listeners(table, [exclusion.listener for exclusion in excluded])
     dodging = kept & table["dodged_checks"].to_numpy()
