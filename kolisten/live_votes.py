@@ -1,5 +1,7 @@
 """A running study's table of votes, kept up to date at the cost of its new votes alone."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from evaluation.analysis.votes import tidy_votes
@@ -15,8 +17,9 @@ from evaluation.listening.records import (
     Withdrawal,
 )
 from evaluation.listening.rows import VoteTable
-from storage.database import Database
-from storage.frames import frame_of
+from kolisten.report.loading import Origin
+from storage.database import AnyRecord, Database
+from storage.frames import frame_of, to_frame
 from storage.votes import vote_rows
 
 _MOST_PARTS = 200  # a table that was added to more often than this is slow to read, and is made afresh
@@ -29,21 +32,32 @@ class LiveVotes:
         self._seq = self._parts = 0
         self._last_key = ""
         self._rows = VoteTable()
+        self._others: list[Skip | Decision | StudyVersion] = []
         self._table: pd.DataFrame | None = None
 
     def read(self, database: Database) -> pd.DataFrame:
         """The tidy table, as `tidy_votes` makes it from an export of the same database."""
         if self._table is None or not self._caught_up(database, self._table):
-            self._table, self._rows, self._parts = None, VoteTable(), 0
+            self._table, self._rows, self._others, self._parts = None, VoteTable(), [], 0
             for seq, record in database.after(0):
                 self._note(seq, record)
             self._table = tidy_votes(frame_of(vote_rows(database, self._rows)))
         assert self._table is not None
         return self._table
 
+    def origin(self) -> Origin:
+        """What the database held besides the votes, when it was last read."""
+        return Origin(
+            skips=to_frame(_oldest_first(record for record in self._others if isinstance(record, Skip))),
+            decisions=[record for record in self._others if isinstance(record, Decision)],
+            manifests=[record for record in self._others if isinstance(record, StudyVersion)],
+        )
+
     def _note(self, seq: int, record: Record) -> None:
         self._seq, self._last_key = seq, record.key
         self._rows.note(record)
+        if isinstance(record, Skip | Decision | StudyVersion):
+            self._others.append(record)
 
     def _caught_up(self, database: Database, table: pd.DataFrame) -> bool:
         """Adds the new votes, unless a new record may change the rows that are there."""
@@ -56,7 +70,7 @@ class LiveVotes:
                 return False
             self._note(seq, record)
             records.append(record)
-        answers = sorted((r for r in records if isinstance(r, Vote | Judgement)), key=lambda r: (r.time, r.key))
+        answers = _oldest_first(record for record in records if isinstance(record, Vote | Judgement))
         if answers:
             new = tidy_votes(frame_of(row for answer in answers for row in self._rows.rows(answer)))
             marks_a_sentence = not new["sentence"][new["withheld"]].isin(table["sentence"][table["withheld"]]).all()
@@ -68,6 +82,10 @@ class LiveVotes:
                 return False
         self._table = table
         return True
+
+
+def _oldest_first(records: Iterable[AnyRecord]) -> list[AnyRecord]:
+    return sorted(records, key=lambda record: (record.time, record.key))
 
 
 def _reaches_back(record: Record, table: pd.DataFrame) -> bool:

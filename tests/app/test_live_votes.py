@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 from evaluation.analysis.votes import tidy_votes
-from evaluation.listening.records import Enrolment, Haste, QuestionAnswer, Skip, Withdrawal
+from evaluation.listening.records import Decision, Enrolment, Haste, QuestionAnswer, Skip, StudyVersion, Withdrawal
 from kolisten.collected import collect_from
 from kolisten.live_votes import LiveVotes
 from storage.database import Database
+from storage.frames import to_frame
 from tests.helpers import make_vote
 
 pytestmark = pytest.mark.slow
@@ -40,3 +41,27 @@ def test_the_live_table_is_always_the_one_that_an_export_gives(tmp_path, seed):
             database.add(some_records(rng, step, votes))
             whole = tidy_votes(collect_from(database).votes)
             pd.testing.assert_frame_equal(live.read(database), whole, check_like=True, check_index_type=False)
+
+
+def test_skips_decisions_and_manifests_follow_the_database(tmp_path):
+    def skip(listener, minute):
+        clip = {"system": "alpha", "sentence": "s1", "clip_sha256": "0"}
+        time = datetime(2026, 1, 1, 0, minute, tzinfo=UTC)
+        return Skip(study="tones", listener=listener, time=time, skip_id=listener, **clip)
+
+    late, early, live = skip("L-1", 9), skip("L-2", 1), LiveVotes()
+    decision = Decision(study="tones", action="close", reason="organiser", time=late.time)
+    manifest = StudyVersion(study="tones", manifest_sha256="0", manifest="", time=late.time)
+    steps = [
+        ([make_vote(), manifest, late], [late], []),
+        ([early], [early, late], []),
+        ([decision], [early, late], [decision]),
+        ([Withdrawal(listener="L-2", time=late.time)], [late], [decision]),
+    ]
+    with Database(tmp_path) as database:
+        for added, skips, decisions in steps:
+            database.add(added)
+            live.read(database)
+            origin = live.origin()
+            pd.testing.assert_frame_equal(origin.skips, to_frame(skips))
+            assert (origin.decisions, origin.manifests) == (decisions, [manifest])

@@ -3,14 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from evaluation.listening.records import Decision, Skip, StudyVersion
 from evaluation.study.model import Study
 from kolisten.live_votes import LiveVotes
 from kolisten.report.build import Report, live_report
-from kolisten.report.loading import Origin
 from kolisten.report.translation import ReportLanguage
 from storage.database import Database
-from storage.frames import to_frame
 
 
 class LiveReport:
@@ -25,12 +22,7 @@ class LiveReport:
             self._latest = None  # so that two reports are never held at once
             with Database(self._data_dir) as database, database.snapshot():
                 table = self._votes.read(database)
-                origin = Origin(
-                    skips=to_frame(database.oldest_first(Skip)),
-                    decisions=list(database.all(Decision)),
-                    manifests=list(database.all(StudyVersion)),
-                )
-            self._latest = seq, live_report(table, self._study, origin, language)
+            self._latest = seq, live_report(table, self._study, self._votes.origin(), language)
         report = self._latest[1]
         return report if report.language == language else replace(report, language=language)
 
