@@ -7,6 +7,8 @@ import json
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -15,7 +17,8 @@ from tests.release import release_tree, run_release
 from tests.running import API, Listener, Server, fetch
 
 VOTES = 20_000
-ROUNDS = 3
+ROUNDS = 7
+FILES = ("page.html", "skips.csv", "votes.csv")
 LEAST_SPEED_UP = 10
 MOST_DOWNLOAD_COST = 1.5  # in units of `kolisten export` writing the same file
 PASSWORD = "benchmark"
@@ -42,8 +45,9 @@ def seconds(step):
     return time.perf_counter() - start
 
 
-def waits(tree, folder, votes):
-    """The median wait for each file after a new vote. The first request, which starts a worker, is not counted."""
+@contextmanager
+def serving(tree, folder, votes):
+    """Gives a function that casts a vote and then times the wait for a file."""
     variables = {"EVAL_ORGANISER_PASSWORD": PASSWORD, "PYTHONPATH": tree}
     server = Server(folder, command=[sys.executable, tree / "app.py"], **variables)
     run_release("-c", FILL, votes, cwd=folder).check_returncode()
@@ -56,8 +60,7 @@ def waits(tree, folder, votes):
             address, headers = f"{server.url}{API}/organiser/files/{name}", {"x-organiser-session": session}
             return seconds(lambda: fetch(address, headers=headers)[0] == 200 or sys.exit(f"{name} failed in {tree}."))
 
-        names = ("page.html", "skips.csv", "votes.csv")
-        return {name: median([wait_for(name) for _ in range(ROUNDS + 1)][1:]) for name in names}
+        yield wait_for
     finally:
         server.kill()
 
@@ -67,13 +70,26 @@ def own_export(folder):
     from storage.export import write_export
 
     with Database(folder / "data") as database:
-        return median(seconds(lambda: write_export(folder / "votes.csv", database)) for _ in range(ROUNDS))
+        return seconds(lambda: write_export(folder / "votes.csv", database))
+
+
+def in_turns(*timers):
+    """Each timer's median. They alternate, so that a busy spell slows them all. The first round starts the workers."""
+    rounds = [[timer() for timer in timers] for _ in range(ROUNDS + 1)]
+    return [median(times) for times in zip(*rounds[1:], strict=True)]
 
 
 def main(votes):
-    with tempfile.TemporaryDirectory() as name:
-        old, new = waits(release_tree(), Path(name, "old"), votes), waits(ROOT, Path(name, "new"), votes)
-        download_cost = new["votes.csv"] / own_export(Path(name, "new"))
+    old, new = {}, {}
+    with (
+        tempfile.TemporaryDirectory() as name,
+        serving(release_tree(), Path(name, "old"), votes) as old_wait,
+        serving(ROOT, Path(name, "new"), votes) as new_wait,
+    ):
+        for file in FILES:
+            old[file], new[file] = in_turns(partial(old_wait, file), partial(new_wait, file))
+        download, export = in_turns(partial(new_wait, "votes.csv"), partial(own_export, Path(name, "new")))
+    download_cost = download / export
     for file in old:
         print(f"{file}: {old[file]:.2f} s then, {new[file]:.3f} s now, {old[file] / new[file]:.1f} times as fast")
     print(f"Downloading votes.csv takes {download_cost:.2f} times as long as writing that export alone.")
