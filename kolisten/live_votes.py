@@ -1,7 +1,5 @@
 """A running study's table of votes, kept up to date at the cost of its new votes alone."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from evaluation.analysis.votes import tidy_votes
@@ -18,9 +16,9 @@ from evaluation.listening.records import (
 )
 from evaluation.listening.rows import VoteTable
 from kolisten.report.loading import Origin
-from storage.database import AnyRecord, Database
+from storage.database import Database
 from storage.frames import frame_of, to_frame
-from storage.votes import vote_rows
+from storage.votes import oldest_first, vote_rows
 
 _MOST_PARTS = 200  # a table that was added to more often than this is slow to read, and is made afresh
 
@@ -48,7 +46,7 @@ class LiveVotes:
     def origin(self) -> Origin:
         """What the database held besides the votes, when it was last read."""
         return Origin(
-            skips=to_frame(_oldest_first(record for record in self._others if isinstance(record, Skip))),
+            skips=to_frame(oldest_first(record for record in self._others if isinstance(record, Skip))),
             decisions=[record for record in self._others if isinstance(record, Decision)],
             manifests=[record for record in self._others if isinstance(record, StudyVersion)],
         )
@@ -70,7 +68,7 @@ class LiveVotes:
                 return False
             self._note(seq, record)
             records.append(record)
-        answers = _oldest_first(record for record in records if isinstance(record, Vote | Judgement))
+        answers = oldest_first(record for record in records if isinstance(record, Vote | Judgement))
         if answers:
             new = tidy_votes(frame_of(row for answer in answers for row in self._rows.rows(answer)))
             marks_a_sentence = not new["sentence"][new["withheld"]].isin(table["sentence"][table["withheld"]]).all()
@@ -82,10 +80,6 @@ class LiveVotes:
                 return False
         self._table = table
         return True
-
-
-def _oldest_first(records: Iterable[AnyRecord]) -> list[AnyRecord]:
-    return sorted(records, key=lambda record: (record.time, record.key))
 
 
 def _reaches_back(record: Record, table: pd.DataFrame) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from evaluation.listening.records import Judgement, Record, Vote
 from evaluation.listening.rows import Cells, VoteTable
-from storage.database import Database
+from storage.database import AnyRecord, Database
 
 
 def noted(database: Database) -> VoteTable:
@@ -28,8 +28,13 @@ def rows_of(records: Iterable[Record]) -> Iterator[Cells]:
         table.note(record)
         if isinstance(record, Vote | Judgement):
             answers.append(record)
-    for answer in sorted(answers, key=lambda answer: (answer.time, answer.key)):
+    for answer in oldest_first(answers):
         yield from table.rows(answer)
+
+
+def oldest_first(records: Iterable[AnyRecord]) -> list[AnyRecord]:
+    """In the order of `Database.oldest_first`."""
+    return sorted(records, key=lambda record: (record.time, record.key))
 
 
 def studies_voted_on(database: Database) -> set[str]:

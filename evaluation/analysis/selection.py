@@ -72,7 +72,7 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
     test = ~(duplicate | practice | attention)
     answered = ~np.isnan(table.filter(regex="^score(_|$)").to_numpy(float)).all(axis=1) | has_dictation(table)
     excluded = _failed_attention(table, attention, test & answered)
-    kept = test & answered & ~of_listeners(table, [exclusion.listener for exclusion in excluded])
+    kept = test & answered & ~_of_listeners(table, [exclusion.listener for exclusion in excluded])
     dodging = kept & table["dodged_checks"].to_numpy()
     kept &= ~dodging
     marked = is_filled(table["hasty"])
@@ -80,7 +80,7 @@ def select(table: pd.DataFrame, study: Study | None = None, *, drop_replaced: bo
     kept &= ~hasty
     design = design_of(table)
     screening, screened = screen(table, kept, design)
-    kept &= ~of_listeners(table, [each.listener for each in screened])
+    kept &= ~_of_listeners(table, [each.listener for each in screened])
     replaced = kept & on_replaced_recordings(table, study)
     if drop_replaced:
         kept &= ~replaced
@@ -136,7 +136,7 @@ def begins_a_trial(rows: pd.DataFrame) -> Mask:
     return is_first(trial * len(rows) + numbered(rows["listener"])) | ~is_filled(rows["trial"])
 
 
-def of_listeners(table: pd.DataFrame, listeners: Sequence[str]) -> Mask:
+def _of_listeners(table: pd.DataFrame, listeners: Sequence[str]) -> Mask:
     return table["listener"].isin(listeners).to_numpy() if len(listeners) else np.zeros(len(table), bool)
 
 

@@ -58,9 +58,6 @@ class Spread:
     def margin(self) -> Floats:
         return np.asarray(special.stdtrit(self.freedom, 1 - ALPHA / 2) * self.error)
 
-    def p(self, difference: Floats) -> Floats:
-        return p_value(difference, self.error, self.freedom)
-
     def unanimous(self, votes: Floats, step: float) -> Mask:
         """Where votes vary less than rounding alone would make them."""
         return (self.error**2 * votes <= _ROUNDING_VARIANCE * step**2 + 1e-18) & _allows_for_unanimity.get()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.distinct import distinct_values
+from evaluation.analysis.distinct import ranked
 from evaluation.analysis.votes import scale_columns
 from evaluation.files.coded_csv import Coded, csv_bytes
 from evaluation.files.spreadsheet import quote
@@ -33,6 +33,5 @@ def votes_sha256(table: pd.DataFrame) -> str:
 
 def _ranked_cells(column: "pd.Series[Any]") -> Coded:
     """Each row's rank among the column's different values, and those values as CSV cells. An absent one comes last."""
-    codes, distinct = distinct_values(column)
-    ranks, values = pd.factorize(pd.Series(distinct, dtype=column.dtype), sort=True, use_na_sentinel=False)
-    return Coded.of(ranks[codes], list(map(quote, values.astype("str").fillna("").tolist())))
+    ranks, values = ranked(column)
+    return Coded.of(ranks, list(map(quote, pd.Series(values, dtype=column.dtype).astype("str").fillna("").tolist())))
