@@ -14,17 +14,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.analyse import analyse
-from evaluation.analysis.measures import Measures
-from evaluation.analysis.votes import read_votes
-from evaluation.listening.records import Vote
-from evaluation.simulation.scenario import Scenario, truths_for
-from evaluation.simulation.typed import simulated_votes
 from kolisten.environment import SHIPPED_STUDY, Environment
+from kolisten.evaluation.analysis.analyse import analyse
+from kolisten.evaluation.analysis.measures import Measures
+from kolisten.evaluation.simulation.scenario import Scenario, truths_for
+from kolisten.evaluation.simulation.typed import simulated_votes
+from kolisten.evaluation.votes.importers.reading import read_votes
+from kolisten.evaluation.votes.records import Vote
 from kolisten.report.build import Request, report_on
 from kolisten.report.loading import Origin
 from kolisten.report.render import write_report
-from storage.export import write_records
+from kolisten.storage.export import write_records
 
 SIZES = (20_000, 200_000)
 MOST_GROWTH = 13  # for ten times the votes

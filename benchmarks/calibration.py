@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import calibration_tests
-from evaluation.analysis.measures import Measures
-from evaluation.analysis.spread import ALPHA
-from evaluation.simulation.panel import Panel, deal
-from evaluation.simulation.power import simulated_gaps
-from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
-from evaluation.study.settings import Settings
+from kolisten.evaluation.analysis.measures import Measures
+from kolisten.evaluation.simulation.panel import Panel, deal
+from kolisten.evaluation.simulation.power import simulated_gaps
+from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
+from kolisten.evaluation.stats.standard_errors import ALPHA
+from kolisten.evaluation.study.settings import Settings
 
 SENTENCES, LENGTH = 100, 20
 DESIGNS = [(10, 20), (20, 20), (40, 20), (60, 20), (10, 100), (30, 100), (60, 100)]  # listeners, clips each

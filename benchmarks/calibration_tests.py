@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy import optimize
 
-from evaluation.analysis.intervals import Estimates
-from evaluation.analysis.paired import Paired
-from evaluation.simulation.opinions import ORDER_EFFECT, Opinions, centre_for
-from evaluation.simulation.panel import Panel, deal
-from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
-from evaluation.study.settings import Settings
+from kolisten.evaluation.analysis.paired import Paired
+from kolisten.evaluation.simulation.opinions import ORDER_EFFECT, Opinions, centre_for
+from kolisten.evaluation.simulation.panel import Panel, deal
+from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
+from kolisten.evaluation.stats.intervals import Estimates
+from kolisten.evaluation.study.settings import Settings
 
 LOWEST, HIGHEST = 0.93, 0.97
 SENTENCES = 100

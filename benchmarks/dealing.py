@@ -14,12 +14,12 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from evaluation.listening.dealer import Dealer
-from evaluation.listening.keyring import Keyring
-from evaluation.listening.records import Vote
-from evaluation.study.model import Clip, Study, System
+from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.study.model import Clip, Study, System
+from kolisten.evaluation.votes.records import Vote
+from kolisten.storage.database import Database
 from kolisten.web.store import Store
-from storage.database import Database
 from tests.helpers import make_vote
 
 SIZES = [(200, 2_000), (2_000, 20_000), (20_000, 200_000)]  # clips, votes

@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from evaluation.study.manifest import load_study
 from kolisten.environment import SHIPPED_STUDY
-from storage.database import Database
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.storage.database import Database
 from tests.helpers import ROOT, clean_environment, make_vote
 from tests.release import release_tree
 

@@ -26,10 +26,10 @@ PASSWORD = "benchmark"
 FILL = """
 import sys
 from pathlib import Path
-from evaluation.analysis.simulation.panel import Scenario, truths_for
-from evaluation.analysis.simulation.typed import simulated_votes
+from kolisten.evaluation.analysis.simulation.panel import Scenario, truths_for
+from kolisten.evaluation.analysis.simulation.typed import simulated_votes
 from kolisten.environment import Environment
-from storage.database import Database
+from kolisten.storage.database import Database
 study = Environment.read().open_study()
 clips = study.clips_to_deal("test")
 scenario = Scenario(clips, truths_for(clips, difference=1, cer=0.03, cer_difference=0.04), clips_each=20, seed=0)
@@ -66,8 +66,8 @@ def serving(tree, folder, votes):
 
 
 def own_export(folder):
-    from storage.database import Database
-    from storage.export import write_export
+    from kolisten.storage.database import Database
+    from kolisten.storage.export import write_export
 
     with Database(folder / "data") as database:
         return seconds(lambda: write_export(folder / "votes.csv", database))

@@ -27,12 +27,12 @@ def write_sample(path, votes):
     """A table with the columns of the release's export, which both versions read."""
     from dataclasses import replace
 
-    from evaluation.listening.records import Vote
-    from evaluation.simulation.scenario import Scenario, truths_for
-    from evaluation.simulation.typed import simulated_votes
-    from evaluation.study.model import System
     from kolisten.environment import SHIPPED_STUDY, Environment
-    from storage.frames import to_frame
+    from kolisten.evaluation.simulation.scenario import Scenario, truths_for
+    from kolisten.evaluation.simulation.typed import simulated_votes
+    from kolisten.evaluation.study.model import System
+    from kolisten.evaluation.votes.records import Vote
+    from kolisten.storage.frames import to_frame
 
     shipped = Environment.read().open_study(str(SHIPPED_STUDY))
     originals = list({clip.sentence: clip for clip in shipped.clips_to_deal("test")}.values())

@@ -15,10 +15,10 @@ from pathlib import Path
 import jiwer
 import nlptutti
 
-from evaluation.scoring.folding import fold
-from evaluation.scoring.korean.numerals import native, sino
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.leaderboard import normalise
+from kolisten.evaluation.scoring.folding import fold
+from kolisten.evaluation.scoring.korean.numerals import native, sino
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.leaderboard import normalise
 from tests.helpers import ROOT
 from tests.scoring.pairs import DATA, read_jsonl, read_kss, read_pairs, with_numerals_swapped
 

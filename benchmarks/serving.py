@@ -20,8 +20,8 @@ from tempfile import TemporaryDirectory
 from aiohttp import ClientSession, ClientTimeout, TCPConnector
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from evaluation.study.manifest import load_study
 from kolisten.environment import SHIPPED_STUDY
+from kolisten.evaluation.study.manifest import load_study
 from tests.running import API, Server
 from tests.web.visitor import Visitor
 

@@ -10,17 +10,17 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.comparisons import judge
-from evaluation.analysis.looks import Looks
-from evaluation.analysis.options import Rules
-from evaluation.analysis.stopping import decide
-from evaluation.analysis.votes import tidy_votes
-from evaluation.listening.decisions import ruling_of
-from evaluation.simulation.panel import Dealing, Panel, clips_heard
-from evaluation.simulation.power import simulated_gaps
-from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
-from evaluation.study.scales import OVERALL
-from evaluation.study.settings import Settings
+from kolisten.evaluation.analysis.comparisons import judge
+from kolisten.evaluation.analysis.looks import Looks
+from kolisten.evaluation.analysis.options import Rules
+from kolisten.evaluation.analysis.stopping import decide
+from kolisten.evaluation.simulation.panel import Dealing, Panel, clips_heard
+from kolisten.evaluation.simulation.power import simulated_gaps
+from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
+from kolisten.evaluation.study.scales import OVERALL
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.votes.decisions import stopping_state_of
+from kolisten.evaluation.votes.importers.reading import tidy_votes
 
 SYSTEMS, SENTENCES, CLIPS_EACH, MOST_LISTENERS = 8, 100, 20, 400
 BEST_SCORE, STEP = 8, 0.5
@@ -49,11 +49,11 @@ def with_retiring(scenario):
     study, made = scenario.study, []
     blank = tidy_votes(pd.DataFrame({"study": [study.id], "listener": "L", "system": "a", "sentence": "s", "score": 0}))
     blank = blank.assign(scale_low=OVERALL.low, scale_high=OVERALL.high)
-    for listeners, votes in arrivals(scenario, lambda: ruling_of(made).retired):
+    for listeners, votes in arrivals(scenario, lambda: stopping_state_of(made).retired):
         own = votes[["listener", "system", "sentence", "score", "offered"]].astype({"listener": str})
         table = blank.iloc[np.zeros(len(votes), int)].reset_index(drop=True).assign(**own)
         made.extend(decide(table, study, made, datetime.now(UTC)))
-        if ruling_of(made).closed:
+        if stopping_state_of(made).closed:
             return listeners, made[-1].against
     return MOST_LISTENERS, None
 

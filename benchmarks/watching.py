@@ -11,13 +11,13 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.gaps import critical_t
-from evaluation.analysis.spread import ALPHA, FEWEST_CLUSTERS
-from evaluation.simulation.panel import Panel, deal
-from evaluation.simulation.power import simulated_gaps
-from evaluation.simulation.scenario import Scenario, placeholder_clips, truths_for
-from evaluation.study.listening_tests import TESTS
-from evaluation.study.settings import Settings
+from kolisten.evaluation.simulation.panel import Panel, deal
+from kolisten.evaluation.simulation.power import simulated_gaps
+from kolisten.evaluation.simulation.scenario import Scenario, placeholder_clips, truths_for
+from kolisten.evaluation.stats.differences import critical_t
+from kolisten.evaluation.stats.standard_errors import ALPHA, FEWEST_CLUSTERS
+from kolisten.evaluation.study.listening_tests import TESTS
+from kolisten.evaluation.study.settings import Settings
 
 LISTENERS, SENTENCES, TRIALS_EACH = 100, 100, 20
 MOST_FALSE_WINNERS = 0.06

@@ -9,7 +9,7 @@ from importlib import import_module
 
 import typer
 
-from evaluation.problems import InputError
+from kolisten.evaluation.problems import InputError
 
 # Each is the function of that name in the module of that name.
 _COMMANDS = {

@@ -7,15 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal
 
-from evaluation.listening.records import Completion, Decision, Enrolment, Skip, StudyVersion
-from evaluation.problems import InputError
 from kolisten.environment import Environment
-from storage.database import FILE_NAME, AnyRecord, Database
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.votes.records import Completion, Decision, Enrolment, Skip, StudyVersion
+from kolisten.storage.database import FILE_NAME, AnyRecord, Database
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from storage.vote_repo import VoteRepo
+    from kolisten.storage.vote_repo import VoteRepo
 
 Source = Literal["both", "local", "hub"]
 
@@ -39,8 +39,8 @@ def collect(environment: Environment, source: Source = "both") -> Collected:
 
 def collect_from(database: Database, study: str | None = None) -> Collected:
     """The records of one study, or of all. Voting may go on meanwhile."""
-    from storage.frames import frame_of
-    from storage.votes import noted, vote_rows
+    from kolisten.storage.frames import frame_of
+    from kolisten.storage.votes import noted, vote_rows
 
     def listed(kind: type[AnyRecord]) -> list[AnyRecord]:
         return [record for record in database.oldest_first(kind) if study in (None, getattr(record, "study", None))]
@@ -75,7 +75,7 @@ def merged(environment: Environment, source: Source = "both") -> Iterator[Databa
 @contextmanager
 def amending(environment: Environment) -> Iterator[tuple[Database, "VoteRepo | None"]]:
     """The local database with the Hub's records in it, for a command that adds one and then calls `repo.send_all`."""
-    from storage.vote_repo import VoteRepo
+    from kolisten.storage.vote_repo import VoteRepo
 
     repo = VoteRepo(environment.token, environment.dataset_repo, studies=()) if environment.token else None
     with Database(environment.data_dir) as database:
@@ -85,8 +85,8 @@ def amending(environment: Environment) -> Iterator[tuple[Database, "VoteRepo | N
 
 
 def _add_hub(database: Database, environment: Environment, *, may_be_missing: bool) -> None:
-    from storage.hub import HubError
-    from storage.vote_repo import VoteRepo
+    from kolisten.storage.hub import HubError
+    from kolisten.storage.vote_repo import VoteRepo
 
     try:
         VoteRepo(environment.token, environment.dataset_repo).pull(database, may_be_missing=may_be_missing)

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evaluation.listening.records import Decision
-from evaluation.study.model import Study
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.votes.records import Decision
+from kolisten.storage.database import Database
 from kolisten.worker import Worker
-from storage.database import Database
 
 if TYPE_CHECKING:
     from kolisten.web.store import Store
@@ -30,11 +30,11 @@ def start_deciding(study: Study, store: "Store", stop: threading.Event) -> None:
 
 def decisions_due(study: Study, folder: Path) -> list[Decision]:
     """What the votes in a data folder call for now."""
-    from evaluation.analysis.design import Declared
-    from evaluation.analysis.selection import of_present_test
-    from evaluation.analysis.stopping import decide
-    from evaluation.analysis.votes import tidy_votes
     from kolisten.collected import collect_from
+    from kolisten.evaluation.analysis.stopping import decide
+    from kolisten.evaluation.votes.design import Declared
+    from kolisten.evaluation.votes.importers.reading import tidy_votes
+    from kolisten.evaluation.votes.selection import of_present_test
 
     with Database(folder) as database:
         collected = collect_from(database, study.id)

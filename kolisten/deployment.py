@@ -12,18 +12,17 @@ from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete
 
-import evaluation
 import kolisten
-import storage
-from evaluation.problems import InputError
-from evaluation.study.manifest_file import MANIFEST
-from evaluation.study.model import Study
+from kolisten import evaluation, storage
 from kolisten.environment import BUNDLED, Environment
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.manifest_file import MANIFEST
+from kolisten.evaluation.study.model import Study
 from kolisten.secret import settle_secret
-from storage.hub import UPLOAD_TIMEOUT_SECONDS, connect, explained, has_content, list_files
-from storage.shards import is_shard
-from storage.study_repo import NOT_OF_THE_STUDY, PREFIX, UNFINISHED, Files, upload_study
-from storage.vote_repo import DEFAULT_NAME
+from kolisten.storage.hub import UPLOAD_TIMEOUT_SECONDS, connect, explained, has_content, list_files
+from kolisten.storage.shards import is_shard
+from kolisten.storage.study_repo import NOT_OF_THE_STUDY, PREFIX, UNFINISHED, Files, upload_study
+from kolisten.storage.vote_repo import DEFAULT_NAME
 
 _PACKAGES = [Path(package.__path__[0]) for package in (kolisten, storage, evaluation)]
 _STUDY_EXTRAS = ("NOTICE", "transcripts/**/*", "metrics/**/*")
@@ -45,7 +44,13 @@ def app_files() -> Files:
     for package in _PACKAGES:
         for path in package.rglob("*"):
             relative = path.relative_to(package.parent)
-            if path.is_file() and not any(part.startswith((".", "__pycache__", "bundled")) for part in relative.parts):
+            # A Space is laid out as a checkout, so what a wheel has inside kolisten/ goes beside it.
+            moved = relative.parts[1] in ("evaluation", "storage", "bundled")
+            if (
+                path.is_file()
+                and not moved
+                and not any(part.startswith((".", "__pycache__")) for part in relative.parts)
+            ):
                 files[relative.as_posix()] = path
     return files
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evaluation.files.streams import replacing
-from evaluation.problems import InputError
+from kolisten.evaluation.files.streams import replacing
+from kolisten.evaluation.problems import InputError
 
 if TYPE_CHECKING:
-    from evaluation.study.model import Study
+    from kolisten.evaluation.study.model import Study
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the shipped study and the Space's files inside the package; a checkout has them at its root.
@@ -53,13 +53,13 @@ class Environment:
         """The study that a command was given, else EVAL_STUDY, else the shipped one. One on the Hub is fetched."""
         source = source or self.study
         if self.study_is_on_hub(source):
-            from storage.study_repo import fetch_study
+            from kolisten.storage.study_repo import fetch_study
 
             return fetch_study(source, self.token, self.data_dir, may_be_stale=may_be_stale)
         return Path(source).expanduser() if source else SHIPPED_STUDY
 
     def open_study(self, source: str | None = None) -> "Study":
-        from evaluation.study.manifest import load_study
+        from kolisten.evaluation.study.manifest import load_study
 
         return load_study(self.study_folder(source))
 
@@ -81,7 +81,7 @@ class Environment:
 
     def present_studies(self, ids: Collection[str], source: str | None, warn: Callable[[str], None]) -> list["Study"]:
         """Every up-to-date copy of these studies that can be found. That at `source`, else EVAL_STUDY's, is first."""
-        from evaluation.study.manifest import load_study
+        from kolisten.evaluation.study.manifest import load_study
 
         def opened(*places: str) -> Iterator["Study"]:
             for place in filter(None, dict.fromkeys(places)):

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from evaluation.analysis.votes import tidy_votes
-from evaluation.listening.records import (
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.evaluation.votes.records import (
     Decision,
     Enrolment,
     Haste,
@@ -14,11 +14,11 @@ from evaluation.listening.records import (
     Vote,
     Withdrawal,
 )
-from evaluation.listening.rows import VoteTable
+from kolisten.evaluation.votes.rows import VoteTable
 from kolisten.report.loading import Origin
-from storage.database import Database
-from storage.frames import frame_of, to_frame
-from storage.votes import oldest_first, vote_rows
+from kolisten.storage.database import Database
+from kolisten.storage.frames import frame_of, to_frame
+from kolisten.storage.votes import oldest_first, vote_rows
 
 _MOST_PARTS = 200  # a table that was added to more often than this is slow to read, and is made afresh
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from evaluation.files.streams import batches
-from evaluation.problems import InputError
+from kolisten.evaluation.files.streams import batches
+from kolisten.evaluation.problems import InputError
 
 Text = str | Iterator[bytes]  # whole, or in parts of UTF-8
 

@@ -5,9 +5,9 @@ import os
 import secrets
 from pathlib import Path
 
-from evaluation.listening.keyring import Keyring
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.problems import InputError
 
 
 def _file(environment: Environment) -> Path:

@@ -8,9 +8,9 @@ from typing import Any
 from huggingface_hub import DatasetCard
 from yaml import YAMLError
 
-from evaluation.listening.records import RECORD_CLASSES, Judgement, Vote
-from evaluation.scoring.languages import language_for
-from storage.columns import features
+from kolisten.evaluation.scoring.languages import language_for
+from kolisten.evaluation.votes.records import RECORD_CLASSES, Judgement, Vote
+from kolisten.storage.columns import features
 
 CARD = "README.md"
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from evaluation.listening.records import Vote
-from evaluation.listening.rows import Added
+from kolisten.evaluation.votes.records import Vote
+from kolisten.evaluation.votes.rows import Added
 
 if TYPE_CHECKING:
     import pyarrow as pa

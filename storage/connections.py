@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evaluation.problems import InputError
+from kolisten.evaluation.problems import InputError
 
 FORMAT = 1
 _GONE = -1  # in place of the inode of a file that should exist; it equals no file's

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
-from evaluation.listening.records import RECORD_CLASSES, ListenerRecord, Record, StudyVersion, Withdrawal
-from storage.connections import Connections
+from kolisten.evaluation.votes.records import RECORD_CLASSES, ListenerRecord, Record, StudyVersion, Withdrawal
+from kolisten.storage.connections import Connections
 
 FILE_NAME = "votes.sqlite3"
 NO_STUDY = ""

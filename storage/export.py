@@ -7,14 +7,14 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from evaluation.files.cells import as_text
-from evaluation.files.spreadsheet import protect
-from evaluation.files.streams import batches, replacing
-from evaluation.listening.records import RECORD_CLASSES, Record
-from evaluation.listening.rows import Cells
-from storage.columns import VOTE_COLUMNS, Feature, arrow_schema, features
-from storage.database import Database
-from storage.votes import noted, rows_of, vote_rows
+from kolisten.evaluation.files.cells import as_text
+from kolisten.evaluation.files.spreadsheet import protect
+from kolisten.evaluation.files.streams import batches, replacing
+from kolisten.evaluation.votes.records import RECORD_CLASSES, Record
+from kolisten.evaluation.votes.rows import Cells
+from kolisten.storage.columns import VOTE_COLUMNS, Feature, arrow_schema, features
+from kolisten.storage.database import Database
+from kolisten.storage.votes import noted, rows_of, vote_rows
 
 _ROWS_A_GROUP = 10_000
 

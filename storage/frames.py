@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import pandas as pd
 import pyarrow as pa
 
-from evaluation.files.streams import batches
-from evaluation.listening.records import Record, Vote
-from evaluation.listening.rows import Cells
-from storage.columns import VOTE_COLUMNS, arrow_schema
-from storage.votes import rows_of
+from kolisten.evaluation.files.streams import batches
+from kolisten.evaluation.votes.records import Record, Vote
+from kolisten.evaluation.votes.rows import Cells
+from kolisten.storage.columns import VOTE_COLUMNS, arrow_schema
+from kolisten.storage.votes import rows_of
 
 _ROWS_AT_ONCE = 2000
 

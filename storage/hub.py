@@ -14,7 +14,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntry
 from huggingface_hub.utils import httpx, parse_ratelimit_headers
 from huggingface_hub.utils.sha import git_hash
 
-from evaluation.problems import InputError
+from kolisten.evaluation.problems import InputError
 
 Cause = Literal["unreachable", "offline", "busy", "token", "forbidden", "full", "missing", "conflict", "refused"]
 

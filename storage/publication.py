@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from evaluation.files.text import some_of
-from evaluation.listening.rows import Cells
-from evaluation.problems import InputError
-from evaluation.study.model import Study
-from storage.database import Database
-from storage.export import write_table
-from storage.publishing import COLUMNS, for_publishing, write_dataset
-from storage.votes import noted, studies_voted_on, vote_rows
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.votes.rows import Cells
+from kolisten.storage.database import Database
+from kolisten.storage.export import write_table
+from kolisten.storage.publishing import COLUMNS, for_publishing, write_dataset
+from kolisten.storage.votes import noted, studies_voted_on, vote_rows
 
 Warn = Callable[[str], None]
 

@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from evaluation.files.streams import batches, replacing
-from evaluation.listening.records import Vote
-from evaluation.listening.rows import Added, Cells
-from evaluation.problems import InputError
-from evaluation.scoring.leaderboard import reference_cell, reference_hash
-from evaluation.study.listening_tests import REFERENCE, TESTS
-from evaluation.study.manifest_file import MANIFEST
-from evaluation.study.model import Study
-from storage.cards import CARD, new_card
-from storage.columns import arrow_schema, features
-from storage.hub import UPLOAD_TIMEOUT_SECONDS, connect, explained
-from storage.shards import is_shard
-from storage.study_repo import UNFINISHED
+from kolisten.evaluation.files.streams import batches, replacing
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_hash
+from kolisten.evaluation.study.listening_tests import REFERENCE, TESTS
+from kolisten.evaluation.study.manifest_file import MANIFEST
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.votes.records import Vote
+from kolisten.evaluation.votes.rows import Added, Cells
+from kolisten.storage.cards import CARD, new_card
+from kolisten.storage.columns import arrow_schema, features
+from kolisten.storage.hub import UPLOAD_TIMEOUT_SECONDS, connect, explained
+from kolisten.storage.shards import is_shard
+from kolisten.storage.study_repo import UNFINISHED
 
 COLUMNS = [*features(Vote), {"name": "ref_sha256", "dtype": "string"}, *features(Added)]
 DATA_FILE = "data/train.parquet"

@@ -8,9 +8,9 @@ from datetime import date
 
 from pydantic import ValidationError
 
-from evaluation.listening.records import RECORD_CLASSES
-from evaluation.problems import explain
-from storage.database import Row, Shard
+from kolisten.evaluation.problems import explain
+from kolisten.evaluation.votes.records import RECORD_CLASSES
+from kolisten.storage.database import Row, Shard
 
 FULL_BYTES = 4_000_000  # below the size at which the Hub wants large-file storage
 SMALL_BYTES = 1_000_000

@@ -14,10 +14,10 @@ from pathlib import Path
 from filelock import FileLock
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
-from evaluation.files.streams import batches
-from evaluation.problems import InputError
-from evaluation.study.manifest_file import MANIFEST
-from storage.hub import HubError, connect, download, explained, has_content, list_files
+from kolisten.evaluation.files.streams import batches
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.manifest_file import MANIFEST
+from kolisten.storage.hub import HubError, connect, download, explained, has_content, list_files
 
 PREFIX = "hf://datasets/"
 UNFINISHED = "upload-unfinished.txt"

@@ -6,13 +6,13 @@ import time
 from collections import Counter
 from datetime import UTC, datetime
 
-from evaluation.files.text import some_of
-from evaluation.listening.records import Judgement, Vote
-from storage.connections import DISK_ERRORS
-from storage.database import Database
-from storage.hub import HubError
-from storage.schedule import Schedule
-from storage.vote_repo import MOST_RECORDS_A_COMMIT, VoteRepo
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.votes.records import Judgement, Vote
+from kolisten.storage.connections import DISK_ERRORS
+from kolisten.storage.database import Database
+from kolisten.storage.hub import HubError
+from kolisten.storage.schedule import Schedule
+from kolisten.storage.vote_repo import MOST_RECORDS_A_COMMIT, VoteRepo
 
 log = logging.getLogger("kolisten")
 

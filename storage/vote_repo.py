@@ -13,12 +13,12 @@ from filelock import FileLock
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, RepoFile
 from huggingface_hub.errors import RepositoryNotFoundError
 
-from evaluation.files.streams import batches
-from evaluation.listening.records import RECORD_CLASSES
-from storage import shards
-from storage.cards import CARD, vote_repo_card
-from storage.database import NO_STUDY, Database, Row, Shard
-from storage.hub import HubError, connect, download, explained, has_content, list_files
+from kolisten.evaluation.files.streams import batches
+from kolisten.evaluation.votes.records import RECORD_CLASSES
+from kolisten.storage import shards
+from kolisten.storage.cards import CARD, vote_repo_card
+from kolisten.storage.database import NO_STUDY, Database, Row, Shard
+from kolisten.storage.hub import HubError, connect, download, explained, has_content, list_files
 
 DEFAULT_NAME = "ko-tts-human-eval-votes"
 MOST_RECORDS_A_COMMIT = 20_000

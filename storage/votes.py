@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from evaluation.listening.records import Judgement, Record, Vote
-from evaluation.listening.rows import Cells, VoteTable
-from storage.database import AnyRecord, Database
+from kolisten.evaluation.votes.records import Judgement, Record, Vote
+from kolisten.evaluation.votes.rows import Cells, VoteTable
+from kolisten.storage.database import AnyRecord, Database
 
 
 def noted(database: Database) -> VoteTable:

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from evaluation.listening.records import Record
-from storage.database import Database, Row
+from kolisten.evaluation.votes.records import Record
+from kolisten.storage.database import Database, Row
 
 
 class Writer:

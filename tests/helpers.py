@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from evaluation.listening.records import Vote
+from kolisten.evaluation.votes.records import Vote
 
 ROOT = Path(__file__).resolve().parent.parent
 SENTENCES = [

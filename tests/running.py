@@ -22,11 +22,11 @@ APP = [sys.executable, str(ROOT / "app.py")]
 def hurried(sync_every):
     """The constants that cut a server's waits for the Hub from minutes to moments."""
     return {
-        "storage.hub.TIMEOUT_SECONDS": 1.5,
-        "storage.schedule.INTERVAL_SECONDS": sync_every,
-        "storage.schedule.LONGEST_RETRY_SECONDS": sync_every,
-        "storage.schedule.FIRST_RETRY_SECONDS": 0.1,
-        "storage.schedule.HOUR": 5,
+        "kolisten.storage.hub.TIMEOUT_SECONDS": 1.5,
+        "kolisten.storage.schedule.INTERVAL_SECONDS": sync_every,
+        "kolisten.storage.schedule.LONGEST_RETRY_SECONDS": sync_every,
+        "kolisten.storage.schedule.FIRST_RETRY_SECONDS": 0.1,
+        "kolisten.storage.schedule.HOUR": 5,
     }
 
 

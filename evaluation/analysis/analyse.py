@@ -9,32 +9,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis import sensitivity
-from evaluation.analysis.breakdowns import breakdowns
-from evaluation.analysis.columns import Mask, is_filled
-from evaluation.analysis.comparisons import PAIR_COLUMNS, judge, with_outlook
-from evaluation.analysis.consensus import Consensus, clip_consensus
-from evaluation.analysis.design import Declared, Design
-from evaluation.analysis.gaps import Gaps
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES
-from evaluation.analysis.like_with_like import Lineups, like_gaps, lineups_of
-from evaluation.analysis.listeners import agreement, profile_listeners
-from evaluation.analysis.looks import Looks, looks_at
-from evaluation.analysis.measures import DICTATION_MEASURES, Measures, measure_of, score_measures
-from evaluation.analysis.options import Options, Rules
-from evaluation.analysis.paired import OrderEffect, Paired
-from evaluation.analysis.ranking import Ranking
-from evaluation.analysis.scored import counts_in, score_rows, with_details
-from evaluation.analysis.selection import Selection, select
-from evaluation.analysis.spread import Layout
-from evaluation.analysis.votes import STORED_COUNTS, source_of, tidy_votes
-from evaluation.files.cells import as_text
-from evaluation.problems import InputError
-from evaluation.scoring.languages import language_for
-from evaluation.study.model import Study
-from evaluation.study.scales import Measure
-from evaluation.tracking import Track, untracked
+from kolisten.evaluation.analysis import sensitivity
+from kolisten.evaluation.analysis.breakdowns import breakdowns
+from kolisten.evaluation.analysis.comparisons import PAIR_COLUMNS, judge, with_outlook
+from kolisten.evaluation.analysis.consensus import Consensus, clip_consensus
+from kolisten.evaluation.analysis.like_with_like import Lineups, like_gaps, lineups_of
+from kolisten.evaluation.analysis.listeners import agreement, profile_listeners
+from kolisten.evaluation.analysis.looks import Looks, looks_at
+from kolisten.evaluation.analysis.measures import DICTATION_MEASURES, Measures, measure_of, score_measures
+from kolisten.evaluation.analysis.options import Options, Rules
+from kolisten.evaluation.analysis.paired import OrderEffect, Paired
+from kolisten.evaluation.analysis.scored import counts_in, score_rows, with_details
+from kolisten.evaluation.files.cells import as_text
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.languages import language_for
+from kolisten.evaluation.stats.columns import Mask, is_filled
+from kolisten.evaluation.stats.differences import PairDifferences
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES
+from kolisten.evaluation.stats.ranking import Ranking
+from kolisten.evaluation.stats.standard_errors import Layout
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.study.scales import Measure
+from kolisten.evaluation.tracking import Track, untracked
+from kolisten.evaluation.votes.design import Declared, Design
+from kolisten.evaluation.votes.importers.reading import STORED_COUNTS, source_of, tidy_votes
+from kolisten.evaluation.votes.selection import Selection, select
 
 SYSTEM_COLUMNS = ["votes", "listeners", "score", "score_low", "score_high", "cer", "cer_low", "cer_high", "cer_raw"]
 MOST_SYSTEMS = 500  # every pair is compared
@@ -49,12 +49,12 @@ class Sensitivity:
     cause: sensitivity.Doubt
     votes: int
     listeners: int
-    without: "Analysis"
+    without: "Results"
     changed: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class Results:
     """The results of a listening test. Each part is computed when it is first asked for."""
 
     selection: Selection = field(repr=False)
@@ -162,10 +162,10 @@ class Analysis:
         return agreement(self._by_trial, self._by_listener)
 
     @cached_property
-    def without_flagged(self) -> "Analysis":
+    def without_flagged(self) -> "Results":
         return self.without(self._of_flagged)
 
-    def without(self, votes: Mask) -> "Analysis":
+    def without(self, votes: Mask) -> "Results":
         """The results without the marked rows."""
         return replace(self, _votes=self._scored, _kept=~np.asarray(votes))
 
@@ -277,14 +277,14 @@ class Analysis:
         return table.rename(index=self._labels) if self._labels else table
 
     @cached_property
-    def _known_gaps(self) -> dict[str, tuple[Gaps, pd.Index, dict[str, Any]]]:
+    def _known_gaps(self) -> dict[str, tuple[PairDifferences, pd.Index, dict[str, Any]]]:
         return {}
 
     @cached_property
     def _known_pairs(self) -> dict[str, pd.DataFrame]:
         return {}
 
-    def _gaps(self, name: str) -> tuple[Gaps, pd.Index, dict[str, Any]]:
+    def _gaps(self, name: str) -> tuple[PairDifferences, pd.Index, dict[str, Any]]:
         """The differences on one measure, their systems, and further columns that say how they were made."""
         if self._paired and name == "score":
             tallies = {str(column): values for column, values in self._paired.tallies.items()}
@@ -313,7 +313,7 @@ class Analysis:
         return pairs.assign(**{name: pairs[name].map(self._labels) for name in names})
 
 
-def analyse(votes: pd.DataFrame, declared: Declared | None = None, *, watched: bool = False) -> Analysis:
+def analyse(votes: pd.DataFrame, declared: Declared | None = None, *, watched: bool = False) -> Results:
     """Results from any table of votes. Raises InputError, a ValueError, for one that cannot be analysed."""
     notes: list[str] = []
     table = tidy_votes(votes, declared or Declared(), notes.append)
@@ -327,7 +327,7 @@ def analyse(votes: pd.DataFrame, declared: Declared | None = None, *, watched: b
     return analysis
 
 
-def analyse_tidy(table: pd.DataFrame, track: Track = untracked, options: Options | None = None) -> Analysis:
+def analyse_tidy(table: pd.DataFrame, track: Track = untracked, options: Options | None = None) -> Results:
     options = options or Options()
     study = options.study
     selection = select(table, study, drop_replaced=options.drop_replaced)
@@ -343,7 +343,7 @@ def analyse_tidy(table: pd.DataFrame, track: Track = untracked, options: Options
     margins = {**(study.settings.margins if study else {}), **options.margins}
     rules = Rules(looks_at(selection, study, decisions, watched=options.watched), margins, anchors)
     scored = score_rows(rows.assign(anchor=rows["anchor"] | rows["system"].isin(anchors)), track)
-    return Analysis(selection, scored.reset_index(drop=True), rules)
+    return Results(selection, scored.reset_index(drop=True), rules)
 
 
 def _is_anchor(system: str, design: Design, study: Study | None) -> bool:

@@ -6,11 +6,11 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Codes, is_filled
-from evaluation.analysis.distinct import distinct_values, expanded
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.measures import DICTATION_MEASURES, RATE_COLUMNS, Measures, score_measures
-from evaluation.analysis.spread import Layout
+from kolisten.evaluation.analysis.measures import DICTATION_MEASURES, RATE_COLUMNS, Measures, score_measures
+from kolisten.evaluation.stats.columns import Codes, is_filled
+from kolisten.evaluation.stats.distinct import distinct_values, expanded
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.stats.standard_errors import Layout
 
 _ROWS_AT_ONCE = 50_000
 

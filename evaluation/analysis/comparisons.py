@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from evaluation.analysis.columns import Floats, Mask
-from evaluation.analysis.gaps import Gaps, critical_t
-from evaluation.analysis.intervals import Estimates
-from evaluation.analysis.measures import is_score
-from evaluation.analysis.options import Rules
-from evaluation.analysis.spread import ALPHA
-from evaluation.study.scales import Measure
+from kolisten.evaluation.analysis.measures import is_score
+from kolisten.evaluation.analysis.options import Rules
+from kolisten.evaluation.stats.columns import Floats, Mask
+from kolisten.evaluation.stats.differences import PairDifferences, critical_t
+from kolisten.evaluation.stats.intervals import Estimates
+from kolisten.evaluation.stats.standard_errors import ALPHA
+from kolisten.evaluation.study.scales import Measure
 
 PAIR_COLUMNS = ["system_a", "system_b", "measure", "difference", "low", "high", "p"]
 POWER = 0.8
@@ -27,7 +27,12 @@ def pairs_of(estimates: Estimates, measure: str) -> pd.DataFrame:
 
 
 def judge(
-    gaps: Gaps, systems: pd.Index, measure: Measure, widest: float, rules: Rules, offered: Iterable[Mask] = ()
+    gaps: PairDifferences,
+    systems: pd.Index,
+    measure: Measure,
+    widest: float,
+    rules: Rules,
+    offered: Iterable[Mask] = (),
 ) -> pd.DataFrame:
     """For every pair of the systems: PAIR_COLUMNS, `better` (a system, or None), `state`, `alike`, `bound`, `votes`.
 
@@ -61,7 +66,7 @@ def judge(
     )
 
 
-def with_outlook(pairs: pd.DataFrame, gaps: Gaps) -> pd.DataFrame:
+def with_outlook(pairs: pd.DataFrame, gaps: PairDifferences) -> pd.DataFrame:
     """Adds `needs`, `more_listeners` and an English `verdict` to the pairs that `judge` gave.
 
     `needs` is "listeners" or "sentences" for a pair that is open or has no interval, and otherwise None.
@@ -104,7 +109,7 @@ def remedy(p: float | None, needs: str | None, more_listeners: int | None) -> st
     return f"about {more_listeners:,} more listener{'' if more_listeners == 1 else 's'} should settle it"
 
 
-def _what_would_settle(gaps: Gaps, undecided: Mask, bound: Mask) -> tuple[Mask, Floats]:
+def _what_would_settle(gaps: PairDifferences, undecided: Mask, bound: Mask) -> tuple[Mask, Floats]:
     """Whether sentences are the obstacle, and how many more listeners give an 80% chance of showing the difference.
 
     It supposes that each difference is truly as large as it looks. The number is NaN where none is enough.

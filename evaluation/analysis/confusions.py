@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.analysis.columns import Mask, floats
-from evaluation.analysis.distinct import distinct_rows
-from evaluation.scoring.result import Score
+from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.stats.columns import Mask, floats
+from kolisten.evaluation.stats.distinct import distinct_rows
 
 _Swap = tuple[str, str, str]  # part, expected, heard
 

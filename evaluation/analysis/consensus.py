@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.analysis.distinct import distinct_rows, is_first, numbered
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.scored import kept_score
-from evaluation.files.memory import release_memory
-from evaluation.scoring.result import Score
-from evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.analysis.scored import kept_score
+from kolisten.evaluation.files.memory import release_memory
+from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.stats.distinct import distinct_rows, is_first, numbered
+from kolisten.evaluation.stats.groups import Groups
 
 FEWEST_HEARINGS = 3
 

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from evaluation.analysis.consensus import Consensus, TypedAnswer
+from kolisten.evaluation.analysis.consensus import Consensus, TypedAnswer
 
 Span = tuple[int, int]
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import floats, is_filled
-from evaluation.analysis.consensus import FEWEST_HEARINGS
-from evaluation.analysis.groups import Groups
-from evaluation.study.model import Kind, Study
+from kolisten.evaluation.analysis.consensus import FEWEST_HEARINGS
+from kolisten.evaluation.stats.columns import floats, is_filled
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.study.model import Kind, Study
 
 CLIP = ["system", "sentence"]
 _RECORDING = [*CLIP, "clip_sha256"]

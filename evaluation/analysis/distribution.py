@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.design import Design
+from kolisten.evaluation.votes.design import Design
 
 _BINS = 10
 

@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Codes, is_filled
-from evaluation.analysis.distinct import distinct_rows, distinct_values, expanded
-from evaluation.analysis.figures import Figures
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, Shares
-from evaluation.analysis.spread import Layout, cluster_codes
-from evaluation.files.memory import release_memory
-from evaluation.scoring.entities import EntityScorer, Tally
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
-from evaluation.scoring.marks import Entity
+from kolisten.evaluation.files.memory import release_memory
+from kolisten.evaluation.scoring.entities import EntityScorer, Tally
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.stats.columns import Codes, is_filled
+from kolisten.evaluation.stats.distinct import distinct_rows, distinct_values, expanded
+from kolisten.evaluation.stats.estimates import Figures
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, Shares
+from kolisten.evaluation.stats.standard_errors import Layout, cluster_codes
 
 MOST_MISSED = 30
 TALLIED = [field.name for field in fields(Tally)]

@@ -11,14 +11,14 @@ from typing import Literal, TypeVar
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Codes, Mask
-from evaluation.analysis.consensus import Consensus, TypedAnswer, typed_answers
-from evaluation.analysis.consensus_words import misheard_words
-from evaluation.analysis.coverage import CLIP, by_clip
-from evaluation.analysis.distinct import distinct_rows
-from evaluation.analysis.figures import Figures
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.intervals import SENTENCES
+from kolisten.evaluation.analysis.consensus import Consensus, TypedAnswer, typed_answers
+from kolisten.evaluation.analysis.consensus_words import misheard_words
+from kolisten.evaluation.analysis.coverage import CLIP, by_clip
+from kolisten.evaluation.stats.columns import Codes, Mask
+from kolisten.evaluation.stats.distinct import distinct_rows
+from kolisten.evaluation.stats.estimates import Figures
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.stats.intervals import SENTENCES
 
 WORST_CLIPS = 20  # of each kind
 MOST_SHARED_ERRORS = 200

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from evaluation.analysis.analyse import Analysis
-from evaluation.analysis.measures import is_score
-from evaluation.problems import InputError
-from evaluation.study.settings import ERROR_RATES
+from kolisten.evaluation.analysis.analyse import Results
+from kolisten.evaluation.analysis.measures import is_score
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.settings import ERROR_RATES
 
 Outcome = Literal["within", "worse", "undecided"]
 
@@ -29,7 +29,7 @@ class Loss:
         return "within" if self.high < self.margin else "worse" if self.low > self.margin else "undecided"
 
 
-def losses(analysis: Analysis, new: str, old: str, measures: Iterable[str]) -> list[Loss]:
+def losses(analysis: Results, new: str, old: str, measures: Iterable[str]) -> list[Loss]:
     """On each of these measures, against the analysis's margin for it."""
     return [_loss(analysis, new, old, measure) for measure in measures]
 
@@ -39,7 +39,7 @@ def outcome_of(found: Iterable[Loss]) -> Outcome:
     return "worse" if "worse" in outcomes else "undecided" if "undecided" in outcomes else "within"
 
 
-def _loss(analysis: Analysis, new: str, old: str, name: str) -> Loss:
+def _loss(analysis: Results, new: str, old: str, name: str) -> Loss:
     margin = analysis.margins[name]
     if analysis.selection.rows.empty:
         return Loss(name, margin)

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Codes, Floats, Mask
-from evaluation.analysis.distinct import distinct_values
-from evaluation.analysis.gaps import Gaps, pair_places
-from evaluation.analysis.intervals import Estimates, Rates
-from evaluation.analysis.spread import FEWEST_CLUSTERS
+from kolisten.evaluation.stats.columns import Codes, Floats, Mask
+from kolisten.evaluation.stats.differences import PairDifferences, pair_places
+from kolisten.evaluation.stats.distinct import distinct_values
+from kolisten.evaluation.stats.intervals import Estimates, Rates
+from kolisten.evaluation.stats.standard_errors import FEWEST_CLUSTERS
 
 # In a version of the study with fewer votes for each system than this, a system may be missing by chance.
 _TELLING_VOTES = 5
@@ -37,7 +37,7 @@ class Lineups:
 
 @dataclass(frozen=True)
 class LikeGaps:
-    gaps: Gaps
+    gaps: PairDifferences
     votes_apart: Floats  # of the two systems, from sittings that did not offer both
     like_sentences: Mask
 
@@ -62,7 +62,7 @@ def lineups_of(rows: pd.DataFrame) -> Lineups:
 def like_gaps(estimates: Estimates, lineups: Lineups) -> LikeGaps:
     """Every pair of the estimates' systems, in the order of `estimates.pairs`."""
     a, b = estimates.pairs
-    gaps = Gaps.untested(estimates.values[a] - estimates.values[b])
+    gaps = PairDifferences.untested(estimates.values[a] - estimates.values[b])
     apart, like_sentences = estimates.counts[a] + estimates.counts[b], np.zeros(len(a), bool)
     systems = len(estimates.groups)
     includes, lineup = lineups.includes(estimates.groups), lineups.of_row[estimates.layout.rows]
@@ -109,7 +109,7 @@ def _by_shared(has: Mask, a: Codes, b: Codes, pairs: Codes) -> Iterator[tuple[Ma
         yield has[a[alike[0]]] & has[b[alike[0]]], np.array(alike)
 
 
-def _fill(gaps: Gaps, pairs: Codes, estimates: Estimates, rows: Codes, weights: Floats | float) -> None:
+def _fill(gaps: PairDifferences, pairs: Codes, estimates: Estimates, rows: Codes, weights: Floats | float) -> None:
     if len(pairs):
         whole = np.isscalar(weights) and len(rows) == len(estimates.contributions)
         part, remaining = (estimates, np.arange(len(estimates.groups))) if whole else estimates.within(rows, weights)

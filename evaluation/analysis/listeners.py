@@ -5,10 +5,10 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Codes, Floats, Mask, floats
-from evaluation.analysis.coverage import CLIP
-from evaluation.analysis.distinct import is_first
-from evaluation.analysis.groups import Groups
+from kolisten.evaluation.analysis.coverage import CLIP
+from kolisten.evaluation.stats.columns import Codes, Floats, Mask, floats
+from kolisten.evaluation.stats.distinct import is_first
+from kolisten.evaluation.stats.groups import Groups
 
 FEWEST_SCORES = 10
 FEWEST_ANSWERS = 5

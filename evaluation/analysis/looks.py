@@ -7,12 +7,12 @@ from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.distinct import distinct_rows
-from evaluation.analysis.selection import Selection, begins_a_trial
-from evaluation.listening.decisions import counts_towards_size, ruling_of
-from evaluation.listening.methods import method_for
-from evaluation.listening.records import Decision
-from evaluation.study.model import Study
+from kolisten.evaluation.stats.distinct import distinct_rows
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.trials import trial_kind_for
+from kolisten.evaluation.votes.decisions import counts_towards_size, stopping_state_of
+from kolisten.evaluation.votes.records import Decision
+from kolisten.evaluation.votes.selection import Selection, begins_a_trial
 
 Reason = Literal["one_look", "size_reached", "watched", "size_not_reached", "stopped_early", "reopened"]
 
@@ -30,7 +30,7 @@ class Looks:
 
 
 def looks_at(selection: Selection, study: Study | None, decisions: Sequence[Decision], *, watched: bool) -> Looks:
-    ruling = ruling_of(decisions)
+    ruling = stopping_state_of(decisions)
     retired = ruling.retired | _no_longer_offered(selection.rows)
     size, target = (study.settings.listeners, study.settings.target_votes) if study else (None, None)
     final_tests = {decision.reopenings for decision in decisions if decision.reason == "size_reached"}
@@ -50,14 +50,14 @@ def looks_at(selection: Selection, study: Study | None, decisions: Sequence[Deci
 
 def counted_listeners(selection: Selection, study: Study) -> int:
     """How many listeners count towards the study's declared size."""
-    sitting = min(study.settings.sitting, len(method_for(study).items("test")))
+    sitting = min(study.settings.sitting, len(trial_kind_for(study).items("test")))
     trials = selection.rows["listener"][begins_a_trial(selection.rows)].value_counts()
     answered = (count + selection.checks.get(str(name), 0) for name, count in trials.items())
     return sum(counts_towards_size(count, sitting) for count in answered)
 
 
 def _size_reached(selection: Selection, study: Study, retired: frozenset[str]) -> bool:
-    settings, method = study.settings, method_for(study)
+    settings, method = study.settings, trial_kind_for(study)
     if settings.listeners and counted_listeners(selection, study) >= settings.listeners:
         return True
     if not settings.target_votes:

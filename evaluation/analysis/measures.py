@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Floats, floats
-from evaluation.analysis.distinct import renumbered
-from evaluation.analysis.figures import Figure, Figures
-from evaluation.analysis.intervals import Estimates, Rates, Shares
-from evaluation.analysis.votes import scale_columns
-from evaluation.study.scales import Measure
+from kolisten.evaluation.stats.columns import Floats, floats
+from kolisten.evaluation.stats.distinct import renumbered
+from kolisten.evaluation.stats.estimates import Figure, Figures
+from kolisten.evaluation.stats.intervals import Estimates, Rates, Shares
+from kolisten.evaluation.study.scales import Measure
+from kolisten.evaluation.votes.importers.reading import scale_columns
 
 _RATIOS: dict[str, tuple[type[Estimates], str, str | None]] = {
     "cer": (Rates, "errors", "length"),

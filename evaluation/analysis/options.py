@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from evaluation.analysis.looks import Looks
-from evaluation.listening.records import Decision
-from evaluation.study.model import Study
+from kolisten.evaluation.analysis.looks import Looks
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.votes.records import Decision
 
 
 @dataclass(frozen=True, slots=True)

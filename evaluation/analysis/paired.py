@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.gaps import Gaps, pair_places
-from evaluation.analysis.intervals import Estimates
-from evaluation.analysis.ranking import Ranking, rank
+from kolisten.evaluation.stats.differences import PairDifferences, pair_places
+from kolisten.evaluation.stats.intervals import Estimates
+from kolisten.evaluation.stats.ranking import Ranking, rank
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +42,10 @@ class Paired:
         return rank(self._rows, self.systems, first, second, choices=self._choices)
 
     @cached_property
-    def gaps(self) -> Gaps:
+    def gaps(self) -> PairDifferences:
         """Every pair: the mean of its own votes, or what the ranking implies where it has none."""
         means = Estimates(self._rows, "lead", by="pair")
-        gaps = Gaps.untested(np.full(len(self.tallies), np.nan))
+        gaps = PairDifferences.untested(np.full(len(self.tallies), np.nan))
         gaps.put(means.groups.to_numpy(np.intp), means.gaps_from_zero(), np.arange(len(means.groups)))
         if len(unheard := np.flatnonzero(gaps.votes == 0)):
             gaps.put(unheard, self.ranking.gaps, unheard)

@@ -7,16 +7,16 @@ from operator import attrgetter
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Codes, Floats, floats, is_filled
-from evaluation.analysis.distinct import distinct_rows, distinct_values
-from evaluation.analysis.selection import has_dictation
-from evaluation.analysis.votes import STORED_COUNTS, source_of
-from evaluation.files.memory import release_memory
-from evaluation.problems import InputError
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
-from evaluation.scoring.result import Score
-from evaluation.scoring.scorer import is_numeric
-from evaluation.tracking import Track, untracked
+from kolisten.evaluation.files.memory import release_memory
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
+from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.scoring.scorer import is_numeric
+from kolisten.evaluation.stats.columns import Codes, Floats, floats, is_filled
+from kolisten.evaluation.stats.distinct import distinct_rows, distinct_values
+from kolisten.evaluation.tracking import Track, untracked
+from kolisten.evaluation.votes.importers.reading import STORED_COUNTS, source_of
+from kolisten.evaluation.votes.selection import has_dictation
 
 LONGEST_TEXT = 10_000  # characters
 DETAILED_COUNTS = ("variant_errors", "word_errors", "word_length", "sound_errors", "sound_length")

@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Mask, floats, is_filled, microseconds
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.selection import begins_a_trial
-from evaluation.analysis.spread import FEWEST_CLUSTERS
+from kolisten.evaluation.stats.columns import Mask, floats, is_filled, microseconds
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.stats.standard_errors import FEWEST_CLUSTERS
+from kolisten.evaluation.votes.selection import begins_a_trial
 
 FEW_VOTES = 5  # a listener who answered fewer trials has very few
 BURST_GAP = pd.Timedelta(seconds=10)  # in a burst, each listener arrives within this of the one before

@@ -9,13 +9,13 @@ from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis, analyse_tidy
-from evaluation.analysis.looks import counted_listeners
-from evaluation.analysis.options import Options
-from evaluation.listening.decisions import ruling_of
-from evaluation.listening.records import Decision
-from evaluation.study.model import Study
-from evaluation.study.settings import Settings
+from kolisten.evaluation.analysis.analyse import Results, analyse_tidy
+from kolisten.evaluation.analysis.looks import counted_listeners
+from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.votes.decisions import stopping_state_of
+from kolisten.evaluation.votes.records import Decision
 
 _PAIR = ["system_a", "system_b", "difference", "better", "alike"]
 
@@ -31,7 +31,7 @@ class Answered:
 
 def decide(table: pd.DataFrame, study: Study, made: Sequence[Decision], now: datetime) -> list[Decision]:
     """The decisions that a study's tidy table calls for, beyond those already `made`."""
-    settings, ruling = study.settings, ruling_of(made)
+    settings, ruling = study.settings, stopping_state_of(made)
     if ruling.closed or table.empty:
         return []
     analysis = analyse_tidy(table, options=Options(study, watched=True, decisions=made))
@@ -72,7 +72,7 @@ def contenders(study: Study) -> list[str]:
     return voices if len(voices) > 1 else systems
 
 
-def answered_systems(analysis: Analysis, in_play: Sequence[str], settings: Settings) -> dict[str, Answered]:
+def answered_systems(analysis: Results, in_play: Sequence[str], settings: Settings) -> dict[str, Answered]:
     """Those whose question is answered on every measure that has a margin or, with no margin, on the score."""
     by_measure = []
     for measure in settings.margins or ["score"]:

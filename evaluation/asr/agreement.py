@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis
-from evaluation.analysis.columns import Codes, Floats, Mask, floats
-from evaluation.analysis.distinct import numbered
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.intervals import Estimates
-from evaluation.analysis.spread import Layout
-from evaluation.asr.clips import CLIP
+from kolisten.evaluation.analysis.analyse import Results
+from kolisten.evaluation.asr.clips import CLIP
+from kolisten.evaluation.stats.columns import Codes, Floats, Mask, floats
+from kolisten.evaluation.stats.distinct import numbered
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.stats.intervals import Estimates
+from kolisten.evaluation.stats.standard_errors import Layout
 
 FEWEST_POINTS = 5
 
@@ -37,7 +37,7 @@ def clip_correlations(points: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found, columns=_CLIP_COLUMNS, dtype=object)
 
 
-def system_orders(points: pd.DataFrame, analysis: Analysis, counted: Mapping[str, Mask]) -> pd.DataFrame:
+def system_orders(points: pd.DataFrame, analysis: Results, counted: Mapping[str, Mask]) -> pd.DataFrame:
     """The systems, best first, by each measure and by people on the same clips, and the pairs ordered alike.
 
     `counted` says which votes count for each kind of measure. A pair is `settled` where they tell its systems apart.

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Mask
-from evaluation.analysis.distinct import distinct_rows
-from evaluation.analysis.scored import score_rows, with_details
-from evaluation.analysis.votes import tidy_votes
-from evaluation.analysis.withheld import withheld_in
-from evaluation.asr.transcripts.stored import Stored, Transcript
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.scorer import Scorer
-from evaluation.study.model import Clip, Study
-from evaluation.study.withholding import Withheld
+from kolisten.evaluation.analysis.scored import score_rows, with_details
+from kolisten.evaluation.asr.transcripts.stored import Stored, Transcript
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.stats.columns import Mask
+from kolisten.evaluation.stats.distinct import distinct_rows
+from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.study.withholding import Withheld
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.evaluation.votes.withheld import withheld_in
 
 CLIP = ["system", "sentence"]
 _OF_A_CLIP = (*CLIP, "variants", "category", "tags", "held_out")

@@ -6,12 +6,12 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis
-from evaluation.analysis.columns import Mask, floats
-from evaluation.analysis.consensus import Consensus, clip_consensus
-from evaluation.analysis.groups import Groups
-from evaluation.asr.clips import CLIP
-from evaluation.scoring.result import Score
+from kolisten.evaluation.analysis.analyse import Results
+from kolisten.evaluation.analysis.consensus import Consensus, clip_consensus
+from kolisten.evaluation.asr.clips import CLIP
+from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.stats.columns import Mask, floats
+from kolisten.evaluation.stats.groups import Groups
 
 # Who hears an error: (the recogniser, the listeners' consensus).
 OUTCOMES = {"both": (True, True), "only_asr": (True, False), "only_people": (False, True), "neither": (False, False)}
@@ -35,7 +35,7 @@ def beside_people(points: pd.DataFrame, votes: pd.DataFrame, counted: Mapping[st
     return points.assign(score=figures[0], **{f"human_{rate}": figures[1]})
 
 
-def with_people(rows: pd.DataFrame, analysis: Analysis, on_clips: Mask) -> pd.DataFrame:
+def with_people(rows: pd.DataFrame, analysis: Results, on_clips: Mask) -> pd.DataFrame:
     """`slips` counts the places where the recogniser errs, and `shared_slips` those where the consensus errs too."""
     agreed, votes = analysis.consensus, analysis.rows
     voted = Groups.of(votes, CLIP)

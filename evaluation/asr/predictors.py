@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.intervals import SENTENCES, Estimates, named
-from evaluation.analysis.tables.extras import PREDICTOR
-from evaluation.asr.clips import CLIP
-from evaluation.engines.recogniser import name_from
-from evaluation.files.text import loose, some_of
-from evaluation.problems import InputError
+from kolisten.evaluation.asr.clips import CLIP
+from kolisten.evaluation.engines.recogniser import name_from
+from kolisten.evaluation.files.text import loose, some_of
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.stats.intervals import SENTENCES, Estimates, named
+from kolisten.evaluation.votes.importers.extras import PREDICTOR
 
 FEWEST_TO_CORRELATE = 3  # any two points lie on a line
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Mask
-from evaluation.analysis.distinct import expanded
-from evaluation.analysis.figures import Counts, Figure, Figures
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, SENTENCES
-from evaluation.analysis.spread import Layout, cluster_codes
-from evaluation.asr.clips import CLIP, with_parts
-from evaluation.asr.people import OUTCOMES
+from kolisten.evaluation.asr.clips import CLIP, with_parts
+from kolisten.evaluation.asr.people import OUTCOMES
+from kolisten.evaluation.stats.columns import Mask
+from kolisten.evaluation.stats.distinct import expanded
+from kolisten.evaluation.stats.estimates import Counts, Figure, Figures
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, SENTENCES
+from kolisten.evaluation.stats.standard_errors import Layout, cluster_codes
 
 BY = ["recogniser", "system", "part", "group"]
 

@@ -6,18 +6,18 @@ from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis
-from evaluation.analysis.columns import is_filled
-from evaluation.asr.agreement import clip_correlations, system_orders
-from evaluation.asr.clips import CLIP, is_on_clips, score_transcripts
-from evaluation.asr.people import RATE_COUNTS, beside_people, with_people
-from evaluation.asr.predictors import challenge_figures, lower_names, predicted_in, system_means
-from evaluation.asr.rates import rate_table
-from evaluation.asr.transcripts.stored import Stored, Transcript, load_metrics, load_transcripts
-from evaluation.engines.recogniser import RecogniserSettings
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
-from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE
-from evaluation.study.model import Study
+from kolisten.evaluation.analysis.analyse import Results
+from kolisten.evaluation.asr.agreement import clip_correlations, system_orders
+from kolisten.evaluation.asr.clips import CLIP, is_on_clips, score_transcripts
+from kolisten.evaluation.asr.people import RATE_COUNTS, beside_people, with_people
+from kolisten.evaluation.asr.predictors import challenge_figures, lower_names, predicted_in, system_means
+from kolisten.evaluation.asr.rates import rate_table
+from kolisten.evaluation.asr.transcripts.stored import Stored, Transcript, load_metrics, load_transcripts
+from kolisten.evaluation.engines.recogniser import RecogniserSettings
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
+from kolisten.evaluation.stats.columns import is_filled
+from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE
+from kolisten.evaluation.study.model import Study
 
 Kind = Literal["asr", "metric", "predictor"]  # a recogniser, a metric stored with the study, a column of the votes
 
@@ -52,7 +52,7 @@ class AsrResults:
     challenge: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
-def analyse_asr(study: Study | None, analysis: Analysis, lower_is_better: Collection[str] = ()) -> AsrResults:
+def analyse_asr(study: Study | None, analysis: Results, lower_is_better: Collection[str] = ()) -> AsrResults:
     """`analysis` must have been given the same study, so that its votes are scored against the same texts."""
     rows, design = analysis.rows, analysis.design
     if study and design.language_source == "declared":

@@ -4,8 +4,8 @@ import zlib
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from evaluation.files.text import require_file
-from evaluation.problems import InputError
+from kolisten.evaluation.files.text import require_file
+from kolisten.evaluation.problems import InputError
 
 LARGEST_CONTENT = 2 * 10**9  # bytes, once unpacked
 MOST_FILES = 100_000

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from evaluation.audit.figures import agree, shown
-from evaluation.audit.ledger import COUNTS, Ledger, read_ledger
-from evaluation.audit.outcome import Outcome
-from evaluation.audit.own_check import check_own_run
-from evaluation.audit.recount import CANONICAL, Recount, recount, rules_that_fit
-from evaluation.audit.references import hashes_of
-from evaluation.audit.runs import LOG, Run, file_in
-from evaluation.audit.summary import SUMMARY, Summary
-from evaluation.files.text import some_of
-from evaluation.problems import InputError
+from kolisten.evaluation.audit.figures import agree, shown
+from kolisten.evaluation.audit.ledger import COUNTS, Ledger, read_ledger
+from kolisten.evaluation.audit.outcome import Outcome
+from kolisten.evaluation.audit.own_check import check_own_run
+from kolisten.evaluation.audit.recount import CANONICAL, Recount, recount, rules_that_fit
+from kolisten.evaluation.audit.references import hashes_of
+from kolisten.evaluation.audit.runs import LOG, Run, file_in
+from kolisten.evaluation.audit.summary import SUMMARY, Summary
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.problems import InputError
 
 SMOKE, FAILED, NO_LEDGER = "smoke", "failed", "no ledger"
 LARGEST_SMOKE_RUN = 5

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from evaluation.analysis.comparisons import pairs_of
-from evaluation.analysis.entities import TALLIED, accuracy, marked_in, tally_entities
-from evaluation.analysis.figures import Figures
-from evaluation.analysis.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
-from evaluation.analysis.measures import Measures
-from evaluation.scoring.entities import Tally
-from evaluation.scoring.marks import Entity
+from kolisten.evaluation.analysis.comparisons import pairs_of
+from kolisten.evaluation.analysis.entities import TALLIED, accuracy, marked_in, tally_entities
+from kolisten.evaluation.analysis.measures import Measures
+from kolisten.evaluation.scoring.entities import Tally
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.stats.estimates import Figures
+from kolisten.evaluation.stats.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
 
 RATES = ("cer", "cer_raw", "cer_variants", "wer")
 ALL = "\x01all"  # the label of the sum over all labels; no label that was typed can equal it

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 
-from evaluation.files import cells
+from kolisten.evaluation.files import cells
 
 TOLERANCE = 1e-4
 _FLOAT_NOISE = 1e-12

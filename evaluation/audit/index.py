@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from evaluation.audit.figures import agree, shown
-from evaluation.audit.ledger import csv_text
-from evaluation.audit.outcome import Outcome
-from evaluation.audit.runs import RUN_PREFIX, RUNS, Run, file_in, names_agree
-from evaluation.audit.summary import Summary, summary_of
-from evaluation.files.spreadsheet import restore
-from evaluation.files.tables import read_table
-from evaluation.files.text import loose, nfc, parse_json, read_text
-from evaluation.problems import InputError
+from kolisten.evaluation.audit.figures import agree, shown
+from kolisten.evaluation.audit.ledger import csv_text
+from kolisten.evaluation.audit.outcome import Outcome
+from kolisten.evaluation.audit.runs import RUN_PREFIX, RUNS, Run, file_in, names_agree
+from kolisten.evaluation.audit.summary import Summary, summary_of
+from kolisten.evaluation.files.spreadsheet import restore
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import loose, nfc, parse_json, read_text
+from kolisten.evaluation.problems import InputError
 
 INDEX_JSON, INDEX_CSV = "index.json", "index.csv"
 RUN_COLUMN = ("run", "run_id", "run_name", "run_dir", "id")

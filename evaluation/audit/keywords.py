@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from evaluation.files.lists import read_list
-from evaluation.files.tables import read_table
-from evaluation.files.text import loose, one_line
-from evaluation.problems import InputError
-from evaluation.scoring.marks import Entity
+from kolisten.evaluation.files.lists import read_list
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import loose, one_line
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.marks import Entity
 
 MOST_KEYWORDS = 5000
 LONGEST_KEYWORD = 200  # characters

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evaluation.audit.figures import read_figure
-from evaluation.files.coded_csv import Coded, csv_bytes
-from evaluation.files.spreadsheet import protect, quote
-from evaluation.files.tables import read_table
-from evaluation.files.text import some_of
-from evaluation.problems import InputError, refuse
+from kolisten.evaluation.audit.figures import read_figure
+from kolisten.evaluation.files.coded_csv import Coded, csv_bytes
+from kolisten.evaluation.files.spreadsheet import protect, quote
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.problems import InputError, refuse
 
 COUNTS = ("cer_err", "cer_len", "cer")
 HASH_DIGITS = 16

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.scored import score_rows, with_details
-from evaluation.analysis.votes import tidy_votes
-from evaluation.audit.figures import agree, shown
-from evaluation.audit.ledger import Ledger, read_ledger
-from evaluation.audit.outcome import Outcome
-from evaluation.audit.own_run import (
+from kolisten.evaluation.analysis.scored import score_rows, with_details
+from kolisten.evaluation.audit.figures import agree, shown
+from kolisten.evaluation.audit.ledger import Ledger, read_ledger
+from kolisten.evaluation.audit.outcome import Outcome
+from kolisten.evaluation.audit.own_run import (
     KEPT,
     OPTIONAL,
     OTHER_VOTES,
@@ -19,12 +18,13 @@ from evaluation.audit.own_run import (
     rows_hash,
     run_figures,
 )
-from evaluation.audit.summary import SUMMARY, OwnRun, Summary
-from evaluation.files.spreadsheet import restore
-from evaluation.files.text import some_of
-from evaluation.problems import InputError
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_code_in, scorer_for, without_version
-from evaluation.scoring.leaderboard import spellings_in
+from kolisten.evaluation.audit.summary import SUMMARY, OwnRun, Summary
+from kolisten.evaluation.files.spreadsheet import restore
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_code_in, scorer_for, without_version
+from kolisten.evaluation.scoring.leaderboard import spellings_in
+from kolisten.evaluation.votes.importers.reading import tidy_votes
 
 _NEEDED = ("listener", "system", "sentence", "score", "scorer", "cer_len", *OWN_COUNTS)
 # The scores in a run have already counted, so reading them back must not guess a scale and set some aside.

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.distinct import distinct_rows
-from evaluation.analysis.votes import scale_columns
-from evaluation.audit.ledger import csv_parts
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.leaderboard import reference_cell, reference_hash
-from evaluation.scoring.marks import Readings
+from kolisten.evaluation.audit.ledger import csv_parts
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_hash
+from kolisten.evaluation.scoring.marks import Readings
+from kolisten.evaluation.stats.distinct import distinct_rows
+from kolisten.evaluation.votes.importers.reading import scale_columns
 
 OTHER_VOTES = "other_votes.csv"
 HYP_WARNING = "Restricted and held-out references are hashed, but the hyp column can give them away."

@@ -7,16 +7,16 @@ from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.scored import LONGEST_TEXT
-from evaluation.analysis.votes import tidy_votes
-from evaluation.asr.transcripts.annotations import Cleaner
-from evaluation.audit.references import Reference
-from evaluation.files.ids import IdIndex, endings
-from evaluation.files.text import loose, one_line, some_of
-from evaluation.problems import InputError, refuse
-from evaluation.scoring.language import Language
-from evaluation.scoring.languages import scorer_for
-from evaluation.study.entries import entities_in
+from kolisten.evaluation.analysis.scored import LONGEST_TEXT
+from kolisten.evaluation.asr.transcripts.annotations import Cleaner
+from kolisten.evaluation.audit.references import Reference
+from kolisten.evaluation.files.ids import IdIndex, endings
+from kolisten.evaluation.files.text import loose, one_line, some_of
+from kolisten.evaluation.problems import InputError, refuse
+from kolisten.evaluation.scoring.language import Language
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.study.entries import entities_in
+from kolisten.evaluation.votes.importers.reading import tidy_votes
 
 MOST_SYSTEMS = 100
 MOST_TRANSCRIPTS = 1_000_000

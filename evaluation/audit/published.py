@@ -8,15 +8,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from evaluation.audit.checks import FAILED, SMOKE, RunCheck
-from evaluation.audit.figures import TOLERANCE, agree, read_figure, rounding_of, shown
-from evaluation.audit.index import RUN_COLUMN, run_id
-from evaluation.audit.outcome import Outcome, Status
-from evaluation.audit.runs import names_agree
-from evaluation.files.spreadsheet import restore
-from evaluation.files.tables import read_table
-from evaluation.files.text import loose, some_of
-from evaluation.problems import InputError
+from kolisten.evaluation.audit.checks import FAILED, SMOKE, RunCheck
+from kolisten.evaluation.audit.figures import TOLERANCE, agree, read_figure, rounding_of, shown
+from kolisten.evaluation.audit.index import RUN_COLUMN, run_id
+from kolisten.evaluation.audit.outcome import Outcome, Status
+from kolisten.evaluation.audit.runs import names_agree
+from kolisten.evaluation.files.spreadsheet import restore
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import loose, some_of
+from kolisten.evaluation.problems import InputError
 
 MOST_FIGURES = 10_000
 

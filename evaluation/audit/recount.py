@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import pandas as pd
 
-from evaluation.audit.figures import TOLERANCE, agree, rounding_of, shown
-from evaluation.audit.ledger import COUNTS, Ledger
-from evaluation.scoring.leaderboard import Distance, canonical, legacy, spellings_in
+from kolisten.evaluation.audit.figures import TOLERANCE, agree, rounding_of, shown
+from kolisten.evaluation.audit.ledger import COUNTS, Ledger
+from kolisten.evaluation.scoring.leaderboard import Distance, canonical, legacy, spellings_in
 
 CANONICAL, LEGACY = "canonical", "legacy"
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaluation.asr.transcripts.importing import path_id, read_transcripts
-from evaluation.building.sentences import COLUMNS
-from evaluation.files import cells
-from evaluation.files.lists import read_list
-from evaluation.files.spreadsheet import restore
-from evaluation.files.tables import read_table
-from evaluation.files.text import loose, one_line, parse_json, read_text
-from evaluation.problems import InputError, refuse
-from evaluation.scoring.leaderboard import reference_cell, reference_hash, spellings_in
-from evaluation.study.manifest_file import MANIFEST, read_manifest
+from kolisten.evaluation.asr.transcripts.importing import path_id, read_transcripts
+from kolisten.evaluation.building.sentences import COLUMNS
+from kolisten.evaluation.files import cells
+from kolisten.evaluation.files.lists import read_list
+from kolisten.evaluation.files.spreadsheet import restore
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import loose, one_line, parse_json, read_text
+from kolisten.evaluation.problems import InputError, refuse
+from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_hash, spellings_in
+from kolisten.evaluation.study.manifest_file import MANIFEST, read_manifest
 
 _COLUMNS = {
     "id": ("idx", "utt_id", "utterance_id", "utt", "key", *COLUMNS["id"], "file", "path", "filename", "audio_filepath"),

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from evaluation.audit.ledger import read_ledger
-from evaluation.audit.summary import SUMMARY, Summary, read_summaries
-from evaluation.files.text import loose, nfc
-from evaluation.problems import InputError
+from kolisten.evaluation.audit.ledger import read_ledger
+from kolisten.evaluation.audit.summary import SUMMARY, Summary, read_summaries
+from kolisten.evaluation.files.text import loose, nfc
+from kolisten.evaluation.problems import InputError
 
 RUNS, RUN_PREFIX, LEDGER_PREFIX, LOG = "runs", "run_", "transcripts__", "run.log"
 MOST_FOLDERS = 100_000

@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, FiniteFloat, ValidationError, field_serializer
 
-from evaluation.analysis.options import Rules
-from evaluation.audit.figures import read_figure
-from evaluation.files.text import loose, parse_json, read_text
-from evaluation.problems import InputError, explain
-from evaluation.scoring.marks import Readings
-from evaluation.study.listening_tests import TestName
+from kolisten.evaluation.analysis.options import Rules
+from kolisten.evaluation.audit.figures import read_figure
+from kolisten.evaluation.files.text import loose, parse_json, read_text
+from kolisten.evaluation.problems import InputError, explain
+from kolisten.evaluation.scoring.marks import Readings
+from kolisten.evaluation.study.listening_tests import TestName
 
 SUMMARY = "summary.json"
 FORMAT = 1
@@ -33,7 +33,7 @@ _DEEPEST = 3
 HeardBy = Literal["people", "simulated", "asr"]
 
 
-class Method(BaseModel):
+class TrialKind(BaseModel):
     """All that a report's figures depend on besides the rows of its runs."""
 
     test: TestName | None
@@ -58,7 +58,7 @@ class OwnRun(BaseModel):
     rows_sha256: str
     scorers: dict[str, Readings]  # by signature, so that anyone can make the same scorer
     warning: str | None
-    method: Method | None = None  # the first release wrote none
+    method: TrialKind | None = None  # the first release wrote none
 
 
 @dataclass(frozen=True)

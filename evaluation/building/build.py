@@ -5,22 +5,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.building.clips import UNFINISHED, ClipWriter, digest, rate_of_study, raw_audio
-from evaluation.building.companions import find_file, make_reference, with_derived_companions
-from evaluation.building.declarations import declare
-from evaluation.building.plan import Plan, Planner
-from evaluation.building.revision import revise
-from evaluation.building.sentences import SentenceTable, read_sentences
-from evaluation.building.sources import Source
-from evaluation.files.text import one_line
-from evaluation.problems import InputError
-from evaluation.sound.clip_files import ClipFiles
-from evaluation.sound.measuring import require_sound
-from evaluation.study.entries import ClipEntry
-from evaluation.study.listening_tests import REFERENCE
-from evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, with_audio, write_document
-from evaluation.study.settings import Condition
-from evaluation.tracking import Track, untracked
+from kolisten.evaluation.building.clips import UNFINISHED, ClipWriter, digest, rate_of_study, raw_audio
+from kolisten.evaluation.building.companions import find_file, make_reference, with_derived_companions
+from kolisten.evaluation.building.declarations import declare
+from kolisten.evaluation.building.plan import Plan, Planner
+from kolisten.evaluation.building.revision import revise
+from kolisten.evaluation.building.sentences import SentenceTable, read_sentences
+from kolisten.evaluation.building.sources import Source
+from kolisten.evaluation.files.text import one_line
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.clip_files import ClipFiles
+from kolisten.evaluation.sound.measuring import require_sound
+from kolisten.evaluation.study.entries import ClipEntry
+from kolisten.evaluation.study.listening_tests import REFERENCE
+from kolisten.evaluation.study.manifest_file import (
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    read_manifest,
+    with_audio,
+    write_document,
+)
+from kolisten.evaluation.study.settings import Condition
+from kolisten.evaluation.tracking import Track, untracked
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000
 _CLEAN = Condition()

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluation.building.setting_checks import length_warnings, setting_warnings
-from evaluation.files.text import loose, some_of
-from evaluation.scoring.languages import scorer_for
-from evaluation.sound.decoding import ClipError, decode
-from evaluation.sound.measuring import read_sound, sound_of
-from evaluation.study.entries import ClipEntry
-from evaluation.study.listening_tests import REFERENCE
-from evaluation.study.manifest import open_clips, open_companions
-from evaluation.study.manifest_file import UNTITLED, Manifest, read_manifest
-from evaluation.study.model import Clip
-from evaluation.tracking import Track, untracked
+from kolisten.evaluation.building.setting_checks import length_warnings, setting_warnings
+from kolisten.evaluation.files.text import loose, some_of
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.sound.decoding import ClipError, decode
+from kolisten.evaluation.sound.measuring import read_sound, sound_of
+from kolisten.evaluation.study.entries import ClipEntry
+from kolisten.evaluation.study.listening_tests import REFERENCE
+from kolisten.evaluation.study.manifest import open_clips, open_companions
+from kolisten.evaluation.study.manifest_file import UNTITLED, Manifest, read_manifest
+from kolisten.evaluation.study.model import Clip
+from kolisten.evaluation.tracking import Track, untracked
 
 LOUDNESS_TOLERANCE = 1.5  # LU; about the smallest step that listeners notice
 SILENCE_TOLERANCE = 0.2  # seconds

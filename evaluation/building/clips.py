@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluation.engines.voice import EngineError, Voice
-from evaluation.files.names import file_name
-from evaluation.problems import InputError
-from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
-from evaluation.sound.degrading import in_noise, over_telephone
-from evaluation.sound.measuring import Sound, read_sound, require_sound
-from evaluation.sound.preparation import at_one_loudness, prepare, write_clip
-from evaluation.study.entries import ClipEntry, SentenceEntry, SystemEntry
-from evaluation.study.settings import Condition
+from kolisten.evaluation.engines.voice import EngineError, Voice
+from kolisten.evaluation.files.names import file_name
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
+from kolisten.evaluation.sound.degrading import in_noise, over_telephone
+from kolisten.evaluation.sound.measuring import Sound, read_sound, require_sound
+from kolisten.evaluation.sound.preparation import at_one_loudness, prepare, write_clip
+from kolisten.evaluation.study.entries import ClipEntry, SentenceEntry, SystemEntry
+from kolisten.evaluation.study.settings import Condition
 
 UNFINISHED = ".unfinished"  # what engines have said so far; removed once the manifest is written
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from evaluation.files.names import file_name
-from evaluation.problems import InputError
-from evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
-from evaluation.sound.degrading import low_passed, ruined
-from evaluation.sound.measuring import Sound, require_sound
-from evaluation.sound.preparation import at_one_loudness, prepare, write_clip
-from evaluation.study.entries import ClipEntry, CompanionEntry
-from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE, RUINED, Role
-from evaluation.study.manifest_file import Manifest
-from evaluation.study.needs import Contents
-from evaluation.study.settings import Settings
+from kolisten.evaluation.files.names import file_name
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
+from kolisten.evaluation.sound.degrading import low_passed, ruined
+from kolisten.evaluation.sound.measuring import Sound, require_sound
+from kolisten.evaluation.sound.preparation import at_one_loudness, prepare, write_clip
+from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry
+from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE, RUINED, Role
+from kolisten.evaluation.study.manifest_file import Manifest
+from kolisten.evaluation.study.needs import Contents
+from kolisten.evaluation.study.settings import Settings
 
 Companions = dict[tuple[str, str], CompanionEntry]  # by role and sentence
 

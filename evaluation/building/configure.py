@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from evaluation.building.companions import surviving_companions, with_derived_companions
-from evaluation.building.setting_forms import with_native_question
-from evaluation.building.spoken_checks import (
+from kolisten.evaluation.building.companions import surviving_companions, with_derived_companions
+from kolisten.evaluation.building.setting_forms import with_native_question
+from kolisten.evaluation.building.spoken_checks import (
     SPEAKER,
     SpokenChecks,
     is_outdated,
@@ -18,13 +18,20 @@ from evaluation.building.spoken_checks import (
     make_checks,
     plan_checks,
 )
-from evaluation.files.text import loose
-from evaluation.problems import InputError, explain
-from evaluation.scoring.languages import DEFAULT_LANGUAGE
-from evaluation.study.listening_tests import TESTS
-from evaluation.study.manifest_file import FORMAT, Manifest, parse_manifest, read_manifest, with_audio, write_document
-from evaluation.study.needs import Contents, unmet_needs
-from evaluation.study.settings import Settings
+from kolisten.evaluation.files.text import loose
+from kolisten.evaluation.problems import InputError, explain
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE
+from kolisten.evaluation.study.listening_tests import TESTS
+from kolisten.evaluation.study.manifest_file import (
+    FORMAT,
+    Manifest,
+    parse_manifest,
+    read_manifest,
+    with_audio,
+    write_document,
+)
+from kolisten.evaluation.study.needs import Contents, unmet_needs
+from kolisten.evaluation.study.settings import Settings
 
 Note = Callable[[str], None]
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from evaluation.building.setting_forms import with_language
-from evaluation.problems import InputError, explain
-from evaluation.scoring.languages import language_for
-from evaluation.study.manifest_file import Manifest
-from evaluation.study.settings import Condition, Settings
+from kolisten.evaluation.building.setting_forms import with_language
+from kolisten.evaluation.problems import InputError, explain
+from kolisten.evaluation.scoring.languages import language_for
+from kolisten.evaluation.study.manifest_file import Manifest
+from kolisten.evaluation.study.settings import Condition, Settings
 
 _OF_A_NEW_STUDY = {"reveal": "none", "drop_hasty": True}
 

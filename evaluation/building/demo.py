@@ -3,12 +3,12 @@
 import shutil
 from pathlib import Path
 
-from evaluation.building.configure import configure_study
-from evaluation.files.text import loose
-from evaluation.problems import InputError
-from evaluation.study.entries import CompanionEntry
-from evaluation.study.listening_tests import REFERENCE, TESTS
-from evaluation.study.manifest_file import FORMAT, MANIFEST, read_manifest, with_audio, write_document
+from kolisten.evaluation.building.configure import configure_study
+from kolisten.evaluation.files.text import loose
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.entries import CompanionEntry
+from kolisten.evaluation.study.listening_tests import REFERENCE, TESTS
+from kolisten.evaluation.study.manifest_file import FORMAT, MANIFEST, read_manifest, with_audio, write_document
 
 _EVERY = 5  # one sentence in so many is used
 _SITTING = 10

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from evaluation.problems import InputError
-from evaluation.sound.decoding import AUDIO_SUFFIXES
-from evaluation.study.manifest_file import MANIFEST
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.decoding import AUDIO_SUFFIXES
+from kolisten.evaluation.study.manifest_file import MANIFEST
 
 MOST_FILES = 1_000_000
 

@@ -5,12 +5,19 @@ from itertools import islice
 from pathlib import Path
 from string import digits
 
-from evaluation.building.folders import files_under, is_audio
-from evaluation.building.layouts import COLUMNS, LAYOUTS, NUMBERED, SIDECAR_SUFFIXES, barred_cells, filled_lines
-from evaluation.files.headers import Headers
-from evaluation.files.tables import HEADER_WITHIN
-from evaluation.files.text import loose, some_of
-from evaluation.problems import InputError
+from kolisten.evaluation.building.folders import files_under, is_audio
+from kolisten.evaluation.building.layouts import (
+    COLUMNS,
+    LAYOUTS,
+    NUMBERED,
+    SIDECAR_SUFFIXES,
+    barred_cells,
+    filled_lines,
+)
+from kolisten.evaluation.files.headers import Headers
+from kolisten.evaluation.files.tables import HEADER_WITHIN
+from kolisten.evaluation.files.text import loose, some_of
+from kolisten.evaluation.problems import InputError
 
 _OTHER_NAMES = {"seed": "seed-tts", "audiofolder": "hub", "sidecar": "sidecars", "csv": "table", "plain": "list"}
 _INDEX_FILE = re.compile(r"metadata\.(csv|jsonl|parquet)|meta\.lst|text|transcript.*\.txt|.*manifest.*\.jsonl?", re.I)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from evaluation.building.folders import files_under, is_audio, without_audio_suffix
-from evaluation.files.cells import number_if_any
-from evaluation.files.limits import Size
-from evaluation.files.lists import read_list
-from evaluation.files.tables import read_table
-from evaluation.files.text import read_lines, read_text, some_of
-from evaluation.problems import InputError, refuse
+from kolisten.evaluation.building.folders import files_under, is_audio, without_audio_suffix
+from kolisten.evaluation.files.cells import number_if_any
+from kolisten.evaluation.files.limits import Size
+from kolisten.evaluation.files.lists import read_list
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import read_lines, read_text, some_of
+from kolisten.evaluation.problems import InputError, refuse
 
 MOST_SENTENCES = 50_000
 SIDECAR_SUFFIXES = (".txt", ".lab")

@@ -4,23 +4,23 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluation.building.clips import Job
-from evaluation.building.companions import Companions, surviving_companions
-from evaluation.building.recordings import Recordings
-from evaluation.building.revision import Revision
-from evaluation.building.sentences import SentenceTable
-from evaluation.building.sources import Source, system_of
-from evaluation.engines.voice import EngineError, Voice
-from evaluation.files.text import some_of
-from evaluation.problems import InputError
-from evaluation.scoring.languages import language_doubt, language_for, scorer_for
-from evaluation.sound.clip_files import ClipError, file_hash
-from evaluation.sound.measuring import read_sound
-from evaluation.study.entries import ClipEntry, CompanionEntry, SentenceEntry, SystemEntry
-from evaluation.study.listening_tests import REFERENCE, RUINED
-from evaluation.study.manifest_file import MOST_CLIPS, Manifest
-from evaluation.study.needs import Contents, unmet_needs
-from evaluation.study.settings import Settings
+from kolisten.evaluation.building.clips import Job
+from kolisten.evaluation.building.companions import Companions, surviving_companions
+from kolisten.evaluation.building.recordings import Recordings
+from kolisten.evaluation.building.revision import Revision
+from kolisten.evaluation.building.sentences import SentenceTable
+from kolisten.evaluation.building.sources import Source, system_of
+from kolisten.evaluation.engines.voice import EngineError, Voice
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.languages import language_doubt, language_for, scorer_for
+from kolisten.evaluation.sound.clip_files import ClipError, file_hash
+from kolisten.evaluation.sound.measuring import read_sound
+from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry, SentenceEntry, SystemEntry
+from kolisten.evaluation.study.listening_tests import REFERENCE, RUINED
+from kolisten.evaluation.study.manifest_file import MOST_CLIPS, Manifest
+from kolisten.evaluation.study.needs import Contents, unmet_needs
+from kolisten.evaluation.study.settings import Settings
 
 _NAMED_ONE_BY_ONE = 5  # missing recordings; more are counted
 

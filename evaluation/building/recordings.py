@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from evaluation.building.folders import files_under, is_audio, without_audio_suffix
-from evaluation.building.layouts import read_wav_scp
-from evaluation.building.sentences import SentenceTable
-from evaluation.files.ids import IdIndex, endings, relaxed_id
-from evaluation.files.text import loose, some_of
+from kolisten.evaluation.building.folders import files_under, is_audio, without_audio_suffix
+from kolisten.evaluation.building.layouts import read_wav_scp
+from kolisten.evaluation.building.sentences import SentenceTable
+from kolisten.evaluation.files.ids import IdIndex, endings, relaxed_id
+from kolisten.evaluation.files.text import loose, some_of
 
 Matches = dict[int, list[Path]]  # by the table's row
 

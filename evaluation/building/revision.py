@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from evaluation.building.sentences import SentenceTable
-from evaluation.files.ids import IdIndex
-from evaluation.files.text import some_of
-from evaluation.study.entries import ClipEntry, SentenceEntry
-from evaluation.study.manifest_file import Manifest, text_id
+from kolisten.evaluation.building.sentences import SentenceTable
+from kolisten.evaluation.files.ids import IdIndex
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.study.entries import ClipEntry, SentenceEntry
+from kolisten.evaluation.study.manifest_file import Manifest, text_id
 
 
 @dataclass

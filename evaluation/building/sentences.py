@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from evaluation.building.layout_choice import choose_layout
-from evaluation.building.layouts import COLUMNS, LAYOUTS, Layout, Line, read_list_if_plain
-from evaluation.files.text import loose, some_of
-from evaluation.problems import InputError, explain
-from evaluation.study.entries import SentenceEntry
+from kolisten.evaluation.building.layout_choice import choose_layout
+from kolisten.evaluation.building.layouts import COLUMNS, LAYOUTS, Layout, Line, read_list_if_plain
+from kolisten.evaluation.files.text import loose, some_of
+from kolisten.evaluation.problems import InputError, explain
+from kolisten.evaluation.study.entries import SentenceEntry
 
 __all__ = ["COLUMNS", "SentenceTable", "read_sentences"]
 

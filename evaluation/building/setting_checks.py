@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from evaluation.files.text import some_of
-from evaluation.scoring.languages import language_doubt
-from evaluation.study.listening_tests import LONGEST_SIGNAL, LOW_ANCHOR, MID_ANCHOR, MOST_SIGNALS, REFERENCE
-from evaluation.study.manifest_file import Manifest
-from evaluation.study.model import Clip
-from evaluation.study.needs import Contents
-from evaluation.study.settings import Settings
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.scoring.languages import language_doubt
+from kolisten.evaluation.study.listening_tests import LONGEST_SIGNAL, LOW_ANCHOR, MID_ANCHOR, MOST_SIGNALS, REFERENCE
+from kolisten.evaluation.study.manifest_file import Manifest
+from kolisten.evaluation.study.model import Clip
+from kolisten.evaluation.study.needs import Contents
+from kolisten.evaluation.study.settings import Settings
 
 
 def setting_warnings(manifest: Manifest) -> Iterator[str]:

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from evaluation.files.text import one_line, read_text
-from evaluation.problems import InputError
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
-from evaluation.study.settings import Settings
-from evaluation.study.wording import Wording
+from kolisten.evaluation.files.text import one_line, read_text
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.study.wording import Wording
 
 LONGEST_CONSENT = 50_000
 READY_QUESTIONS = {

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from evaluation.engines.command import Command
-from evaluation.engines.espeak import Espeak
-from evaluation.engines.mbrola import Mbrola
-from evaluation.engines.mms import Mms
-from evaluation.engines.qwen3 import Qwen3
-from evaluation.engines.voice import EngineError, Voice
-from evaluation.files.text import one_line
-from evaluation.problems import InputError
-from evaluation.study.entries import LONGEST_NAME, SystemEntry
+from kolisten.evaluation.engines.command import Command
+from kolisten.evaluation.engines.espeak import Espeak
+from kolisten.evaluation.engines.mbrola import Mbrola
+from kolisten.evaluation.engines.mms import Mms
+from kolisten.evaluation.engines.qwen3 import Qwen3
+from kolisten.evaluation.engines.voice import EngineError, Voice
+from kolisten.evaluation.files.text import one_line
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.entries import LONGEST_NAME, SystemEntry
 
 Source = Path | Voice
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.building.clips import UNFINISHED, ClipWriter, Job, rate_of_study, raw_audio
-from evaluation.building.folders import files_under, is_audio
-from evaluation.building.sources import Source, parse_source, system_of
-from evaluation.engines.voice import EngineError
-from evaluation.problems import InputError
-from evaluation.scoring.languages import language_for, scorer_for
-from evaluation.study.entries import ClipEntry, SentenceEntry, SystemEntry
-from evaluation.study.manifest_file import text_id
-from evaluation.study.settings import Settings
+from kolisten.evaluation.building.clips import UNFINISHED, ClipWriter, Job, rate_of_study, raw_audio
+from kolisten.evaluation.building.folders import files_under, is_audio
+from kolisten.evaluation.building.sources import Source, parse_source, system_of
+from kolisten.evaluation.engines.voice import EngineError
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.languages import language_for, scorer_for
+from kolisten.evaluation.study.entries import ClipEntry, SentenceEntry, SystemEntry
+from kolisten.evaluation.study.manifest_file import text_id
+from kolisten.evaluation.study.settings import Settings
 
 SPEAKER = "spoken-checks"  # the system that these clips are filed under
 _SLIDER_SCORES = (20, 80, 30, 70, 10, 90)

@@ -8,7 +8,7 @@ import tempfile
 from itertools import pairwise
 from pathlib import Path
 
-from evaluation.engines.voice import EngineError, Voice, require_program, run_program
+from kolisten.evaluation.engines.voice import EngineError, Voice, require_program, run_program
 
 _PLACEHOLDER = re.compile(r"\{(text|spoken|text_file|spoken_file|out|seed)\}")
 _SENTENCE = re.compile(r"\{(text|spoken)\}")

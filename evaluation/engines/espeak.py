@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from evaluation.engines.voice import Voice, require_program, run_program
-from evaluation.scoring.language import Language
+from kolisten.evaluation.engines.voice import Voice, require_program, run_program
+from kolisten.evaluation.scoring.language import Language
 
 
 class Espeak(Voice):

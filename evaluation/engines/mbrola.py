@@ -4,9 +4,9 @@ import re
 import subprocess
 from pathlib import Path
 
-from evaluation.engines.mbrola_phones import phones
-from evaluation.engines.voice import EngineError, Voice, require_program, run_program
-from evaluation.scoring.language import Language
+from kolisten.evaluation.engines.mbrola_phones import phones
+from kolisten.evaluation.engines.voice import EngineError, Voice, require_program, run_program
+from kolisten.evaluation.scoring.language import Language
 
 DEBIAN_DATABASE = "/usr/share/mbrola/hn1/hn1"
 _INSTALL = "On Debian, with contrib and non-free enabled: apt install mbrola mbrola-hn1"

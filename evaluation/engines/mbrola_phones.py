@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from evaluation.scoring.korean.sounds import Syllable, pronounce
+from kolisten.evaluation.scoring.korean.sounds import Syllable, pronounce
 
 # The voice's own symbols (X-SAMPA), with a length in milliseconds.
 ONSETS = {

@@ -7,8 +7,8 @@ from typing import Any
 
 import soundfile
 
-from evaluation.engines.voice import EngineError, Voice, require_modules
-from evaluation.scoring.language import Language
+from kolisten.evaluation.engines.voice import EngineError, Voice, require_modules
+from kolisten.evaluation.scoring.language import Language
 
 
 class Qwen3(Voice):

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
-from evaluation.files.names import tidy_name
+from kolisten.evaluation.files.names import tidy_name
 
 RecogniserSettings = dict[str, str | int | float | bool]
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from evaluation.scoring.language import Language
+from kolisten.evaluation.scoring.language import Language
 
 PATIENCE = 600  # seconds that a program may take over one sentence
 

@@ -5,10 +5,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from evaluation.engines.recogniser import RecogniserSettings, Word, name_from
-from evaluation.files.text import nfc
-from evaluation.problems import InputError
-from evaluation.scoring.language import Language
+from kolisten.evaluation.engines.recogniser import RecogniserSettings, Word, name_from
+from kolisten.evaluation.files.text import nfc
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.language import Language
 
 DEFAULT_MODEL = "large-v3-turbo"
 

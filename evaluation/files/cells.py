@@ -8,7 +8,7 @@ from datetime import date, time
 
 from pydantic import BaseModel
 
-from evaluation.files.text import nfc
+from kolisten.evaluation.files.text import nfc
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _YES = {"true", "t", "yes", "y", "1", "1.0", "o", "예", "네", "참", "비공개", "○", "✓"}

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from evaluation.files.limits import require_width
-from evaluation.files.text import loose, some_of
-from evaluation.problems import InputError
+from kolisten.evaluation.files.limits import require_width
+from kolisten.evaluation.files.text import loose, some_of
+from kolisten.evaluation.problems import InputError
 
 _PERSONAL = re.compile(r"@|\d{5}|\d{3,4}-\d{4}")  # an address, an id or a phone number
 

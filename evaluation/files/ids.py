@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
 
-from evaluation.files.text import nfc
+from kolisten.evaluation.files.text import nfc
 
 Item = TypeVar("Item")
 

@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path
 from zipfile import ZipFile
 
-from evaluation.files.text import LARGEST_FILE, require_file
-from evaluation.problems import InputError
+from kolisten.evaluation.files.text import LARGEST_FILE, require_file
+from kolisten.evaluation.problems import InputError
 
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 2000

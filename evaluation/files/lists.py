@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from evaluation.files.headers import Headers
-from evaluation.files.limits import MOST_ROWS, Size
-from evaluation.files.tables import DELIMITERS, HEADER_WITHIN, WORKBOOKS, read_only_column
-from evaluation.files.text import read_text
+from kolisten.evaluation.files.headers import Headers
+from kolisten.evaluation.files.limits import MOST_ROWS, Size
+from kolisten.evaluation.files.tables import DELIMITERS, HEADER_WITHIN, WORKBOOKS, read_only_column
+from kolisten.evaluation.files.text import read_text
 
 _LIST_SUFFIXES = ("", ".txt", ".text")
 _SHEET_SUFFIXES = (".csv", ".tsv")

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from evaluation.files.text import nfc
+from kolisten.evaluation.files.text import nfc
 
 LONGEST_FILE_NAME = 50  # characters, of up to four bytes each
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from evaluation.files.limits import Size
-from evaluation.files.memory import release_memory
-from evaluation.files.text import nfc
+from kolisten.evaluation.files.limits import Size
+from kolisten.evaluation.files.memory import release_memory
+from kolisten.evaluation.files.text import nfc
 
 SMALLEST = 2_000_000  # bytes; a smaller file is read quickly either way
 _BLOCK = 2**22

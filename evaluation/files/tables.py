@@ -12,14 +12,14 @@ from zipfile import BadZipFile
 import pandas as pd
 import pyarrow as pa
 
-from evaluation.files.cells import as_text
-from evaluation.files.headers import Headers
-from evaluation.files.limits import MOST_ROWS, Size, require_width
-from evaluation.files.memory import release_memory
-from evaluation.files.regular_csv import composed, regular_columns, regular_header
-from evaluation.files.streams import batches
-from evaluation.files.text import nfc, parse_json, read_lines, read_text, require_file
-from evaluation.problems import InputError
+from kolisten.evaluation.files.cells import as_text
+from kolisten.evaluation.files.headers import Headers
+from kolisten.evaluation.files.limits import MOST_ROWS, Size, require_width
+from kolisten.evaluation.files.memory import release_memory
+from kolisten.evaluation.files.regular_csv import composed, regular_columns, regular_header
+from kolisten.evaluation.files.streams import batches
+from kolisten.evaluation.files.text import nfc, parse_json, read_lines, read_text, require_file
+from kolisten.evaluation.problems import InputError
 
 __all__ = ["read_only_column", "read_table", "read_text"]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from evaluation.problems import InputError
+from kolisten.evaluation.problems import InputError
 
 LARGEST_FILE = 400_000_000
 _ENCODINGS = ["utf_8", "cp949", "utf_16"]  # the first that fits wins: é in UTF-8 is also a syllable in CP949

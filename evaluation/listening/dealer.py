@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 from random import Random
 from typing import Literal
 
-from evaluation.listening.decisions import counts_towards_size
-from evaluation.listening.haste import Fetches
-from evaluation.listening.keyring import Keyring
-from evaluation.listening.methods.base import Item
-from evaluation.listening.progress import Progress
-from evaluation.listening.records import Record, Withdrawal
-from evaluation.listening.sampler import key_of
-from evaluation.listening.stock import Hearing, Stock
-from evaluation.listening.tally import Tally
-from evaluation.listening.tokens import Trial, new_trial
-from evaluation.study.model import Study
+from kolisten.evaluation.listening.haste import Fetches
+from kolisten.evaluation.listening.item_pool import Hearing, ItemPool
+from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.sampler import key_of
+from kolisten.evaluation.listening.tally import Tally
+from kolisten.evaluation.listening.tokens import Trial, new_trial
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.trials.base import Item
+from kolisten.evaluation.votes.decisions import counts_towards_size
+from kolisten.evaluation.votes.records import Record, Withdrawal
 
 HAND_SIZE = 2  # the trial on the screen, and one fetched ahead
 HOLD_SECONDS = 10 * 60
@@ -48,7 +48,7 @@ class Dealer:
     ) -> None:
         """`clock` times the holds, and never goes back. `now` dates trials and records."""
         self.now = now
-        self.study, self.stock = study, Stock(study, rng)
+        self.study, self.stock = study, ItemPool(study, rng)
         self.tally, self.fetches = Tally(study, self.stock), Fetches()
         self.sitting_length = self.tally.sitting_length
         self._settings, self._keyring, self._clock, self._rng = study.settings, keyring, clock, rng

@@ -3,8 +3,8 @@
 from collections import OrderedDict
 from datetime import datetime
 
-from evaluation.listening.progress import Latest
-from evaluation.listening.tokens import Trial
+from kolisten.evaluation.listening.progress import Latest
+from kolisten.evaluation.listening.tokens import Trial
 
 MOST_TRIALS = 100_000
 _SHARE_NEEDED = 0.9  # of a clip's length; the rest allows for its silent end, and for two servers' clocks

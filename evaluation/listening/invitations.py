@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from evaluation.listening.keyring import ForgeryError, Keyring
+from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
 
 _ID_BYTES = 8
 # Letters and digits only, so that no messenger cuts a link short. What follows it, such as a full stop, is ignored.

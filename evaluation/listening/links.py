@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from evaluation.files.text import loose
+from kolisten.evaluation.files.text import loose
 
 INVITATION = "invite"
 

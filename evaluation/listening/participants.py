@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from evaluation.files.lists import read_list
-from evaluation.files.tables import read_table
-from evaluation.listening.invitations import invitee
-from evaluation.listening.keyring import Keyring
-from evaluation.listening.links import INVITATION, parameter_in
-from evaluation.listening.progress import Progress
-from evaluation.listening.records import ListenerRecord, Record, Withdrawal
-from evaluation.problems import InputError
+from kolisten.evaluation.files.lists import read_list
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.listening.invitations import invitee
+from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.listening.links import INVITATION, parameter_in
+from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.votes.records import ListenerRecord, Record, Withdrawal
 
 _COLUMN = "participant id"
 _ALIASES = ("participant", "PROLIFIC_PID", "Prolific ID", "WorkerId", "참가자", "참가자 ID", "참여자", "참여자 ID")

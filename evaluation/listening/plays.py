@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 
-from evaluation.listening.tokens import Trial
+from kolisten.evaluation.listening.tokens import Trial
 
 MOST_CLIPS = 100_000
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from evaluation.listening.exclusion import broken_allowance, dodged_checks
-from evaluation.listening.methods import method_of
-from evaluation.listening.records import Completion, Consent, Enrolment, Judgement, ListenerRecord, Skip, Vote
-from evaluation.listening.sampler import History
-from evaluation.study.wording import Wording
+from kolisten.evaluation.listening.sampler import History
+from kolisten.evaluation.study.wording import Wording
+from kolisten.evaluation.trials import trial_kind_of
+from kolisten.evaluation.votes.exclusion import broken_allowance, dodged_checks
+from kolisten.evaluation.votes.records import Completion, Consent, Enrolment, Judgement, ListenerRecord, Skip, Vote
 
 
 def choices_in(answer: Vote | Judgement) -> tuple[object, ...]:
@@ -31,7 +31,7 @@ class Latest(NamedTuple):
         if isinstance(answer, Vote):
             needed = answer.clip_seconds
         else:
-            needed = method_of(answer.test).seconds_needed(clip.seconds for clip in answer.clips)
+            needed = trial_kind_of(answer.test).seconds_needed(clip.seconds for clip in answer.clips)
         return cls(answer.time, max(answer.seconds, needed), hash(choices_in(answer)))
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from evaluation.listening.decisions import Ruling, counts_towards_size, ruling_of
-from evaluation.listening.progress import Progress
-from evaluation.listening.records import Decision, Haste, Judgement, ListenerRecord, Record, Skip, Vote, Withdrawal
-from evaluation.listening.sampler import clip_key
-from evaluation.listening.stock import Hearing, Stock
-from evaluation.study.model import Study
+from kolisten.evaluation.listening.item_pool import Hearing, ItemPool
+from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.sampler import clip_key
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.votes.decisions import StoppingState, counts_towards_size, stopping_state_of
+from kolisten.evaluation.votes.records import Decision, Haste, Judgement, ListenerRecord, Record, Skip, Vote, Withdrawal
 
 
 @dataclass(slots=True)
@@ -22,10 +22,10 @@ class _Account:
 class Tally:
     """Votes that the analysis will leave out do not count here either, so that their clips are dealt again."""
 
-    def __init__(self, study: Study, stock: Stock) -> None:
+    def __init__(self, study: Study, stock: ItemPool) -> None:
         self.sitting_length = min(study.settings.sitting, stock.size)
         self.withdrawn: set[str] = set()
-        self.ruling = Ruling()
+        self.ruling = StoppingState()
         self._study, self._stock = study, stock
         self._accounts: dict[str, _Account] = {}
         self._counted: set[str] = set()
@@ -61,7 +61,7 @@ class Tally:
             self._set_counts(self._accounts.pop(record.listener, _Account()), counts=False)
         elif isinstance(record, Decision) and record.study == self._study.id:
             self._decisions.append(record)
-            self.ruling = ruling_of(self._decisions)
+            self.ruling = stopping_state_of(self._decisions)
             self._stock.retire(self.ruling.retired)
 
     def _apply_own(self, record: ListenerRecord) -> None:

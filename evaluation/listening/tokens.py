@@ -5,9 +5,9 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evaluation.listening.keyring import ForgeryError, Keyring
-from evaluation.listening.records import RECORD_CLASSES, Completion, Record
-from evaluation.listening.sampler import KEY_BYTES
+from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
+from kolisten.evaluation.listening.sampler import KEY_BYTES
+from kolisten.evaluation.votes.records import RECORD_CLASSES, Completion, Record
 
 _TRIAL_ID_BYTES = 16
 _TRIAL_HEAD = struct.Struct(f">{_TRIAL_ID_BYTES}s{KEY_BYTES}sdB")  # its id, its item, when it was dealt, how many clips

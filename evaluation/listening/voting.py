@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from evaluation.listening.methods import method_for
-from evaluation.listening.methods.base import Item
-from evaluation.listening.progress import Progress
-from evaluation.listening.records import Judgement, Played, Skip, Vote
-from evaluation.listening.tokens import Trial
-from evaluation.listening.typed_text import has_digits, without_controls
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.result import Score
-from evaluation.study.model import Clip, Study
+from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.tokens import Trial
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.trials import trial_kind_for
+from kolisten.evaluation.trials.base import Item
+from kolisten.evaluation.votes.records import Judgement, Played, Skip, Vote
+from kolisten.evaluation.votes.typed_text import has_digits, without_controls
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Answer:
 class Ballot:
     def __init__(self, study: Study, sitting_length: int) -> None:
         self._study, self._settings, self._sitting_length = study, study.settings, sitting_length
-        self._method, self._scale = method_for(study), study.settings.scales_asked[0]
+        self._method, self._scale = trial_kind_for(study), study.settings.scales_asked[0]
         self._readings = study.settings.readings.as_stored()
         self.scorer = scorer_for(self._readings, study.settings.language)
 

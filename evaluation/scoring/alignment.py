@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.folding import Span
-from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Utterance
+from kolisten.evaluation.scoring.folding import Span
+from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.utterance import Utterance
 
 Operation = Literal["equal", "substitute", "delete", "insert"]
 Marks = tuple[tuple[str, bool], ...]

@@ -8,11 +8,11 @@ from typing import cast
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.folding import Span, fold
-from evaluation.scoring.language import Language, Phrase
-from evaluation.scoring.lattice import Choices, Lattice
-from evaluation.scoring.scorer import Scorer
-from evaluation.scoring.utterance import Utterance
+from kolisten.evaluation.scoring.folding import Span, fold
+from kolisten.evaluation.scoring.language import Language, Phrase
+from kolisten.evaluation.scoring.lattice import Choices, Lattice
+from kolisten.evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.scoring.utterance import Utterance
 
 # Raise it whenever a rule changes any score.
 RULES_VERSION = 1

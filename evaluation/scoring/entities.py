@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.alignment import Step
-from evaluation.scoring.folding import Span
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.marks import Entity
-from evaluation.scoring.scorer import Scorer, as_tuple
+from kolisten.evaluation.scoring.alignment import Step
+from kolisten.evaluation.scoring.folding import Span
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.scoring.scorer import Scorer, as_tuple
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from itertools import accumulate, chain
 import numpy as np
 from numpy.typing import NDArray
 
-from evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.lattice import Choices
 
 Row = NDArray[np.int64]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from evaluation.scoring.scorer import Scorer
+    from kolisten.evaluation.scoring.scorer import Scorer
 
 
 class Phrase(NamedTuple):

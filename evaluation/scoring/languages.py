@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from evaluation.problems import InputError
-from evaluation.scoring.english import ENGLISH
-from evaluation.scoring.folding import fold
-from evaluation.scoring.korean.latin import has_hangul
-from evaluation.scoring.korean.scorer import KOREAN, is_foreign
-from evaluation.scoring.language import Language, Phrase
-from evaluation.scoring.scorer import Scorer
-from evaluation.scoring.written import written_language
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.english import ENGLISH
+from kolisten.evaluation.scoring.folding import fold
+from kolisten.evaluation.scoring.korean.latin import has_hangul
+from kolisten.evaluation.scoring.korean.scorer import KOREAN, is_foreign
+from kolisten.evaluation.scoring.language import Language, Phrase
+from kolisten.evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.scoring.written import written_language
 
 DEFAULT_LANGUAGE = KOREAN.code
 

@@ -7,7 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 if TYPE_CHECKING:
-    from evaluation.scoring.grid import Graph
+    from kolisten.evaluation.scoring.grid import Graph
 
 Choices = tuple[str, ...]
 
@@ -102,7 +102,7 @@ def _can_be_paired(reference: Lattice, heard: Lattice) -> bool:
 
 
 def _graph(lattice: Lattice) -> "Graph":
-    from evaluation.scoring.grid import Graph  # NumPy is slow to import and rarely needed
+    from kolisten.evaluation.scoring.grid import Graph  # NumPy is slow to import and rarely needed
 
     return Graph(lattice.slots)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from evaluation.scoring.folding import fold
+from kolisten.evaluation.scoring.folding import fold
 
 COUNTER_KINDS = ("sino", "native", "both")
 MOST_ENTRIES = 5000

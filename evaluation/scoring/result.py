@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from evaluation.scoring.alignment import Marks, Operation, Step, align, align_words, differences
-from evaluation.scoring.language import Language
-from evaluation.scoring.lattice import Choices, closest
-from evaluation.scoring.leaderboard import rate, rescale
-from evaluation.scoring.utterance import Utterance
-from evaluation.scoring.words import count_words, words_of
+from kolisten.evaluation.scoring.alignment import Marks, Operation, Step, align, align_words, differences
+from kolisten.evaluation.scoring.language import Language
+from kolisten.evaluation.scoring.lattice import Choices, closest
+from kolisten.evaluation.scoring.leaderboard import rate, rescale
+from kolisten.evaluation.scoring.utterance import Utterance
+from kolisten.evaluation.scoring.words import count_words, words_of
 
 _Value = TypeVar("_Value")
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring import leaderboard
-from evaluation.scoring.language import Language
-from evaluation.scoring.lattice import distance
-from evaluation.scoring.result import Score
-from evaluation.scoring.utterance import Ambiguity, Utterance
+from kolisten.evaluation.scoring import leaderboard
+from kolisten.evaluation.scoring.language import Language
+from kolisten.evaluation.scoring.lattice import distance
+from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.scoring.utterance import Ambiguity, Utterance
 
 NUMERIC_TAG = "숫자+단위"
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from evaluation.scoring.folding import Span, origins, said_characters
-from evaluation.scoring.lattice import Choices, Lattice
-from evaluation.scoring.leaderboard import normalise
+from kolisten.evaluation.scoring.folding import Span, origins, said_characters
+from kolisten.evaluation.scoring.lattice import Choices, Lattice
+from kolisten.evaluation.scoring.leaderboard import normalise
 
 
 class Piece(NamedTuple):

@@ -2,8 +2,8 @@
 
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Utterance
+from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.utterance import Utterance
 
 
 def count_words(utterance: Utterance) -> int:

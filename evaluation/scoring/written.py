@@ -4,11 +4,11 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from evaluation.scoring.folding import fold
-from evaluation.scoring.language import Language, Phrase
-from evaluation.scoring.lattice import Lattice
-from evaluation.scoring.scorer import Scorer
-from evaluation.scoring.utterance import Piece, Utterance
+from kolisten.evaluation.scoring.folding import fold
+from kolisten.evaluation.scoring.language import Language, Phrase
+from kolisten.evaluation.scoring.lattice import Lattice
+from kolisten.evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.scoring.utterance import Piece, Utterance
 
 # Raise it whenever a rule changes any score.
 RULES_VERSION = 1

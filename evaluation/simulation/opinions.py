@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 from scipy import optimize, special
 
-from evaluation.analysis.columns import Floats
-from evaluation.study.scales import COMPARISON, Scale
-from evaluation.study.settings import Settings
+from kolisten.evaluation.stats.columns import Floats
+from kolisten.evaluation.study.scales import COMPARISON, Scale
+from kolisten.evaluation.study.settings import Settings
 
 # Standard deviations, as shares of the scale's length. docs/reference/simulation.md sets them beside a real test's.
 EFFECTS = {("listener",): 0.1, ("listener", "system"): 0.06, ("sentence",): 0.05, ("sentence", "system"): 0.07}

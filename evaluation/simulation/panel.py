@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.columns import Codes, Floats
-from evaluation.listening.methods import method_for
-from evaluation.listening.sampler import History, Sampler
-from evaluation.scoring.leaderboard import normalise
-from evaluation.simulation.opinions import EFFECTS, NOISE, ORDER_EFFECT, Opinions, centre_for
-from evaluation.simulation.scenario import Scenario, Truth
-from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE
-from evaluation.study.model import Clip
+from kolisten.evaluation.listening.sampler import History, Sampler
+from kolisten.evaluation.scoring.leaderboard import normalise
+from kolisten.evaluation.simulation.opinions import EFFECTS, NOISE, ORDER_EFFECT, Opinions, centre_for
+from kolisten.evaluation.simulation.scenario import Scenario, Truth
+from kolisten.evaluation.stats.columns import Codes, Floats
+from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE
+from kolisten.evaluation.study.model import Clip
+from kolisten.evaluation.trials import trial_kind_for
 
 # Shapes of the gamma factors, of mean 1, on the chance of an error. A small shape puts most errors in a few places.
 ERROR_EFFECTS = {("listener",): 6, ("listener", "system"): 20, ("sentence",): 3, ("sentence", "system"): 0.5}
@@ -33,7 +33,7 @@ class Dealing:
     """Who hears what, when listeners come one after another."""
 
     def __init__(self, scenario: Scenario, rng: Random) -> None:
-        self._scenario, self._rng, self._method = scenario, rng, method_for(scenario.study)
+        self._scenario, self._rng, self._method = scenario, rng, trial_kind_for(scenario.study)
         items = self._method.items("test")
         self._sampler, self._examples = Sampler(items, rng), {item.system: item for item in items}
 

@@ -7,16 +7,16 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.gaps import Gaps, pair_places
-from evaluation.analysis.gate import Loss
-from evaluation.analysis.like_with_like import Lineups, like_gaps
-from evaluation.analysis.measures import Measures, measure_of
-from evaluation.analysis.paired import Paired
-from evaluation.analysis.spread import ALPHA
-from evaluation.simulation.panel import Panel, deal
-from evaluation.simulation.scenario import Scenario
-from evaluation.study.settings import Settings
-from evaluation.tracking import Track, untracked
+from kolisten.evaluation.analysis.gate import Loss
+from kolisten.evaluation.analysis.like_with_like import Lineups, like_gaps
+from kolisten.evaluation.analysis.measures import Measures, measure_of
+from kolisten.evaluation.analysis.paired import Paired
+from kolisten.evaluation.simulation.panel import Panel, deal
+from kolisten.evaluation.simulation.scenario import Scenario
+from kolisten.evaluation.stats.differences import PairDifferences, pair_places
+from kolisten.evaluation.stats.standard_errors import ALPHA
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.tracking import Track, untracked
 
 _RUNS_PER_DEAL = 100  # dealing costs more than answering, and one deal is much like another
 
@@ -53,7 +53,7 @@ def simulated_measures(settings: Settings) -> tuple[str, ...]:
     return ("score", "cer") if settings.dictates else ("score",)
 
 
-def simulated_gaps(votes: pd.DataFrame, settings: Settings, measure: str) -> tuple[Gaps, pd.Index]:
+def simulated_gaps(votes: pd.DataFrame, settings: Settings, measure: str) -> tuple[PairDifferences, pd.Index]:
     """The report's differences for a panel's votes, and their systems, without the cost of a whole analysis."""
     if settings.listening_test.trial == "comparison":
         paired = Paired(votes, choices=settings.listening_test.is_choice)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 
-from evaluation.scoring.leaderboard import normalise
-from evaluation.simulation.opinions import Opinions
-from evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE
-from evaluation.study.model import Clip, Study, System
-from evaluation.study.settings import Settings
+from kolisten.evaluation.scoring.leaderboard import normalise
+from kolisten.evaluation.simulation.opinions import Opinions
+from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE
+from kolisten.evaluation.study.model import Clip, Study, System
+from kolisten.evaluation.study.settings import Settings
 
 # Places on a rating scale, from 0 at its lowest score to 1 at its highest.
 _TYPICAL, _HUMAN, _HIGHEST = 0.65, 0.9, 0.95

@@ -7,14 +7,14 @@ from random import Random
 
 import numpy as np
 
-from evaluation.listening.methods import method_for
-from evaluation.listening.progress import Progress
-from evaluation.listening.records import Judgement, Vote
-from evaluation.listening.tokens import Trial
-from evaluation.listening.voting import Answer, Ballot
-from evaluation.simulation.panel import Dealing, Panel, clips_heard
-from evaluation.simulation.scenario import Scenario
-from evaluation.study.model import Clip, Study
+from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.tokens import Trial
+from kolisten.evaluation.listening.voting import Answer, Ballot
+from kolisten.evaluation.simulation.panel import Dealing, Panel, clips_heard
+from kolisten.evaluation.simulation.scenario import Scenario
+from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.trials import trial_kind_for
+from kolisten.evaluation.votes.records import Judgement, Vote
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)  # plainly not when anyone listened, and the same in every run
 _SHARED = 0.7  # of the answers err at the clip's own weak letters; the others are one listener's slips
@@ -26,7 +26,7 @@ def simulated_votes(study: Study, scenario: Scenario, listeners: int) -> list[Vo
     trials = list(Dealing(scenario, rng).sittings(range(listeners)))
     answered = Panel(clips_heard(trials), scenario).answer(np.random.default_rng(seed))
     rows = iter(answered.reindex(columns=["score", "errors"]).fillna(0).to_numpy(int).tolist())
-    ballot, method, now = Ballot(study, settings.sitting), method_for(study), _EPOCH
+    ballot, method, now = Ballot(study, settings.sitting), trial_kind_for(study), _EPOCH
     standings: defaultdict[int, Progress] = defaultdict(Progress)
     votes = []
     for number, (listener, clips, _) in enumerate(trials):

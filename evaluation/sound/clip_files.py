@@ -8,8 +8,8 @@ from pathlib import Path
 
 import soundfile
 
-from evaluation.files.text import nfc
-from evaluation.sound.decoding import LARGEST_AUDIO, LONGEST_CLIP, ClipError, decode
+from kolisten.evaluation.files.text import nfc
+from kolisten.evaluation.sound.decoding import LARGEST_AUDIO, LONGEST_CLIP, ClipError, decode
 
 __all__ = ["ClipError", "ClipFile", "ClipFiles", "file_hash"]
 

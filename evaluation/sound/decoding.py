@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from evaluation.sound.containers import has_sound_after, is_incomplete, joined_files
+from kolisten.evaluation.sound.containers import has_sound_after, is_incomplete, joined_files
 
 if TYPE_CHECKING:
     from av import AudioFrame

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import signal
 
-from evaluation.sound.decoding import Samples
-from evaluation.sound.measuring import Sound
+from kolisten.evaluation.sound.decoding import Samples
+from kolisten.evaluation.sound.measuring import Sound
 
 TELEPHONE_BAND = (300, 3400)  # Hz
 _STOP_BAND = 60  # dB of attenuation, which also keeps the pass band within 0.01 dB

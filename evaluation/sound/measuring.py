@@ -7,8 +7,8 @@ import numpy as np
 import pyloudnorm
 from numpy.typing import NDArray
 
-from evaluation.problems import InputError
-from evaluation.sound.decoding import ClipError, Decoded, Samples, decode
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.decoding import ClipError, Decoded, Samples, decode
 
 FRAME = 0.01  # seconds
 SILENT_BELOW = -60  # dBFS, in the loudest frame

@@ -6,8 +6,8 @@ import numpy as np
 import soundfile
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
-from evaluation.sound.decoding import Samples, resampled
-from evaluation.sound.measuring import Sound
+from kolisten.evaluation.sound.decoding import Samples, resampled
+from kolisten.evaluation.sound.measuring import Sound
 
 LOUDNESS = -23.0  # LUFS, the level of EBU R 128: low enough that speech is seldom limited
 CEILING = 10 ** (-1 / 20)  # -1 dBFS

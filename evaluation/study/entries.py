@@ -15,11 +15,11 @@ from pydantic import (
     model_validator,
 )
 
-from evaluation.files import cells
-from evaluation.files.text import loose, one_line
-from evaluation.scoring.marks import Entity, Readings
-from evaluation.study.listening_tests import Role
-from evaluation.study.model import Kind
+from kolisten.evaluation.files import cells
+from kolisten.evaluation.files.text import loose, one_line
+from kolisten.evaluation.scoring.marks import Entity, Readings
+from kolisten.evaluation.study.listening_tests import Role
+from kolisten.evaluation.study.model import Kind
 
 LONGEST_SENTENCE = 1000
 LONGEST_NAME = 200

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import Final, Literal
 
-from evaluation.study import scales
-from evaluation.study.scales import Scale
+from kolisten.evaluation.study import scales
+from kolisten.evaluation.study.scales import Scale
 
 TestName = Literal["dictation", "mos", "smos", "cmos", "ab", "mushra"]
-TrialKind = Literal["rating", "comparison", "mushra"]
+TrialKindName = Literal["rating", "comparison", "mushra"]
 
 
 @dataclass(frozen=True, slots=True)
 class ListeningTest:
     name: TestName
     title: str
-    trial: TrialKind
+    trial: TrialKindName
     scale: Scale
     standard: str = ""
     dictates: bool = False  # listeners also type what they heard, unless the study says otherwise

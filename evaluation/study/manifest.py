@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from evaluation.problems import InputError
-from evaluation.sound.clip_files import ClipError, ClipFiles
-from evaluation.study.entries import SentenceEntry, SystemEntry
-from evaluation.study.listening_tests import REFERENCE
-from evaluation.study.manifest_file import Manifest, read_manifest
-from evaluation.study.model import Clip, Study, System
-from evaluation.study.needs import Contents, unmet_needs
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles
+from kolisten.evaluation.study.entries import SentenceEntry, SystemEntry
+from kolisten.evaluation.study.listening_tests import REFERENCE
+from kolisten.evaluation.study.manifest_file import Manifest, read_manifest
+from kolisten.evaluation.study.model import Clip, Study, System
+from kolisten.evaluation.study.needs import Contents, unmet_needs
 
 
 def load_study(folder_or_manifest: Path | str) -> Study:

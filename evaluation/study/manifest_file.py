@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from evaluation.files.streams import replacing
-from evaluation.files.text import parse_json, read_text
-from evaluation.problems import InputError, explain
-from evaluation.study.entries import ClipEntry, CompanionEntry, Entry, Name, SystemEntry, Words
-from evaluation.study.settings import Settings
+from kolisten.evaluation.files.streams import replacing
+from kolisten.evaluation.files.text import parse_json, read_text
+from kolisten.evaluation.problems import InputError, explain
+from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry, Entry, Name, SystemEntry, Words
+from kolisten.evaluation.study.settings import Settings
 
 FORMAT = 1
 MANIFEST = "manifest.json"

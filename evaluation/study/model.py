@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from evaluation.scoring.marks import Entity
-from evaluation.study.settings import Settings
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.study.settings import Settings
 
 Kind = Literal["test", "practice", "attention"]
 

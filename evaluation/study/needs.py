@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Self
 
-from evaluation.files.text import some_of
-from evaluation.study.entries import ClipEntry
-from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE, RUINED, Role
-from evaluation.study.model import Kind
-from evaluation.study.settings import Condition, Settings
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.study.entries import ClipEntry
+from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE, RUINED, Role
+from kolisten.evaluation.study.model import Kind
+from kolisten.evaluation.study.settings import Condition, Settings
 
 
 class Contents:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evaluation.files.cells import number_if_any
-from evaluation.problems import InputError
-from evaluation.study.wording import Wording
+from kolisten.evaluation.files.cells import number_if_any
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.wording import Wording
 
 _RANGE = re.compile(r"\s*([+-]?\d+(?:\.\d+)?)\s*(?:-|–|~|:|,|\.\.|to)\s*([+-]?\d+(?:\.\d+)?)\s*")
 

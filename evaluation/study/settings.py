@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from evaluation.files.text import loose, one_line
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
-from evaluation.scoring.marks import Readings
-from evaluation.study.listening_tests import TESTS, ListeningTest, TestName
-from evaluation.study.scales import SEPARATE, Scale, parse_range
-from evaluation.study.wording import Strict, Text, Wording
+from kolisten.evaluation.files.text import loose, one_line
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
+from kolisten.evaluation.scoring.marks import Readings
+from kolisten.evaluation.study.listening_tests import TESTS, ListeningTest, TestName
+from kolisten.evaluation.study.scales import SEPARATE, Scale, parse_range
+from kolisten.evaluation.study.wording import Strict, Text, Wording
 
 Reveal = Literal["none", "answer", "all"]
 ScaleName = Literal["naturalness", "clarity"]

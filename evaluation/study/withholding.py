@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from evaluation.study.model import Study
+from kolisten.evaluation.study.model import Study
 
 
 @dataclass

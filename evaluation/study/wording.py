@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from evaluation.files.text import loose
+from kolisten.evaluation.files.text import loose
 
 
 class Strict(BaseModel):

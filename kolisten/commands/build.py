@@ -53,10 +53,10 @@ def build(
     allow_missing: Annotated[bool, typer.Option("--allow-missing", help="Let a folder lack some sentences.")] = False,
 ) -> None:
     """Make a study from a table of sentences and folders of audio or engines, or add to one."""
-    from evaluation.building.build import build_study
-    from evaluation.building.checks import check_study
-    from evaluation.building.declarations import parse_condition
-    from evaluation.building.sources import parse_sources
+    from kolisten.evaluation.building.build import build_study
+    from kolisten.evaluation.building.checks import check_study
+    from kolisten.evaluation.building.declarations import parse_condition
+    from kolisten.evaluation.building.sources import parse_sources
     from kolisten.progress import track
 
     out = out.expanduser()

@@ -13,7 +13,7 @@ def check(
     ] = None,
 ) -> None:
     """List every problem of a study. Exit 1 if there are errors; warnings alone exit 0."""
-    from evaluation.building.checks import check_study
+    from kolisten.evaluation.building.checks import check_study
     from kolisten.progress import track
 
     findings = check_study(Environment.read().study_folder(study), track)

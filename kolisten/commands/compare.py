@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from evaluation.problems import InputError
+from kolisten.evaluation.problems import InputError
 from kolisten.output import require_folder
 from kolisten.report.asr_notes import note, note_language
 
@@ -31,12 +31,12 @@ def compare(
     ] = None,
 ) -> None:
     """Score several systems' transcripts against references, without a listening test."""
-    from evaluation.asr.transcripts.importing import read_transcripts
-    from evaluation.audit.keywords import read_keywords
-    from evaluation.audit.pairing import Source, pair
-    from evaluation.audit.references import read_references
-    from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
-    from evaluation.tracking import untracked
+    from kolisten.evaluation.asr.transcripts.importing import read_transcripts
+    from kolisten.evaluation.audit.keywords import read_keywords
+    from kolisten.evaluation.audit.pairing import Source, pair
+    from kolisten.evaluation.audit.references import read_references
+    from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
+    from kolisten.evaluation.tracking import untracked
     from kolisten.progress import track
     from kolisten.report.comparison import build_comparison, summarise_comparison, write_comparison
 

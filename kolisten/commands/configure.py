@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from evaluation.files.text import loose
-from evaluation.study.settings import Reveal
+from kolisten.evaluation.files.text import loose
+from kolisten.evaluation.study.settings import Reveal
 
 _SITTING, _WELCOME, _CHECKS, _CROWD, _TEXTS = "Sitting", "Before the test", "Attention checks", "Paid crowd", "Texts"
 _TEST, _PLAN, _WHO = "The test", "When to stop", "Who may vote"
@@ -81,12 +81,18 @@ def configure(
     letters: Annotated[list[str] | None, _option(_TEXTS, "An acronym's readings.", "PET=펫")] = None,
 ) -> None:
     """Change a study's settings, and print them."""
-    from evaluation.building.configure import configure_study
-    from evaluation.building.setting_checks import setting_warnings
-    from evaluation.building.setting_forms import describe, parse_questions, parse_readings, parse_wording, read_consent
-    from evaluation.building.spoken_checks import parse_checks
-    from evaluation.study.manifest_file import read_manifest
-    from evaluation.study.scales import parse_margins
+    from kolisten.evaluation.building.configure import configure_study
+    from kolisten.evaluation.building.setting_checks import setting_warnings
+    from kolisten.evaluation.building.setting_forms import (
+        describe,
+        parse_questions,
+        parse_readings,
+        parse_wording,
+        read_consent,
+    )
+    from kolisten.evaluation.building.spoken_checks import parse_checks
+    from kolisten.evaluation.study.manifest_file import read_manifest
+    from kolisten.evaluation.study.scales import parse_margins
 
     given = {
         "test": test and loose(test),

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
 
 
 def deploy(

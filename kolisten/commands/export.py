@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
 
 
 def export(
@@ -24,7 +24,7 @@ def export(
 ) -> None:
     """Write out all votes, local and on the Hub, without doubles."""
     from kolisten.collected import merged
-    from storage.export import WRITERS, write_export
+    from kolisten.storage.export import WRITERS, write_export
 
     environment = Environment.read()
     dataset = dataset or bool(push)
@@ -37,8 +37,8 @@ def export(
 
     with merged(environment, source) as database:
         if publish or dataset:
-            from storage.publication import publish_dataset, publish_file
-            from storage.votes import studies_voted_on
+            from kolisten.storage.publication import publish_dataset, publish_file
+            from kolisten.storage.votes import studies_voted_on
 
             studies = environment.present_studies(studies_voted_on(database), study, _warn)
             written = (publish_dataset if dataset else publish_file)(file, database, studies, _warn)
@@ -49,7 +49,7 @@ def export(
         hub = "on the Hub" if environment.token else "HF_TOKEN is not set, so the Hub was not read"
         _warn(f"Looked in {environment.data_dir.resolve()} (EVAL_DATA_DIR), and {hub}.")
     if push:
-        from storage.publishing import push_dataset
+        from kolisten.storage.publishing import push_dataset
 
         print(f"Uploaded to {push_dataset(file, push, environment.token)}. A new repo is private until you open it.")
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from evaluation.problems import InputError
-from evaluation.study.listening_tests import TestName
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.listening_tests import TestName
 
 if TYPE_CHECKING:
-    from evaluation.analysis.analyse import Analysis
-    from evaluation.analysis.gate import Loss
+    from kolisten.evaluation.analysis.analyse import Results
+    from kolisten.evaluation.analysis.gate import Loss
 
 _EXIT_CODES = {"within": 0, "worse": 1, "undecided": 3}
 _HEADLINES = {
@@ -57,12 +57,12 @@ def gate(
     ] = None,
 ) -> None:
     """Check that a new system is no worse than an old one. Exit 0 within the margin, 1 worse, 3 undecided."""
-    from evaluation.analysis.analyse import analyse_tidy
-    from evaluation.analysis.gate import losses, outcome_of
-    from evaluation.analysis.options import Options
-    from evaluation.files import cells
-    from evaluation.files.text import some_of
-    from evaluation.study.scales import parse_margins
+    from kolisten.evaluation.analysis.analyse import analyse_tidy
+    from kolisten.evaluation.analysis.gate import losses, outcome_of
+    from kolisten.evaluation.analysis.options import Options
+    from kolisten.evaluation.files import cells
+    from kolisten.evaluation.files.text import some_of
+    from kolisten.evaluation.study.scales import parse_margins
     from kolisten.report.loading import declared_by, load_votes
     from kolisten.report.study_choice import choose_study
 
@@ -94,7 +94,7 @@ def gate(
 
 def _figures(loss: "Loss") -> str:
     """The new system's figure less the old one's."""
-    from evaluation.analysis.measures import is_score
+    from kolisten.evaluation.analysis.measures import is_score
 
     scored = is_score(loss.measure)
     name, factor, digits, unit = (loss.measure, -1, 2, "") if scored else (loss.measure.upper(), 100, 1, " points")
@@ -106,7 +106,7 @@ def _figures(loss: "Loss") -> str:
     return f"Change in {name}: {value}{unit} (95% interval {low} to {high}; limit {factor * loss.margin:+g})."
 
 
-def _basis(analysis: "Analysis", found: list["Loss"]) -> str:
+def _basis(analysis: "Results", found: list["Loss"]) -> str:
     rows = analysis.selection.rows
     simulated = f", {count:,} of them SIMULATED" if (count := rows["simulated"].sum()) else ""
     looks = "holds however often you look" if analysis.looks.bound or found[0].bound else "assumes one look"

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
 
 MOST_INVITATIONS = 100_000
 _LOCAL_ADDRESS = "http://127.0.0.1:7860/"
@@ -17,8 +17,8 @@ def invite(
     url: Annotated[str, typer.Option(help="The address at which listeners reach the study.")] = _LOCAL_ADDRESS,
 ) -> None:
     """Print new invitation links, one for each person. Links that were made earlier stay valid."""
-    from evaluation.listening.invitations import new_invitation
-    from evaluation.listening.links import with_invitation
+    from kolisten.evaluation.listening.invitations import new_invitation
+    from kolisten.evaluation.listening.links import with_invitation
     from kolisten.secret import open_keyring, settle_secret
 
     environment = Environment.read()

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.files.spreadsheet import protect
-from evaluation.files.text import some_of
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.files.spreadsheet import protect
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.problems import InputError
 
 if TYPE_CHECKING:
-    from evaluation.listening.participants import Match
+    from kolisten.evaluation.listening.participants import Match
 
 
 def participants(
@@ -35,8 +35,8 @@ def participants(
 
 
 def _check_receipt(environment: Environment, receipt: str) -> bool:
-    from evaluation.listening.keyring import ForgeryError
-    from evaluation.listening.tokens import read_proof
+    from kolisten.evaluation.listening.keyring import ForgeryError
+    from kolisten.evaluation.listening.tokens import read_proof
     from kolisten.secret import open_keyring
 
     try:
@@ -49,8 +49,8 @@ def _check_receipt(environment: Environment, receipt: str) -> bool:
 
 
 def _match(environment: Environment, path: Path, study: str, *, approve: bool) -> bool:
-    from evaluation.listening.participants import Standings, read_participants
     from kolisten.collected import merged
+    from kolisten.evaluation.listening.participants import Standings, read_participants
     from kolisten.secret import open_keyring
 
     ids, keyring = read_participants(path), open_keyring(environment)

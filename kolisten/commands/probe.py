@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
 from kolisten.output import json_text, require_folder, write_files
 from kolisten.report.asr_notes import note_language
 
 if TYPE_CHECKING:
-    from evaluation.asr.probes.results import Probes
+    from kolisten.evaluation.asr.probes.results import Probes
 
 FORMAT = 1
 
@@ -40,8 +40,8 @@ def probe(
     language: Annotated[str | None, typer.Option(help="A table's language, such as en. Default: Korean.")] = None,
 ) -> None:
     """Test whether a recogniser writes what it hears or what it expects."""
-    from evaluation.asr.probes.spelling import read_pairs, spelling_switch
-    from evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
+    from kolisten.evaluation.asr.probes.spelling import read_pairs, spelling_switch
+    from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
     from kolisten.report.asr_probes import describe_probes, describe_spelling
     from kolisten.report.plain import plain
 
@@ -71,13 +71,13 @@ def probe(
 
 
 def _probe_study(source: str | None, votes: list[Path], models: list[str], device: str, folder: Path) -> "Probes":
-    from evaluation.analysis.votes import read_votes
-    from evaluation.asr.clips import scorer_of
-    from evaluation.asr.probes.copies import make_copies
-    from evaluation.asr.probes.results import run_probes
-    from evaluation.asr.transcripts.running import transcribe_study
-    from evaluation.asr.transcripts.stored import load_transcripts
-    from evaluation.engines.whisper import Whisper
+    from kolisten.evaluation.asr.clips import scorer_of
+    from kolisten.evaluation.asr.probes.copies import make_copies
+    from kolisten.evaluation.asr.probes.results import run_probes
+    from kolisten.evaluation.asr.transcripts.running import transcribe_study
+    from kolisten.evaluation.asr.transcripts.stored import load_transcripts
+    from kolisten.evaluation.engines.whisper import Whisper
+    from kolisten.evaluation.votes.importers.reading import read_votes
     from kolisten.progress import track
 
     study = Environment.read().open_study(source)

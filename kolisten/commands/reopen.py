@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
 
 
 def reopen(
@@ -15,14 +15,14 @@ def reopen(
     ] = None,
 ) -> None:
     """Open a study that has closed itself, and bring back the systems that it retired."""
-    from evaluation.listening.records import Decision
-    from evaluation.listening.stock import Stock
-    from evaluation.listening.tally import Tally
     from kolisten.collected import amending
+    from kolisten.evaluation.listening.item_pool import ItemPool
+    from kolisten.evaluation.listening.tally import Tally
+    from kolisten.evaluation.votes.records import Decision
 
     environment = Environment.read()
     opened = environment.open_study(study)
-    tally = Tally(opened, stock := Stock(opened, Random()))
+    tally = Tally(opened, stock := ItemPool(opened, Random()))
     with amending(environment) as (database, repo):
         for _, record in database.after(0):
             tally.apply(record)

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from evaluation.tracking import untracked
 from kolisten.environment import Environment
+from kolisten.evaluation.tracking import untracked
 from kolisten.output import printable, require_folder
 from kolisten.tuning import tune_for_analysis
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.problems import InputError
+from kolisten.evaluation.problems import InputError
 
 if TYPE_CHECKING:
-    from evaluation.scoring.language import Language
-    from evaluation.scoring.result import Score
-    from evaluation.scoring.scorer import Scorer
+    from kolisten.evaluation.scoring.language import Language
+    from kolisten.evaluation.scoring.result import Score
+    from kolisten.evaluation.scoring.scorer import Scorer
 
 LONGEST_SPELLING, LONGEST_ANSWER = 1000, 3000  # characters, as in a study
 _MARKS = {"equal": "", "substitute": "S", "delete": "D", "insert": "I"}
@@ -31,7 +31,7 @@ def score(
     """Score one answer, and show its alignment with the reference."""
     import shutil
 
-    from evaluation.scoring.languages import language_doubt
+    from kolisten.evaluation.scoring.languages import language_doubt
 
     variants = variant or []
     for name, texts, limit in (
@@ -65,12 +65,12 @@ def score(
 
 
 def _scorer(study: str | None, language: str | None) -> "Scorer":
-    from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for, scorer_for
+    from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for, scorer_for
 
     if not study:
         return scorer_for(language=DEFAULT_LANGUAGE if language is None else language)
-    from evaluation.study.manifest import load_study
     from kolisten.environment import Environment
+    from kolisten.evaluation.study.manifest import load_study
 
     settings = load_study(Environment.read().study_folder(study)).settings
     scorer = scorer_for(settings.readings.as_stored(), settings.language)

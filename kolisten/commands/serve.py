@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import SHIPPED_STUDY, Environment
+from kolisten.evaluation.problems import InputError
 
 
 def serve(
@@ -33,7 +33,7 @@ def serve(
 
 
 def _demo(test: str, own_study: str, environment: Environment) -> str:
-    from evaluation.building.demo import demo_study
+    from kolisten.evaluation.building.demo import demo_study
 
     if own_study:
         raise InputError(

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.problems import InputError
-from evaluation.study.listening_tests import TestName
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.listening_tests import TestName
 
 if TYPE_CHECKING:
-    from evaluation.simulation.scenario import Scenario
-    from evaluation.study.model import Study
+    from kolisten.evaluation.simulation.scenario import Scenario
+    from kolisten.evaluation.study.model import Study
 
 _LISTENERS_OF_WRITTEN_VOTES = 30
 _CER_DIFFERENCE = 0.04
@@ -57,9 +57,9 @@ def simulate(
     ] = None,
 ) -> None:
     """Find how many listeners a difference or a margin needs, or write simulated votes for trying the report."""
-    from evaluation.simulation.power import simulated_measures
-    from evaluation.simulation.scenario import Scenario, planned_clips, truths_for
-    from evaluation.study.scales import parse_margins
+    from kolisten.evaluation.simulation.power import simulated_measures
+    from kolisten.evaluation.simulation.scenario import Scenario, planned_clips, truths_for
+    from kolisten.evaluation.study.scales import parse_margins
 
     if out and (sentences or systems or len(listeners or ()) > 1):
         raise InputError(
@@ -102,7 +102,7 @@ def simulate(
 
 def _as_test(study: "Study", test: TestName | None) -> "Study":
     """The study's clips in another test, with that test's usual settings. No manifest describes such a study."""
-    from evaluation.study.settings import Settings
+    from kolisten.evaluation.study.settings import Settings
 
     if test in (None, study.settings.test):
         return study
@@ -111,8 +111,8 @@ def _as_test(study: "Study", test: TestName | None) -> "Study":
 
 
 def _write_votes(study: "Study", scenario: "Scenario", listeners: int, out: Path) -> None:
-    from evaluation.simulation.typed import simulated_votes
-    from storage.export import WRITERS, write_votes
+    from kolisten.evaluation.simulation.typed import simulated_votes
+    from kolisten.storage.export import WRITERS, write_votes
 
     if out.suffix.lower() not in WRITERS:
         raise InputError(f"{out}: the name must end with one of {', '.join(WRITERS)}.")
@@ -127,7 +127,7 @@ def _write_votes(study: "Study", scenario: "Scenario", listeners: int, out: Path
 
 
 def _holds_only_simulated_votes(path: Path) -> bool:
-    from evaluation.analysis.votes import read_votes
+    from kolisten.evaluation.votes.importers.reading import read_votes
 
     try:
         return bool(read_votes(path)["simulated"].all())

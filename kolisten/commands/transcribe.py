@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
 from kolisten.report.asr_notes import note, note_language
 
 if TYPE_CHECKING:
-    from evaluation.study.model import Study
+    from kolisten.evaluation.study.model import Study
 
 
 def transcribe(
@@ -65,9 +65,9 @@ def transcribe(
 
 
 def _run(study: "Study", model: str, device: str, name: str, redo: bool) -> None:
-    from evaluation.asr.clips import scorer_of
-    from evaluation.asr.transcripts.running import transcribe_study
-    from evaluation.engines.whisper import DEFAULT_MODEL, Whisper
+    from kolisten.evaluation.asr.clips import scorer_of
+    from kolisten.evaluation.asr.transcripts.running import transcribe_study
+    from kolisten.evaluation.engines.whisper import DEFAULT_MODEL, Whisper
     from kolisten.progress import track
 
     whisper = Whisper(model or DEFAULT_MODEL, device, scorer_of(study).language)
@@ -76,11 +76,11 @@ def _run(study: "Study", model: str, device: str, name: str, redo: bool) -> None
 
 
 def _import(study: "Study", source: Path, name: str, system: str | None, segments: bool, redo: bool) -> None:
-    from evaluation.asr.clips import scorer_of
-    from evaluation.asr.transcripts.annotations import Cleaner
-    from evaluation.asr.transcripts.importing import read_transcripts
-    from evaluation.asr.transcripts.matching import match_clips, store_transcripts
-    from evaluation.engines.recogniser import name_from
+    from kolisten.evaluation.asr.clips import scorer_of
+    from kolisten.evaluation.asr.transcripts.annotations import Cleaner
+    from kolisten.evaluation.asr.transcripts.importing import read_transcripts
+    from kolisten.evaluation.asr.transcripts.matching import match_clips, store_transcripts
+    from kolisten.evaluation.engines.recogniser import name_from
 
     matched = match_clips(study, read_transcripts(source, segments), source, system)
     name = name or name_from(source.resolve().name if source.is_dir() else source.stem)
@@ -95,9 +95,9 @@ def _import(study: "Study", source: Path, name: str, system: str | None, segment
 
 
 def _import_metrics(study: "Study", source: Path, columns: list[str], system: str | None, redo: bool) -> None:
-    from evaluation.asr.transcripts.importing import read_metric
-    from evaluation.asr.transcripts.matching import match_clips, store_metric
-    from evaluation.engines.recogniser import name_from
+    from kolisten.evaluation.asr.transcripts.importing import read_metric
+    from kolisten.evaluation.asr.transcripts.matching import match_clips, store_metric
+    from kolisten.evaluation.engines.recogniser import name_from
 
     # All are read first, so that a fault in one stores none.
     metrics = {name_from(column): match_clips(study, read_metric(source, column), source, system) for column in columns}
@@ -112,9 +112,9 @@ def _import_metrics(study: "Study", source: Path, columns: list[str], system: st
 
 
 def _sum_up(study: "Study", name: str, done: str) -> None:
-    from evaluation.asr.clips import score_transcripts, scorer_of
-    from evaluation.asr.rates import asr_rates
-    from evaluation.asr.transcripts.stored import RowFile, Transcript
+    from kolisten.evaluation.asr.clips import score_transcripts, scorer_of
+    from kolisten.evaluation.asr.rates import asr_rates
+    from kolisten.evaluation.asr.transcripts.stored import RowFile, Transcript
     from kolisten.report.asr_probes import describe_rates
 
     file = RowFile(study, Transcript, name)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evaluation.audit.outcome import Outcome, Status
-from evaluation.problems import InputError
+from kolisten.evaluation.audit.outcome import Outcome, Status
+from kolisten.evaluation.problems import InputError
 
 if TYPE_CHECKING:
-    from evaluation.audit.checks import RunCheck
+    from kolisten.evaluation.audit.checks import RunCheck
 
 
 def verify(
@@ -37,7 +37,7 @@ def verify(
 
 
 def _verify_archive(archive: Path, references: list[Path] | None, published: Path | None, write_index: bool) -> int:
-    from evaluation.audit.archive import unpack
+    from kolisten.evaluation.audit.archive import unpack
 
     if write_index:
         raise InputError(f"{archive}: --write-index cannot write into a zip file. Unpack it first.")
@@ -58,10 +58,10 @@ def _verify_archive(archive: Path, references: list[Path] | None, published: Pat
 def _verify(
     path: Path, references: list[Path] | None, published: Path | None, write_index: bool, shown: Callable[[str], str]
 ) -> int:
-    from evaluation.audit.checks import check_run
-    from evaluation.audit.published import check_published, read_published
-    from evaluation.audit.references import by_hash, read_references
-    from evaluation.audit.runs import find_runs
+    from kolisten.evaluation.audit.checks import check_run
+    from kolisten.evaluation.audit.published import check_published, read_published
+    from kolisten.evaluation.audit.references import by_hash, read_references
+    from kolisten.evaluation.audit.runs import find_runs
     from kolisten.progress import track
 
     path = path.parent if path.name.lower() in ("report.json", "index.json", "index.csv") and path.is_file() else path
@@ -88,7 +88,7 @@ def _verify(
 
 def _check_folders(top: Path, checks: Sequence["RunCheck"], write_index: bool) -> Iterator[Outcome]:
     """Checks the report and the index, which concern all the runs in a folder."""
-    from evaluation.audit.index import check_indexes, index_files, index_folder
+    from kolisten.evaluation.audit.index import check_indexes, index_files, index_folder
     from kolisten.report.audit_figures import check_report
 
     by_parent: dict[Path, list[RunCheck]] = {}

@@ -4,16 +4,16 @@ from typing import Annotated
 
 import typer
 
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
 
 
 def withdraw(
     pseudonym: Annotated[str, typer.Argument(help="As the listener's page and the export show it.")],
 ) -> None:
     """Remove all of one listener's records, here and on the Hub, for good."""
-    from evaluation.listening.records import Judgement, Vote, Withdrawal
     from kolisten.collected import amending
+    from kolisten.evaluation.votes.records import Judgement, Vote, Withdrawal
 
     prefix, dash, digits = pseudonym.strip().partition("-")
     listener = f"{prefix.upper()}{dash}{digits.lower()}"

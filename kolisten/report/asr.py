@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evaluation.analysis.consensus import Consensus
-from evaluation.asr.results import AsrResults, Source
-from evaluation.scoring.languages import language_for
+from kolisten.evaluation.analysis.consensus import Consensus
+from kolisten.evaluation.asr.results import AsrResults, Source
+from kolisten.evaluation.scoring.languages import language_for
 from kolisten.report.asr_findings import Finding, asr_findings
 from kolisten.report.facts import Rows
 from kolisten.report.plain import plain

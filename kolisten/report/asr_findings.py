@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from evaluation.analysis.consensus import FEWEST_HEARINGS
-from evaluation.scoring.language import Language
+from kolisten.evaluation.analysis.consensus import FEWEST_HEARINGS
+from kolisten.evaluation.scoring.language import Language
 from kolisten.report.facts import Row, Rows
 from kolisten.report.figures import figure
 from kolisten.report.translation import N_, _, counted

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from evaluation.analysis.consensus import FEWEST_HEARINGS
-from evaluation.asr.probes.disagreement import Disagreement
-from evaluation.asr.probes.results import Probes
-from evaluation.asr.probes.silenced import SilencedNumbers
-from evaluation.asr.probes.spelling import SpellingSwitch
-from evaluation.scoring.language import Language
+from kolisten.evaluation.analysis.consensus import FEWEST_HEARINGS
+from kolisten.evaluation.asr.probes.disagreement import Disagreement
+from kolisten.evaluation.asr.probes.results import Probes
+from kolisten.evaluation.asr.probes.silenced import SilencedNumbers
+from kolisten.evaluation.asr.probes.spelling import SpellingSwitch
+from kolisten.evaluation.scoring.language import Language
 from kolisten.output import printable
 from kolisten.report.asr_findings import stated
 from kolisten.report.facts import Row, Rows

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from evaluation.analysis.coverage import skips_of
-from evaluation.analysis.selection import Selection
-from evaluation.analysis.tables.extras import ABOUT
-from evaluation.study.settings import Question, Settings
-from evaluation.study.wording import Wording
+from kolisten.evaluation.analysis.coverage import skips_of
+from kolisten.evaluation.study.settings import Question, Settings
+from kolisten.evaluation.study.wording import Wording
+from kolisten.evaluation.votes.importers.extras import ABOUT
+from kolisten.evaluation.votes.selection import Selection
 from kolisten.report.facts import Answered, Checks, Choice
 
 _MOST_CHOICES = 8  # a column with more values is a note or an id

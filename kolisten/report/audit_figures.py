@@ -8,21 +8,21 @@ from typing import Any
 
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis
-from evaluation.analysis.comparisons import pairs_of, rank_ranges
-from evaluation.analysis.intervals import SENTENCES
-from evaluation.analysis.measures import Measures, is_score, score_measures
-from evaluation.analysis.selection import select
-from evaluation.analysis.spread import ALPHA, as_in_first_release
-from evaluation.audit.checks import RunCheck
-from evaluation.audit.figures import shown
-from evaluation.audit.outcome import Outcome
-from evaluation.audit.runs import RUNS
-from evaluation.audit.summary import Method, OwnRun
-from evaluation.files.text import parse_json, read_text
-from evaluation.problems import InputError
-from evaluation.scoring.languages import language_code_in, scorer_for
-from evaluation.study.scales import OVERALL
+from kolisten.evaluation.analysis.analyse import Results
+from kolisten.evaluation.analysis.comparisons import pairs_of, rank_ranges
+from kolisten.evaluation.analysis.measures import Measures, is_score, score_measures
+from kolisten.evaluation.audit.checks import RunCheck
+from kolisten.evaluation.audit.figures import shown
+from kolisten.evaluation.audit.outcome import Outcome
+from kolisten.evaluation.audit.runs import RUNS
+from kolisten.evaluation.audit.summary import OwnRun, TrialKind
+from kolisten.evaluation.files.text import parse_json, read_text
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.languages import language_code_in, scorer_for
+from kolisten.evaluation.stats.intervals import SENTENCES
+from kolisten.evaluation.stats.standard_errors import ALPHA, as_in_first_release
+from kolisten.evaluation.study.scales import OVERALL
+from kolisten.evaluation.votes.selection import select
 from kolisten.report import sections
 from kolisten.report.audit import AUDIT
 from kolisten.report.build import FORMAT
@@ -125,7 +125,7 @@ def _check(document: dict[str, Any], checks: Sequence[RunCheck], outcome: Outcom
     outcome.compared = True
 
 
-def _people(runs: Sequence[pd.DataFrame], method: Method | None) -> Row:
+def _people(runs: Sequence[pd.DataFrame], method: TrialKind | None) -> Row:
     if not runs:
         return {}
     votes = pd.concat(runs, ignore_index=True)
@@ -139,12 +139,12 @@ def _people(runs: Sequence[pd.DataFrame], method: Method | None) -> Row:
         offered=pd.Series([lineups.get(place, ()) for place in votes["lineup"].tolist()], dtype=object),
         anchor=votes["system"].isin(method.rules.anchors),
     )
-    return sections.results(Analysis(select(votes), votes, method.rules))
+    return sections.results(Results(select(votes), votes, method.rules))
 
 
 def _as_first_released(votes: pd.DataFrame) -> Row:
     """That release compared two systems on all of their votes, and always by the ordinary test."""
-    analysis = Analysis(select(votes), votes)
+    analysis = Results(select(votes), votes)
     systems, tables = analysis.measures, []
     for measure in (*score_measures(votes), "cer"):
         pairs = pairs_of(Measures.of(votes).estimates(measure), measure)

@@ -7,18 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis, analyse_tidy
-from evaluation.analysis.entities import entity_accuracy
-from evaluation.analysis.failures import shared_and_lone, shared_errors, worst_clips
-from evaluation.analysis.listeners import FLAGS
-from evaluation.analysis.options import Options
-from evaluation.analysis.selection import of_present_test, studies_in
-from evaluation.analysis.votes import keep_where, tidy_votes
-from evaluation.analysis.withheld import mark_withheld
-from evaluation.asr.results import AsrResults, analyse_asr
-from evaluation.scoring.languages import scorer_for
-from evaluation.study.model import Study
-from evaluation.tracking import Track, untracked
+from kolisten.evaluation.analysis.analyse import Results, analyse_tidy
+from kolisten.evaluation.analysis.entities import entity_accuracy
+from kolisten.evaluation.analysis.failures import shared_and_lone, shared_errors, worst_clips
+from kolisten.evaluation.analysis.listeners import FLAGS
+from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.asr.results import AsrResults, analyse_asr
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.tracking import Track, untracked
+from kolisten.evaluation.votes.importers.reading import keep_where, tidy_votes
+from kolisten.evaluation.votes.selection import of_present_test, studies_in
+from kolisten.evaluation.votes.withheld import mark_withheld
 from kolisten.report import audience, procedure, sections
 from kolisten.report.asr import asr_json
 from kolisten.report.facts import Facts, Input, Listeners, RankingFacts, Screening, StudyName
@@ -48,7 +48,7 @@ class Request:
 class Report:
     """`dataclasses.replace(report, language="ko")` gives the same report in Korean, with nothing computed again."""
 
-    analysis: Analysis = field(repr=False)
+    analysis: Results = field(repr=False)
     study: Study | None = field(repr=False)
     asr: AsrResults = field(repr=False)
     facts: Facts = field(repr=False)
@@ -128,7 +128,7 @@ def report_on(
 
 
 def _facts(
-    analysis: Analysis, received: pd.DataFrame, study: Study | None, origin: Origin, name: StudyName, given: Input
+    analysis: Results, received: pd.DataFrame, study: Study | None, origin: Origin, name: StudyName, given: Input
 ) -> Facts:
     rows, selection, ranking, skips = analysis.rows, analysis.selection, analysis.ranking, origin.skips
     if skips is not None and len(skips) and name.id:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from evaluation.analysis.scored import score_rows, with_details
-from evaluation.audit.comparison import ALL, entity_scores, keyword_scores, paired_differences, system_figures
-from evaluation.audit.pairing import Paired
-from evaluation.scoring.language import Language
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.leaderboard import reference_cell, reference_hash
-from evaluation.scoring.marks import Entity
-from evaluation.tracking import Track
+from kolisten.evaluation.analysis.scored import score_rows, with_details
+from kolisten.evaluation.audit.comparison import ALL, entity_scores, keyword_scores, paired_differences, system_figures
+from kolisten.evaluation.audit.pairing import Paired
+from kolisten.evaluation.scoring.language import Language
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_hash
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.tracking import Track
 from kolisten.output import json_text, printable, write_files
 from kolisten.report.facts import Row, Rows
 from kolisten.report.figures import figure

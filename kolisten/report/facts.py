@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from evaluation.analysis.design import Source, Stray
-from evaluation.analysis.looks import Looks
-from evaluation.study.listening_tests import TestName, TrialKind
-from evaluation.study.settings import Condition
-from evaluation.study.wording import Wording
+from kolisten.evaluation.analysis.looks import Looks
+from kolisten.evaluation.study.listening_tests import TestName, TrialKindName
+from kolisten.evaluation.study.settings import Condition
+from kolisten.evaluation.study.wording import Wording
+from kolisten.evaluation.votes.design import Source, Stray
 from kolisten.report.plain import UNLISTED
 
 # A line of a table whose columns depend on the study's scales. A figure `x` has its interval in `x_low` and `x_high`.
@@ -65,7 +65,7 @@ class Counts:
 @dataclass(frozen=True, slots=True)
 class DesignFacts:
     test: TestName | None  # unknown for another tool's ratings, unless it was declared
-    trial: TrialKind
+    trial: TrialKindName
     is_choice: bool
     scale_low: float
     scale_high: float

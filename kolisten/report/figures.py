@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.analysis.measures import is_score
+from kolisten.evaluation.analysis.measures import is_score
 from kolisten.report.translation import _
 from kolisten.report.translation import counted as counted
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.analysis.measures import is_score
+from kolisten.evaluation.analysis.measures import is_score
 from kolisten.report.facts import DesignFacts, Row
 from kolisten.report.figures import change, number, written
 from kolisten.report.terms import system_label

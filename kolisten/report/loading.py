@@ -7,15 +7,15 @@ from typing import Literal
 
 import pandas as pd
 
-from evaluation.analysis.design import Declared
-from evaluation.analysis.votes import read_votes, tidy_votes
-from evaluation.listening.records import Decision, StudyVersion
-from evaluation.problems import InputError
-from evaluation.sound.clip_files import file_hash
-from evaluation.study.listening_tests import TestName
-from evaluation.study.scales import parse_range
 from kolisten.collected import Collected, collect
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.clip_files import file_hash
+from kolisten.evaluation.study.listening_tests import TestName
+from kolisten.evaluation.study.scales import parse_range
+from kolisten.evaluation.votes.design import Declared
+from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
+from kolisten.evaluation.votes.records import Decision, StudyVersion
 
 
 @dataclass(frozen=True, slots=True)

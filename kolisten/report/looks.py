@@ -1,6 +1,6 @@
 """How often the results may have been looked at, and what the study decided on its way, in words."""
 
-from evaluation.analysis.measures import is_score
+from kolisten.evaluation.analysis.measures import is_score
 from kolisten.report.facts import Facts, Row
 from kolisten.report.terms import measure_name
 from kolisten.report.translation import N_, _, counted

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from evaluation.analysis.screening import HIGH_RATING, MOST_FAILED
-from evaluation.scoring.languages import language_for
+from kolisten.evaluation.scoring.languages import language_for
+from kolisten.evaluation.votes.screening import HIGH_RATING, MOST_FAILED
 from kolisten.report.facts import Facts
 from kolisten.report.figures import number
 from kolisten.report.looks import decided

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from evaluation.scoring.languages import language_for
-from evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, TESTS
-from evaluation.study.wording import Wording
+from kolisten.evaluation.scoring.languages import language_for
+from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, TESTS
+from kolisten.evaluation.study.wording import Wording
 from kolisten.report.facts import Asked, Facts
 from kolisten.report.figures import number
 from kolisten.report.terms import condition_sentence, listed, shown, test_name

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from evaluation.analysis.intervals import FEWEST_CLUSTERS
-from evaluation.analysis.sensitivity import FEW_VOTES
-from evaluation.files.text import some_of
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
+from kolisten.evaluation.analysis.sensitivity import FEW_VOTES
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
+from kolisten.evaluation.stats.intervals import FEWEST_CLUSTERS
 from kolisten.report.facts import Facts, Without
 from kolisten.report.figures import number
 from kolisten.report.findings import findings

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.analysis.intervals import ALPHA
-from evaluation.files.text import some_of
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.stats.intervals import ALPHA
 from kolisten.output import write_files
 from kolisten.report.build import Report
 from kolisten.report.facts import Facts, Row

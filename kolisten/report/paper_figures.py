@@ -13,7 +13,7 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
-from evaluation.files.text import some_of
+from kolisten.evaluation.files.text import some_of
 from kolisten.report import layout
 from kolisten.report.facts import Facts, Row
 from kolisten.report.figures import kind_of

@@ -8,9 +8,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from evaluation.analysis.comparisons import POWER
-from evaluation.simulation.power import Power, power, simulated_measures
-from evaluation.simulation.scenario import Scenario
+from kolisten.evaluation.analysis.comparisons import POWER
+from kolisten.evaluation.simulation.power import Power, power, simulated_measures
+from kolisten.evaluation.simulation.scenario import Scenario
 from kolisten.progress import transient_progress
 
 LADDER = (5, 8, 10, 15, 20, 30, 40, 60, 80, 120, 200)

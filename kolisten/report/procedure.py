@@ -8,16 +8,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from evaluation.analysis.coverage import recordings_in
-from evaluation.analysis.design import Design
-from evaluation.analysis.votes import is_own
-from evaluation.listening.records import StudyVersion
-from evaluation.problems import InputError
-from evaluation.study.manifest_file import parse_manifest
-from evaluation.study.model import Clip, Study
-from evaluation.study.scales import OVERALL, SEPARATE, Scale
-from evaluation.study.settings import Condition, Settings
-from evaluation.study.wording import Wording
+from kolisten.evaluation.analysis.coverage import recordings_in
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.manifest_file import parse_manifest
+from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.study.scales import OVERALL, SEPARATE, Scale
+from kolisten.evaluation.study.settings import Condition, Settings
+from kolisten.evaluation.study.wording import Wording
+from kolisten.evaluation.votes.design import Design
+from kolisten.evaluation.votes.importers.reading import is_own
+from kolisten.evaluation.votes.records import StudyVersion
 from kolisten.report.facts import Asked, Audio, Procedure
 
 MEASURED_CLIPS = 20
@@ -119,7 +119,7 @@ def _audio(clips: list[Clip]) -> Audio | None:
 
 @lru_cache(maxsize=1024)
 def _rate_and_loudness(path: Path, _sha256: str) -> tuple[int, float]:
-    from evaluation.sound.measuring import read_sound
+    from kolisten.evaluation.sound.measuring import read_sound
 
     sound = read_sound(path)
     return sound.rate, round(sound.loudness(), 1)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from evaluation.analysis.failures import clip_answers
+from kolisten.evaluation.analysis.failures import clip_answers
 from kolisten.output import json_text, printable, write_files
 from kolisten.report.build import Report
 from kolisten.report.figures import figure, kind_of

@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from evaluation.analysis.analyse import Analysis, Sensitivity
-from evaluation.analysis.comparisons import rank_ranges
-from evaluation.analysis.confusions import confusions
-from evaluation.analysis.coverage import clip_counts, coverage, recordings_in, skips_of
-from evaluation.analysis.distinct import distinct_rows
-from evaluation.analysis.distribution import distribution
-from evaluation.analysis.failures import ClipAnswers
-from evaluation.analysis.measures import is_score
-from evaluation.scoring.languages import DEFAULT_LANGUAGE, language_doubt
-from evaluation.study.model import Study
-from evaluation.study.settings import Condition
+from kolisten.evaluation.analysis.analyse import Results, Sensitivity
+from kolisten.evaluation.analysis.comparisons import rank_ranges
+from kolisten.evaluation.analysis.confusions import confusions
+from kolisten.evaluation.analysis.coverage import clip_counts, coverage, recordings_in, skips_of
+from kolisten.evaluation.analysis.distribution import distribution
+from kolisten.evaluation.analysis.failures import ClipAnswers
+from kolisten.evaluation.analysis.measures import is_score
+from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_doubt
+from kolisten.evaluation.stats.distinct import distinct_rows
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.study.settings import Condition
 from kolisten.report.facts import Counts, Coverage, DesignFacts, Row, Rows, Without
 from kolisten.report.plain import plain
 
@@ -25,7 +25,7 @@ MOST_CONFUSIONS = 10  # of syllables, and of their parts, for each system
 _PAIR = ["system_a", "system_b", "measure"]
 
 
-def counts(analysis: Analysis) -> Counts:
+def counts(analysis: Results) -> Counts:
     rows, selection = analysis.rows, analysis.selection
     recordings = Counter((system, sentence) for system, sentence, sha256 in recordings_in(rows) if sha256)
     dictations = int(rows["errors"].count())
@@ -58,7 +58,7 @@ def counts(analysis: Analysis) -> Counts:
     )
 
 
-def design(analysis: Analysis, conditions: tuple[Condition | None, ...]) -> DesignFacts:
+def design(analysis: Results, conditions: tuple[Condition | None, ...]) -> DesignFacts:
     found, rows = analysis.design, analysis.rows
     typed = list(
         dict.fromkeys(text for (text,) in distinct_rows(rows, ["reference"], rows["errors"].notna().to_numpy())[1])
@@ -82,7 +82,7 @@ def design(analysis: Analysis, conditions: tuple[Condition | None, ...]) -> Desi
     )
 
 
-def results(analysis: Analysis) -> dict[str, Any]:
+def results(analysis: Results) -> dict[str, Any]:
     """The tables that `kolisten verify` can work out again from an audit folder."""
     comparisons, systems = analysis.comparisons, _with_roles(analysis.measures, analysis)
     for measure in dict.fromkeys([*analysis.verdict_measures, "cer"]):
@@ -96,7 +96,7 @@ def results(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def scales(analysis: Analysis) -> Rows:
+def scales(analysis: Results) -> Rows:
     return [
         {
             "measure": name,
@@ -107,7 +107,7 @@ def scales(analysis: Analysis) -> Rows:
     ]
 
 
-def without(analysis: Analysis, sensitivity: Sensitivity) -> Without:
+def without(analysis: Results, sensitivity: Sensitivity) -> Without:
     rest = sensitivity.without
     systems = rest.systems if set(analysis.verdict_measures) <= set(rest.systems.columns) else rest.measures
     systems = _with_roles(systems.assign(anchor=~systems.index.isin(rest.contenders)), analysis)
@@ -137,7 +137,7 @@ def clip_row(clip: ClipAnswers) -> Row:
     return {**plain(replace(clip, answers=())), "answers": plain(answers)}
 
 
-def clip_coverage(analysis: Analysis, study: Study | None, skips: pd.DataFrame | None) -> Coverage:
+def clip_coverage(analysis: Results, study: Study | None, skips: pd.DataFrame | None) -> Coverage:
     clips = clip_counts(analysis.rows, study, skips)
     skipped = clips[clips["skips"] > 0].sort_values("skips", ascending=False, kind="stable")
     # The skip of a comparison or of a MUSHRA trial names the whole trial, which is no system's clip.
@@ -146,13 +146,13 @@ def clip_coverage(analysis: Analysis, study: Study | None, skips: pd.DataFrame |
     return Coverage(skips is not None, plain(systems), plain(skipped), skips_of("practice", skips))
 
 
-def _repeats_a_scale(analysis: Analysis, measure: str) -> bool:
+def _repeats_a_scale(analysis: Results, measure: str) -> bool:
     """The first of a study's separate scales also fills `score`."""
     rows, others = analysis.rows, analysis.verdict_measures[1:]
     return measure == "score" and any(rows["score"].equals(rows[other]) for other in filter(is_score, others))
 
 
-def _with_roles(systems: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:
+def _with_roles(systems: pd.DataFrame, analysis: Results) -> pd.DataFrame:
     """Says what each system that is no contender is."""
     hidden = analysis.design.hidden_reference
 

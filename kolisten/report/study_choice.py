@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from evaluation.analysis.coverage import by_clip
-from evaluation.analysis.selection import studies_in
-from evaluation.analysis.votes import source_of
-from evaluation.problems import InputError
-from evaluation.study.model import Study
 from kolisten.environment import SHIPPED_STUDY, Environment
+from kolisten.evaluation.analysis.coverage import by_clip
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.votes.importers.reading import source_of
+from kolisten.evaluation.votes.selection import studies_in
 
 
 def choose_study(

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from evaluation.analysis.measures import is_score
-from evaluation.scoring.language import Language
-from evaluation.scoring.languages import language_for
-from evaluation.study.settings import Condition
-from evaluation.study.wording import Wording
+from kolisten.evaluation.analysis.measures import is_score
+from kolisten.evaluation.scoring.language import Language
+from kolisten.evaluation.scoring.languages import language_for
+from kolisten.evaluation.study.settings import Condition
+from kolisten.evaluation.study.wording import Wording
 from kolisten.report.facts import Answered, DesignFacts, Row
 from kolisten.report.figures import number
 from kolisten.report.translation import N_, _, current_language

@@ -1,6 +1,6 @@
 """One comparison in words. A gap that is not settled is never called a lead, and never called small."""
 
-from evaluation.analysis.measures import is_score
+from kolisten.evaluation.analysis.measures import is_score
 from kolisten.report.facts import DesignFacts, Row
 from kolisten.report.figures import kind_of, number, p_value, written
 from kolisten.report.terms import quality_of

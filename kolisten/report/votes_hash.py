@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evaluation.analysis.distinct import ranked
-from evaluation.analysis.votes import scale_columns
-from evaluation.files.coded_csv import Coded, csv_bytes
-from evaluation.files.spreadsheet import quote
+from kolisten.evaluation.files.coded_csv import Coded, csv_bytes
+from kolisten.evaluation.files.spreadsheet import quote
+from kolisten.evaluation.stats.distinct import ranked
+from kolisten.evaluation.votes.importers.reading import scale_columns
 
 # Part of the format: another column would change the hash of every published report.
 _HASHED = [

@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
-from evaluation.listening.dealer import Dealer
-from evaluation.listening.invitations import read_invitation
-from evaluation.listening.keyring import ForgeryError, Keyring, browser_pseudonym
-from evaluation.listening.links import INVITATION, is_placeholder, parameter_in
+from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.listening.invitations import read_invitation
+from kolisten.evaluation.listening.keyring import ForgeryError, Keyring, browser_pseudonym
+from kolisten.evaluation.listening.links import INVITATION, is_placeholder, parameter_in
 from kolisten.web.protocol import RefusalError, Visit
 from kolisten.web.store import Store
 

@@ -2,14 +2,14 @@
 
 import logging
 
-from evaluation.listening.haste import is_too_soon
-from evaluation.listening.keyring import ForgeryError
-from evaluation.listening.progress import Latest, choices_in
-from evaluation.listening.records import Haste, Judgement, Record, Vote
-from evaluation.listening.tokens import Trial, read_trial
-from evaluation.listening.typed_text import is_too_long
-from evaluation.listening.voting import Answer, Ballot
-from evaluation.study.model import Clip
+from kolisten.evaluation.listening.haste import is_too_soon
+from kolisten.evaluation.listening.keyring import ForgeryError
+from kolisten.evaluation.listening.progress import Latest, choices_in
+from kolisten.evaluation.listening.tokens import Trial, read_trial
+from kolisten.evaluation.listening.voting import Answer, Ballot
+from kolisten.evaluation.study.model import Clip
+from kolisten.evaluation.votes.records import Haste, Judgement, Record, Vote
+from kolisten.evaluation.votes.typed_text import is_too_long
 from kolisten.web import views
 from kolisten.web.listening import Listening
 from kolisten.web.protocol import Answered, CastVote, Judge, Play, RefusalError, SkipTrial, Visit

@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from evaluation.problems import explain
+from kolisten.evaluation.problems import explain
 from kolisten.web.protocol import Message, RefusalError
 
 # Under /gradio_api/, because a Space's front end answers other paths itself.

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from evaluation.listening.dealer import Dealer
-from evaluation.listening.keyring import ForgeryError, Keyring
-from evaluation.listening.plays import PlayCounts
-from evaluation.listening.records import Completion, Consent, Enrolment, QuestionAnswer, Record, Vote
-from evaluation.listening.tokens import read_trial, write_proof, write_receipt
+from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
+from kolisten.evaluation.listening.plays import PlayCounts
+from kolisten.evaluation.listening.tokens import read_trial, write_proof, write_receipt
+from kolisten.evaluation.votes.records import Completion, Consent, Enrolment, QuestionAnswer, Record, Vote
 from kolisten.web import views
 from kolisten.web.admission import Admission
 from kolisten.web.protocol import Deal, Enrol, Finish, RefusalError, Visit

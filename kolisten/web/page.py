@@ -13,9 +13,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from evaluation.scoring.language import Language
-from evaluation.scoring.languages import language_for
-from evaluation.study.model import Study
+from kolisten.evaluation.scoring.language import Language
+from kolisten.evaluation.scoring.languages import language_for
+from kolisten.evaluation.study.model import Study
 from kolisten.web.assets import STATIC, TEMPLATES, asset_routes
 from kolisten.web.http import PREFIX, RequestLimit
 from kolisten.web.views import shown_title

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from evaluation.listening.records import Rating
+from kolisten.evaluation.votes.records import Rating
 
 Plays = Annotated[int, Field(ge=0, le=10_000)]
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from evaluation.listening.dealer import Shortfall, Stage
-from evaluation.study.listening_tests import TestName, TrialKind
-from evaluation.study.scales import Scale
-from evaluation.study.settings import Question
-from evaluation.study.wording import Wording
+from kolisten.evaluation.listening.dealer import Shortfall, Stage
+from kolisten.evaluation.study.listening_tests import TestName, TrialKindName
+from kolisten.evaluation.study.scales import Scale
+from kolisten.evaluation.study.settings import Question
+from kolisten.evaluation.study.wording import Wording
 
 Marks = Sequence[tuple[str, bool]]  # pieces of a text, each with whether it differs from the other text
 
@@ -43,7 +43,7 @@ class StudyDescription:
     sound_check: bool
     practice: int
     test: TestName
-    trial: TrialKind
+    trial: TrialKindName
     route: Literal["vote", "judge"]  # where answers are sent
     dictates: bool
     is_choice: bool

@@ -7,21 +7,21 @@ import time
 from contextlib import suppress
 from random import Random
 
-from evaluation.listening.dealer import Dealer
-from evaluation.study.model import Study
 from kolisten.deciding import start_deciding
 from kolisten.environment import Environment
+from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.study.model import Study
 from kolisten.secret import keep_secret, open_keyring, settle_secret
+from kolisten.storage.connections import DISK_ERRORS
+from kolisten.storage.database import Database
+from kolisten.storage.hub import is_offline
+from kolisten.storage.sync import Sync
+from kolisten.storage.vote_repo import VoteRepo
 from kolisten.web.listening import Listening
 from kolisten.web.organiser.routes import Organiser
 from kolisten.web.page import launch_page
 from kolisten.web.routes import listener_routes
 from kolisten.web.store import Store
-from storage.connections import DISK_ERRORS
-from storage.database import Database
-from storage.hub import is_offline
-from storage.sync import Sync
-from storage.vote_repo import VoteRepo
 
 START_PATIENCE_SECONDS = 15
 # A Space gives about ten seconds between SIGTERM and the end.

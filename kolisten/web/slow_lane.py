@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from evaluation.scoring.folding import folded_length
+from kolisten.evaluation.scoring.folding import folded_length
 
 _LONGEST_USUAL = 2  # times the sentence's length
 _USUAL_SECONDS = 0.001

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from evaluation.sound.clip_files import file_hash
-from evaluation.sound.decoding import ClipError, decode
-from evaluation.study.model import Clip
+from kolisten.evaluation.sound.clip_files import file_hash
+from kolisten.evaluation.sound.decoding import ClipError, decode
+from kolisten.evaluation.study.model import Clip
 
 MOST_CACHED_BYTES = 128 * 2**20
 _BEEP_RATE = 16_000

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from evaluation.listening.dealer import Dealer
-from evaluation.listening.keyring import ForgeryError, Keyring
-from evaluation.listening.records import Record, StudyVersion
-from evaluation.listening.tokens import read_records
+from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
+from kolisten.evaluation.listening.tokens import read_records
+from kolisten.evaluation.votes.records import Record, StudyVersion
+from kolisten.storage.connections import DISK_ERRORS
+from kolisten.storage.database import Database
+from kolisten.storage.sync import Sync
+from kolisten.storage.writer import Writer
 from kolisten.web.protocol import CheckKept, RefusalError, Resend
 from kolisten.web.replies import StorageStatus
-from storage.connections import DISK_ERRORS
-from storage.database import Database
-from storage.sync import Sync
-from storage.writer import Writer
 
 log = logging.getLogger("kolisten")
 

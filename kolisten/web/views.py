@@ -7,13 +7,13 @@ from statistics import fmean
 
 from pydantic_core import to_json
 
-from evaluation.listening.dealer import Dealer
-from evaluation.listening.plays import PlayCounts
-from evaluation.listening.records import Judgement, Vote
-from evaluation.listening.stock import Stock
-from evaluation.listening.tokens import Trial
-from evaluation.scoring.result import Score
-from evaluation.study.model import Study
+from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.listening.item_pool import ItemPool
+from kolisten.evaluation.listening.plays import PlayCounts
+from kolisten.evaluation.listening.tokens import Trial
+from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.votes.records import Judgement, Vote
 from kolisten.web.replies import Feedback, OpenTrial, StudyDescription, SystemSummary
 
 # A rough pace: two plays of each clip, then the answer.
@@ -58,7 +58,7 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:12]
 
 
-def _seconds_a_trial(stock: Stock) -> float:
+def _seconds_a_trial(stock: ItemPool) -> float:
     typing = _SECONDS_TO_TYPE * stock.method.settings.dictates
     return typing + fmean(
         _PLAYS_A_TRIAL * sum(clip.seconds for clip in (*item.clips, item.reference) if clip)
@@ -67,7 +67,7 @@ def _seconds_a_trial(stock: Stock) -> float:
     )
 
 
-def describe_trial(trial: Trial, stock: Stock, plays: PlayCounts) -> OpenTrial:
+def describe_trial(trial: Trial, stock: ItemPool, plays: PlayCounts) -> OpenTrial:
     item, address, places = stock.items[trial.clip_key], f"clip/{trial.token}", range(len(trial.order) or 1)
     return OpenTrial(
         token=trial.token,

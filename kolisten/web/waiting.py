@@ -12,13 +12,13 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from string import Template
 
-from evaluation.problems import InputError
-from evaluation.study.model import Study
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.model import Study
+from kolisten.storage.schedule import Backoff
+from kolisten.storage.study_repo import NotYetError
 from kolisten.web.assets import TEMPLATES
 from kolisten.web.http import PREFIX
-from storage.schedule import Backoff
-from storage.study_repo import NotYetError
 
 LONGEST_RETRY_SECONDS = 30
 _PORTS_TRIED = 100  # as many as Gradio tries

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import kolisten
-from evaluation.analysis.analyse import analyse
-from evaluation.problems import InputError
-from evaluation.scoring.marks import Readings
-from storage.frames import to_frame
+from kolisten.evaluation.analysis.analyse import analyse
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.marks import Readings
+from kolisten.storage.frames import to_frame
 from tests.analysis.tables import crossed, dictations, typed
 from tests.helpers import make_vote, outside_data
 

@@ -3,15 +3,15 @@ from random import Random
 import numpy as np
 import pytest
 
-from evaluation.analysis.analyse import analyse, analyse_tidy
-from evaluation.analysis.comparisons import rank_ranges
-from evaluation.analysis.design import Declared
-from evaluation.analysis.options import Options
-from evaluation.analysis.votes import tidy_votes
-from evaluation.simulation.panel import Panel, deal
-from evaluation.simulation.power import power
-from evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
-from storage.frames import to_frame
+from kolisten.evaluation.analysis.analyse import analyse, analyse_tidy
+from kolisten.evaluation.analysis.comparisons import rank_ranges
+from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.simulation.panel import Panel, deal
+from kolisten.evaluation.simulation.power import power
+from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
+from kolisten.evaluation.votes.design import Declared
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.storage.frames import to_frame
 from tests.analysis.tables import crossed, typed
 
 

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from evaluation.analysis.analyse import analyse
-from evaluation.analysis.consensus import consensus
-from evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.analysis.analyse import analyse
+from kolisten.evaluation.analysis.consensus import consensus
+from kolisten.evaluation.scoring.languages import scorer_for
 from tests.analysis.tables import dictations
 
 

@@ -3,10 +3,10 @@ from dataclasses import astuple
 import pandas as pd
 import pytest
 
-from evaluation.analysis.analyse import analyse
-from evaluation.analysis.confusions import confusions
-from evaluation.analysis.entities import entity_accuracy
-from evaluation.analysis.failures import clip_answers, shared_errors, worst_clips
+from kolisten.evaluation.analysis.analyse import analyse
+from kolisten.evaluation.analysis.confusions import confusions
+from kolisten.evaluation.analysis.entities import entity_accuracy
+from kolisten.evaluation.analysis.failures import clip_answers, shared_errors, worst_clips
 from tests.analysis.tables import dictations
 
 

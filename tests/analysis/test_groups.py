@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evaluation.analysis.columns import floats
-from evaluation.analysis.distinct import distinct_rows, expanded, is_first, numbered, renumbered
-from evaluation.analysis.groups import Groups
-from evaluation.analysis.tables.parsing import REPEATED_TEXT, TEXT
+from kolisten.evaluation.stats.columns import floats
+from kolisten.evaluation.stats.distinct import distinct_rows, expanded, is_first, numbered, renumbered
+from kolisten.evaluation.stats.groups import Groups
+from kolisten.evaluation.votes.importers.parsing import REPEATED_TEXT, TEXT
 
 
 @pytest.fixture(params=[(size, dtype) for size in (0, 1, 40, 3000) for dtype in (TEXT, REPEATED_TEXT, object)])

@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 
 from benchmarks.calibration import TARGETS, calibrate
-from evaluation.analysis.figures import Figures
-from evaluation.analysis.gaps import holm
-from evaluation.analysis.intervals import SENTENCES, Estimates, Rates, Shares
+from kolisten.evaluation.stats.differences import holm
+from kolisten.evaluation.stats.estimates import Figures
+from kolisten.evaluation.stats.intervals import SENTENCES, Estimates, Rates, Shares
 from tests.analysis.tables import crossed
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evaluation.analysis.analyse import analyse
+from kolisten.evaluation.analysis.analyse import analyse
 from tests.analysis.tables import crossed
 from tests.helpers import SENTENCES
 

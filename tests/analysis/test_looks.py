@@ -7,13 +7,13 @@ from scipy import stats
 
 import kolisten
 from benchmarks.watching import false_winners, looks_worth_testing, simulated_studies
-from evaluation.analysis.analyse import analyse_tidy
-from evaluation.analysis.options import Options
-from evaluation.analysis.votes import tidy_votes
-from evaluation.listening.records import Decision
-from evaluation.simulation.power import simulated_gaps
-from evaluation.study.manifest import load_study
-from evaluation.study.settings import Settings
+from kolisten.evaluation.analysis.analyse import analyse_tidy
+from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.simulation.power import simulated_gaps
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.evaluation.votes.records import Decision
 from tests.analysis.tables import crossed
 from tests.helpers import write_study
 

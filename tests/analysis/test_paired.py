@@ -5,7 +5,7 @@ from scipy import optimize, special, stats
 
 import kolisten
 from benchmarks.calibration_tests import comparison_coverage, rating_coverage
-from evaluation.analysis.paired import Paired
+from kolisten.evaluation.analysis.paired import Paired
 from tests.analysis.tables import compared
 from tests.analysis.test_intervals import textbook
 

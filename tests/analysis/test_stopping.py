@@ -4,12 +4,12 @@ import pandas as pd
 import pytest
 
 from benchmarks.stopping import scenario_of, with_even_dealing, with_retiring
-from evaluation.analysis.analyse import analyse
-from evaluation.analysis.design import Declared
-from evaluation.analysis.stopping import decide
-from evaluation.analysis.votes import tidy_votes
-from evaluation.listening.records import Decision
-from evaluation.study.manifest import load_study
+from kolisten.evaluation.analysis.analyse import analyse
+from kolisten.evaluation.analysis.stopping import decide
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.votes.design import Declared
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.evaluation.votes.records import Decision
 from tests.analysis.tables import compared, crossed
 from tests.helpers import SENTENCES, write_study
 

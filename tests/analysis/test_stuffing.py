@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evaluation.analysis.analyse import analyse
+from kolisten.evaluation.analysis.analyse import analyse
 from tests.analysis.tables import crossed, timed
 
 HONEST = timed(crossed({"alpha": 6.5, "bravo": 5.5}, listeners=30)).assign(clip_seconds=3.0, seconds=9.0)

@@ -4,12 +4,12 @@ from random import Random
 import pandas as pd
 import pytest
 
-from evaluation.analysis.votes import tidy_votes
-from evaluation.listening.records import Decision, Enrolment, Haste, QuestionAnswer, Skip, StudyVersion, Withdrawal
 from kolisten.collected import collect_from
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.evaluation.votes.records import Decision, Enrolment, Haste, QuestionAnswer, Skip, StudyVersion, Withdrawal
 from kolisten.live_votes import LiveVotes
-from storage.database import Database
-from storage.frames import to_frame
+from kolisten.storage.database import Database
+from kolisten.storage.frames import to_frame
 from tests.helpers import make_vote
 
 pytestmark = pytest.mark.slow

@@ -4,8 +4,8 @@ import zipfile
 
 from huggingface_hub import SpaceCard
 
-from evaluation.study.manifest import load_study
 from kolisten.environment import SHIPPED_STUDY
+from kolisten.evaluation.study.manifest import load_study
 from tests.helpers import ROOT, clean_environment
 from tests.running import Listener
 

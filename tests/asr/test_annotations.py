@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from evaluation.asr.transcripts.annotations import Cleaner, without_tokens
-from evaluation.asr.transcripts.formats import read_clip_transcript
-from evaluation.asr.transcripts.stored import load_transcripts
-from evaluation.problems import InputError
-from evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.asr.transcripts.annotations import Cleaner, without_tokens
+from kolisten.evaluation.asr.transcripts.formats import read_clip_transcript
+from kolisten.evaluation.asr.transcripts.stored import load_transcripts
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.languages import scorer_for
 from tests.asr.constructed import study_of
 
 TEXT = "30분 기다리세요"

@@ -3,9 +3,9 @@ import unicodedata
 import pandas as pd
 import pytest
 
-from evaluation.asr.transcripts.formats import read_clip_transcript
-from evaluation.asr.transcripts.stored import load_metrics, load_transcripts
-from evaluation.problems import InputError
+from kolisten.evaluation.asr.transcripts.formats import read_clip_transcript
+from kolisten.evaluation.asr.transcripts.stored import load_metrics, load_transcripts
+from kolisten.evaluation.problems import InputError
 from tests.asr.constructed import study_of
 
 TEXT = "30분 기다리세요"

@@ -5,10 +5,10 @@ import json
 import pandas as pd
 import pytest
 
-from evaluation.asr.probes.numbers import find_numbers, heard_at
-from evaluation.asr.transcripts.stored import RowFile, Transcript
-from evaluation.engines.whisper import Whisper
-from evaluation.scoring.languages import language_for, scorer_for
+from kolisten.evaluation.asr.probes.numbers import find_numbers, heard_at
+from kolisten.evaluation.asr.transcripts.stored import RowFile, Transcript
+from kolisten.evaluation.engines.whisper import Whisper
+from kolisten.evaluation.scoring.languages import language_for, scorer_for
 from kolisten.report.build import build_report
 from kolisten.report.render import render_markdown
 from tests.asr.constructed import listen, recognise, study_of

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from evaluation.asr.transcripts.matching import store_metric
+from kolisten.evaluation.asr.transcripts.matching import store_metric
 from tests.asr.constructed import PLAIN, listen, study_of
 
 

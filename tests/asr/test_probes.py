@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 import soundfile
 
-from evaluation.asr.probes.numbers import find_numbers, heard_at
-from evaluation.asr.transcripts.running import transcribe_study
-from evaluation.scoring.languages import scorer_for
-from evaluation.study.manifest import load_study
+from kolisten.evaluation.asr.probes.numbers import find_numbers, heard_at
+from kolisten.evaluation.asr.transcripts.running import transcribe_study
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.study.manifest import load_study
 from tests.asr.constructed import (
     NUMERIC,
     PLAIN,

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from evaluation.asr.transcripts.running import transcribe_study
-from evaluation.asr.transcripts.stored import load_transcripts
-from evaluation.problems import InputError
-from evaluation.study.manifest import load_study
 from kolisten.environment import SHIPPED_STUDY
+from kolisten.evaluation.asr.transcripts.running import transcribe_study
+from kolisten.evaluation.asr.transcripts.stored import load_transcripts
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.manifest import load_study
 from tests.asr.constructed import NUMERIC, Honest, tone_study
 from tests.helpers import ROOT
 

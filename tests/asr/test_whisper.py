@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from evaluation.asr.transcripts.stored import load_transcripts
-from evaluation.study.manifest import load_study
 from kolisten import score
 from kolisten.environment import SHIPPED_STUDY
+from kolisten.evaluation.asr.transcripts.stored import load_transcripts
+from kolisten.evaluation.study.manifest import load_study
 
 
 @pytest.fixture(scope="module")

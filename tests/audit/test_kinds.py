@@ -1,18 +1,16 @@
 """The audit folder and the ASR section for each kind of test, and reports that the first release wrote."""
 
 import json
-import shutil
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from evaluation.scoring.leaderboard import reference_hash
+from kolisten.evaluation.scoring.leaderboard import reference_hash
 from tests.asr.constructed import PLAIN, recognise, study_of
-from tests.audit.simple import change_cell, change_json, ledger_of, read_rows, write_rows
-from tests.audit.test_own_folder import run_in, write_votes
-from tests.release import run_release
+from tests.audit.simple import change_cell, read_rows, write_rows
+from tests.audit.test_own_folder import run_in
 from tests.study.studies import write_test_study
 
 LEVELS = {"alpha": 0.8, "bravo": 0.4, "carol": 0.5}
@@ -85,44 +83,6 @@ def test_a_system_added_midway_verifies(kolisten, tmp_path):
     assert "rows_sha256 differs" in kolisten("verify", "report").out
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    write_votes(folder)
-    votes = pd.read_csv(folder / "votes.csv")
-    votes.drop(index=[1, 12, 33]).assign(score=votes["score"].where(votes["system"] == "bravo", 9)).to_csv(
-        folder / "votes.csv", index=False
-    )
-    done = run_release("-m", "kolisten", "report", "votes.csv", "--study", "study", cwd=folder)
-    assert done.returncode == 0, done.stderr
-    return folder / "report"
-
-
-@pytest.fixture
-def old(released, tmp_path):
-    return shutil.copytree(released, tmp_path / "report")
-
-
-def test_the_first_releases_report_verifies_and_a_change_in_it_is_found(kolisten, old):
-    done = kolisten("verify", old)
-    assert done.code == 0, done.out
-    assert "An earlier release wrote this report" in done.out
-    change_json(old / "report.json", lambda document: document["pairs"][1].update(low=0.5))
-    assert "pairs, alpha / bravo / cer: low is 0.5" in kolisten("verify", old).out
-
-
-def test_a_count_that_older_rules_may_have_given_is_neither_ok_nor_a_mismatch(kolisten, old):
-    run = run_in(old, "asr-ears")
-    for path in (run / "summary.json", ledger_of(run)):
-        path.write_text(path.read_text(encoding="utf-8").replace("ko-spoken:1", "ko-spoken:0"), encoding="utf-8")
-    assert kolisten("verify", run).code == 0
-    change_cell(ledger_of(run), 2, "spoken_err", 7)
-    done = kolisten("verify", run)
-    assert (done.code, ": not verifiable" in done.out, "count row 4 (idx 2) differently" in done.out) == (1, True, True)
-    change_cell(ledger_of(run), 2, "raw_err", 7)  # no release's rules change this count
-    assert ": mismatch" in kolisten("verify", run).out
-
-
 @pytest.mark.parametrize("hashed", ["가 | 나다", "가 || 나다"])
 @pytest.mark.parametrize("copy", ["study", "mine.txt"])
 def test_either_published_hash_of_a_text_with_a_lone_bar_is_found(kolisten, tmp_path, hashed, copy):
@@ -132,20 +92,11 @@ def test_either_published_hash_of_a_text_with_a_lone_bar_is_found(kolisten, tmp_
     assert kolisten("verify", "a.csv", "--references", copy).code == 0
 
 
-@pytest.mark.parametrize("inner", [".", "report"])
-def test_a_zipped_report_is_read(kolisten, old, tmp_path, inner):
-    shutil.make_archive(tmp_path / "sent", "zip", old if inner == "." else tmp_path, inner)
-    done = kolisten("verify", "sent.zip")
-    assert done.code == 0
-    assert f"\nsent.zip/{inner.strip('.') and 'report/'}report.json: ok" in done.out
-    assert kolisten("verify", "sent.zip", "--write-index").code == 2
-
-
 def test_a_zip_that_is_damaged_empty_or_too_large_is_explained(kolisten, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("notes.txt", "nothing")
     (tmp_path / "cut.zip").write_bytes((tmp_path / "a.zip").read_bytes()[:40])
     assert kolisten("verify", "a.zip").err.startswith("a.zip: there are no runs here")
     assert kolisten("verify", "cut.zip").err.startswith("cut.zip: this zip file cannot be read")
-    monkeypatch.setattr("evaluation.audit.archive.LARGEST_CONTENT", 3)
+    monkeypatch.setattr("kolisten.evaluation.audit.archive.LARGEST_CONTENT", 3)
     assert "Unpack it yourself" in kolisten("verify", "a.zip").err

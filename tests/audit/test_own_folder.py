@@ -4,13 +4,13 @@ import shutil
 import pandas as pd
 import pytest
 
-from evaluation.asr.transcripts.stored import RowFile, Transcript
-from evaluation.listening.records import Vote
-from evaluation.study.manifest import load_study
 from kolisten.cli import main
-from storage.database import Database
-from storage.export import write_records
-from storage.publication import publish_file
+from kolisten.evaluation.asr.transcripts.stored import RowFile, Transcript
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.votes.records import Vote
+from kolisten.storage.database import Database
+from kolisten.storage.export import write_records
+from kolisten.storage.publication import publish_file
 from tests.analysis.tables import crossed, dictations
 from tests.audit import simple
 from tests.audit.simple import change_cell, change_json, ledger_of, read_rows

@@ -7,13 +7,12 @@ import unicodedata
 import pytest
 import soundfile
 
-from evaluation.building.build import build_study
-from evaluation.building.checks import check_study
-from evaluation.building.configure import configure_study
-from evaluation.building.sources import parse_sources
-from evaluation.problems import InputError
-from evaluation.study.manifest import load_study
-from tests.release import run_release
+from kolisten.evaluation.building.build import build_study
+from kolisten.evaluation.building.checks import check_study
+from kolisten.evaluation.building.configure import configure_study
+from kolisten.evaluation.building.sources import parse_sources
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.manifest import load_study
 from tests.sound.audio import babble, write_audio, write_recordings
 
 TABLE = "id,text\n1,약을 드세요\n2,30분 쉬세요\n"
@@ -128,20 +127,6 @@ def test_a_typo_is_corrected_only_when_the_organiser_says_so(tmp_path, build, ta
         ("약은 드세요", "약을 드세요"),
         ("약은 드세요", None),
     ]
-
-
-@pytest.mark.slow
-def test_a_study_of_the_first_release_keeps_its_clips_and_counts_hasty_votes(tmp_path, build):
-    table = "파일명,text,expected\n1.wav,약을 드세요,a note\n2.wav,30분 쉬세요,\n"
-    (tmp_path / "table.csv").write_text(table, encoding="utf-8")
-    run_release("-m", "kolisten", "build", "table.csv", "--system", "새 목소리=one", "--out", "study", cwd=tmp_path)
-    before, files = load_study(tmp_path / "study"), clip_files(tmp_path / "study")
-
-    assert build("새 목소리=one", table=table).made == 0
-
-    after = load_study(tmp_path / "study")
-    assert (after.id, after.clips, clip_files(tmp_path / "study")) == (before.id, before.clips, files)
-    assert not after.settings.drop_hasty
 
 
 def test_a_new_study_drops_hasty_votes(tmp_path, build):

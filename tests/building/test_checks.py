@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 
-from evaluation.building.checks import check_study
+from kolisten.evaluation.building.checks import check_study
 from tests.sound.audio import babble, write_audio
 
 

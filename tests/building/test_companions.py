@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.building.demo import demo_study
-from evaluation.building.setting_checks import setting_warnings
-from evaluation.problems import InputError
-from evaluation.sound.measuring import read_sound
-from evaluation.study.listening_tests import TESTS
-from evaluation.study.manifest import load_study
-from evaluation.study.manifest_file import read_manifest
 from kolisten.environment import SHIPPED_STUDY
+from kolisten.evaluation.building.demo import demo_study
+from kolisten.evaluation.building.setting_checks import setting_warnings
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.measuring import read_sound
+from kolisten.evaluation.study.listening_tests import TESTS
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.manifest_file import read_manifest
 from tests.helpers import SENTENCES, write_tone
 from tests.sound.audio import power_between
 from tests.study.studies import write_test_study

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from evaluation.sound.measuring import read_sound
-from evaluation.study.manifest import load_study
-from evaluation.study.settings import Condition
+from kolisten.evaluation.sound.measuring import read_sound
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.settings import Condition
 from tests.sound.audio import power_between
 
 

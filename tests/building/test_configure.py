@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from evaluation.building.configure import configure_study
-from evaluation.building.setting_checks import setting_warnings
-from evaluation.building.setting_forms import parse_questions
-from evaluation.problems import InputError
-from evaluation.study.manifest import load_study
-from evaluation.study.manifest_file import read_manifest
-from evaluation.study.settings import Settings
+from kolisten.evaluation.building.configure import configure_study
+from kolisten.evaluation.building.setting_checks import setting_warnings
+from kolisten.evaluation.building.setting_forms import parse_questions
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.manifest_file import read_manifest
+from kolisten.evaluation.study.settings import Settings
 from tests.helpers import SENTENCES, write_study
 
 WITH_EXTRAS = [*SENTENCES, {"text": "연습입니다", "kind": "practice"}, {"text": "안녕하세요", "kind": "attention"}]

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.building.recordings import Recordings
-from evaluation.building.sentences import read_sentences
-from evaluation.problems import InputError
-from evaluation.sound.clip_files import file_hash
-from evaluation.study.manifest_file import read_manifest
+from kolisten.evaluation.building.recordings import Recordings
+from kolisten.evaluation.building.sentences import read_sentences
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.sound.clip_files import file_hash
+from kolisten.evaluation.study.manifest_file import read_manifest
 from tests.helpers import outside_data
 from tests.sound.audio import write_recordings
 

@@ -1,8 +1,8 @@
 import openpyxl
 import pytest
 
-from evaluation.building.sentences import read_sentences
-from evaluation.problems import InputError
+from kolisten.evaluation.building.sentences import read_sentences
+from kolisten.evaluation.problems import InputError
 
 
 def read(folder, text, name="sentences.csv", encoding="utf-8"):

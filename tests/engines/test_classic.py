@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.engines.espeak import Espeak
-from evaluation.engines.mbrola import DEBIAN_DATABASE, Mbrola
-from evaluation.engines.mbrola_phones import phones
-from evaluation.engines.voice import EngineError
-from evaluation.sound.measuring import read_sound
+from kolisten.evaluation.engines.espeak import Espeak
+from kolisten.evaluation.engines.mbrola import DEBIAN_DATABASE, Mbrola
+from kolisten.evaluation.engines.mbrola_phones import phones
+from kolisten.evaluation.engines.voice import EngineError
+from kolisten.evaluation.sound.measuring import read_sound
 
 needs_espeak = pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng is not installed")
 needs_mbrola = pytest.mark.skipif(not Path(DEBIAN_DATABASE).exists(), reason="mbrola-hn1 is not installed")

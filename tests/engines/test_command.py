@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from evaluation.engines.command import Command
-from evaluation.engines.voice import EngineError
+from kolisten.evaluation.engines.command import Command
+from kolisten.evaluation.engines.voice import EngineError
 
 ECHO = shlex.join([sys.executable, "-c", "import json, sys; print(json.dumps([*sys.argv[1:], sys.stdin.read()]))"])
 

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 import soundfile
 
-from evaluation.building.build import build_study
-from evaluation.engines.mms import Mms
-from evaluation.engines.qwen3 import Qwen3
-from evaluation.engines.voice import EngineError
-from evaluation.scoring.languages import language_for
-from evaluation.study.manifest import load_study
+from kolisten.evaluation.building.build import build_study
+from kolisten.evaluation.engines.mms import Mms
+from kolisten.evaluation.engines.qwen3 import Qwen3
+from kolisten.evaluation.engines.voice import EngineError
+from kolisten.evaluation.scoring.languages import language_for
+from kolisten.evaluation.study.manifest import load_study
 
 pytestmark = pytest.mark.slow
 

@@ -4,8 +4,8 @@ import io
 import numpy as np
 import pytest
 
-from evaluation.files.coded_csv import Coded, csv_bytes
-from evaluation.files.spreadsheet import quote
+from kolisten.evaluation.files.coded_csv import Coded, csv_bytes
+from kolisten.evaluation.files.spreadsheet import quote
 
 CELLS = ["", "삼십 분", "a,b", 'say "a"', "two\nlines", "🙂"]
 

@@ -5,9 +5,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from evaluation.files.regular_csv import regular_header
-from evaluation.files.tables import read_table, read_text
-from evaluation.problems import InputError
+from kolisten.evaluation.files.regular_csv import regular_header
+from kolisten.evaluation.files.tables import read_table, read_text
+from kolisten.evaluation.problems import InputError
 
 COLUMNS = {"id": ["번호"], "text": ["문장", "sentence"]}
 CLEAN = "id,text\n001,똠방각하 어서 오세요\n002,NA\n"
@@ -165,7 +165,7 @@ def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, odd):
             return str(error)
 
     small = outcome()
-    monkeypatch.setattr("evaluation.files.regular_csv.SMALLEST", 0)
+    monkeypatch.setattr("kolisten.evaluation.files.regular_csv.SMALLEST", 0)
     assert outcome() == small
     assert bool(regular_header(path)) == (odd in ("text", "") or odd.startswith(('"a', "\u110b")))
 

@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
-from evaluation.listening.dealer import Dealer
-from evaluation.listening.keyring import Keyring
-from evaluation.listening.records import Decision
-from evaluation.listening.voting import Answer, Ballot
-from evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE
-from evaluation.study.model import Clip, Study, System
-from evaluation.study.settings import Settings
+from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.listening.voting import Answer, Ballot
+from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE
+from kolisten.evaluation.study.model import Clip, Study, System
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.votes.records import Decision
 
 
 def make_clips(sentences, systems="ab", kind="test"):

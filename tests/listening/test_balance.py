@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from evaluation.listening.records import Haste
+from kolisten.evaluation.votes.records import Haste
 from tests.listening.simulated import Room, make_clips, make_study
 
 pytestmark = pytest.mark.slow

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from evaluation.listening import dealer
-from evaluation.listening.records import Completion, Withdrawal
+from kolisten.evaluation.listening import dealer
+from kolisten.evaluation.votes.records import Completion, Withdrawal
 from tests.listening.simulated import Room, make_clips
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from evaluation.listening.participants import read_participants
-from evaluation.problems import InputError
+from kolisten.evaluation.listening.participants import read_participants
+from kolisten.evaluation.problems import InputError
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from evaluation.listening.sampler import History, Sampler, key_of
+from kolisten.evaluation.listening.sampler import History, Sampler, key_of
 from tests.listening.simulated import make_clips
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from evaluation.listening.keyring import ForgeryError, Keyring
-from evaluation.listening.tokens import new_trial, read_receipt, read_trial, write_receipt
+from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
+from kolisten.evaluation.listening.tokens import new_trial, read_receipt, read_trial, write_receipt
 from tests.helpers import make_vote
 
 OURS = Keyring(["ours"])

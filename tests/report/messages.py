@@ -5,7 +5,7 @@ import json
 
 from jinja2 import Environment, nodes
 
-from evaluation.analysis.listeners import FLAGS
+from kolisten.evaluation.analysis.listeners import FLAGS
 from kolisten.report.translation import LOCALES, catalogue
 
 _TEMPLATES = (".html", ".md", ".jinja", ".txt", ".tex")

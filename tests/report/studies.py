@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 from itertools import permutations
 from random import Random
 
-from evaluation.analysis.votes import tidy_votes
-from evaluation.listening.records import Enrolment, Judgement, Played, QuestionAnswer, StudyVersion
-from evaluation.study.listening_tests import REFERENCE
-from evaluation.study.manifest import load_study
+from kolisten.evaluation.study.listening_tests import REFERENCE
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.evaluation.votes.records import Enrolment, Judgement, Played, QuestionAnswer, StudyVersion
 from kolisten.report.build import Origin, Request, report_on
-from storage.frames import votes_frame
+from kolisten.storage.frames import votes_frame
 from tests.helpers import write_study
 
 START = datetime(2026, 1, 1, tzinfo=UTC)

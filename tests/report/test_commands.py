@@ -4,14 +4,14 @@ import json
 import pandas as pd
 import pytest
 
-from evaluation.analysis.votes import read_votes, tidy_votes
-from evaluation.listening.records import Vote
-from evaluation.problems import InputError
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
+from kolisten.evaluation.votes.records import Vote
 from kolisten.report.study_choice import choose_study
-from storage.database import Database
-from storage.export import write_records
-from storage.frames import to_frame
+from kolisten.storage.database import Database
+from kolisten.storage.export import write_records
+from kolisten.storage.frames import to_frame
 from tests.analysis.tables import crossed, typed
 from tests.helpers import run_kolisten, write_study
 

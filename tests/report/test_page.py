@@ -1,6 +1,6 @@
 from kolisten.report.build import build_report
 from kolisten.report.render import write_report
-from storage.frames import to_frame
+from kolisten.storage.frames import to_frame
 from tests.analysis.tables import typed
 
 MARKUP = '</title></svg><img src="x"><script>document.title="run"</script>'

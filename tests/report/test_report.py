@@ -5,13 +5,13 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from evaluation.listening.records import Skip
-from evaluation.scoring.marks import Entity
-from evaluation.study.manifest import load_study
-from evaluation.study.settings import Settings
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.votes.records import Skip
 from kolisten.report.build import build_report
 from kolisten.report.render import render_html, render_markdown, render_summary, write_report
-from storage.frames import to_frame
+from kolisten.storage.frames import to_frame
 from tests.analysis.tables import crossed, dictations, typed
 from tests.helpers import SENTENCES, make_vote, write_study
 

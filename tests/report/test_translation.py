@@ -7,7 +7,7 @@ import pytest
 from kolisten.report.build import build_report
 from kolisten.report.render import render_html, render_markdown, render_summary
 from kolisten.report.translation import catalogue, counted, written_in
-from storage.frames import to_frame
+from kolisten.storage.frames import to_frame
 from tests.analysis.tables import typed
 from tests.report.messages import messages
 

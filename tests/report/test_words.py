@@ -7,13 +7,13 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
-from evaluation.analysis.votes import tidy_votes
-from evaluation.listening.records import Decision, Haste, Skip
-from evaluation.study.manifest import load_study
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.evaluation.votes.records import Decision, Haste, Skip
 from kolisten.report.build import Origin, build_report, live_report
 from kolisten.report.render import render_clip, render_html, render_markdown, render_summary
-from storage.database import Database
-from storage.frames import to_frame, votes_frame
+from kolisten.storage.database import Database
+from kolisten.storage.frames import to_frame, votes_frame
 from tests.analysis.tables import crossed, dictations, typed
 from tests.helpers import SENTENCES, write_study
 from tests.report.studies import NATIVE, START, enrolments, judgements, report_of, study_of, version_of

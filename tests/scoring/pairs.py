@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from evaluation.scoring.korean.numerals import native, sino
+from kolisten.evaluation.scoring.korean.numerals import native, sino
 
 DATA = Path(__file__).parent / "data"
 _EITHER_READING = re.compile(r"[2-9]\d ?(?:시간|명|개(?![월국년]))|[1-4] ?주")

@@ -5,9 +5,9 @@ import jiwer
 import pytest
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from evaluation.scoring.entities import EntityScorer, Tally
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.marks import Entity
+from kolisten.evaluation.scoring.entities import EntityScorer, Tally
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.marks import Entity
 from tests.helpers import ROOT, outside_data
 
 score = scorer_for(language="en").score

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from evaluation.scoring.entities import EntityScorer, Tally
-from evaluation.scoring.marks import Entity
+from kolisten.evaluation.scoring.entities import EntityScorer, Tally
+from kolisten.evaluation.scoring.marks import Entity
 
 TYLENOL = Entity(text="타이레놀", label="drug", aliases=("Tylenol", "타이래놀"))
 VOCABULARY = [

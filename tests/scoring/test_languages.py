@@ -4,12 +4,18 @@ import math
 
 import pytest
 
-from evaluation.problems import InputError
-from evaluation.scoring.entities import EntityScorer, Tally
-from evaluation.scoring.folding import folded_length
-from evaluation.scoring.languages import language_code_in, language_doubt, language_for, scorer_for, without_version
-from evaluation.scoring.marks import Entity
 from kolisten import score
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.entities import EntityScorer, Tally
+from kolisten.evaluation.scoring.folding import folded_length
+from kolisten.evaluation.scoring.languages import (
+    language_code_in,
+    language_doubt,
+    language_for,
+    scorer_for,
+    without_version,
+)
+from kolisten.evaluation.scoring.marks import Entity
 
 
 @pytest.mark.parametrize(("spellings", "code"), [

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluation.scoring.leaderboard import Distance, canonical, legacy, normalise
 from kolisten import score
+from kolisten.evaluation.scoring.leaderboard import Distance, canonical, legacy, normalise
 from tests.helpers import outside_data
 from tests.scoring.texts import seeded, texts
 

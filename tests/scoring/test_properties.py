@@ -6,8 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evaluation.scoring.languages import scorer_for
 from kolisten import score
+from kolisten.evaluation.scoring.languages import scorer_for
 from tests.scoring.texts import any_texts, seeded, texts
 
 SINO = dict(enumerate("일이삼사오육칠팔구", 1))

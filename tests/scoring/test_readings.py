@@ -5,9 +5,9 @@ from itertools import groupby
 
 import pytest
 
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.marks import Readings
 from kolisten import score
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.marks import Readings
 from tests.helpers import ROOT, outside_data
 from tests.scoring.pairs import DATA, Pair, read_jsonl, read_kss, read_pairs, with_numerals_swapped
 

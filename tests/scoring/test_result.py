@@ -1,8 +1,8 @@
 import pytest
 
-from evaluation.scoring.alignment import Step
-from evaluation.scoring.scorer import is_numeric
 from kolisten import score
+from kolisten.evaluation.scoring.alignment import Step
+from kolisten.evaluation.scoring.scorer import is_numeric
 
 
 def test_one_wrong_particle():

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.grid import Graph
-from evaluation.scoring.lattice import Lattice, closest, distance
 from kolisten import score
+from kolisten.evaluation.scoring.grid import Graph
+from kolisten.evaluation.scoring.lattice import Lattice, closest, distance
 from tests.scoring.texts import seeded
 
 

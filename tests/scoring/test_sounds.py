@@ -3,8 +3,8 @@ from random import Random
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from evaluation.scoring.korean.sounds import pronounce, sounds
 from kolisten import score
+from kolisten.evaluation.scoring.korean.sounds import pronounce, sounds
 
 RULES = {
     "liaison": "음악=으막 옷이=오시 읽어=일거 값이=갑씨 앉아=안자 강아지=강아지",

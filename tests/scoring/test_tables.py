@@ -3,9 +3,9 @@
 import pytest
 from pydantic import ValidationError
 
-from evaluation.scoring.korean.scorer import RULES_VERSION
-from evaluation.scoring.languages import scorer_for
-from evaluation.scoring.marks import Readings
+from kolisten.evaluation.scoring.korean.scorer import RULES_VERSION
+from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.scoring.marks import Readings
 
 
 def scorer_with(**tables):

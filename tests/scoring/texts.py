@@ -3,9 +3,9 @@
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from evaluation.scoring.korean.counters import COUNTERS
-from evaluation.scoring.korean.senses import SENSES
-from evaluation.scoring.korean.symbols import UNITS
+from kolisten.evaluation.scoring.korean.counters import COUNTERS
+from kolisten.evaluation.scoring.korean.senses import SENSES
+from kolisten.evaluation.scoring.korean.symbols import UNITS
 
 _WORDS = [
     "에", "부터", "입니다", "제", "번호 ", "하루 ", "영하 ", "오후 ", "반", "월요일", "분의 ", "세", "밀리", "A", "CT",

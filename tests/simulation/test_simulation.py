@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evaluation.analysis.analyse import analyse_tidy
-from evaluation.analysis.votes import read_votes
-from evaluation.simulation.panel import Panel, deal
-from evaluation.simulation.power import power, simulated_gaps
-from evaluation.simulation.scenario import Scenario, placeholder_clips, truths_for
-from evaluation.study.settings import Settings
+from kolisten.evaluation.analysis.analyse import analyse_tidy
+from kolisten.evaluation.simulation.panel import Panel, deal
+from kolisten.evaluation.simulation.power import power, simulated_gaps
+from kolisten.evaluation.simulation.scenario import Scenario, placeholder_clips, truths_for
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.votes.importers.reading import read_votes
 from tests.helpers import write_study
 
 pytestmark = pytest.mark.slow

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from evaluation.sound.clip_files import ClipFiles
-from evaluation.sound.decoding import ClipError, decode
-from evaluation.sound.measuring import read_sound
+from kolisten.evaluation.sound.clip_files import ClipFiles
+from kolisten.evaluation.sound.decoding import ClipError, decode
+from kolisten.evaluation.sound.measuring import read_sound
 from tests.sound.audio import babble, write_audio
 
 RATE = 48000

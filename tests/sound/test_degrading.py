@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from evaluation.sound.degrading import in_noise, low_passed, over_telephone
-from evaluation.sound.measuring import Sound
+from kolisten.evaluation.sound.degrading import in_noise, low_passed, over_telephone
+from kolisten.evaluation.sound.measuring import Sound
 from tests.sound.audio import babble, power_between
 
 RATE = 48000

@@ -2,8 +2,8 @@ import numpy as np
 import pyloudnorm
 import pytest
 
-from evaluation.sound.measuring import Sound, read_sound
-from evaluation.sound.preparation import prepare
+from kolisten.evaluation.sound.measuring import Sound, read_sound
+from kolisten.evaluation.sound.preparation import prepare
 from tests.sound.audio import babble, write_audio
 
 

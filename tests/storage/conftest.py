@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import huggingface_hub
 import pytest
 
-from storage.database import Database
-from storage.vote_repo import VoteRepo
+from kolisten.storage.database import Database
+from kolisten.storage.vote_repo import VoteRepo
 from tests.loopback_hub import TOKEN
 
 

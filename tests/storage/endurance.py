@@ -16,13 +16,13 @@ from datetime import UTC, datetime
 from itertools import count
 from random import Random
 
-from evaluation.listening.keyring import Keyring
-from evaluation.listening.records import RECORD_CLASSES, Decision
-from evaluation.listening.tokens import read_records
-from evaluation.study.listening_tests import TESTS
 from kolisten.cli import main
 from kolisten.collected import amending
 from kolisten.environment import Environment
+from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.listening.tokens import read_records
+from kolisten.evaluation.study.listening_tests import TESTS
+from kolisten.evaluation.votes.records import RECORD_CLASSES, Decision
 from tests.running import API, Listener, Server, fetch, wait_until
 from tests.storage.records import write_study_of
 
@@ -107,7 +107,7 @@ class Run:
         self.ledger, self.withdrawn, self.faults, self.problems = {}, set(), Counter(), []
         settings = {"sitting": 4, "consent": "동의합니다", "systems": ("alpha", "bravo", "charlie")}
         self.studies = {test: write_study_of(test, folder / test, **settings) for test in TESTS}
-        constants = {"storage.shards.MOST_SMALL": 25, "kolisten.web.server.START_PATIENCE_SECONDS": 5}
+        constants = {"kolisten.storage.shards.MOST_SMALL": 25, "kolisten.web.server.START_PATIENCE_SECONDS": 5}
         self.server = Server(
             folder / "server", sync_every=0.3, constants=constants, EVAL_SECRET=SECRET, **hub.variables
         )

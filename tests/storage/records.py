@@ -4,8 +4,8 @@ import json
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from evaluation.listening import records
-from evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE, TESTS
+from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE, TESTS
+from kolisten.evaluation.votes import records
 from tests.helpers import SENTENCES, make_vote, write_study, write_tone
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from huggingface_hub import DatasetCard
 
-from evaluation.listening.records import RECORD_CLASSES, Judgement, Vote
-from evaluation.scoring.marks import Entity
-from evaluation.study.listening_tests import TESTS
-from evaluation.study.manifest import load_study
-from storage.cards import vote_repo_card
-from storage.vote_repo import VoteRepo
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.study.listening_tests import TESTS
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.votes.records import RECORD_CLASSES, Judgement, Vote
+from kolisten.storage.cards import vote_repo_card
+from kolisten.storage.vote_repo import VoteRepo
 from tests.helpers import clean_environment, make_vote
 from tests.loopback_hub import TOKEN, VOTE_REPO, Repo
 from tests.storage.records import make_judgement, one_of_each_kind, write_study_of

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from evaluation.listening.records import Vote, Withdrawal
-from evaluation.problems import InputError
-from storage.database import FILE_NAME, Row
-from storage.writer import Writer
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.votes.records import Vote, Withdrawal
+from kolisten.storage.database import FILE_NAME, Row
+from kolisten.storage.writer import Writer
 from tests.helpers import make_vote
 from tests.storage.records import make_judgement
 

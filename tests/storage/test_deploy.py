@@ -6,10 +6,10 @@ from itertools import count
 
 import pytest
 
-from evaluation.study.manifest import load_study
 from kolisten import deployment
-from storage import study_repo
-from storage.study_repo import UNFINISHED, NotYetError, fetch_study
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.storage import study_repo
+from kolisten.storage.study_repo import UNFINISHED, NotYetError, fetch_study
 from tests.helpers import SENTENCES, write_study, write_tone
 from tests.loopback_hub import TOKEN, VOTE_REPO, Reply, Repo
 from tests.running import Listener

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
-from evaluation.analysis.votes import read_votes
-from evaluation.files.spreadsheet import restore
-from evaluation.listening.records import RECORD_CLASSES
-from evaluation.scoring.marks import Entity
-from evaluation.study.listening_tests import TESTS
 from kolisten.collected import collect_from
-from storage.export import EXPORTS, write_export
+from kolisten.evaluation.files.spreadsheet import restore
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.study.listening_tests import TESTS
+from kolisten.evaluation.votes.importers.reading import read_votes
+from kolisten.evaluation.votes.records import RECORD_CLASSES
+from kolisten.storage.export import EXPORTS, write_export
 from tests.helpers import make_vote
 from tests.loopback_hub import TOKEN
 from tests.storage.records import make_judgement, one_of_each_kind

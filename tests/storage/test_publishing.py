@@ -10,10 +10,10 @@ import pytest
 import soundfile
 from huggingface_hub import DatasetCard
 
-from evaluation.listening.records import Enrolment, StudyVersion
-from evaluation.study.listening_tests import REFERENCE, TESTS
-from evaluation.study.manifest import load_study
 from kolisten.environment import SHIPPED_STUDY, Environment
+from kolisten.evaluation.study.listening_tests import REFERENCE, TESTS
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.votes.records import Enrolment, StudyVersion
 from tests.helpers import SENTENCES, make_vote, write_study
 from tests.loopback_hub import VOTE_REPO, Repo
 from tests.manual import follow

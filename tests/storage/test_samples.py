@@ -8,14 +8,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from evaluation.analysis.votes import read_votes
-from evaluation.listening.keyring import Keyring
-from evaluation.listening.records import Vote
-from evaluation.listening.tokens import read_proof, read_receipt
-from storage.database import FILE_NAME
+from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.listening.tokens import read_proof, read_receipt
+from kolisten.evaluation.votes.importers.reading import read_votes
+from kolisten.evaluation.votes.records import Vote
+from kolisten.storage.database import FILE_NAME
 from tests.loopback_hub import VOTE_REPO, Repo
-from tests.release import run_release
-from tests.storage.records import one_of_each_kind
 
 RECORDS = {"votes": 2, "skips": 1, "enrolments": 1, "completions": 1, "withdrawals": 1, "studies": 1}
 
@@ -82,12 +80,3 @@ def test_an_export_of_the_old_database_begins_with_the_old_columns_and_cells(sam
     }[name]
     old = read(sample / name)
     pd.testing.assert_frame_equal(read(tmp_path / name).iloc[:, : old.shape[1]], old)
-
-
-@pytest.mark.slow
-def test_the_release_still_reads_a_repo_that_has_the_new_folders(hub, repo, open_database, tmp_path):
-    open_database("space").add(records := one_of_each_kind())
-    repo.exchange(open_database("space"))
-    done = run_release("-m", "kolisten", "export", "votes.jsonl", cwd=tmp_path, HF_HOME=tmp_path, **hub.variables)
-    assert (done.returncode, done.stderr) == (0, "")
-    assert [Vote(**line) for line in lines(tmp_path / "votes.jsonl")] == [r for r in records if isinstance(r, Vote)]

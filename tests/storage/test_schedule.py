@@ -2,7 +2,7 @@ from bisect import bisect_left
 
 import pytest
 
-from storage.schedule import HOUR, Schedule
+from kolisten.storage.schedule import HOUR, Schedule
 
 
 class Clock:

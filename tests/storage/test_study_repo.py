@@ -1,7 +1,7 @@
 import pytest
 
-from storage.hub import HubError
-from storage.study_repo import NotYetError, fetch_study
+from kolisten.storage.hub import HubError
+from kolisten.storage.study_repo import NotYetError, fetch_study
 from tests.loopback_hub import TOKEN, Repo
 
 ADDRESS = "hf://datasets/tester/study"
@@ -25,7 +25,7 @@ def test_an_earlier_copy_is_used_whole_and_with_a_warning_only_while_the_hub_is_
     hub, fetch_after, monkeypatch, failing
 ):
     warnings = []
-    monkeypatch.setattr("storage.study_repo.log.warning", lambda text, *_: warnings.append(text))
+    monkeypatch.setattr("kolisten.storage.study_repo.log.warning", lambda text, *_: warnings.append(text))
     hub.faults[failing] = 500
     with pytest.raises(NotYetError, match="not answering"):
         fetch_after(b"none")

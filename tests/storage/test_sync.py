@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from storage.sync import Sync
+from kolisten.storage.sync import Sync
 from tests.helpers import make_vote
 from tests.loopback_hub import Reply
 from tests.running import hurried, wait_until

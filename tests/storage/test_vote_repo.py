@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 import pytest
 from huggingface_hub import DatasetCard
 
-from evaluation.listening.records import Vote, Withdrawal
-from storage import shards
-from storage.hub import HubError
-from storage.vote_repo import VoteRepo
+from kolisten.evaluation.votes.records import Vote, Withdrawal
+from kolisten.storage import shards
+from kolisten.storage.hub import HubError
+from kolisten.storage.vote_repo import VoteRepo
 from tests.helpers import make_vote
 from tests.loopback_hub import TOKEN, VOTE_REPO, Reply
 from tests.storage.records import make_judgement, one_of_each_kind

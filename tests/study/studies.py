@@ -2,7 +2,7 @@
 
 import json
 
-from evaluation.building.configure import configure_study
+from kolisten.evaluation.building.configure import configure_study
 from tests.helpers import SENTENCES, write_study, write_tone
 
 

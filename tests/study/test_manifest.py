@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.problems import InputError
-from evaluation.scoring.marks import Entity
-from evaluation.study.manifest import load_study
-from evaluation.study.manifest_file import read_manifest
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.manifest_file import read_manifest
 from tests.helpers import SENTENCES, write_study, write_tone
 
 CLIP = {"system": "a", "text": "약을 드세요", "file": "a.wav"}

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from evaluation.building.setting_checks import setting_warnings
-from evaluation.problems import InputError
-from evaluation.study.manifest import load_study
-from evaluation.study.manifest_file import read_manifest
-from evaluation.study.settings import Settings
+from kolisten.evaluation.building.setting_checks import setting_warnings
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.manifest_file import read_manifest
+from kolisten.evaluation.study.settings import Settings
 from tests.helpers import write_study
 
 

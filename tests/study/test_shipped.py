@@ -4,13 +4,13 @@ from collections import Counter
 import pytest
 import soundfile
 
-from evaluation.building.checks import check_study
-from evaluation.building.sentences import read_sentences
-from evaluation.sound.measuring import read_sound
-from evaluation.study.manifest import load_study
-from evaluation.study.settings import Settings
 from kolisten import score
 from kolisten.environment import SHIPPED_STUDY
+from kolisten.evaluation.building.checks import check_study
+from kolisten.evaluation.building.sentences import read_sentences
+from kolisten.evaluation.sound.measuring import read_sound
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.settings import Settings
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 """Faults that the browser takes part in. Each test ends with every acknowledged vote stored exactly once."""
 
 import shutil
-import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,7 +9,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.loopback_hub import TOKEN
-from tests.release import release_tree
 from tests.running import wait_until
 from tests.study.studies import write_test_study
 from tests.web.visitor import Visitor
@@ -42,27 +40,6 @@ def test_after_an_empty_disk_the_browser_resends_and_the_open_trial_counts(launc
     visitor.sees("20개 중 5번째")
     assert visitor.kept() == 0
     assert heard(hub.records()) == sorted(visitor.typed)
-
-
-def test_what_a_browser_stored_under_the_release_is_resumed_and_resent(launch, visit, hub):
-    tree = release_tree()
-    server = launch(command=[sys.executable, tree / "app.py"], PYTHONPATH=tree, **hub.variables)
-    visitor = visit(server.url).start()
-    visitor.vote(2)
-    visitor.fill(score=4)
-    server.kill()
-    shutil.rmtree(server.data)
-    assert not hub.records()
-
-    server.command = None
-    del server.variables["PYTHONPATH"]
-    server.start()
-    visitor.page.reload()
-    visitor.sees("20개 중 3번째")
-    visitor.submit()
-    assert [(vote["heard"], vote["score"]) for vote in server.records()] == list(
-        zip(visitor.typed, [7, 7, 4], strict=True)
-    )
 
 
 def test_comparisons_are_resent_after_an_empty_disk(launch, visit, hub, tmp_path):

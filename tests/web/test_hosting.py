@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from evaluation.listening.records import Decision
-from storage.database import Database
+from kolisten.evaluation.votes.records import Decision
+from kolisten.storage.database import Database
 from tests.helpers import make_vote, write_study
 from tests.loopback_hub import TOKEN, Repo
 from tests.manual import follow

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 import kolisten
-from evaluation.study.manifest import load_study
 from kolisten.environment import SHIPPED_STUDY
+from kolisten.evaluation.study.manifest import load_study
 from tests.helpers import run_kolisten
 from tests.running import API
 from tests.web.visitor import DESKTOP, PHONE

@@ -9,20 +9,20 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from evaluation.asr.clips import Transcripts, scorer_of
-from evaluation.asr.probes.numbers import find_numbers, heard_at, overlap
-from evaluation.asr.transcripts.stored import Transcript
-from evaluation.files.streams import replacing
-from evaluation.problems import InputError, refuse
-from evaluation.scoring.folding import Span
-from evaluation.scoring.scorer import Scorer, is_numeric
-from evaluation.sound.clip_files import ClipError, file_hash
-from evaluation.sound.measuring import Sound, read_sound
-from evaluation.sound.preparation import write_clip
-from evaluation.study.manifest import load_study
-from evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, write_document
-from evaluation.study.model import Clip, Study
-from evaluation.tracking import Track, untracked
+from kolisten.evaluation.asr.clips import Transcripts, scorer_of
+from kolisten.evaluation.asr.probes.numbers import find_numbers, heard_at, overlap
+from kolisten.evaluation.asr.transcripts.stored import Transcript
+from kolisten.evaluation.files.streams import replacing
+from kolisten.evaluation.problems import InputError, refuse
+from kolisten.evaluation.scoring.folding import Span
+from kolisten.evaluation.scoring.scorer import Scorer, is_numeric
+from kolisten.evaluation.sound.clip_files import ClipError, file_hash
+from kolisten.evaluation.sound.measuring import Sound, read_sound
+from kolisten.evaluation.sound.preparation import write_clip
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, write_document
+from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.tracking import Track, untracked
 
 MARGIN = 0.1  # seconds on each side, since word timestamps are rough
 _FADE = 0.01  # seconds; a sudden cut would click

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from evaluation.analysis.consensus import FEWEST_HEARINGS, Consensus, consensus
-from evaluation.asr.clips import CLIP
-from evaluation.asr.probes.tally import tally
-from evaluation.scoring.result import Score
-from evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.analysis.consensus import FEWEST_HEARINGS, Consensus, consensus
+from kolisten.evaluation.asr.clips import CLIP
+from kolisten.evaluation.asr.probes.tally import tally
+from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.scoring.scorer import Scorer
 
 FEWEST_OTHER_RECOGNISERS = 2
 _ABOUT = [*CLIP, "held_out", "withheld", "reference", "variants"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, SENTENCES, Rates
+from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, SENTENCES, Rates
 
 
 def held_out_gaps(transcripts: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:

@@ -7,11 +7,11 @@ writes it in digits, which would bias the spelling switch.
 import re
 from collections.abc import Iterator, Sequence
 
-from evaluation.scoring.alignment import Step
-from evaluation.scoring.folding import Span
-from evaluation.scoring.korean import counters
-from evaluation.scoring.korean.senses import SENSES
-from evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.scoring.alignment import Step
+from kolisten.evaluation.scoring.folding import Span
+from kolisten.evaluation.scoring.korean import counters
+from kolisten.evaluation.scoring.korean.senses import SENSES
+from kolisten.evaluation.scoring.scorer import Scorer
 
 _IN_DIGITS = re.compile(r"\d(?:\d|[.,:/~-](?=\d)|[천백십만억]+ ?(?=\d))*[천백십만억]*")
 

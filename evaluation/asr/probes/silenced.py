@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evaluation.analysis.intervals import LISTENERS_AND_SENTENCES, named
-from evaluation.asr.clips import CLIP, Transcripts, scorer_of
-from evaluation.asr.probes.copies import Copies
-from evaluation.asr.probes.numbers import heard_at
-from evaluation.asr.probes.tally import tally
-from evaluation.asr.transcripts.stored import load_transcripts
+from kolisten.evaluation.asr.clips import CLIP, Transcripts, scorer_of
+from kolisten.evaluation.asr.probes.copies import Copies
+from kolisten.evaluation.asr.probes.numbers import heard_at
+from kolisten.evaluation.asr.probes.tally import tally
+from kolisten.evaluation.asr.transcripts.stored import load_transcripts
+from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, named
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from evaluation.analysis.scored import LONGEST_TEXT
-from evaluation.asr.probes.numbers import IN_LETTERS, find_numbers, has_digits, heard_at
-from evaluation.asr.probes.tally import tally
-from evaluation.asr.transcripts.annotations import without_tokens
-from evaluation.asr.transcripts.importing import TRANSCRIPT_ALIASES
-from evaluation.files import cells
-from evaluation.files.tables import read_table
-from evaluation.files.text import loose, one_line
-from evaluation.problems import InputError
-from evaluation.scoring.folding import Span
-from evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.analysis.scored import LONGEST_TEXT
+from kolisten.evaluation.asr.probes.numbers import IN_LETTERS, find_numbers, has_digits, heard_at
+from kolisten.evaluation.asr.probes.tally import tally
+from kolisten.evaluation.asr.transcripts.annotations import without_tokens
+from kolisten.evaluation.asr.transcripts.importing import TRANSCRIPT_ALIASES
+from kolisten.evaluation.files import cells
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import loose, one_line
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.scoring.folding import Span
+from kolisten.evaluation.scoring.scorer import Scorer
 
 _PAIR = ["recogniser", "sentence", "held_out", "reference", "variants", "heard"]
 _CASE = [*_PAIR[:3], "spelling", "followed"]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from evaluation.analysis.intervals import SENTENCES, Shares, named
-from evaluation.asr.clips import with_parts
+from kolisten.evaluation.asr.clips import with_parts
+from kolisten.evaluation.stats.intervals import SENTENCES, Shares, named
 
 
 def tally(cases: pd.DataFrame, event: str, by: Sequence[str], clusters: Sequence[str] = SENTENCES) -> pd.DataFrame:

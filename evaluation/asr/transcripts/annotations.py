@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from evaluation.files.text import loose, one_line
-from evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.files.text import loose, one_line
+from kolisten.evaluation.scoring.scorer import Scorer
 
 CLOCK = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,9})?"
 _TIME = rf"(?:{CLOCK}|\d{{1,9}}(?:[.,]\d{{1,9}})?(?: ?m?s)?)"

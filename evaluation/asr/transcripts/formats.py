@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from evaluation.asr.transcripts.annotations import CLOCK, without_tokens
-from evaluation.files.tables import read_table
-from evaluation.files.text import parse_json, read_text
-from evaluation.problems import InputError
+from kolisten.evaluation.asr.transcripts.annotations import CLOCK, without_tokens
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import parse_json, read_text
+from kolisten.evaluation.problems import InputError
 
 SUBTITLES = (".srt", ".vtt")
 SUFFIXES = (".txt", ".json", *SUBTITLES, ".tsv")

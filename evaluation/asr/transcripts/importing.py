@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from evaluation.asr.transcripts.annotations import without_tokens
-from evaluation.asr.transcripts.formats import SUBTITLES, SUFFIXES, read_clip_transcript
-from evaluation.files import cells
-from evaluation.files.tables import read_table
-from evaluation.files.text import nfc
-from evaluation.problems import InputError, refuse
+from kolisten.evaluation.asr.transcripts.annotations import without_tokens
+from kolisten.evaluation.asr.transcripts.formats import SUBTITLES, SUFFIXES, read_clip_transcript
+from kolisten.evaluation.files import cells
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import nfc
+from kolisten.evaluation.problems import InputError, refuse
 
 LONGEST_TRANSCRIPT = 10_000  # characters
 

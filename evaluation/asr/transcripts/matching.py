@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from evaluation.asr.transcripts.importing import path_id
-from evaluation.asr.transcripts.running import refuse_other_settings
-from evaluation.asr.transcripts.stored import Measurement, RowFile, Transcript
-from evaluation.engines.recogniser import RecogniserSettings
-from evaluation.files.ids import IdIndex, endings, relaxed_id
-from evaluation.problems import InputError, refuse
-from evaluation.study.model import Clip, Study
+from kolisten.evaluation.asr.transcripts.importing import path_id
+from kolisten.evaluation.asr.transcripts.running import refuse_other_settings
+from kolisten.evaluation.asr.transcripts.stored import Measurement, RowFile, Transcript
+from kolisten.evaluation.engines.recogniser import RecogniserSettings
+from kolisten.evaluation.files.ids import IdIndex, endings, relaxed_id
+from kolisten.evaluation.problems import InputError, refuse
+from kolisten.evaluation.study.model import Clip, Study
 
 IMPORTED: RecogniserSettings = {"engine": "imported"}
 

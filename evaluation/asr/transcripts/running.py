@@ -2,11 +2,11 @@
 
 import time
 
-from evaluation.asr.transcripts.stored import RowFile, Transcript
-from evaluation.engines.recogniser import Recogniser, RecogniserSettings
-from evaluation.problems import InputError
-from evaluation.study.model import Clip, Study
-from evaluation.tracking import Track, untracked
+from kolisten.evaluation.asr.transcripts.stored import RowFile, Transcript
+from kolisten.evaluation.engines.recogniser import Recogniser, RecogniserSettings
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.tracking import Track, untracked
 
 
 def transcribe_study(

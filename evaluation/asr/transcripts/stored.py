@@ -12,10 +12,10 @@ from typing import ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError
 
-from evaluation.engines.recogniser import RecogniserSettings, Word
-from evaluation.files.streams import replacing
-from evaluation.problems import InputError, explain
-from evaluation.study.model import Clip, Study
+from kolisten.evaluation.engines.recogniser import RecogniserSettings, Word
+from kolisten.evaluation.files.streams import replacing
+from kolisten.evaluation.problems import InputError, explain
+from kolisten.evaluation.study.model import Clip, Study
 
 _NAME = re.compile(r"\w[\w.+-]{0,59}")
 

@@ -2,13 +2,13 @@
 
 import re
 
-from evaluation.scoring.korean.cardinals import NUMBER, say, scale_of_one
-from evaluation.scoring.korean.context import Context
-from evaluation.scoring.korean.counters import SCALES, SINO
-from evaluation.scoring.korean.particles import with_particle
-from evaluation.scoring.korean.symbols import CENTS, CURRENCIES
-from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Piece
+from kolisten.evaluation.scoring.korean.cardinals import NUMBER, say, scale_of_one
+from kolisten.evaluation.scoring.korean.context import Context
+from kolisten.evaluation.scoring.korean.counters import SCALES, SINO
+from kolisten.evaluation.scoring.korean.particles import with_particle
+from kolisten.evaluation.scoring.korean.symbols import CENTS, CURRENCIES
+from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.utterance import Piece
 
 _AMOUNT = f"(?:{NUMBER}[{SCALES}]+ ?(?=[0-9])){{0,4}}{NUMBER}(?:[{SCALES}]+(?!큼))?"
 MONEY = re.compile(f"([{re.escape(''.join(CURRENCIES))}])( ?-)? ?({_AMOUNT})")

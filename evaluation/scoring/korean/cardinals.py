@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from evaluation.scoring.korean import counters, numerals
-from evaluation.scoring.korean.counters import SINO, Systems
-from evaluation.scoring.korean.numerals import System, distinct
-from evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.korean import counters, numerals
+from kolisten.evaluation.scoring.korean.counters import SINO, Systems
+from kolisten.evaluation.scoring.korean.numerals import System, distinct
+from kolisten.evaluation.scoring.lattice import Choices
 
 # The limit of 20 digits exceeds any real number and keeps the caches small. A longer run is read digit by digit.
 NUMBER = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,6}|[0-9]{1,20})(?:\.[0-9]{1,20})?(?![0-9])"

@@ -2,12 +2,12 @@
 
 import re
 
-from evaluation.scoring.korean.cardinals import RANGE_WORDS, say
-from evaluation.scoring.korean.context import Context
-from evaluation.scoring.korean.counters import ENDING, NATIVE
-from evaluation.scoring.korean.numerals import ENGLISH, distinct
-from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Piece
+from kolisten.evaluation.scoring.korean.cardinals import RANGE_WORDS, say
+from kolisten.evaluation.scoring.korean.context import Context
+from kolisten.evaluation.scoring.korean.counters import ENDING, NATIVE
+from kolisten.evaluation.scoring.korean.numerals import ENGLISH, distinct
+from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.utterance import Piece
 
 TIME = re.compile(
     r"([01]?[0-9]|2[0-4]) ?: ?([0-5][0-9])(?![0-9])"

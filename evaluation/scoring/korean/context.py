@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evaluation.scoring.korean.cardinals import RANGE_WORDS
-from evaluation.scoring.korean.tables import Tables
-from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Ambiguity, Utterance
+from kolisten.evaluation.scoring.korean.cardinals import RANGE_WORDS
+from kolisten.evaluation.scoring.korean.tables import Tables
+from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.utterance import Ambiguity, Utterance
 
 _HAS_RANGE = re.compile("|".join(("[~-]|[0-9],", *RANGE_WORDS)))
 

@@ -2,8 +2,8 @@
 
 import re
 
-from evaluation.scoring.korean.numerals import System
-from evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.korean.numerals import System
+from kolisten.evaluation.scoring.lattice import Choices
 
 Systems = tuple[System, ...]
 

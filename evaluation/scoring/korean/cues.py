@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from evaluation.scoring.korean.counters import BOTH, NATIVE, SINO, Systems
+from kolisten.evaluation.scoring.korean.counters import BOTH, NATIVE, SINO, Systems
 
 _REACH = 16  # characters before the number
 _SENTENCE_REACH = 60  # characters on either side of the number

@@ -2,12 +2,12 @@
 
 import re
 
-from evaluation.scoring.korean.context import Context
-from evaluation.scoring.korean.numerals import distinct
-from evaluation.scoring.korean.symbols import SHARED_SHORT_FORMS, SHORT_FORM_CONTINUATIONS
-from evaluation.scoring.korean.tables import Tables
-from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Piece
+from kolisten.evaluation.scoring.korean.context import Context
+from kolisten.evaluation.scoring.korean.numerals import distinct
+from kolisten.evaluation.scoring.korean.symbols import SHARED_SHORT_FORMS, SHORT_FORM_CONTINUATIONS
+from kolisten.evaluation.scoring.korean.tables import Tables
+from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.utterance import Piece
 
 _LONGEST_ACRONYM = 6
 _VOWEL = re.compile("[aeiouyAEIOUY]")

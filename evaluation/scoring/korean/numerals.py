@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import product
 
-from evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.lattice import Choices
 
 LONGEST_CARDINAL = 20  # digits; nothing above 경 is in use
 

@@ -2,8 +2,8 @@
 
 import re
 
-from evaluation.scoring.korean.numerals import distinct
-from evaluation.scoring.utterance import Piece
+from kolisten.evaluation.scoring.korean.numerals import distinct
+from kolisten.evaluation.scoring.utterance import Piece
 
 # The form after a consonant, and the form after a vowel.
 _PAIRS = [

@@ -3,10 +3,10 @@
 import re
 from string import ascii_letters
 
-from evaluation.scoring.korean import amounts, latin
-from evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say, say_range, scale_of_one
-from evaluation.scoring.korean.context import Context
-from evaluation.scoring.korean.counters import (
+from kolisten.evaluation.scoring.korean import amounts, latin
+from kolisten.evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say, say_range, scale_of_one
+from kolisten.evaluation.scoring.korean.context import Context
+from kolisten.evaluation.scoring.korean.counters import (
     AFTER_SHORT_YEAR,
     ALSO_PARTICLES,
     BOTH,
@@ -20,10 +20,10 @@ from evaluation.scoring.korean.counters import (
     WORD_ENDS,
     Systems,
 )
-from evaluation.scoring.korean.numerals import System, distinct
-from evaluation.scoring.korean.symbols import CENTS, CURRENCIES, SAID_BEFORE_NUMBER
-from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Piece
+from kolisten.evaluation.scoring.korean.numerals import System, distinct
+from kolisten.evaluation.scoring.korean.symbols import CENTS, CURRENCIES, SAID_BEFORE_NUMBER
+from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.utterance import Piece
 
 QUANTITY = re.compile(NUMBER)
 RANGE = re.compile(f"({NUMBER})( ?[~-] ?|(?<![0-9.,]{{2}}), ?(?=[1-9][가-힣]))({NUMBER})")

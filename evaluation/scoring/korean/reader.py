@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from evaluation.scoring.folding import Span, fold, said_characters
-from evaluation.scoring.korean import amounts, clock, latin, notations, quantities, signs
-from evaluation.scoring.korean.context import Context
-from evaluation.scoring.korean.numerals import distinct
-from evaluation.scoring.korean.symbols import CURRENCIES, SIGNS
-from evaluation.scoring.korean.tables import Tables
-from evaluation.scoring.lattice import Choices, Lattice
-from evaluation.scoring.leaderboard import normalise
-from evaluation.scoring.utterance import Piece, Utterance
+from kolisten.evaluation.scoring.folding import Span, fold, said_characters
+from kolisten.evaluation.scoring.korean import amounts, clock, latin, notations, quantities, signs
+from kolisten.evaluation.scoring.korean.context import Context
+from kolisten.evaluation.scoring.korean.numerals import distinct
+from kolisten.evaluation.scoring.korean.symbols import CURRENCIES, SIGNS
+from kolisten.evaluation.scoring.korean.tables import Tables
+from kolisten.evaluation.scoring.lattice import Choices, Lattice
+from kolisten.evaluation.scoring.leaderboard import normalise
+from kolisten.evaluation.scoring.utterance import Piece, Utterance
 
 # The first rule whose pattern matches, and whose function does not decline with None, reads the text.
 Rules = tuple[tuple[re.Pattern[str], Callable[[re.Match[str], Context], list[Piece] | None]], ...]

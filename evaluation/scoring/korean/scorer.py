@@ -6,20 +6,20 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from evaluation.scoring import leaderboard
-from evaluation.scoring.folding import fold
-from evaluation.scoring.korean import latin
-from evaluation.scoring.korean.context import Context
-from evaluation.scoring.korean.counters import PARTICLES
-from evaluation.scoring.korean.reader import Reader, foreign_utterance, plain_utterance
-from evaluation.scoring.korean.sounds import sounds
-from evaluation.scoring.korean.tables import Tables
-from evaluation.scoring.language import Language, Phrase
-from evaluation.scoring.scorer import Scorer
-from evaluation.scoring.utterance import Ambiguity, Utterance
+from kolisten.evaluation.scoring import leaderboard
+from kolisten.evaluation.scoring.folding import fold
+from kolisten.evaluation.scoring.korean import latin
+from kolisten.evaluation.scoring.korean.context import Context
+from kolisten.evaluation.scoring.korean.counters import PARTICLES
+from kolisten.evaluation.scoring.korean.reader import Reader, foreign_utterance, plain_utterance
+from kolisten.evaluation.scoring.korean.sounds import sounds
+from kolisten.evaluation.scoring.korean.tables import Tables
+from kolisten.evaluation.scoring.language import Language, Phrase
+from kolisten.evaluation.scoring.scorer import Scorer
+from kolisten.evaluation.scoring.utterance import Ambiguity, Utterance
 
 if TYPE_CHECKING:
-    from evaluation.scoring.marks import Readings
+    from kolisten.evaluation.scoring.marks import Readings
 
 # Raise it whenever a rule or a built-in table changes any score.
 RULES_VERSION = 2
@@ -80,7 +80,7 @@ def is_foreign(folded: str) -> bool:
 def _parsed(readings: str) -> "Readings | None":
     if not readings:
         return None
-    from evaluation.scoring.marks import Readings  # pydantic is slow to import
+    from kolisten.evaluation.scoring.marks import Readings  # pydantic is slow to import
 
     return Readings.model_validate_json(readings)
 

@@ -4,8 +4,8 @@ A wrong guess blames a voice for a right reading, and accepting both readings hi
 its usual meaning unless the sentence hints at the other. Each cue is a regular expression, and spaces separate cues.
 """
 
-from evaluation.scoring.korean.counters import BOTH, BOTH_NATIVE_FIRST, NATIVE, SINO
-from evaluation.scoring.korean.cues import Cues, Senses
+from kolisten.evaluation.scoring.korean.counters import BOTH, BOTH_NATIVE_FIRST, NATIVE, SINO
+from kolisten.evaluation.scoring.korean.cues import Cues, Senses
 
 _ORDINAL = r"\b제"
 

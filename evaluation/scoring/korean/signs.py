@@ -2,13 +2,13 @@
 
 import re
 
-from evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say
-from evaluation.scoring.korean.context import Context
-from evaluation.scoring.korean.counters import ENDING, SCALES
-from evaluation.scoring.korean.particles import with_particle
-from evaluation.scoring.korean.symbols import JAMO_NAMES, KEYS, SAID_BEFORE_NUMBER, SIGNS
-from evaluation.scoring.lattice import Choices
-from evaluation.scoring.utterance import Piece
+from kolisten.evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say
+from kolisten.evaluation.scoring.korean.context import Context
+from kolisten.evaluation.scoring.korean.counters import ENDING, SCALES
+from kolisten.evaluation.scoring.korean.particles import with_particle
+from kolisten.evaluation.scoring.korean.symbols import JAMO_NAMES, KEYS, SAID_BEFORE_NUMBER, SIGNS
+from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.utterance import Piece
 
 SIGN = re.compile(f"(?<=[0-9m])x(?=[0-9])|(?<=[A-Za-z])/|(?![x/])[{re.escape(''.join(SIGNS))}]")
 BETWEEN = re.compile(r"[~-](?= ?(?:오전|오후|밤|새벽|저녁|영[상하]|[AaPp][Mm])? ?[-+₩$]?[0-9])|~(?= ?[월화수목금토일])")

@@ -3,7 +3,7 @@
 Keys are in lower case, except where the case tells two units apart.
 """
 
-from evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.lattice import Choices
 
 
 def _table(rows: str) -> dict[str, Choices]:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from evaluation.scoring.korean.counters import BOTH, COUNTERS, NATIVE, NOT_COUNTERS, SINO
-from evaluation.scoring.korean.senses import SENSES
-from evaluation.scoring.korean.symbols import LETTERS, UNITS
+from kolisten.evaluation.scoring.korean.counters import BOTH, COUNTERS, NATIVE, NOT_COUNTERS, SINO
+from kolisten.evaluation.scoring.korean.senses import SENSES
+from kolisten.evaluation.scoring.korean.symbols import LETTERS, UNITS
 
 if TYPE_CHECKING:
-    from evaluation.scoring.marks import Readings
+    from kolisten.evaluation.scoring.marks import Readings
 
 _SYSTEMS = {"sino": SINO, "native": NATIVE, "both": BOTH}
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from evaluation.study.model import Study
-from storage.database import Database
+from kolisten.evaluation.study.model import Study
+from kolisten.storage.database import Database
 
 if TYPE_CHECKING:
     from kolisten.report.translation import ReportLanguage
@@ -62,7 +62,7 @@ def zipped_report(asked: Asked, path: Path) -> None:
 
 def export(data_dir: Path, path: Path) -> None:
     """The file's name says which records, and in which format."""
-    from storage.export import write_export
+    from kolisten.storage.export import write_export
 
     with Database(data_dir) as database:
         write_export(path, database, path.stem)

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from evaluation.study.model import Study
+from kolisten.evaluation.study.model import Study
 from kolisten.live_votes import LiveVotes
 from kolisten.report.build import Report, live_report
 from kolisten.report.translation import ReportLanguage
-from storage.database import Database
+from kolisten.storage.database import Database
 
 
 class LiveReport:

@@ -15,10 +15,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from evaluation.listening.records import Judgement, Vote
-from evaluation.problems import InputError
-from evaluation.study.model import Clip, Study
 from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.votes.records import Judgement, Vote
 from kolisten.web.assets import TEMPLATES
 from kolisten.web.http import Endpoint, call, route
 from kolisten.web.organiser import jobs

@@ -10,18 +10,18 @@ import soundfile
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from evaluation.building.configure import configure_study
-from evaluation.listening.dealer import Dealer
-from evaluation.listening.records import Judgement, Vote
-from evaluation.listening.tokens import read_trial
-from evaluation.study.manifest import load_study
 from kolisten.environment import Environment
+from kolisten.evaluation.building.configure import configure_study
+from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.listening.tokens import read_trial
+from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.votes.records import Judgement, Vote
 from kolisten.secret import open_keyring, settle_secret
+from kolisten.storage.database import Database
+from kolisten.storage.frames import votes_frame
 from kolisten.web.listening import Listening
 from kolisten.web.routes import listener_routes
 from kolisten.web.store import Store
-from storage.database import Database
-from storage.frames import votes_frame
 from tests.running import API
 
 CLIP_SECONDS = 0.3  # of the tones that tests.helpers writes

@@ -2,8 +2,8 @@
 
 import pytest
 
-from evaluation.listening.records import Decision
-from storage.vote_repo import VoteRepo
+from kolisten.evaluation.votes.records import Decision
+from kolisten.storage.vote_repo import VoteRepo
 from tests.web.routes.site import sentences
 
 

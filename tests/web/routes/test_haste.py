@@ -1,6 +1,6 @@
 import pytest
 
-from evaluation.listening.records import Haste
+from kolisten.evaluation.votes.records import Haste
 from tests.web.routes.site import CLIP_SECONDS
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from evaluation.listening.records import Haste, Judgement, Skip, Vote
+from kolisten.evaluation.votes.records import Haste, Judgement, Skip, Vote
 from kolisten.web import sound
 from tests.web.routes.site import sentences
 

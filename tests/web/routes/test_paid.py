@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from evaluation.listening.records import Consent, Enrolment, Judgement, Skip
+from kolisten.evaluation.votes.records import Consent, Enrolment, Judgement, Skip
 from tests.manual import follow
 from tests.web.routes.site import Site, sentences
 

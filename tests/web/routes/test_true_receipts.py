@@ -6,8 +6,8 @@ from threading import Barrier
 
 import pytest
 
-from evaluation.listening.records import Vote
-from evaluation.listening.tokens import read_receipt
+from kolisten.evaluation.listening.tokens import read_receipt
+from kolisten.evaluation.votes.records import Vote
 from tests.helpers import make_vote, write_tone
 from tests.web.routes.site import sentences
 

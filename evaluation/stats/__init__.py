@@ -1,0 +1,1 @@
+"""Arrays in, estimates out: intervals, rankings and tests."""

@@ -1,0 +1,1 @@
+"""The records, the table of votes, and which votes count."""

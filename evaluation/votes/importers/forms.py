@@ -1,0 +1,66 @@
+"""A wide table, as Google Forms writes it: a row for each listener, and a column for each clip or system."""
+
+import pandas as pd
+
+from kolisten.evaluation.files.limits import MOST_ROWS
+from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.votes.importers.clip_names import ClipId, clips_named
+from kolisten.evaluation.votes.importers.scores import holds_scores
+from kolisten.evaluation.votes.importers.sheet import Sheet, numbered
+
+_ADDRESS = r"[^@\s]+@[^@\s]+"
+
+
+def fits(sheet: Sheet) -> bool:
+    if any(map(sheet.has, ("system", "system_a", "system_b", "clip"))):
+        return False
+    return "systems" in sheet.declared.columns or not sheet.has("sentence")
+
+
+def read(sheet: Sheet) -> Sheet:
+    clips = _clip_columns(sheet)
+    if not clips:
+        return sheet
+    headings = {clip: name for name, clip in clips.items()}
+    if twice := [f'"{name}" and "{headings[clip]}"' for name, clip in clips.items() if headings[clip] != name]:
+        raise sheet.error(
+            f"{twice[0]} are about the same clip, so they may be two questions. "
+            "Choose one, as in --column 'clips=How natural* [{system}_{sentence}]'."
+        )
+    if len(clips) * len(sheet.table) > MOST_ROWS:
+        raise sheet.error(f"the table is over the limit of {MOST_ROWS:,} votes. Split it.")
+    systems = list(dict.fromkeys(clip.system for clip in clips.values()))
+    sheet.tell(f"read as a wide table of {len(clips):,} columns of scores, for the systems {some_of(systems)}.")
+    rest = sheet.table.drop(columns=list(clips)).rename(columns={"score": "score (own)"})
+    if unused := [
+        name for name in rest.columns if name not in ("listener", "sentence") and holds_scores(sheet.text(name))
+    ]:
+        sheet.tell(f"these columns of numbers name no clip, and are not taken for scores: {some_of(unused)}.")
+    if unread := [name for name in rest.columns if any(all(part in name for part in clip) for clip in headings)]:
+        sheet.tell(f"these columns name a clip, but are not read as its scores: {some_of(unread)}.")
+    if not sheet.has("listener"):
+        rest["listener"] = _listeners(sheet)
+    votes = []
+    for name, clip in clips.items():
+        ids = {"system": clip.system} | ({"sentence": clip.sentence} if clip.sentence else {})
+        votes.append(rest.assign(**ids, score=sheet.text(name))[sheet.text(name) != ""])
+    return sheet.holding(pd.concat(votes).sort_index(kind="stable"))
+
+
+def _clip_columns(sheet: Sheet) -> dict[str, ClipId]:
+    if systems := sheet.declared.columns.get("systems"):
+        return {name: ClipId(name, "") for name in map(sheet.column, systems.split(","))}
+    if sheet.has("score") and "clips" not in sheet.declared.columns:
+        return {}
+    headings = [name for name in sheet.table.columns if name != "listener" and holds_scores(sheet.text(name))]
+    return clips_named(headings, sheet)
+
+
+def _listeners(sheet: Sheet) -> list[str]:
+    """Each row is a listener of its own, unless the form collected e-mail addresses."""
+    if sheet.has("sentence"):
+        raise sheet.error(f"no column is called listener. {sheet.header} Name yours, as in --column listener=NAME.")
+    for name in sheet.table.columns:
+        if sheet.text(name).str.fullmatch(_ADDRESS).all():
+            return numbered("listener", sheet.text(name).str.casefold())
+    return [f"row-{row}" for row in sheet.table.index]

@@ -1,0 +1,41 @@
+"""A score as forms write it: 4, 4,5, "4점", "3 - 보통", "Good (4)" or "Excellent"."""
+
+import re
+import unicodedata
+
+import pandas as pd
+
+from kolisten.evaluation.files import cells
+from kolisten.evaluation.files.text import loose
+from kolisten.evaluation.study.scales import QUALITY
+
+_NUMBER = r"[+-]?\d+(?:[.,]\d+)?"
+_WORDS = r"[^\W\d_]\D*"
+_NUMBER_FIRST = re.compile(rf"\(?({_NUMBER})(?:점|(?:점?\s*[-–—:.=()]\s*|점?\s+){_WORDS})")
+_NUMBER_LAST = re.compile(rf"{_WORDS}?(?:\(|[:=]\s*|\s[-–—]\s)({_NUMBER})점?\)?")
+# Only the English labels: Korean forms use 좋음 for different points.
+_LABELS = {loose(label.en): point for point, label in zip(QUALITY.points, QUALITY.labels, strict=True)}
+
+
+def score_in(cell: str, *, decimal_comma: bool = False, labels: bool = True) -> float:
+    """`labels` is off in a column that has numbers, whose scale may not be the one that "Good" belongs to."""
+    text = unicodedata.normalize("NFKC", cell[:200]).strip().replace("−", "-")
+    if labelled := _NUMBER_FIRST.fullmatch(text) or _NUMBER_LAST.fullmatch(text):
+        return cells.number(labelled[1], decimal_comma=decimal_comma)
+    if labels and (point := _LABELS.get(loose(text.partition(" - ")[0]))):
+        return point
+    return cells.number(cell, decimal_comma=decimal_comma)
+
+
+def holds_scores(column: "pd.Series[str]") -> bool:
+    """Whether most of a column's filled cells are scores. The few that are not will be refused by row."""
+    filled = [cell for cell in column[column != ""].iloc[:1000].tolist() if not cells.is_missing(cell)]
+    return 2 * sum(map(_is_score, filled)) > len(filled)
+
+
+def _is_score(cell: str) -> bool:
+    try:
+        score_in(cell, decimal_comma=True)
+    except ValueError:
+        return False
+    return True
