@@ -1,4 +1,14 @@
-"""The one error that bad input raises, and the words for it."""
+"""The one error that bad input raises, and the words for it.
+
+A message names a setting as Python does, between backticks. The command line shows it as a flag:
+
+    `scale`                          --scale
+    `scale='1-5'`                    --scale 1-5
+    `dictation=False`                --no-dictation
+    `max_plays=None`                 --off max-plays
+    `columns={'score': NAME}`        --column score=NAME
+    `configure(practice=3)`          `kolisten configure --practice 3`
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING

@@ -10,6 +10,7 @@ from importlib import import_module
 import typer
 
 from kolisten.evaluation.problems import InputError
+from kolisten.flags import as_flags
 
 # Each is the function of that name in the module of that name.
 _COMMANDS = {
@@ -41,17 +42,22 @@ def _allow_hangul(*, may_restart: bool) -> None:
             stream.reconfigure(encoding=stream.encoding if has_hangul else "utf-8", errors="backslashreplace")
 
 
+class _WithFlags(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return as_flags(super().formatMessage(record))
+
+
 def main(arguments: list[str] | None = None) -> None:
     _allow_hangul(may_restart=arguments is None)
     handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S"))
+    handler.setFormatter(_WithFlags("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S"))
     log = logging.getLogger("kolisten")
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     try:
         app(arguments, prog_name="kolisten")
     except InputError as error:
-        print(error, file=sys.stderr)
+        print(as_flags(str(error)), file=sys.stderr)
         sys.exit(2)
     except OSError as error:
         print(f"{error.filename}: {error.strerror}." if error.filename else error, file=sys.stderr)

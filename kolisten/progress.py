@@ -1,11 +1,14 @@
-"""Progress bars for long commands, on standard error."""
+"""What commands write to standard error: progress bars, notes and warnings."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from rich import progress
 from rich.console import Console
 from rich.markup import escape
+
+from kolisten.flags import as_flags
 
 _Item = TypeVar("_Item")
 
@@ -20,3 +23,11 @@ def transient_progress() -> progress.Progress:
     """Shown only on a terminal, and gone once the work is done."""
     console = Console(stderr=True)
     return progress.Progress(console=console, transient=True, disable=not console.is_terminal)
+
+
+def note(message: str) -> None:
+    print(f"note: {as_flags(message)}", file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    print(f"warning: {as_flags(message)}", file=sys.stderr)
