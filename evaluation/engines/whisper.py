@@ -9,10 +9,13 @@ from kolisten.evaluation.engines.recogniser import RecogniserSettings, Word, nam
 from kolisten.evaluation.files.text import nfc
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.language import Language
+from kolisten.evaluation.sound.decoding import resampled
+from kolisten.evaluation.sound.measuring import require_sound
 
 DEFAULT_MODEL = "large-v3-turbo"
 
 _PACKAGE = "faster-whisper"
+_RATE = 16_000
 _DEVICES = ("auto", "cpu", "cuda")
 # The temperature is fixed because the library's fallback samples at random, so two runs would disagree.
 _DECODING: RecogniserSettings = {"beam_size": 5, "temperature": 0.0, "word_timestamps": True}
@@ -68,9 +71,12 @@ class Whisper:
             raise InputError(f"The model {self._source} does not know {self._language.name.en}. {advice}.")
 
     def hear(self, audio: Path) -> tuple[str, tuple[Word, ...]]:
+        # The library's own decoder fails with PyAV 19, and would not mix channels as the listeners' page does.
+        sound = require_sound(audio)
+        samples = resampled(sound.samples, sound.rate, _RATE).astype("float32")
         try:
-            segments = list(self._model.transcribe(str(audio), **self._decoding)[0])
-        except (ValueError, RuntimeError) as error:  # audio that cannot be decoded; a GPU's missing library or memory
+            segments = list(self._model.transcribe(samples, **self._decoding)[0])
+        except (ValueError, RuntimeError) as error:  # a GPU's missing library or memory
             raise InputError(
                 f"{audio} cannot be transcribed: {error}. "
                 "Run `kolisten check`, or try --device cpu. The transcripts made so far are kept."
