@@ -2,11 +2,15 @@
 PYTHON ?= python3
 PYTEST = .venv-test/bin/python -m pytest -n auto --dist loadfile
 
-.PHONY: run test quick
+.PHONY: run wizard test quick
 
 # `make run TEST=cmos` tries another listening test on the shipped clips.
 run: .venv-run/installed
 	.venv-run/bin/python app.py $(if $(TEST),--test $(TEST))
+
+# A page on this machine for making a study of your own.
+wizard: .venv-run/installed
+	.venv-run/bin/python -m kolisten wizard
 
 test: .venv-test/installed
 	$(PYTEST)
