@@ -1,6 +1,5 @@
 """A study's clips as tables: what each recogniser wrote, and the votes on the very same audio."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.analysis.scored import score_rows, with_details
-from kolisten.evaluation.asr.transcripts.stored import Stored, Transcript
+from kolisten.evaluation.asr.transcripts.stored import Transcripts
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.scorer import Scorer
 from kolisten.evaluation.stats.columns import Mask
@@ -20,8 +19,6 @@ from kolisten.evaluation.votes.withheld import withheld_in
 
 CLIP = ["system", "sentence"]
 _OF_A_CLIP = (*CLIP, "variants", "category", "tags", "held_out")
-
-Transcripts = Mapping[str, Stored[Transcript]]
 
 
 class _Answer(NamedTuple):

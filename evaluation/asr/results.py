@@ -12,7 +12,7 @@ from kolisten.evaluation.asr.clips import CLIP, is_on_clips, score_transcripts
 from kolisten.evaluation.asr.people import RATE_COUNTS, beside_people, with_people
 from kolisten.evaluation.asr.predictors import challenge_figures, lower_names, predicted_in, system_means
 from kolisten.evaluation.asr.rates import rate_table
-from kolisten.evaluation.asr.transcripts.stored import Stored, Transcript, load_metrics, load_transcripts
+from kolisten.evaluation.asr.transcripts.stored import StoredRows, Transcript, load_metrics, load_transcripts
 from kolisten.evaluation.engines.recogniser import RecogniserSettings
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
 from kolisten.evaluation.stats.columns import is_filled
@@ -106,5 +106,5 @@ def analyse_asr(study: Study | None, analysis: Results, lower_is_better: Collect
     )
 
 
-def _settings(stored: Stored[Transcript]) -> RecogniserSettings:
+def _settings(stored: StoredRows[Transcript]) -> RecogniserSettings:
     return next((row.settings for row in stored.current.values()), {})

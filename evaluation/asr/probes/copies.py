@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from kolisten.evaluation.asr.clips import Transcripts, scorer_of
+from kolisten.evaluation.asr.clips import scorer_of
 from kolisten.evaluation.asr.probes.numbers import find_numbers, heard_at, overlap
-from kolisten.evaluation.asr.transcripts.stored import Transcript
+from kolisten.evaluation.asr.transcripts.stored import Transcript, Transcripts
 from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.problems import InputError, refuse
 from kolisten.evaluation.scoring.folding import Span

@@ -7,12 +7,13 @@ import pandas as pd
 
 from kolisten.evaluation.analysis.analyse import analyse_tidy
 from kolisten.evaluation.analysis.options import Options
-from kolisten.evaluation.asr.clips import Transcripts, is_on_clips, score_transcripts, scorer_of
+from kolisten.evaluation.asr.clips import is_on_clips, score_transcripts, scorer_of
 from kolisten.evaluation.asr.probes.copies import Copies
 from kolisten.evaluation.asr.probes.disagreement import Disagreement, reference_disagreement
 from kolisten.evaluation.asr.probes.held_out import held_out_gaps
 from kolisten.evaluation.asr.probes.silenced import SilencedNumbers, silenced_numbers
 from kolisten.evaluation.asr.probes.spelling import SpellingSwitch, spelling_switch
+from kolisten.evaluation.asr.transcripts.stored import Transcripts
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.votes.importers.reading import source_of, tidy_votes

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from kolisten.evaluation.asr.clips import CLIP, Transcripts, scorer_of
+from kolisten.evaluation.asr.clips import CLIP, scorer_of
 from kolisten.evaluation.asr.probes.copies import Copies
 from kolisten.evaluation.asr.probes.numbers import heard_at
 from kolisten.evaluation.asr.probes.tally import tally
-from kolisten.evaluation.asr.transcripts.stored import load_transcripts
+from kolisten.evaluation.asr.transcripts.stored import Transcripts, load_transcripts
 from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, named
 
 

@@ -5,7 +5,7 @@ counting when the clip changes.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, Literal, Self, TypeVar
@@ -58,7 +58,7 @@ Row = TypeVar("Row", bound=ClipRow)
 
 
 @dataclass(frozen=True)
-class Stored(Generic[Row]):
+class StoredRows(Generic[Row]):
     """One recogniser's or metric's rows, set against the study's test clips as they are now."""
 
     current: dict[Clip, Row]
@@ -68,6 +68,9 @@ class Stored(Generic[Row]):
     @property
     def counts(self) -> tuple[int, int, int]:
         return len(self.current), len(self.stale), len(self.missing)
+
+
+Transcripts = Mapping[str, StoredRows[Transcript]]  # by recogniser
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class RowFile(Generic[Row]):
                 raise InputError(f"{next(explain(error, f'{self.path}, line {number}'))} {advice}") from None
         return rows
 
-    def load(self) -> Stored[Row]:
+    def load(self) -> StoredRows[Row]:
         latest = _latest(self.rows())
         current, stale, missing = {}, [], []
         for clip in self.study.clips_to_deal("test"):
@@ -114,7 +117,7 @@ class RowFile(Generic[Row]):
                 stale.append(clip)
             else:
                 current[clip] = row
-        return Stored(current, tuple(stale), tuple(missing))
+        return StoredRows(current, tuple(stale), tuple(missing))
 
     def replace(self, rows: Iterable[Row]) -> None:
         """Rewrite the file, all or nothing. Of two rows for one clip, the later stays."""
@@ -132,15 +135,15 @@ class RowFile(Generic[Row]):
             file.write(_line(row))
 
 
-def load_transcripts(study: Study) -> dict[str, Stored[Transcript]]:
+def load_transcripts(study: Study) -> dict[str, StoredRows[Transcript]]:
     return _load_all(study, Transcript)
 
 
-def load_metrics(study: Study) -> dict[str, Stored[Measurement]]:
+def load_metrics(study: Study) -> dict[str, StoredRows[Measurement]]:
     return _load_all(study, Measurement)
 
 
-def _load_all(study: Study, kind: type[Row]) -> dict[str, Stored[Row]]:
+def _load_all(study: Study, kind: type[Row]) -> dict[str, StoredRows[Row]]:
     names = sorted(path.stem for path in (study.folder / kind.folder).glob("[!.]*.jsonl"))
     return {name: RowFile(study, kind, name).load() for name in names}
 
