@@ -15,7 +15,7 @@ from kolisten.evaluation.sound.measuring import read_sound, sound_of
 from kolisten.evaluation.study.entries import ClipEntry
 from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.study.manifest import open_clips, open_companions
-from kolisten.evaluation.study.manifest_file import UNTITLED, Manifest, read_manifest
+from kolisten.evaluation.study.manifest_file import Manifest, read_manifest
 from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.tracking import Track, untracked
 
@@ -72,10 +72,6 @@ def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> Fin
             findings.errors.append(f"{name} is a duplicate of {manifest.clips[twin].file} (clip {twin}). Replace one.")
     findings.warnings += [*_giveaways(heard), *_gaps(manifest), *_wording(manifest)]
     _check_companions(manifest, companions, list(clips.values()), findings)
-    if manifest.id == UNTITLED:
-        findings.warnings.append(
-            f'{manifest.path} has no "id", so its votes may mix with other studies\'. Give it one.'
-        )
     return findings
 
 

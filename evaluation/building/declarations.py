@@ -10,7 +10,7 @@ from kolisten.evaluation.scoring.languages import language_for
 from kolisten.evaluation.study.manifest_file import Manifest
 from kolisten.evaluation.study.settings import Condition, Settings
 
-_OF_A_NEW_STUDY = {"reveal": "none", "drop_hasty": True}
+_OF_A_NEW_STUDY = {"reveal": "none"}
 
 
 def parse_condition(noise_db: float | None, telephone: bool, seed: int) -> Condition:

@@ -1,8 +1,10 @@
 """Sentences, clips and systems as people write them, in a manifest or a sentence table."""
 
 import json
+import math
 import re
-from typing import Annotated, Any
+from datetime import date
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AliasChoices,
@@ -20,6 +22,7 @@ from kolisten.evaluation.files.text import loose, one_line
 from kolisten.evaluation.scoring.marks import Entity, Readings
 from kolisten.evaluation.study.listening_tests import Role
 from kolisten.evaluation.study.model import Kind
+from kolisten.evaluation.study.settings import ERROR_RATES
 
 LONGEST_SENTENCE = 1000
 LONGEST_NAME = 200
@@ -100,6 +103,13 @@ class SentenceEntry(Entry):
     held_out: Flag = False
     # The score that a spoken attention check tells the listener to choose. Older studies may have a note here.
     expected: Annotated[int | str | None, Field(union_mode="left_to_right"), BeforeValidator(_signed)] = None
+    # Kept as written, since older studies may have notes of any type under these names.
+    speaker: Any = ""
+    instruction: Any = ""
+
+    def words_in(self, name: Literal["speaker", "instruction"]) -> str:
+        words = _words(getattr(self, name))
+        return words if isinstance(words, str) else ""
 
     @property
     def expected_score(self) -> int | None:
@@ -139,6 +149,13 @@ class ClipEntry(SentenceEntry):
     source_faults: tuple[str, ...] = ()  # found before preparation, which hides them
     degradation: Words = ""  # what `build` did to it, in a study that has a condition
 
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The author's own error rates: numbers under a key such as whisper_cer."""
+        extra = self.model_extra or {}
+        rates = {key: cells.number_if_any(cells.as_text(extra[key])) for key in extra if key.endswith(ERROR_RATES)}
+        return {key: rate for key, rate in rates.items() if math.isfinite(rate)}
+
 
 class CompanionEntry(Entry):
     """Audio that accompanies a sentence and belongs to no system."""
@@ -160,6 +177,7 @@ class SystemEntry(Entry):
     model: Words = ""
     version: Words = ""
     seed: int | None = None
+    added: Annotated[date | Any, Field(union_mode="left_to_right")] = None  # older studies may have a note here
 
 
 def entities_in(cell: str) -> tuple[Entity, ...]:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from datetime import date
 from pathlib import Path
 
 from kolisten.evaluation.problems import InputError
@@ -12,6 +13,7 @@ from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.study.manifest_file import Manifest, read_manifest
 from kolisten.evaluation.study.model import Clip, Study, System
 from kolisten.evaluation.study.needs import Contents, unmet_needs
+from kolisten.evaluation.study.wording import Wording
 
 
 def load_study(folder_or_manifest: Path | str) -> Study:
@@ -28,13 +30,19 @@ def load_study(folder_or_manifest: Path | str) -> Study:
         id=manifest.id,
         title=manifest.title,
         clips=tuple(clips.values()),
-        systems={system.name: System(**system.model_dump(include=set(SystemEntry.model_fields))) for system in systems},
+        systems={entry.name: _system(entry) for entry in systems},
         folder=manifest.path.parent,
         settings=manifest.settings,
         manifest_text=manifest.text,
         manifest_sha256=hashlib.sha256(manifest.text.encode()).hexdigest(),
         companions=companions,
+        former_ids=manifest.former_ids,
     )
+
+
+def _system(entry: SystemEntry) -> System:
+    added = entry.added if isinstance(entry.added, date) else None
+    return System(entry.name, entry.anchor, entry.engine, entry.model, entry.version, entry.seed, added)
 
 
 def open_clips(manifest: Manifest) -> tuple[dict[int, Clip], list[str]]:
@@ -45,6 +53,7 @@ def open_clips(manifest: Manifest) -> tuple[dict[int, Clip], list[str]]:
         problems += [f"{manifest.path}: {need}" for need in unmet_needs(manifest.settings, contents)]
     files = ClipFiles(manifest.path.parent)
     clips = {}
+    speakers, instructions = manifest.agreed("speaker"), manifest.agreed("instruction")
     names = {number: entry.file for number, entry in manifest.clips.items()} | manifest.files_of_bad_clips
     for number, file_name in sorted(names.items()):
         try:
@@ -55,7 +64,10 @@ def open_clips(manifest: Manifest) -> tuple[dict[int, Clip], list[str]]:
         if entry := manifest.clips.get(number):
             fields = {name: getattr(entry, name) for name in ("system", *SentenceEntry.model_fields)}
             fields["expected"] = entry.expected_score
-            clips[number] = Clip(**fields, **asdict(file))
+            fields["speaker"] = speakers.get(entry.sentence, "")
+            instruction = instructions.get(entry.sentence)
+            fields["instruction"] = Wording.parse(instruction) if instruction else None
+            clips[number] = Clip(**fields, **asdict(file), metrics=entry.metrics)
     return clips, problems
 
 
@@ -73,7 +85,9 @@ def open_companions(manifest: Manifest, clips: Iterable[Clip]) -> tuple[dict[str
             problems.append(f"{manifest.path}, {role} of sentence {sentence}: {entry.file} {error}")
             continue
         if sentence in clip_of:
-            companions.setdefault(sentence, {})[role] = replace(clip_of[sentence], system=role, **asdict(file))
+            companions.setdefault(sentence, {})[role] = replace(
+                clip_of[sentence], system=role, metrics={}, **asdict(file)
+            )
     if manifest.settings.listening_test.needs_reference:
         # An attention check needs no recording of its own: its clean clip serves as the reference.
         for sentence, clip in clip_of.items():

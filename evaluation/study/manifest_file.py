@@ -2,29 +2,31 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from kolisten.evaluation.files.streams import replacing
-from kolisten.evaluation.files.text import parse_json, read_text
+from kolisten.evaluation.files.text import one_line, parse_json, read_text
 from kolisten.evaluation.problems import InputError, explain
 from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry, Entry, Name, SystemEntry, Words
+from kolisten.evaluation.study.model import ID_SUFFIX
+from kolisten.evaluation.study.model import MANIFEST as MANIFEST
 from kolisten.evaluation.study.settings import Settings
 
 FORMAT = 1
-MANIFEST = "manifest.json"
 MOST_CLIPS = 200_000
-# Nothing else about a manifest stays the same when its clips change or its folder moves.
-UNTITLED = "untitled"
+UNTITLED = "untitled"  # the id of a manifest that states none, until `give_id` gives it one
 
-# The first release had no such settings, so its manifests may use the names for notes. `check` only warns of them.
+# These settings are younger than format 1, so a manifest may use their names for notes. `check` only warns of them.
 _ONCE_NOTES = (
     "test", "language", "scale", "ask", "labels", "dictation", "baseline", "condition", "listeners", "stop_when",
-    "margins", "invited", "drop_hasty", "recruitment",
+    "margins", "invited", "drop_hasty", "recruitment", "same_questions", "show_text", "comments", "leaderboard",
 )  # fmt: skip
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -48,6 +50,7 @@ class Manifest:
     text: str = ""
     document: dict[str, Any] = field(default_factory=dict)  # as written, for those who write it back
     id: str = UNTITLED
+    former_ids: tuple[str, ...] = ()
     title: str = ""
     settings: Settings = field(default_factory=Settings)
     systems: dict[str, SystemEntry] = field(default_factory=dict)
@@ -62,6 +65,13 @@ class Manifest:
 
     def where(self, number: int) -> str:
         return f"{self.path}, clip {number}"
+
+    def agreed(self, name: Literal["speaker", "instruction"]) -> dict[str, str]:
+        """By sentence. What differs between a sentence's clips is about a system, and could give it away."""
+        values = defaultdict(set)
+        for clip in self.clips.values():
+            values[clip.sentence].add(clip.words_in(name))
+        return {sentence: found.pop() for sentence, found in values.items() if len(found) == 1}
 
 
 def find_manifest(folder_or_manifest: Path | str) -> Path:
@@ -93,7 +103,7 @@ def with_audio(
 ) -> dict[str, Any]:
     """The document with these entries in place of its own. A study without companions has no such key."""
     entries = {
-        "systems": [system.model_dump(exclude_defaults=True) for system in systems],
+        "systems": [system.model_dump(mode="json", exclude_defaults=True) for system in systems],
         "clips": [{"system": clip.system, **clip.model_dump(mode="json", exclude_defaults=True)} for clip in clips],
         "companions": [companion.model_dump(exclude_defaults=True) for companion in companions],
     }
@@ -108,7 +118,40 @@ def text_id(text: str) -> str:
 def read_manifest(folder_or_manifest: Path | str) -> Manifest:
     """Raises InputError only for a file that is no manifest at all. Other faults are in `problems`."""
     path = find_manifest(folder_or_manifest)
-    return parse_manifest(read_text(path), path)
+    manifest = parse_manifest(read_text(path), path)
+    if manifest.id == UNTITLED:
+        id_file = path.with_suffix(ID_SUFFIX)
+        given = one_line(read_text(id_file)) if id_file.is_file() else ""
+        # A script that makes the folder afresh takes the id's file with it, and the votes must still be found.
+        manifest.id, manifest.former_ids = (given, (UNTITLED,)) if given else (UNTITLED, (_id_of_place(path),))
+    return manifest
+
+
+def give_id(folder_or_manifest: Path | str) -> None:
+    """Keeps apart the votes of manifests that state no id. The id is written beside the manifest, and moves with it."""
+    manifest = read_manifest(folder_or_manifest)
+    if manifest.id == UNTITLED:
+        # In a read-only folder the study stays untitled, and only its audio tells its votes from another's.
+        with suppress(OSError), replacing(manifest.path.with_suffix(ID_SUFFIX)) as draft:
+            draft.write_text(f"{_id_of_place(manifest.path)}\n", encoding="utf-8")
+
+
+def _id_of_place(path: Path) -> str:
+    place = path.parent.resolve() / path.name
+    return made_up_id(place.parent, place.as_uri())
+
+
+def made_up_id(folder: Path, *particulars: str) -> str:
+    """Most folders are called "study", and their votes may share a repo, so the name alone will not do."""
+    return f"{one_line(folder.resolve().name)[:60]}-{hashlib.sha256(repr(particulars).encode()).hexdigest()[:6]}"
+
+
+def settings_in(manifest_text: str) -> Settings | None:
+    """The settings of a manifest that was stored with its votes, if they can be read."""
+    try:
+        return Settings.model_validate(_parse_document(manifest_text, Path(MANIFEST)).get("settings") or {})
+    except ValueError:
+        return None
 
 
 def parse_manifest(text: str, path: Path) -> Manifest:

@@ -1,15 +1,20 @@
 """A study as the rest of the program sees it, once its manifest has been read and checked."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.study.wording import Wording
 
 Kind = Literal["test", "practice", "attention"]
 
+MANIFEST = "manifest.json"
+ID_SUFFIX = ".id"  # of the file that holds the id of a manifest that has none
 SHORTEST_ANSWER_LIMIT = 200
 
 
@@ -21,6 +26,7 @@ class System:
     model: str = ""
     version: str = ""
     seed: int | None = None
+    added: date | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,9 @@ class Clip:
     kind: Kind = "test"
     held_out: bool = False
     expected: int | None = None  # the score that a spoken attention check tells the listener to choose
+    speaker: str = ""
+    instruction: Wording | None = None  # shown with the trial, such as "say it sadly"
+    metrics: Mapping[str, float] = field(default_factory=dict, compare=False)  # error rates from the manifest
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,18 @@ class Study:
     manifest_sha256: str = ""
     # By sentence, then by REFERENCE, LOW_ANCHOR, MID_ANCHOR or RUINED. They belong to no system.
     companions: dict[str, dict[str, Clip]] = field(default_factory=dict)
+    former_ids: tuple[str, ...] = ()  # only a manifest that states no id has any
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """The ids that this study's records may carry."""
+        return tuple(dict.fromkeys([self.id, *self.former_ids]))
+
+    @property
+    def documents(self) -> dict[str, str]:
+        """The text files that a copy of the study needs, by name."""
+        own_id = {Path(MANIFEST).with_suffix(ID_SUFFIX).name: f"{self.id}\n"} if self.former_ids else {}
+        return {MANIFEST: self.manifest_text} | own_id
 
     @cached_property
     def answer_limit(self) -> int:

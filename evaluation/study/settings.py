@@ -1,5 +1,7 @@
 """How a study is run. The defaults suit volunteers; everything for paid crowds is off."""
 
+import hashlib
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -95,7 +97,10 @@ class Settings(Strict):
     scale: Annotated[tuple[int, int], BeforeValidator(_ends)] | None = None
     ask: Text | None = None  # the question above the scale
     labels: tuple[Text, ...] = ()
+    same_questions: tuple[tuple[str, ...], ...] = ()  # each group has the ids of one question's wordings
     dictation: bool | None = None  # None leaves it to the test
+    show_text: bool = False
+    comments: bool = False
     baseline: Line = ""  # comparisons set each other system against this one
     condition: Condition | None = None
     reveal: Annotated[Reveal, BeforeValidator(_keyword)] = "none"
@@ -113,9 +118,10 @@ class Settings(Strict):
     attention: Attention | None = None
     crowd: Crowd | None = None
     invited: bool = False  # nobody votes without a link from `kolisten invite`
-    drop_hasty: bool = False  # `build` turns it on for a new study
+    drop_hasty: bool = True
     recruitment: Line = ""  # how listeners were found, for the methods paragraph
     restricted: bool = False  # the references may not be shared
+    leaderboard: bool = False
     readings: Readings = Readings()
 
     @property
@@ -134,13 +140,39 @@ class Settings(Strict):
     @property
     def scales_asked(self) -> tuple[Scale, ...]:
         """The scales of a trial, worded as the page shows them."""
-        if self.scales:
-            return tuple(SEPARATE[name] for name in self.scales)
         usual = self.listening_test.scale
         low, high = self.scale or (usual.low, usual.high)
+        if self.scales:
+            return tuple(replace(SEPARATE[name], low=low, high=high) for name in self.scales)
         # A label for each point does not fit a scale of another length, but its ends do.
         kept = usual.labels if high - low == usual.high - usual.low else (usual.labels[0], usual.labels[-1])
         return (replace(usual, low=low, high=high, question=self.ask or usual.question, labels=self.labels or kept),)
+
+    @property
+    def wording_id(self) -> str:
+        """A hash of what listeners are asked. The test's own words are left out, so a release may improve them."""
+        usual = self.listening_test.scale
+        own = [text.model_dump() for text in (self.ask, *self.labels) if text and text != usual.question]
+        if self.labels == usual.labels:
+            own = own[: -len(self.labels)]
+        ends = [int(end) for end in self.scale or (usual.low, usual.high)]
+        asked = [self.test, ends, self.scales, own, self.language, str(self.condition or Condition()), self.show_text]
+        return hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:12]
+
+    @property
+    def question_id(self) -> str:
+        """What a new answer is stored with. A rewording that was declared the same question keeps it."""
+        return self._wordings[0]
+
+    @property
+    def question_ids(self) -> frozenset[str]:
+        """An answer that has one of these is to the present question."""
+        return frozenset(self._wordings)
+
+    @property
+    def _wordings(self) -> tuple[str, ...]:
+        present = self.wording_id
+        return next((group for group in self.same_questions if present in group), (present,))
 
     @property
     def writes_votes(self) -> bool:
@@ -184,8 +216,12 @@ def _unfit_for_test(settings: Settings) -> Iterator[str]:
         yield f"a baseline is for comparisons, and this study's test is {test.title}. Use --test cmos or --test ab"
     if settings.max_plays and test.trial == "mushra":
         yield "MUSHRA listeners switch between looping clips, so plays cannot be limited. Use --off max-plays"
-    if settings.scales and not settings.writes_votes:
-        yield "separate --scales go only with the dictation test and its own 0 to 10 scale. Use --off scales"
+    if settings.scales and (not test.own_scale or test.needs_reference):
+        yield f"separate `scales` are for dictation and MOS, and this study's test is {test.title}. Use `scales=None`"
+    elif settings.scales and (settings.ask or settings.labels):
+        yield "separate `scales` have questions and labels of their own. Leave out `ask` and `labels`"
+    if settings.show_text and settings.dictates:
+        yield "a dictation cannot show the sentence that listeners are to type. Use `show_text=False`"
     if settings.readings != Readings() and settings.language != DEFAULT_LANGUAGE:
         yield "readings of counters, units and letters apply only to Korean. Use --off readings"
 
