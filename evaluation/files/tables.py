@@ -1,6 +1,7 @@
 """The one reader of the tables that users bring."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, dropwhile, islice
@@ -15,13 +16,9 @@ import pyarrow as pa
 from kolisten.evaluation.files.cells import as_text
 from kolisten.evaluation.files.headers import Headers
 from kolisten.evaluation.files.limits import MOST_ROWS, Size, require_width
-from kolisten.evaluation.files.memory import release_memory
-from kolisten.evaluation.files.regular_csv import composed, regular_columns, regular_header
 from kolisten.evaluation.files.streams import batches
 from kolisten.evaluation.files.text import nfc, parse_json, read_lines, read_text, require_file
 from kolisten.evaluation.problems import InputError
-
-__all__ = ["read_only_column", "read_table", "read_text"]
 
 Row = tuple[int, list[str]]
 
@@ -39,11 +36,14 @@ def read_table(
     *,
     most_rows: int = MOST_ROWS,
     allow_nul: bool = False,
+    quoted: bool | None = None,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
     """A CSV, TSV, xlsx, JSON, JSONL or Parquet table as stripped NFC strings, indexed by the row that the user sees.
 
     `columns` maps each standard name to its aliases. Other columns keep their names; absent ones are not added.
-    Typed values are written as `cells.as_text` writes them.
+    Typed values are written as `cells.as_text` writes them. `quoted` is for a caller that knows whether a quotation
+    mark in the file is text, and `sheet` for one that knows which sheet of a workbook holds the table.
     """
     path = Path(path)
     require_file(path)
@@ -53,28 +53,22 @@ def read_table(
     headers = Headers(path, columns, required)
     size = Size(path, most_rows)
     if suffix in WORKBOOKS:
-        frame = _read_workbook(path, headers, size)
+        frame = _read_workbook(headers, size, sheet)
     elif suffix in (".json", ".jsonl", ".ndjson"):
         frame = _from_records(_json_records(path, size), headers, size)
     elif suffix == ".parquet":
         frame = _read_parquet(path, headers, size)
     else:
-        size.glance_at_lines()
-        if (header := regular_header(path)) and headers.fit(header):
-            return _filled(_read_regular(header, headers, size))
-        frame = _read_delimited(read_lines(path, allow_nul=allow_nul), headers, size)
-    return _tidy(frame)
+        frame = _read_delimited(headers, size, allow_nul, quoted)
+    frame = frame.drop(columns="", errors="ignore").rename_axis("row")
+    for name in frame.columns:
+        frame[name] = frame[name].str.strip()
+    return frame[(frame != "").any(axis="columns")]
 
 
-def _read_regular(header: list[str], headers: Headers, size: Size) -> pd.DataFrame:
-    names = headers.rename(header)
-    frame = pd.DataFrame(pa.table(list(regular_columns(len(names), size)), names=names).to_pandas())
-    frame.index += 2
-    suspects = frame[frame.iloc[:, -1] == header[-1]]  # files joined end to end repeat the header
-    return frame.drop(index=suspects.index[(suspects == header).all(axis="columns")]) if len(suspects) else frame
-
-
-def _read_delimited(lines: Iterator[str], headers: Headers, size: Size) -> pd.DataFrame:
+def _read_delimited(headers: Headers, size: Size, allow_nul: bool, quoted: bool | None) -> pd.DataFrame:
+    size.glance_at_lines()
+    lines = read_lines(size.path, allow_nul=allow_nul)
     opening = list(islice(lines, HEADER_WITHIN))
 
     def fit(delimiter: str) -> tuple[int, int]:
@@ -82,13 +76,27 @@ def _read_delimited(lines: Iterator[str], headers: Headers, size: Size) -> pd.Da
         return known, 0 if known else sum(line.count(delimiter) for line in opening)
 
     delimiter = max(DELIMITERS, key=fit)
-    return _from_rows(_delimited_rows(chain(opening, lines), delimiter, size.path), headers, size)
+    if quoted is None:
+        quoted = delimiter in ",;" or _is_quoted(read_text(size.path, allow_nul=allow_nul), delimiter)
+    return _from_rows(_delimited_rows(chain(opening, lines), delimiter, quoted, size.path), headers, size)
 
 
-def _delimited_rows(lines: Iterator[str], delimiter: str, path: Path) -> Iterator[Row]:
+def _is_quoted(text: str, delimiter: str) -> bool:
+    """Excel quotes a whole cell. Whisper and Common Voice never quote, so there a mark may stand anywhere.
+
+    Two such marks in different rows can look like one quoted cell, but that cell would hold rows of its own.
+    """
+    inside = f"[^{delimiter}\n]"
+    cells = (found[0] for found in re.finditer(f'(?<!{inside}) *"(?:[^"]++|"")*+"(?!{inside})|"', text))
+    return not any(cell == '"' or ("\n" in cell and delimiter in cell) for cell in cells)
+
+
+def _delimited_rows(lines: Iterator[str], delimiter: str, quoted: bool, path: Path) -> Iterator[Row]:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    rows = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     number = 0
     try:
-        for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1):
+        for number, cells in enumerate(rows, 1):
             yield number, cells
     except csv.Error as error:
         raise InputError(
@@ -115,16 +123,26 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
     return enumerate(([_cell(value) for value in row] for row in sheet.iter_rows(values_only=True)), 1)
 
 
-def _read_workbook(path: Path, headers: Headers, size: Size) -> pd.DataFrame:
+def sheet_names(path: Path) -> list[str]:
+    """The visible sheets of a workbook. Any other file has none."""
+    if path.suffix.lower() not in WORKBOOKS:
+        return []
+    require_file(path)
+    with _visible_sheets(Size(path, MOST_ROWS)) as sheets:
+        return [sheet.title for sheet in sheets]
+
+
+def _read_workbook(headers: Headers, size: Size, title: str | None) -> pd.DataFrame:
     def fit(sheet: Any) -> int:
         return max((headers.fit(cells) for _, cells in islice(_sheet_rows(sheet), HEADER_WITHIN)), default=0)
 
     with _visible_sheets(size) as sheets:
+        sheets = [sheet for sheet in sheets if title in (None, sheet.title)]
         fits = [fit(sheet) for sheet in sheets]
         best = [sheet for sheet, found in zip(sheets, fits, strict=True) if found == max(fits)]
         if len(best) > 1 and max(fits):
             titles = ", ".join(sheet.title for sheet in best)
-            raise InputError(f"{path}: several sheets hold such a table ({titles}). Keep one, or hide the others.")
+            raise InputError(f"{size.path}: several sheets hold such a table ({titles}). Keep one, or hide the others.")
         return _from_rows(_sheet_rows(best[0]), headers, size)
 
 
@@ -228,7 +246,7 @@ def _read_parquet(path: Path, headers: Headers, size: Size) -> pd.DataFrame:
 
 def _strings(column: Any) -> Any:
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-        return composed(column.fill_null("").combine_chunks().dictionary_encode())
+        return pa.array(column.to_pandas().fillna("").astype("str").map(_cell).astype("str").str.replace("\r\n", "\n"))
     if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
         return column.cast(pa.string()).fill_null("")
     return pa.array([_cell(value) for value in column.to_pylist()], pa.string())
@@ -236,18 +254,3 @@ def _strings(column: Any) -> Any:
 
 def _cell(value: object) -> str:
     return nfc(as_text(value)).encode(errors="replace").decode()  # JSON can escape half of a surrogate pair
-
-
-def _tidy(frame: pd.DataFrame) -> pd.DataFrame:
-    # A column is replaced only if it changes, so that a large table is never held twice.
-    for name in [name for name in frame.columns if name]:
-        if not (stripped := frame[name].str.strip()).equals(frame[name]):
-            frame[name] = stripped
-        release_memory()
-    return _filled(frame)
-
-
-def _filled(frame: pd.DataFrame) -> pd.DataFrame:
-    frame = frame.drop(columns="", errors="ignore").rename_axis("row")
-    filled = (frame != "").any(axis="columns")
-    return frame if filled.all() else frame[filled]

@@ -14,15 +14,21 @@ from kolisten.evaluation.problems import InputError
 
 LARGEST_FILE = 400_000_000
 _ENCODINGS = ["utf_8", "cp949", "utf_16"]  # the first that fits wins: é in UTF-8 is also a syllable in CP949
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
 def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def without_controls(text: str) -> str:
+    """Pasting can bring a NUL, which makes a CSV file unreadable. Tabs and line breaks stay."""
+    return _CONTROLS.sub(lambda found: " " if found[0].isspace() else "", text)
+
+
 def one_line(text: str) -> str:
     """NFC with single spaces, and without the invisible characters that pasting brings."""
-    return " ".join(nfc(re.sub("[\0\u200b\u2060\ufeff]", "", text)).split())
+    return " ".join(nfc(re.sub("[\u200b\u2060\ufeff]", "", without_controls(text))).split())
 
 
 def loose(name: str) -> str:
@@ -45,9 +51,9 @@ def require_file(path: Path) -> None:
         raise InputError(f"{path}: the file is over the limit of {LARGEST_FILE // 10**6} MB. Split it.")
 
 
-def read_text(path: Path | str) -> str:
+def read_text(path: Path | str, *, allow_nul: bool = False) -> str:
     """A UTF-8, CP949 or UTF-16 file as NFC text, without a BOM and with Unix line ends."""
-    return "".join(read_lines(Path(path)))
+    return "".join(read_lines(Path(path), allow_nul=allow_nul))
 
 
 def read_lines(path: Path, *, allow_nul: bool = False) -> Iterator[str]:

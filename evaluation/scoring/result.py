@@ -1,11 +1,10 @@
 """The result of scoring one answer."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import nan
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
@@ -16,22 +15,17 @@ from kolisten.evaluation.scoring.leaderboard import rate, rescale
 from kolisten.evaluation.scoring.utterance import Utterance
 from kolisten.evaluation.scoring.words import count_words, words_of
 
-_Value = TypeVar("_Value")
+_Count = TypeVar("_Count")
 
 
-class _Kept(cached_property[_Value]):
-    """Unlike `cached_property` it gives no Score a dict of its own, which a report with very many has no room for."""
+def capped(errors: _Count, length: Any) -> _Count:
+    """No answer adds more errors to a system's rate than its sentence is long, so a held key is one wrong answer.
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        super().__set_name__(owner, name)
-        # CPython leaves room in a new object only for the attributes that an earlier one was given.
-        object.__setattr__(object.__new__(owner), name, None)
+    It takes numbers, arrays or columns. The spelling effect compares counts that are not capped.
+    """
+    import numpy as np  # slow to import, and scoring one answer does not need it
 
-    def __get__(self, score: Any, owner: type | None = None) -> Any:
-        if score is None:
-            return self
-        object.__setattr__(score, self.func.__name__, value := self.func(score))
-        return value
+    return cast("_Count", np.minimum(cast("Any", errors), length))
 
 
 @dataclass(frozen=True)
@@ -49,7 +43,7 @@ class Score:
     _reference: Utterance = field(repr=False, compare=False)
     _matched: Utterance = field(repr=False, compare=False)
     _answer: Utterance = field(repr=False, compare=False)
-    _language: Language = field(repr=False, compare=False)
+    language: Language = field(repr=False, compare=False)
 
     @property
     def cer(self) -> float:
@@ -74,6 +68,10 @@ class Score:
         return self._matched.typed
 
     @property
+    def heard(self) -> str:
+        return self._answer.typed
+
+    @property
     def alignment(self) -> tuple[Step, ...]:
         """A step for each scored character. It is not cached, because a report may hold very many scores."""
         said, heard = self._choices
@@ -87,8 +85,6 @@ class Score:
     @property
     def spoken(self) -> tuple[str, str]:
         """The two forms that `alignment` lines up: the matched spelling's, then the answer's."""
-        if self._is_read_one_way:
-            return self._matched.lattice.first, self._answer.lattice.first
         said, heard = map("".join, self._choices)
         return said, heard
 
@@ -117,13 +113,13 @@ class Score:
         """NaN in a language that is written without spaces."""
         return rate(self.word_errors, self.word_length)
 
-    @_Kept
+    @cached_property
     def word_length(self) -> int:
-        return count_words(self._reference) if self._language.has_words else 0
+        return count_words(self._reference) if self.language.has_words else 0
 
-    @_Kept
+    @cached_property
     def word_errors(self) -> float:
-        if not self._language.has_words:
+        if not self.language.has_words:
             return nan
         errors = Levenshtein.distance(*self._words)
         if self._matched is self._reference:
@@ -135,31 +131,24 @@ class Score:
         """NaN in a language for which kolisten has no sound rules."""
         return rate(self.sound_errors, self.sound_length)
 
-    @_Kept
+    @cached_property
     def sound_length(self) -> int:
-        sounds = self._language.sounds
-        return _sound_length(sounds, self._reference.lattice.first) if sounds else 0
+        sounds = self.language.sounds
+        return len(sounds(self._reference.lattice.first)) if sounds else 0
 
-    @_Kept
+    @cached_property
     def sound_errors(self) -> float:
-        if not (sounds := self._language.sounds):
+        if not (sounds := self.language.sounds):
             return nan
         if not self.errors:
             return 0.0
         errors = Levenshtein.distance(*map(sounds, _differing_parts(*self.spoken)))
-        return rescale(errors, _sound_length(sounds, self._matched.lattice.first), self.sound_length)
+        if self._matched is self._reference:
+            return float(errors)
+        return rescale(errors, len(sounds(self._matched.lattice.first)), self.sound_length)
 
-    @property
-    def _is_read_one_way(self) -> bool:
-        return self._matched.lattice.count == self._answer.lattice.count == 1
-
-    @property
+    @cached_property
     def _choices(self) -> tuple[Choices, Choices]:
-        """Only a search is worth keeping."""
-        return closest(self._matched.lattice, self._answer.lattice) if self._is_read_one_way else self._found_choices
-
-    @_Kept
-    def _found_choices(self) -> tuple[Choices, Choices]:
         return closest(self._matched.lattice, self._answer.lattice)
 
     @property
@@ -169,19 +158,14 @@ class Score:
         said, heard = self._choices
         return words_of(self._matched, said, self._answer, heard)
 
-    @cached_property
+    @property
     def _marks(self) -> tuple[Marks, Marks]:
         said, heard = self._choices
         return differences(self._matched, said, self._answer, heard)
 
-    @cached_property
+    @property
     def _edits(self) -> Counter[str]:
         return Counter(edit.tag for edit in Levenshtein.editops(*self.spoken))
-
-
-@lru_cache(maxsize=2**13)
-def _sound_length(sounds: Callable[[str], str], reference: str) -> int:
-    return len(sounds(reference))
 
 
 def _differing_parts(said: str, heard: str) -> tuple[str, str]:

@@ -44,6 +44,14 @@ class Scorer(ABC):
         variant_errors = leaderboard.lowest_errors(written, raw) if raw_errors and written[1:] else float(raw_errors)
         return Score(errors, length, raw_errors, len(written[0]), variant_errors, first, matched, answer, self.language)
 
+    def as_meant(self, heard: str, reference: str, variants: Iterable[str] = ()) -> str:
+        """A person's answer without what a wrong keyboard layout did to it. A recogniser's is scored as it stands."""
+        retyped = self.language.retyped(heard) if self.language.retyped else None
+        if retyped is None:
+            return heard
+        variants = as_tuple(variants)
+        return min((heard, retyped), key=lambda text: self.score(reference, text, variants).errors)
+
     def spoken(self, text: str) -> str:
         """The text for engines that cannot read digits. A language without rules for numbers leaves it as it is."""
         return text

@@ -5,8 +5,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from kolisten.evaluation.files.regular_csv import regular_header
-from kolisten.evaluation.files.tables import read_table, read_text
+from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.text import read_text
 from kolisten.evaluation.problems import InputError
 
 COLUMNS = {"id": ["번호"], "text": ["문장", "sentence"]}
@@ -142,32 +142,18 @@ def test_empty_rows_and_columns_count_for_no_limit(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "odd",
+    ("cells", "texts"),
     [
-        '"a ""b""\r\nc"',
-        unicodedata.normalize("NFD", "약"),
-        ' "spaced"',
-        'a"b',
-        "two,cells",
-        '"open',
-        "text",
-        "",
-        "x\r\n",
+        (['"Stop," he said.', "Go."], None),  # Whisper
+        (['"It was late.', "We left.", 'It rained."'], None),  # Common Voice
+        (['"Yes."', 'He said "no".'], None),
+        (['"""Stop,"" he said."', '"One,\ntwo."', "Go."], ['"Stop," he said.', "One,\ntwo.", "Go."]),  # Excel
     ],
 )
-def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, odd):
-    path = saved(tmp_path, f"\ufeffid,text\r\n1,가 \r\n,\r\nid,{odd}\r\n2,나\r\n".encode())
-
-    def outcome():
-        try:
-            return read(path).to_dict("index")
-        except InputError as error:
-            return str(error)
-
-    small = outcome()
-    monkeypatch.setattr("kolisten.evaluation.files.regular_csv.SMALLEST", 0)
-    assert outcome() == small
-    assert bool(regular_header(path)) == (odd in ("text", "") or odd.startswith(('"a', "\u110b")))
+@pytest.mark.parametrize("row", ["{0}\t{1}\n", "{1}\t{0}\n", "{0}\t{1}\tup\n", "{0}|{1}\n"])
+def test_a_quotation_mark_in_tsv_is_text_unless_the_file_is_quoted(tmp_path, row, cells, texts):
+    content = row.format("id", "text") + "".join(row.format(*numbered) for numbered in enumerate(cells))
+    assert read(saved(tmp_path, content, "a.tsv"))["text"].tolist() == (texts or cells)
 
 
 def test_parquet_text_is_composed(tmp_path):

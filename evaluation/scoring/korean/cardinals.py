@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from kolisten.evaluation.scoring.korean import counters, numerals
 from kolisten.evaluation.scoring.korean.counters import SINO, Systems
-from kolisten.evaluation.scoring.korean.numerals import System, distinct
+from kolisten.evaluation.scoring.korean.numerals import NumberSystem, distinct
 from kolisten.evaluation.scoring.lattice import Choices
 
 # The limit of 20 digits exceeds any real number and keeps the caches small. A longer run is read digit by digit.
@@ -36,18 +36,18 @@ def scale_of_one(text: str, start: int, counter: str) -> str:
     return "" if counter in ("만", "억") and _PLACE_BEFORE.search(text, max(0, start - 3), start) else counter
 
 
-def _in_system(digits: str, system: System, counter: str) -> Choices:
+def _in_system(digits: str, system: NumberSystem, counter: str) -> Choices:
     number = int(digits)
     match system:
-        case System.SINO:
+        case NumberSystem.SINO:
             return numerals.sino(number)
-        case System.NATIVE:
+        case NumberSystem.NATIVE:
             return _counted(number, counter)
-        case System.ALONE:
+        case NumberSystem.ALONE:
             return numerals.native(number, alone=True) if number < 100 else ()
-        case System.DIGITS:
+        case NumberSystem.DIGITS:
             return numerals.digit_by_digit(digits)
-        case System.ENGLISH:
+        case NumberSystem.ENGLISH:
             return numerals.ENGLISH.get(number, ())
 
 
@@ -77,14 +77,14 @@ def say_range(low: str, high: str, systems: Systems, counter: str, repeated: Cho
             ends.append((lows[-1], highs[-1]))
         for first, last in dict.fromkeys(ends):
             starts = [f"{first} {tail}" for tail in repeated]
-            if system is System.NATIVE and first == lows[0]:
-                starts += say(low, (System.ALONE,))  # 둘에서 세 개
+            if system is NumberSystem.NATIVE and first == lows[0]:
+                starts += say(low, (NumberSystem.ALONE,))  # 둘에서 세 개
             starts += filter(None, [first if counter != "월" else say(low)[0]])
             readings += (f"{start}{word} {last}" for start in starts for word in words)
     return distinct(readings)
 
 
-def _fused(low: str, high: str, system: System, counter: str) -> Choices:
+def _fused(low: str, high: str, system: NumberSystem, counter: str) -> Choices:
     """A range of two neighbouring numbers can be said as one word, such as 두세, 열두세 or 이삼십."""
     low, high = low.replace(",", ""), high.replace(",", "")
     if not (low.isdigit() and high.isdigit()) or len(high) > numerals.LONGEST_CARDINAL:
@@ -94,7 +94,7 @@ def _fused(low: str, high: str, system: System, counter: str) -> Choices:
     if int(high) != (first + 1) * 10**zeros or not first:
         return ()
     tens, last = divmod(first, 10)
-    if zeros or system is System.SINO:
+    if zeros or system is NumberSystem.SINO:
         if (tens and zeros) or (tens and last == 9):
             return ()
         # The place is said once: 이삼백 for 200~300.
@@ -103,9 +103,9 @@ def _fused(low: str, high: str, system: System, counter: str) -> Choices:
         if counter == "월":
             months = (start + say(high, SINO, counter)[0],) if not tens else ()
             return (*months, "오뉴") if low == "5" else months
-        fused = counters.FUSED_RANGES.get((System.SINO, first), ())
+        fused = counters.FUSED_RANGES.get((NumberSystem.SINO, first), ())
         return (*(word + end[1:] for word in fused), start + end)
-    if system is not System.NATIVE or first >= 100 or (tens and last == 9):
+    if system is not NumberSystem.NATIVE or first >= 100 or (tens and last == 9):
         return ()
     prefix = numerals.native(tens * 10, alone=True)[0] if tens else ""
     plain = numerals.native(last)[0] + numerals.native(last + 1)[0]

@@ -2,15 +2,15 @@
 
 import re
 
-from kolisten.evaluation.scoring.korean.numerals import System
+from kolisten.evaluation.scoring.korean.numerals import NumberSystem
 from kolisten.evaluation.scoring.lattice import Choices
 
-Systems = tuple[System, ...]
+Systems = tuple[NumberSystem, ...]
 
-SINO: Systems = (System.SINO,)
-NATIVE: Systems = (System.NATIVE,)
-BOTH: Systems = (System.SINO, System.NATIVE)
-BOTH_NATIVE_FIRST: Systems = (System.NATIVE, System.SINO)
+SINO: Systems = (NumberSystem.SINO,)
+NATIVE: Systems = (NumberSystem.NATIVE,)
+BOTH: Systems = (NumberSystem.SINO, NumberSystem.NATIVE)
+BOTH_NATIVE_FIRST: Systems = (NumberSystem.NATIVE, NumberSystem.SINO)
 SCALES = "십백천만억조경"
 
 # An underscore stands for a space. Counters with two meanings are in senses.py.
@@ -40,7 +40,7 @@ _TABLE = {
         정 포 캡슐 세트 팀 건 과목 경기 게임 블록 코스 타임 골 표 자 발 가구
     """,
     BOTH: "주 주일 주간 평 매 석 세대 문항 종목 필 근 돈 량 타 관 되 말 개_국어 개국어",
-    (System.ENGLISH, *BOTH): "아웃 스트라이크 볼 룸 샷 스타",
+    (NumberSystem.ENGLISH, *BOTH): "아웃 스트라이크 볼 룸 샷 스타",
 }
 COUNTERS: dict[str, Systems] = {
     counter.replace("_", " "): systems for systems, row in _TABLE.items() for counter in row.split()
@@ -85,14 +85,14 @@ AFTER_SHORT_YEAR = (
 ALSO_PARTICLES = {"과", "도", "만", "인", "일", "면", "여", "등"}
 
 # Neighbouring numbers that fuse in a range: 3~4개 is 서너 개.
-FUSED_RANGES: dict[tuple[System, int], Choices] = {
-    (System.NATIVE, 2): ("두어",),
-    (System.NATIVE, 3): ("서너",),
-    (System.NATIVE, 4): ("너덧", "네댓", "너댓"),
-    (System.NATIVE, 5): ("대여섯",),
-    (System.NATIVE, 6): ("예닐곱",),
-    (System.NATIVE, 7): ("일고여덟",),
-    (System.SINO, 5): ("오륙",),
+FUSED_RANGES: dict[tuple[NumberSystem, int], Choices] = {
+    (NumberSystem.NATIVE, 2): ("두어",),
+    (NumberSystem.NATIVE, 3): ("서너",),
+    (NumberSystem.NATIVE, 4): ("너덧", "네댓", "너댓"),
+    (NumberSystem.NATIVE, 5): ("대여섯",),
+    (NumberSystem.NATIVE, 6): ("예닐곱",),
+    (NumberSystem.NATIVE, 7): ("일고여덟",),
+    (NumberSystem.SINO, 5): ("오륙",),
 }
 
 # The first syllables of particles and of forms of the copula.

@@ -26,7 +26,7 @@ ENGLISH = {
 }  # fmt: skip
 
 
-class System(StrEnum):
+class NumberSystem(StrEnum):
     SINO = "sino"  # 일, 이, 삼
     NATIVE = "native"  # 한, 두, 세
     ALONE = "alone"  # 하나, 둘, 셋

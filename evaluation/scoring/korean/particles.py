@@ -24,6 +24,11 @@ def with_particle(piece: Piece, text: str) -> Piece:
     return Piece(piece.start, found.end(), distinct(readings))
 
 
+def agrees(stem: str, particle: str) -> bool:
+    """Whether a particle has the form that the stem's last sound asks for. 사과 is not 사 with 과."""
+    return particle not in _FORMS or not "가" <= stem[-1] <= "힣" or _agreeing(particle, stem) == particle
+
+
 def _agreeing(particle: str, said: str) -> str:
     after_consonant, after_vowel = _FORMS[particle]
     final = (ord(said[-1]) - ord("가")) % _FINALS

@@ -20,7 +20,7 @@ from kolisten.evaluation.scoring.korean.counters import (
     WORD_ENDS,
     Systems,
 )
-from kolisten.evaluation.scoring.korean.numerals import System, distinct
+from kolisten.evaluation.scoring.korean.numerals import NumberSystem, distinct
 from kolisten.evaluation.scoring.korean.symbols import CENTS, CURRENCIES, SAID_BEFORE_NUMBER
 from kolisten.evaluation.scoring.lattice import Choices
 from kolisten.evaluation.scoring.utterance import Piece
@@ -59,7 +59,7 @@ def read_quantity(found: re.Match[str], context: Context) -> list[Piece]:
         if follower and written == "00" and counter == "분":
             return [Piece(start, follower.end(), ("", "영 분"))]  # the minutes of 6시 00분 may be left out
         if _AFTER_SHORT_YEAR.match(context.text, end):
-            systems += (System.DIGITS,)
+            systems += (NumberSystem.DIGITS,)
     readings = say(written, systems, counter)
     if counter or not follower:
         return [Piece(start, end, readings)]
@@ -131,7 +131,7 @@ def _choose(
         if unit == "A":
             return _without_counter(written, start, end, context), ""  # more often a name than amperes: 101A호
         is_name = written == "0" or (len(unit) == 1 and unit.isupper())  # 제로 퍼센트, 5G
-        return (System.SINO, System.ENGLISH) if is_name else SINO, ""
+        return (NumberSystem.SINO, NumberSystem.ENGLISH) if is_name else SINO, ""
     if counter == "번" and text.startswith(" 째", follower.end()):
         return NATIVE, "번째"
     if len(counter) == 1 and text[end] == " " and not WORD_ENDS.match(text, follower.end()):
@@ -157,14 +157,14 @@ def _before_counter(written: str, start: int, follower: re.Match[str], context: 
         systems = BOTH_NATIVE_FIRST  # as in 1만 5명, or in 2병원, where 병 only starts an unknown word
 
     if counter in LABELS:
-        if System.SINO in systems and "," not in written and (len(written) > 2 or written[0] == "0"):
-            systems += (System.DIGITS,)
+        if NumberSystem.SINO in systems and "," not in written and (len(written) > 2 or written[0] == "0"):
+            systems += (NumberSystem.DIGITS,)
     elif counter in ALSO_PARTICLES and (written in _EMERGENCY_NUMBERS or _is_code(text, start)):
-        systems += (System.DIGITS, System.ENGLISH)
+        systems += (NumberSystem.DIGITS, NumberSystem.ENGLISH)
     elif written in _EMERGENCY_NUMBERS and not WORD_ENDS.match(text, follower.end()):
-        systems += (System.DIGITS,)  # 119대원 is 일일구 대원
+        systems += (NumberSystem.DIGITS,)  # 119대원 is 일일구 대원
     if _follows_letter(text, start):
-        systems += (System.SINO, System.ENGLISH)  # the 1 of B1층 may be said 원
+        systems += (NumberSystem.SINO, NumberSystem.ENGLISH)  # the 1 of B1층 may be said 원
     return systems
 
 
@@ -185,16 +185,16 @@ def _without_counter(written: str, start: int, end: int, context: Context) -> Sy
     if "," in written:
         return SINO
     if (written[0] == "0" and len(written) > 1) or (written in _EMERGENCY_NUMBERS and _CALL.match(text, end)):
-        return (System.DIGITS,)
+        return (NumberSystem.DIGITS,)
     systems = SINO
     if _STANDS_ALONE.match(text, end) and not _NUMERAL_BEFORE.search(text, max(0, start - 4), start):
-        systems += (System.ALONE,)
+        systems += (NumberSystem.ALONE,)
     if not _follows_letter(text, start) and _may_count(written, end, context):
         systems += NATIVE
     if _is_code(text, start) or _NAME_GOES_ON.match(text, end) or text[start - 1 : start].isalpha():
-        systems += (System.DIGITS, System.ENGLISH)
+        systems += (NumberSystem.DIGITS, NumberSystem.ENGLISH)
     elif (len(written) > 2 or written == "0") and not _MEASURE_BEFORE.search(text, max(0, start - 5), start):
-        systems += (System.DIGITS,)
+        systems += (NumberSystem.DIGITS,)
     return systems
 
 
