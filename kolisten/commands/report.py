@@ -8,8 +8,8 @@ import typer
 
 from kolisten.environment import Environment
 from kolisten.evaluation.tracking import untracked
+from kolisten.flags import as_flags
 from kolisten.output import printable, require_folder
-from kolisten.tuning import tune_for_analysis
 
 _VOTES, _TABLE, _OUTPUT = "Which votes", "What a table from another tool holds", "What is written"
 
@@ -34,8 +34,19 @@ def report(
         list[str] | None,
         _option(_VOTES, "Keep only these votes, as in native=yes. Repeat it for more.", "COLUMN=VALUE"),
     ] = None,
-    drop_replaced: Annotated[
-        bool, _option(_VOTES, "Leave out votes on recordings that have since been replaced.", None, "--drop-replaced")
+    source: Annotated[
+        Literal["both", "local", "hub"],
+        typer.Option(help="Where the collected votes are read from.", case_sensitive=False, rich_help_panel=_VOTES),
+    ] = "both",
+    keep_replaced: Annotated[
+        bool,
+        _option(
+            _VOTES, "Count votes on recordings that have since been replaced.", None, "--keep-replaced/--drop-replaced"
+        ),
+    ] = False,
+    one_look: Annotated[
+        bool,
+        _option(_VOTES, "Nobody saw the results before the study ended: use the ordinary test.", None, "--one-look"),
     ] = False,
     watched: Annotated[
         bool,
@@ -71,36 +82,31 @@ def report(
     ] = "en",
 ) -> None:
     """Say which system is better, how sure that is, and where each fails."""
-    tune_for_analysis(once=True)
-
     from kolisten.progress import track
-    from kolisten.report.audit import audit_files, audit_warning, write_audit
-    from kolisten.report.build import Request, report_on
-    from kolisten.report.loading import declared_by, load_votes
-    from kolisten.report.render import render_summary, write_report
-    from kolisten.report.study_choice import choose_study
+    from kolisten.report.build import make_report
+    from kolisten.report.folder import write_reports
+    from kolisten.report.loading import Request, declared_by
+    from kolisten.report.render import render_summary
 
     require_folder(out)
-    environment = Environment.read()
-    declared = declared_by(test, scale, language, hidden_reference, positive, column or ())
-    table, origin = load_votes(votes, environment, declared, _warn)
-    chosen = choose_study(environment, table, study, study_id, _warn)
-    request = Request(study_id, where or (), watched, drop_replaced, lower_is_better or (), report_language)
-    result = report_on(table, chosen, origin, request, track if sys.stderr.isatty() else untracked)
-    del table  # the report has its own copy of the votes that count
-    write_audit(audit_files(result), out)
-    write_report(result, out)
+    request = Request(
+        votes=votes,
+        study=study,
+        study_id=study_id,
+        source=source,
+        declared=declared_by(test, scale, language, hidden_reference, positive, column or ()),
+        where=where or (),
+        watched=watched,
+        one_look=one_look,
+        keep_replaced=keep_replaced,
+        lower_is_better=lower_is_better or (),
+        language=report_language,
+    )
+    result = make_report(Environment.read(), request, _warn, track if sys.stderr.isatty() else untracked)
+    page = write_reports([result], out, paper=paper, warn=_warn)
     print(render_summary(result))
-    if paper:
-        from kolisten.report.paper import write_paper
-
-        write_paper(result, out / "paper", _warn)
-    elif (out / "paper").is_dir():
-        _warn(f"{out / 'paper'} is from an earlier report. Give --paper to write it again.")
-    if warning := audit_warning(result):
-        _warn(f"Before you publish {out / 'audit'}: {warning}")
-    _warn(f"Open {out / 'report.html'}")
+    _warn(f"Open {page}")
 
 
 def _warn(warning: str) -> None:
-    print(printable(warning.splitlines()), file=sys.stderr)
+    print(printable(as_flags(warning).splitlines()), file=sys.stderr)

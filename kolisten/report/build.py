@@ -1,12 +1,12 @@
 """Gathers everything that a report says. Its facts are the same in every language, and its words are made from them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from kolisten.environment import Environment
 from kolisten.evaluation.analysis.analyse import Results, analyse_tidy
 from kolisten.evaluation.analysis.entities import entity_accuracy
 from kolisten.evaluation.analysis.failures import shared_and_lone, shared_errors, worst_clips
@@ -22,7 +22,7 @@ from kolisten.evaluation.votes.withheld import mark_withheld
 from kolisten.report import audience, procedure, sections
 from kolisten.report.asr import asr_json
 from kolisten.report.facts import Facts, Input, Listeners, RankingFacts, Screening, StudyName
-from kolisten.report.loading import Origin as Origin
+from kolisten.report.loading import Loaded, Origin, Request, Warn, load
 from kolisten.report.plain import plain
 from kolisten.report.translation import ReportLanguage, written_in
 from kolisten.report.votes_hash import votes_sha256
@@ -32,27 +32,23 @@ FORMAT = 1
 _NOT_VOTES = ("practice", "attention")
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    """What the user chose."""
-
-    study_id: str = ""  # needed only without the study, where the votes are of several
-    where: Sequence[str] = ()
-    watched: bool = False
-    drop_replaced: bool = False
-    lower_is_better: Sequence[str] = ()
-    language: ReportLanguage = "en"
-
-
 @dataclass(frozen=True)
 class Report:
     """`dataclasses.replace(report, language="ko")` gives the same report in Korean, with nothing computed again."""
 
-    analysis: Results = field(repr=False)
+    results: Results = field(repr=False)
     study: Study | None = field(repr=False)
-    asr: AsrResults = field(repr=False)
+    asr_results: AsrResults = field(repr=False)
     facts: Facts = field(repr=False)
     language: ReportLanguage = "en"
+
+    @property
+    def analysis(self) -> Results:
+        return self.results
+
+    @property
+    def asr(self) -> AsrResults:
+        return self.asr_results
 
     @property
     def study_name(self) -> StudyName:
@@ -75,7 +71,7 @@ class Report:
     def parts(self) -> dict[str, Any]:
         """Facts and words by their keys in report.json, which are also their names in the templates."""
         with written_in(self.language):
-            facts, asr = vars(with_verdicts(self.facts)), asr_json(self.asr)
+            facts, asr = vars(with_verdicts(self.facts)), asr_json(self.asr_results)
         return {"format": FORMAT, "report_language": self.language, **facts, **plain(asr), **vars(self.words)}
 
     @cached_property
@@ -88,7 +84,11 @@ def build_report(
     votes: pd.DataFrame, study: Study | None = None, skips: pd.DataFrame | None = None, language: ReportLanguage = "en"
 ) -> Report:
     """The report on any table of votes, with nothing declared about it."""
-    return report_on(tidy_votes(votes), study, Origin(skips=skips), Request(language=language))
+    return report_on(Loaded(tidy_votes(votes), study, Origin(skips=skips)), Request(language=language))
+
+
+def make_report(environment: Environment, request: Request, warn: Warn, track: Track = untracked) -> Report:
+    return report_on(load(environment, request, warn), request, track)
 
 
 def live_report(table: pd.DataFrame, study: Study, origin: Origin, language: ReportLanguage = "en") -> Report:
@@ -96,28 +96,26 @@ def live_report(table: pd.DataFrame, study: Study, origin: Origin, language: Rep
     earlier = (table["study"] == study.id) & ~of_present_test(table, study)
     # The first release recorded every study as Korean, so the study's own word on its language comes first.
     table = (table[~earlier] if earlier.any() else table).assign(language=study.settings.language)
-    return report_on(
-        table, study, replace(origin, other_tests=int(earlier.sum())), Request(watched=True, language=language)
-    )
+    loaded = Loaded(table, study, replace(origin, other_tests=int(earlier.sum())))
+    return report_on(loaded, Request(watched=True, language=language))
 
 
-def report_on(
-    table: pd.DataFrame, study: Study | None, origin: Origin, request: Request, track: Track = untracked
-) -> Report:
-    """The report on a tidy table. The votes and skips of any other study are left out, and the report says so."""
+def results_of(loaded: Loaded, request: Request, track: Track = untracked) -> Results:
+    """The figures alone, as the gate needs them."""
+    return _analysed(_chosen(loaded, request)[1], loaded, request, track)
+
+
+def report_on(loaded: Loaded, request: Request, track: Track = untracked) -> Report:
+    """The votes and skips of any other study are left out, and the report says so."""
+    study, origin = loaded.study, loaded.origin
     study_id = study.id if study else request.study_id
-    others = {name: votes for name, votes in studies_in(table).items() if study_id and name != study_id}
-    if others:
-        table = table[~table["study"].isin(others)]
-    # Withholding is decided from all the votes, so it comes before the filter.
-    marked = _with_marks_of(study, table) if study else table
-    kept = keep_where(marked, request.where)
+    others = {name: votes for name, votes in studies_in(loaded.table).items() if study_id and name != study_id}
+    marked, kept = _chosen(loaded, request)
     filtered_out = int((~marked["kind"].isin(_NOT_VOTES)).sum() - (~kept["kind"].isin(_NOT_VOTES)).sum())
     given = Input(
         origin.file_sha256, votes_sha256(kept), others, tuple(request.where), filtered_out, origin.other_tests
     )
-    options = Options(study, request.watched, origin.decisions, drop_replaced=request.drop_replaced)
-    analysis = analyse_tidy(kept, track, options)
+    analysis = _analysed(kept, loaded, request, track)
     name = StudyName(
         study_id or analysis.selection.study or None,
         study.title if study else None,
@@ -125,6 +123,22 @@ def report_on(
     )
     facts = _facts(analysis, kept[["listener", "kind"]], study, origin, name, given)
     return Report(analysis, study, analyse_asr(study, analysis, request.lower_is_better), facts, request.language)
+
+
+def _chosen(loaded: Loaded, request: Request) -> tuple[pd.DataFrame, pd.DataFrame]:
+    table, study = loaded.table, loaded.study
+    if study_id := study.id if study else request.study_id:
+        table = table[table["study"].isin([study_id, ""])]
+    # Withholding is decided from all the votes, so it comes before the filter.
+    marked = _with_marks_of(study, table) if study else table
+    return marked, keep_where(marked, request.where)
+
+
+def _analysed(table: pd.DataFrame, loaded: Loaded, request: Request, track: Track) -> Results:
+    options = Options(
+        loaded.study, request.watched, loaded.origin.decisions, request.margins, not request.keep_replaced
+    )
+    return analyse_tidy(table, track, options)
 
 
 def _facts(

@@ -8,7 +8,8 @@ from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Enrolment, Judgement, Played, QuestionAnswer, StudyVersion
-from kolisten.report.build import Origin, Request, report_on
+from kolisten.report.build import report_on
+from kolisten.report.loading import Loaded, Origin, Request
 from kolisten.storage.frames import votes_frame
 from tests.helpers import write_study
 
@@ -69,4 +70,4 @@ def version_of(study):
 
 
 def report_of(records, study=None, origin=None, **request):
-    return report_on(tidy_votes(votes_frame(records)), study, origin or Origin(), Request(**request))
+    return report_on(Loaded(tidy_votes(votes_frame(records)), study, origin or Origin()), Request(**request))

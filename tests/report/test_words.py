@@ -164,7 +164,7 @@ def test_corrected_texts_and_replaced_recordings_are_stated(tmp_path):
     study = load_study(write_study(tmp_path, ["사십 분 기다리세요", *SENTENCES[1:]]))
     hashes = {(clip.system, clip.sentence): clip.sha256 for clip in study.clips if clip.sentence != "s5"}
     votes = [v.model_copy(update={"clip_sha256": hashes.get((v.system, v.sentence), "0" * 64)}) for v in typed()]
-    kept, dropped = report_of(votes, study), report_of(votes, study, drop_replaced=True)
+    kept, dropped = report_of(votes, study, keep_replaced=True), report_of(votes, study)
     assert "Scored again, against a text that was corrected later: 12 votes." in kept.words.notices
     assert any(notice.startswith("Counted: 12 votes on recordings that") for notice in kept.words.notices)
     assert "Left out: 12 votes on recordings that have since been replaced." in dropped.words.notices
