@@ -61,7 +61,7 @@ def test_simulate_never_overwrites_peoples_votes(tmp_path, kolisten):
 def test_with_no_file_the_report_reads_the_store(tmp_path, kolisten):
     with Database(tmp_path / "data") as database:
         database.add(typed())
-    assert "alpha is rated higher than bravo." in kolisten("report")[1]
+    assert "alpha is rated higher than bravo." in kolisten("report", "--keep-replaced")[1]
     assert document_in(tmp_path / "report")["counts"]["votes"] == 60
 
 
