@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,9 +75,10 @@ def decode(path: Path) -> Decoded:
 def _pieces(data: bytes) -> Iterator[Decoded]:
     import av
 
+    # PyAV 18 refuses a tag that is not UTF-8, such as a title in CP949. Later ones take it, and lack the argument.
+    any_tags: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
     try:
-        options = {"format_whitelist": _FORMATS}
-        with av.open(io.BytesIO(data), "r", options=options, metadata_errors="ignore") as container:
+        with av.open(io.BytesIO(data), "r", options={"format_whitelist": _FORMATS}, **any_tags) as container:
             if len(container.streams.audio) != 1:
                 raise ClipError(f"has {len(container.streams.audio)} audio tracks. Save it with one.")
             if is_incomplete(data):

@@ -79,6 +79,9 @@ def test_gsm_and_tags_in_cp949(tmp_path, seconds_of):
     assert decode(write_audio(tmp_path / "a.wav", babble(rate=8000), 8000, subtype="GSM610")).seconds >= 1.4
     title = "녹음 파일".encode("cp949").ljust(30, b"\0")
     assert seconds_of(encoded("mp3") + (b"TAG" + title).ljust(128, b"\0")) == pytest.approx(4, abs=0.05)
+    tags = b"INFOINAM" + len(title).to_bytes(4, "little") + title
+    chunks = encoded("wav")[8:] + b"LIST" + len(tags).to_bytes(4, "little") + tags
+    assert seconds_of(b"RIFF" + len(chunks).to_bytes(4, "little") + chunks) == pytest.approx(4)
 
 
 @pytest.mark.parametrize("kind", [*FORMATS, "ogg"])
