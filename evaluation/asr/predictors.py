@@ -37,13 +37,13 @@ def predicted_in(votes: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def lower_names(typed: Collection[str], names: Sequence[str]) -> set[str]:
-    """The predictors that --lower-is-better names, whatever their letter case."""
+    """The predictors that `typed` names, whatever their letter case."""
     found = set()
     for wanted in typed:
         if not (meant := [name for name in names if loose(name) in (loose(wanted), loose(name_from(wanted)))]):
             raise InputError(
-                f"--lower-is-better {wanted}: no predictor or metric has that name. There are: {some_of(names)}. "
-                f"If it is a column of the votes, add --column predictor={wanted}."
+                f"`lower_is_better={wanted!r}`: no predictor or metric has that name. There are: {some_of(names)}. "
+                f"If it is a column of the votes, add `columns={{'predictor': {wanted!r}}}`."
             )
         found.update(meant)
     return found

@@ -14,7 +14,7 @@ from kolisten.evaluation.audit.own_check import check_own_run
 from kolisten.evaluation.audit.recount import CANONICAL, Recount, recount, rules_that_fit
 from kolisten.evaluation.audit.references import hashes_of
 from kolisten.evaluation.audit.runs import LOG, Run, file_in
-from kolisten.evaluation.audit.summary import SUMMARY, Summary
+from kolisten.evaluation.audit.summary import SUMMARY, RunSummary
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
 
@@ -46,7 +46,7 @@ def check_run(run: Run, copy: Mapping[str, str] | None) -> RunCheck:
 
 
 def labels_of(run: Run, rows: int) -> list[str]:
-    summary = run.summary or Summary()
+    summary = run.summary or RunSummary()
     size = rows or summary.n or 0
     labels = {
         SMOKE: run.name.lower().startswith(("run_smoke-", "run_smoke_")) or 0 < size <= LARGEST_SMOKE_RUN,
@@ -88,7 +88,7 @@ def _check(check: RunCheck, copy: Mapping[str, str] | None) -> None:
 
 
 def _check_ledger(check: RunCheck, ledger: Ledger, copy: Mapping[str, str] | None) -> None:
-    outcome, summary = check.outcome, check.run.summary or Summary()
+    outcome, summary = check.outcome, check.run.summary or RunSummary()
     references = ledger.references(copy or {})
     recounts = recount(ledger, references)
     rules = [CANONICAL] if summary.own else rules_that_fit(recounts, summary.cer)
@@ -134,14 +134,14 @@ def _check_hashes(
         ]
     elif hashed:
         advice = (
-            "Give your own copy of them with --references."
+            "Give your own copy of them with `references`."
             if copy is None
             else 'None of your references has any of their hashes. Variants count too, joined by " | ".'
         )
         outcome.gaps.append(f"{hashed:,} of {len(references):,} references are hashed. {advice}")
 
 
-def _check_summary(summary: Summary, recounts: dict[str, Recount], rule: str, rows: int, outcome: Outcome) -> None:
+def _check_summary(summary: RunSummary, recounts: dict[str, Recount], rule: str, rows: int, outcome: Outcome) -> None:
     if summary.n is not None and summary.n != rows and not (summary.says_failed and summary.cer is None):
         outcome.mismatches.append(f"{SUMMARY}: n is {shown(summary.n)}, and the ledger has {rows} rows.")
     total = recounts[rule].total
@@ -161,7 +161,7 @@ def _division(found: Recount) -> str:
 
 
 def _has_failed(run: Run, rows: int) -> bool:
-    summary = run.summary or Summary()
+    summary = run.summary or RunSummary()
     if summary.says_failed or (not rows and (summary.cer is None or summary.n == 0)):
         return True
     log = None if run.alone or summary.cer is not None else file_in(run.folder, LOG)

@@ -11,7 +11,7 @@ from kolisten.evaluation.audit.figures import agree, shown
 from kolisten.evaluation.audit.ledger import csv_text
 from kolisten.evaluation.audit.outcome import Outcome
 from kolisten.evaluation.audit.runs import RUN_PREFIX, RUNS, Run, file_in, names_agree
-from kolisten.evaluation.audit.summary import Summary, summary_of
+from kolisten.evaluation.audit.summary import RunSummary, summary_of
 from kolisten.evaluation.files.spreadsheet import restore
 from kolisten.evaluation.files.tables import read_table
 from kolisten.evaluation.files.text import loose, nfc, parse_json, read_text
@@ -21,7 +21,7 @@ INDEX_JSON, INDEX_CSV = "index.json", "index.csv"
 RUN_COLUMN = ("run", "run_id", "run_name", "run_dir", "id")
 
 
-class _Entry(NamedTuple):
+class _IndexEntry(NamedTuple):
     run: str
     model: str
     dataset: str
@@ -38,7 +38,7 @@ def index_files(runs: Sequence[tuple[Run, Sequence[str]]]) -> dict[str, str]:
     entries = [_entry(run, labels) for run, labels in sorted(runs, key=lambda pair: pair[0].name)]
     return {
         INDEX_JSON: json.dumps([entry._asdict() for entry in entries], ensure_ascii=False, indent=1) + "\n",
-        INDEX_CSV: csv_text(pd.DataFrame(entries, columns=_Entry._fields)),
+        INDEX_CSV: csv_text(pd.DataFrame(entries, columns=_IndexEntry._fields)),
     }
 
 
@@ -75,7 +75,7 @@ def run_id(name: str) -> str:
     return nfc(name).replace("\\", "/").rstrip("/").rpartition("/")[2].casefold().removeprefix(RUN_PREFIX)
 
 
-def _disagreement(name: str, entry: Summary, runs: Sequence[Run]) -> list[str]:
+def _disagreement(name: str, entry: RunSummary, runs: Sequence[Run]) -> list[str]:
     if not runs:
         return [f"It lists {name}, which is not here."]
     meant = [run for run in runs if names_agree(run.model, entry.model)] or runs
@@ -85,19 +85,19 @@ def _disagreement(name: str, entry: Summary, runs: Sequence[Run]) -> list[str]:
     return [f"It gives {name} a cer of {shown(entry.cer)}, and the run says {shown(stated[0])}."]
 
 
-def _entry(run: Run, labels: Sequence[str]) -> _Entry:
-    summary = run.summary or Summary()
+def _entry(run: Run, labels: Sequence[str]) -> _IndexEntry:
+    summary = run.summary or RunSummary()
     count = None if summary.n is None else round(summary.n)
     figures = (count, summary.cer, summary.wer, summary.rtf)
     ledger = nfc(run.ledger.name) if run.ledger else None
-    return _Entry(run.name, run.model, run.dataset, *figures, ledger, ", ".join(labels))
+    return _IndexEntry(run.name, run.model, run.dataset, *figures, ledger, ", ".join(labels))
 
 
 def _indexes(folder: Path) -> list[Path]:
     return list(filter(None, (file_in(folder, name) for name in (INDEX_JSON, INDEX_CSV))))
 
 
-def _listed(path: Path) -> list[tuple[str, Summary]]:
+def _listed(path: Path) -> list[tuple[str, RunSummary]]:
     if path.suffix.lower() == ".csv":
         table = read_table(path, {"run": RUN_COLUMN[1:]}, ["run"]).map(restore)
         entries: Any = table.to_dict("records")

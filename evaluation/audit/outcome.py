@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 
-class Status(Enum):
+class CheckStatus(Enum):
     OK = "ok"
     UNCHECKED = "not checked"
     NOT_VERIFIABLE = "not verifiable"
@@ -23,11 +23,11 @@ class Outcome:
     compared: bool = False  # whether any stated figure was set against a recomputed one
 
     @property
-    def status(self) -> Status:
+    def status(self) -> CheckStatus:
         if self.unreadable:
-            return Status.UNREADABLE
+            return CheckStatus.UNREADABLE
         if self.mismatches:
-            return Status.MISMATCH
+            return CheckStatus.MISMATCH
         if self.gaps:
-            return Status.NOT_VERIFIABLE
-        return Status.OK if self.compared else Status.UNCHECKED
+            return CheckStatus.NOT_VERIFIABLE
+        return CheckStatus.OK if self.compared else CheckStatus.UNCHECKED

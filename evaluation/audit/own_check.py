@@ -18,7 +18,7 @@ from kolisten.evaluation.audit.own_run import (
     rows_hash,
     run_figures,
 )
-from kolisten.evaluation.audit.summary import SUMMARY, OwnRun, Summary
+from kolisten.evaluation.audit.summary import SUMMARY, OwnRun, RunSummary
 from kolisten.evaluation.files.spreadsheet import restore
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
@@ -32,7 +32,7 @@ _ANY_SCORE = {"test": "dictation", "scale_low": -1e11, "scale_high": 1e11}
 
 
 def check_own_run(
-    ledger: Ledger, summary: Summary, own: OwnRun, copy: Mapping[str, str], outcome: Outcome
+    ledger: Ledger, summary: RunSummary, own: OwnRun, copy: Mapping[str, str], outcome: Outcome
 ) -> pd.DataFrame:
     """Gives the run's votes as scored rows. Those that cannot be scored again keep their stored counts."""
     if absent := [name for name in _NEEDED if name not in ledger.cells]:
@@ -124,7 +124,7 @@ def _check_counts(ledger: Ledger, typed: pd.DataFrame, older: "pd.Series[bool]",
     return sorted(changed)
 
 
-def _check_rates(summary: Summary, typed: pd.DataFrame, outcome: Outcome) -> None:
+def _check_rates(summary: RunSummary, typed: pd.DataFrame, outcome: Outcome) -> None:
     again = run_figures(typed.assign(scored=True))  # rows that were not scored again have their stored counts
     figures = {"wer": (summary.wer, again.wer)} if typed["scored"].notna().all() else {}
     figures["rtf"] = summary.rtf, again.rtf

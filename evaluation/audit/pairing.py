@@ -25,14 +25,14 @@ Missing = Literal["refuse", "empty", "skip"]  # what to do where a system has no
 
 
 @dataclass(frozen=True)
-class Source:
+class TranscriptSource:
     path: Path
     name: str | None  # as the user gave it
     texts: Mapping[str, str]  # by id
 
 
 @dataclass(frozen=True)
-class Paired:
+class PairedTranscripts:
     votes: pd.DataFrame  # tidy, with a row for each system and sentence
     missing: dict[str, int]  # by system
     unknown: dict[str, int]  # by source: how many transcripts match no reference
@@ -41,7 +41,9 @@ class Paired:
     annotations: list[str]  # what was taken out of the transcripts
 
 
-def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Missing, language: Language) -> Paired:
+def pair(
+    references: Sequence[Reference], sources: Sequence[TranscriptSource], missing: Missing, language: Language
+) -> PairedTranscripts:
     """Every system is scored on the same sentences, or their differences would not be paired."""
     index = _index(references)
     counted = [reference for reference in references if reference.counted]
@@ -64,7 +66,7 @@ def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Mi
                 slips = f" These ids are of no reference: {some_of(strangers)}." if strangers else ""
                 problems.append(
                     f"{source.path}: {name} has no transcript of {some_of(lacking)}.{slips} Add them, or give "
-                    "--missing empty to count them as silence, or --missing skip to leave them out for every system."
+                    "`missing='empty'` to count them as silence, or `missing='skip'` to leave them out for all."
                 )
     refuse(problems)
     if len(systems) > MOST_SYSTEMS or len(systems) * len(counted) > MOST_TRANSCRIPTS:
@@ -79,7 +81,7 @@ def pair(references: Sequence[Reference], sources: Sequence[Source], missing: Mi
     absent = {name: sum(reference.id not in texts for reference in counted) for name, texts in systems.items()}
     cleaner = Cleaner()
     votes = _as_votes(kept, systems, cleaner, language.code)
-    return Paired(votes, absent, unknown, len(counted) - len(kept), language, cleaner.removed)
+    return PairedTranscripts(votes, absent, unknown, len(counted) - len(kept), language, cleaner.removed)
 
 
 def _index(references: Sequence[Reference]) -> IdIndex[str]:
@@ -106,7 +108,9 @@ def _require_scorable(reference: Reference) -> None:
         raise InputError(f"{reference.where}: entities {error}. Write them as name:label | name:label.") from None
 
 
-def _systems_in(source: Source, index: IdIndex[str], default_name: str) -> tuple[dict[str, dict[str, str]], list[str]]:
+def _systems_in(
+    source: TranscriptSource, index: IdIndex[str], default_name: str
+) -> tuple[dict[str, dict[str, str]], list[str]]:
     """A source holds several systems where it has a sentence under several folders, or values of `system`."""
     by_prefix: dict[str, dict[str, str]] = {}
     strangers = []
@@ -125,7 +129,7 @@ def _systems_in(source: Source, index: IdIndex[str], default_name: str) -> tuple
     return {one_line(names[prefix]): texts for prefix, texts in by_prefix.items()}, strangers
 
 
-def _default_names(sources: Sequence[Source]) -> list[str]:
+def _default_names(sources: Sequence[TranscriptSource]) -> list[str]:
     """The file's name or, where those are alike, its folder's."""
     paths = [source.path.resolve() for source in sources]
     names = [path.name if path.is_dir() else path.stem for path in paths]

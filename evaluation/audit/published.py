@@ -11,7 +11,7 @@ import pandas as pd
 from kolisten.evaluation.audit.checks import FAILED, SMOKE, RunCheck
 from kolisten.evaluation.audit.figures import TOLERANCE, agree, read_figure, rounding_of, shown
 from kolisten.evaluation.audit.index import RUN_COLUMN, run_id
-from kolisten.evaluation.audit.outcome import Outcome, Status
+from kolisten.evaluation.audit.outcome import CheckStatus, Outcome
 from kolisten.evaluation.audit.runs import names_agree
 from kolisten.evaluation.files.spreadsheet import restore
 from kolisten.evaluation.files.tables import read_table
@@ -35,7 +35,7 @@ _CER_WORD = re.compile(r"(?<![a-z])cer(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class PublishedFigure:
     row: str
     model: str
     dataset: str
@@ -47,13 +47,13 @@ class Figure:
     def __str__(self) -> str:
         return f"{' on '.join(filter(None, (self.model, self.dataset)))}, {self.written} ({self.row})"
 
-    def as_percentage(self) -> "Figure":
+    def as_percentage(self) -> "PublishedFigure":
         if self.written.endswith("%"):
             return self
         return replace(self, value=self.value / 100, tolerance=self.tolerance / 100)
 
 
-def read_published(path: Path) -> list[Figure]:
+def read_published(path: Path) -> list[PublishedFigure]:
     """A row for each figure, or a row for each model with a column for each dataset."""
     table = read_table(path, _COLUMNS, required=["model"]).map(restore)
     table = table[~table["model"].map(loose).isin(_NOT_A_MODEL)]
@@ -68,12 +68,12 @@ def read_published(path: Path) -> list[Figure]:
     return figures
 
 
-def check_published(path: Path, figures: Sequence[Figure], checks: Sequence[RunCheck]) -> Outcome:
+def check_published(path: Path, figures: Sequence[PublishedFigure], checks: Sequence[RunCheck]) -> Outcome:
     outcome = Outcome(f"Published figures in {path}", compared=True)
     results = [check for check in checks if FAILED not in check.outcome.labels]
     named = [[check for check in results if _is_about(figure, check)] for figure in figures]
 
-    def behind(figures: Sequence[Figure]) -> list[list[RunCheck]]:
+    def behind(figures: Sequence[PublishedFigure]) -> list[list[RunCheck]]:
         return [[c for c in about if _gives(c, figure)] for figure, about in zip(figures, named, strict=True)]
 
     percentages = [figure.as_percentage() for figure in figures]
@@ -84,7 +84,7 @@ def check_published(path: Path, figures: Sequence[Figure], checks: Sequence[RunC
     backed, published = 0, set()
     for figure, about, giving in zip(figures, named, behind(figures), strict=True):
         published |= set(map(id, giving))
-        if any(check.outcome.status is Status.OK and SMOKE not in check.outcome.labels for check in giving):
+        if any(check.outcome.status is CheckStatus.OK and SMOKE not in check.outcome.labels for check in giving):
             backed += 1
         elif giving:
             outcome.gaps.append(f"Not confirmed: {figure} rests on {_described(giving[0])}.")
@@ -98,7 +98,7 @@ def check_published(path: Path, figures: Sequence[Figure], checks: Sequence[RunC
     return outcome
 
 
-def _figures_in(table: pd.DataFrame, column: str, path: Path) -> Iterator[Figure]:
+def _figures_in(table: pd.DataFrame, column: str, path: Path) -> Iterator[PublishedFigure]:
     signed = table[column].str.endswith("%")
     rounding = {sign: rounding_of(table[column][signed == sign], 0) for sign in (True, False)}
     for row, cells in zip(table.index, table.to_dict("records"), strict=True):
@@ -113,7 +113,7 @@ def _figures_in(table: pd.DataFrame, column: str, path: Path) -> Iterator[Figure
             raise InputError(f"{path}, row {row}: the model is empty. Fill it in.")
         dataset = cells.get("dataset", "") if column == "cer" else _CER_WORD.sub("", column).strip(" _-()%")
         tolerance = rounding[written.endswith("%")]
-        yield Figure(f"row {row}", cells["model"], dataset, cells.get("run", ""), written, value, tolerance)
+        yield PublishedFigure(f"row {row}", cells["model"], dataset, cells.get("run", ""), written, value, tolerance)
 
 
 def _holds_figures(name: str, cells: "pd.Series[str]") -> bool:
@@ -122,7 +122,7 @@ def _holds_figures(name: str, cells: "pd.Series[str]") -> bool:
     return bool(cells.str.fullmatch(r"[\d.,]+\s*%?").any())
 
 
-def _is_about(figure: Figure, check: RunCheck) -> bool:
+def _is_about(figure: PublishedFigure, check: RunCheck) -> bool:
     run = check.run
     return (
         names_agree(figure.model, run.model)
@@ -131,7 +131,7 @@ def _is_about(figure: Figure, check: RunCheck) -> bool:
     )
 
 
-def _gives(check: RunCheck, figure: Figure) -> bool:
+def _gives(check: RunCheck, figure: PublishedFigure) -> bool:
     stated = check.run.summary.cer if check.run.summary else None
     rates = check.rates.values() if stated is None else [stated]
     tolerance = min(max(figure.tolerance, TOLERANCE), _COARSEST_ROUNDING)
@@ -140,6 +140,6 @@ def _gives(check: RunCheck, figure: Figure) -> bool:
 
 def _described(check: RunCheck) -> str:
     stated = check.run.summary.cer if check.run.summary else None
-    status = [] if check.outcome.status in (Status.OK, Status.UNCHECKED) else [check.outcome.status.value]
+    status = [] if check.outcome.status in (CheckStatus.OK, CheckStatus.UNCHECKED) else [check.outcome.status.value]
     about = [*([] if stated is None else [f"cer {shown(stated)}"]), *check.outcome.labels, *status]
     return f"{check.outcome.subject} [{', '.join(about)}]" if about else check.outcome.subject

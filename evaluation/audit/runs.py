@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from kolisten.evaluation.audit.ledger import read_ledger
-from kolisten.evaluation.audit.summary import SUMMARY, Summary, read_summaries
+from kolisten.evaluation.audit.summary import SUMMARY, RunSummary, read_summaries
 from kolisten.evaluation.files.text import loose, nfc
 from kolisten.evaluation.problems import InputError
 
@@ -22,7 +22,7 @@ class Run:
     folder: Path
     name: str
     ledger: Path | None = None
-    summary: Summary | None = None
+    summary: RunSummary | None = None
     problems: tuple[str, ...] = ()  # why its summary cannot be read
     alone: bool = False  # a ledger outside any run, so no summary is expected
 

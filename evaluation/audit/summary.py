@@ -33,7 +33,7 @@ _DEEPEST = 3
 HeardBy = Literal["people", "simulated", "asr"]
 
 
-class TrialKind(BaseModel):
+class AnalysisMethod(BaseModel):
     """All that a report's figures depend on besides the rows of its runs."""
 
     test: TestName | None
@@ -58,11 +58,11 @@ class OwnRun(BaseModel):
     rows_sha256: str
     scorers: dict[str, Readings]  # by signature, so that anyone can make the same scorer
     warning: str | None
-    method: TrialKind | None = None  # the first release wrote none
+    method: AnalysisMethod | None = None  # the first release wrote none
 
 
 @dataclass(frozen=True)
-class Summary:
+class RunSummary:
     model: str = ""
     dataset: str = ""
     n: float | None = None
@@ -74,7 +74,7 @@ class Summary:
     own: OwnRun | None = None
 
 
-def read_summaries(path: Path) -> list[Summary]:
+def read_summaries(path: Path) -> list[RunSummary]:
     """One for each model: a run may list several, or nest its figures under another key."""
     document = parse_json(read_text(path), path)
     results = list(_results(document, {}, path, _DEEPEST))
@@ -86,7 +86,7 @@ def read_summaries(path: Path) -> list[Summary]:
     return [summary_of(fields, str(path)) for fields in results]
 
 
-def summary_of(fields: dict[str, Any], where: str) -> Summary:
+def summary_of(fields: dict[str, Any], where: str) -> RunSummary:
     def figure(name: str) -> float | None:
         try:
             value = read_figure(str(fields.get(name)))
@@ -95,7 +95,7 @@ def summary_of(fields: dict[str, Any], where: str) -> Summary:
         return None if math.isnan(value) else value
 
     own, error = fields.get("kolisten"), fields.get("error") or fields.get("failed")
-    return Summary(
+    return RunSummary(
         model=str(fields.get("model") or "").strip(),
         dataset=str(fields.get("dataset") or "").strip(),
         n=figure("n"),

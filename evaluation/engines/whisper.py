@@ -1,5 +1,6 @@
 """Speech recognition with faster-whisper."""
 
+import shlex
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -35,7 +36,7 @@ class Whisper:
     @property
     def name(self) -> str:
         """The recogniser's name, unless the user gives another."""
-        name = name_from(Path(self._label).name.removeprefix("faster-"))
+        name = name_from(Path(self._label).name.removeprefix("faster-").removesuffix("-ct2"))
         return name if "whisper" in name.lower() else f"whisper-{name}"
 
     @cached_property
@@ -57,18 +58,31 @@ class Whisper:
         from faster_whisper import WhisperModel
 
         if self._device not in _DEVICES:
-            raise InputError(f"--device {self._device}: give one of {', '.join(_DEVICES)}.")
+            raise InputError(f"`device={self._device!r}`: give one of {', '.join(_DEVICES)}.")
         try:
             self._model: Any = WhisperModel(self._source, device=self._device, compute_type="auto")
         except Exception as error:  # the Hub client, CTranslate2 and the tokenizer each raise their own kinds
-            cause = str(error).strip().partition("\n")[0].rstrip(".")
-            raise InputError(
-                f"The model {self._source} cannot be loaded: {cause}. "
-                "Give a size such as small, or a Hub repository or folder in CTranslate2 format."
-            ) from None
+            raise InputError(self._why_unloadable(str(error))) from None
         if self._language.whisper_code not in (known := self._model.supported_languages):
-            advice = "Import another recogniser's transcripts with --import" if known[1:] else "Give a multilingual one"
+            advice = "Import another recogniser's transcripts instead" if known[1:] else "Give a multilingual one"
             raise InputError(f"The model {self._source} does not know {self._language.name.en}. {advice}.")
+
+    def _why_unloadable(self, error: str) -> str:
+        # CTranslate2 looks for this one file, and a model in Transformers' format has its weights in another.
+        if "Unable to open file 'model.bin'" in error:
+            folder = f"{self.name}-ct2"
+            return (
+                f"The model {self._source} is not in CTranslate2 format. If it is in Transformers' format, install "
+                "torch and transformers, and convert it once:\n"
+                f"  ct2-transformers-converter --model {shlex.quote(self._source)} --output_dir {shlex.quote(folder)} "
+                "--copy_files tokenizer.json preprocessor_config.json --quantization int8\n"
+                f"Then give `model={folder!r}`."
+            )
+        cause = error.strip().partition("\n")[0].rstrip(".")
+        return (
+            f"The model {self._source} cannot be loaded: {cause}. "
+            "Give a size such as small, or a Hub repository or folder in CTranslate2 format."
+        )
 
     def hear(self, audio: Path) -> tuple[str, tuple[Word, ...]]:
         # The library's own decoder fails with PyAV 19, and would not mix channels as the listeners' page does.
@@ -78,8 +92,7 @@ class Whisper:
             segments = list(self._model.transcribe(samples, **self._decoding)[0])
         except (ValueError, RuntimeError) as error:  # a GPU's missing library or memory
             raise InputError(
-                f"{audio} cannot be transcribed: {error}. "
-                "Run `kolisten check`, or try --device cpu. The transcripts made so far are kept."
+                f"{audio} cannot be transcribed: {error}. Try `device='cpu'`. The transcripts made so far are kept."
             ) from None
         words = tuple(
             Word(text=_tidy(word.word), start=round(word.start, 2), end=round(word.end, 2))

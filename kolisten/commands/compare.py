@@ -33,7 +33,7 @@ def compare(
     """Score several systems' transcripts against references, without a listening test."""
     from kolisten.evaluation.asr.transcripts.importing import read_transcripts
     from kolisten.evaluation.audit.keywords import read_keywords
-    from kolisten.evaluation.audit.pairing import Source, pair
+    from kolisten.evaluation.audit.pairing import TranscriptSource, pair
     from kolisten.evaluation.audit.references import read_references
     from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
     from kolisten.evaluation.tracking import untracked
@@ -44,7 +44,10 @@ def compare(
     if (out / "report.html").exists():
         raise InputError(f"{out} holds a listening test's report, which would be overwritten. Give --out another.")
     expected = read_references(references, segments)
-    sources = [Source(path, name, read_transcripts(path, segments)) for name, path in map(_name_and_path, transcripts)]
+    sources = [
+        TranscriptSource(path, name, read_transcripts(path, segments))
+        for name, path in map(_name_and_path, transcripts)
+    ]
     declared = language or expected[0].language
     note_language((reference.spellings[0] for reference in expected), declared, of_study=declared != language)
     paired = pair(expected, sources, missing, language_for(declared or DEFAULT_LANGUAGE))

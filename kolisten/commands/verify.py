@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kolisten.evaluation.audit.outcome import Outcome, Status
+from kolisten.evaluation.audit.outcome import CheckStatus, Outcome
 from kolisten.evaluation.problems import InputError
+from kolisten.flags import as_flags
 
 if TYPE_CHECKING:
     from kolisten.evaluation.audit.checks import RunCheck
@@ -80,8 +81,8 @@ def _verify(
         _print(outcome, shown)
     if len(checks) > 1:
         counts = Counter(check.outcome.status for check in checks)
-        print(f"{len(checks):,} runs: {', '.join(f'{counts[s]:,} {s.value}' for s in Status if counts[s])}.")
-        for outcome in (outcome for outcome in others if outcome.status not in (Status.OK, Status.UNCHECKED)):
+        print(f"{len(checks):,} runs: {', '.join(f'{counts[s]:,} {s.value}' for s in CheckStatus if counts[s])}.")
+        for outcome in (outcome for outcome in others if outcome.status not in (CheckStatus.OK, CheckStatus.UNCHECKED)):
             print(shown(f"{outcome.subject}: {outcome.status.value}."))
     return _exit_code({outcome.status for outcome in outcomes})
 
@@ -110,7 +111,7 @@ def _check_folders(top: Path, checks: Sequence["RunCheck"], write_index: bool) -
 
 def _print(outcome: Outcome, shown: Callable[[str], str]) -> None:
     labels = "".join(f" [{label}]" for label in outcome.labels)
-    details = (*outcome.facts, *outcome.mismatches, *outcome.gaps)
+    details = (*outcome.facts, *outcome.mismatches, *map(as_flags, outcome.gaps))
     print(shown(f"{outcome.subject}{labels}: {outcome.status.value}"))
     print("".join(f"  {shown(line)}\n" for line in details), flush=True)
     for problem in outcome.unreadable:
@@ -122,7 +123,7 @@ def _printable(line: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in line)
 
 
-def _exit_code(statuses: set[Status]) -> int:
-    if Status.UNREADABLE in statuses:
+def _exit_code(statuses: set[CheckStatus]) -> int:
+    if CheckStatus.UNREADABLE in statuses:
         return 2
-    return 0 if statuses - {Status.UNCHECKED} == {Status.OK} else 1
+    return 0 if statuses - {CheckStatus.UNCHECKED} == {CheckStatus.OK} else 1

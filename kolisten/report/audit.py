@@ -13,7 +13,7 @@ from kolisten.evaluation.audit.index import INDEX_CSV, INDEX_JSON, index_files
 from kolisten.evaluation.audit.ledger import csv_text
 from kolisten.evaluation.audit.own_run import HYP_WARNING, OTHER_VOTES, rows_hash, run_figures, run_tables, scorers_of
 from kolisten.evaluation.audit.runs import LEDGER_PREFIX, LOG, RUN_PREFIX, RUNS, Run
-from kolisten.evaluation.audit.summary import SUMMARY, HeardBy, OwnRun, TrialKind, summary_of
+from kolisten.evaluation.audit.summary import SUMMARY, AnalysisMethod, HeardBy, OwnRun, summary_of
 from kolisten.evaluation.files.memory import release_memory
 from kolisten.evaluation.files.names import file_name
 from kolisten.evaluation.problems import InputError
@@ -81,7 +81,7 @@ def _gives_away(rows: pd.DataFrame) -> bool:
 def _runs(report: Report) -> Iterator[tuple[str, pd.DataFrame, OwnRun]]:
     votes, design, rules = report.analysis.rows, report.analysis.design, report.analysis.rules
     lineups = lineups_of(votes)
-    method = TrialKind(
+    method = AnalysisMethod(
         test=design.test.name if design.test else None,
         scale=(design.scale.low, design.scale.high),
         lineups=[tuple(sorted(systems or ())) for systems in lineups.systems],
@@ -98,7 +98,7 @@ def _runs(report: Report) -> Iterator[tuple[str, pd.DataFrame, OwnRun]]:
         yield str(recogniser), rows, _describe(report, rows, "asr", method)
 
 
-def _describe(report: Report, rows: pd.DataFrame, heard_by: HeardBy, method: TrialKind) -> OwnRun:
+def _describe(report: Report, rows: pd.DataFrame, heard_by: HeardBy, method: AnalysisMethod) -> OwnRun:
     return OwnRun(
         heard_by=heard_by,
         simulated=heard_by == "simulated",

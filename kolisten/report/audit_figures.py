@@ -15,7 +15,7 @@ from kolisten.evaluation.audit.checks import RunCheck
 from kolisten.evaluation.audit.figures import shown
 from kolisten.evaluation.audit.outcome import Outcome
 from kolisten.evaluation.audit.runs import RUNS
-from kolisten.evaluation.audit.summary import OwnRun, TrialKind
+from kolisten.evaluation.audit.summary import AnalysisMethod, OwnRun
 from kolisten.evaluation.files.text import parse_json, read_text
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.languages import language_code_in, scorer_for
@@ -125,7 +125,7 @@ def _check(document: dict[str, Any], checks: Sequence[RunCheck], outcome: Outcom
     outcome.compared = True
 
 
-def _people(runs: Sequence[pd.DataFrame], method: TrialKind | None) -> Row:
+def _people(runs: Sequence[pd.DataFrame], method: AnalysisMethod | None) -> Row:
     if not runs:
         return {}
     votes = pd.concat(runs, ignore_index=True)

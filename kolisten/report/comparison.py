@@ -8,7 +8,7 @@ import pandas as pd
 
 from kolisten.evaluation.analysis.scored import score_rows, with_details
 from kolisten.evaluation.audit.comparison import ALL, entity_scores, keyword_scores, paired_differences, system_figures
-from kolisten.evaluation.audit.pairing import Paired
+from kolisten.evaluation.audit.pairing import PairedTranscripts
 from kolisten.evaluation.scoring.language import Language
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_hash
@@ -28,7 +28,7 @@ _COUNTS = ["errors", "length", "raw_errors", "variant_errors", "raw_length", "wo
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class TranscriptComparison:
     """The fields are the keys of report.json."""
 
     format: int = FORMAT
@@ -45,10 +45,12 @@ class Comparison:
     sentences: Rows
 
 
-def build_comparison(paired: Paired, keywords: Sequence[Entity], with_texts: bool, track: Track) -> Comparison:
+def build_comparison(
+    paired: PairedTranscripts, keywords: Sequence[Entity], with_texts: bool, track: Track
+) -> TranscriptComparison:
     rows, language = with_details(score_rows(paired.votes, track)), paired.language
     systems = system_figures(rows, language.leads_with)
-    return Comparison(
+    return TranscriptComparison(
         language=language.code,
         scorers=[scorer_for(readings, language.code).signature for readings in sorted(set(rows["readings"]))],
         texts=with_texts,
@@ -62,7 +64,7 @@ def build_comparison(paired: Paired, keywords: Sequence[Entity], with_texts: boo
     )
 
 
-def write_comparison(comparison: Comparison, language: Language, out: Path) -> None:
+def write_comparison(comparison: TranscriptComparison, language: Language, out: Path) -> None:
     context = {
         **vars(comparison),
         "language": language,
@@ -72,7 +74,7 @@ def write_comparison(comparison: Comparison, language: Language, out: Path) -> N
     write_files(out, {"report.json": json_text(vars(comparison)), "report.md": render_page("comparison.md", **context)})
 
 
-def summarise_comparison(comparison: Comparison, language: Language) -> str:
+def summarise_comparison(comparison: TranscriptComparison, language: Language) -> str:
     """For a terminal."""
     titles = _rates(language)
     first, *others = (key for key in titles if key != "cer_variants")

@@ -48,7 +48,7 @@ def test_each_format_gives_the_text(tmp_path, name, content, encoding):
 def test_segments_are_joined_only_on_request(tmp_path):
     path = write(tmp_path / "a.json", '{"segments": [{"text": "30분"}, {"text": "기다리세요"}]}')
     assert read_clip_transcript(path, segments=True).split() == TEXT.split()
-    with pytest.raises(InputError, match="--segments"):
+    with pytest.raises(InputError, match="segments=True"):
         read_clip_transcript(path)
 
 
@@ -138,3 +138,20 @@ def test_a_fault_in_one_metric_stores_none(kolisten, study, tmp_path):
     code, _, said = kolisten("transcribe", study.folder, "--import", "m.csv", "--metric", "a", "--metric", "b")
     assert (code, 'row 2: "good" is not a number' in said) == (2, True)
     assert load_metrics(study) == {}
+
+
+@pytest.mark.parametrize(
+    "columns", ["system,id,transcript\nalpha,4.0,네\nalpha,5.0,예", "id,transcript\n4.0,네\n5.0,예"]
+)
+def test_ids_that_a_spreadsheet_saved_as_decimals_are_found(kolisten, tmp_path, columns):
+    study = study_of(tmp_path / "study", [{"sentence": "004", "text": "네"}, {"sentence": "5", "text": "예"}])
+    write(tmp_path / "mine.csv", columns)
+    assert kolisten("transcribe", "study", "--import", "mine.csv", "--system", "alpha").code == 0
+    assert stored(study, "mine") == {"alpha/004": "네", "alpha/5": "예"}
+
+
+def test_quotation_marks_in_whispers_tsv_are_text(tmp_path):
+    path = write(
+        tmp_path / "a.tsv", 'start\tend\ttext\n0\t900\t"Stop," he said.\n900\t1800\t"Wait\n1800\t2000\there."\n'
+    )
+    assert read_clip_transcript(path).split("\n") == ['"Stop," he said.', '"Wait', 'here."']

@@ -58,5 +58,13 @@ def test_whisper_hears_the_clips_and_not_a_silenced_number(kolisten, model, stud
 def test_a_folder_that_is_no_model_is_explained(kolisten, study):
     pytest.importorskip("faster_whisper")
     code, _, said = kolisten("transcribe", study.folder, "--model", study.folder)
-    assert (code, "cannot be loaded" in said) == (2, True)
+    assert (code, "is not in CTranslate2 format" in said) == (2, True)
     assert load_transcripts(study) == {}
+
+
+@pytest.mark.usefixtures("model")
+def test_a_model_in_transformers_format_gets_the_command_that_converts_it(kolisten, study):
+    code, _, said = kolisten("transcribe", study.folder, "--model", "openai/whisper-base")
+    assert code == 2
+    assert "ct2-transformers-converter --model openai/whisper-base --output_dir whisper-base-ct2 --copy_files" in said
+    assert "Then give --model whisper-base-ct2." in said

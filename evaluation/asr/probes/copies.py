@@ -89,7 +89,7 @@ def _earlier_manifest(folder: Path, copy_id: str) -> Manifest:
     manifest = read_manifest(folder)
     refuse(manifest.problems)
     if manifest.id != copy_id:
-        raise InputError(f"{folder} holds the study {manifest.id}, not {copy_id}. Give another --out.")
+        raise InputError(f"{folder} holds the study {manifest.id}, not {copy_id}. Give another `out`.")
     return manifest
 
 
@@ -99,7 +99,7 @@ def _earlier_silences(manifest: Manifest) -> Iterator[tuple[tuple[str, str, str,
             try:
                 silence = Silence.model_validate((clip.model_extra or {}).get("silenced"))
             except ValidationError:
-                raise InputError(f'{manifest.where(number)}: "silenced" is damaged. Give another --out.') from None
+                raise InputError(f'{manifest.where(number)}: "silenced" is damaged. Give another `out`.') from None
             yield (clip.system, clip.sentence, clip.text, silence.original_sha256), silence
 
 

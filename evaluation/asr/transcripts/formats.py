@@ -48,7 +48,7 @@ def _json_pieces(path: Path, segments: bool) -> list[str]:
     if segments and isinstance(listed, list):
         return _texts_of(listed, path)
     if isinstance(listed, list) and _field(document, "text") is None:
-        raise InputError(f'{path}: there is no "text", only segments. Give --segments to join them.')
+        raise InputError(f'{path}: there is no "text", only segments. Give `segments=True` to join them.')
     return [_text_of(document, str(path))]
 
 

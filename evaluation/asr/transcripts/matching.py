@@ -42,7 +42,7 @@ def match_clips(study: Study, values: Mapping[str, Value], source: Path, system:
         elif len(clips) > 1:
             problems.append(
                 f"{source}: {name} could be {' or '.join(f'{clip.system}/{clip.sentence}' for clip in clips[:3])}. "
-                "Give --system, a system column, or a folder for each system."
+                "Give `system`, a system column, or a folder for each system."
             )
         elif clips and names.setdefault(clips[0], name) != name:
             problems.append(f"{source}: {name} and {names[clips[0]]} are the same clip. Keep one.")

@@ -53,5 +53,5 @@ def refuse_other_settings(file: RowFile[Transcript], settings: RecogniserSetting
             changed = sorted({key for key, _ in transcript.settings.items() ^ settings.items()})
             raise InputError(
                 f"{file.path} was made with other settings ({', '.join(changed)}). "
-                "Keep both with another --name, or replace it with --redo."
+                "Keep both with another `name`, or replace it with `redo=True`."
             )
