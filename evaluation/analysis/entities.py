@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.files.memory import release_memory
-from kolisten.evaluation.scoring.entities import EntityScorer, Tally
+from kolisten.evaluation.scoring.entities import EntityCounts, EntityScorer
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.stats.columns import Codes, is_filled
@@ -23,7 +23,7 @@ from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, Shares
 from kolisten.evaluation.stats.standard_errors import Layout, cluster_codes
 
 MOST_MISSED = 30
-TALLIED = [field.name for field in fields(Tally)]
+TALLIED = [field.name for field in fields(EntityCounts)]
 _KEPT_TALLIES = 2**13  # for a process that analyses again after each new vote
 _counts_of = attrgetter(*TALLIED)
 _VOTE = ["listener", "system", "sentence"]
@@ -32,7 +32,7 @@ _ENTITIES = _ANSWER.index("entities")
 
 
 class _Counted(NamedTuple):
-    """One label's `Tally`."""
+    """One label's `EntityCounts`."""
 
     label: str
     errors: int

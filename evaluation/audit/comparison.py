@@ -7,7 +7,7 @@ import pandas as pd
 from kolisten.evaluation.analysis.comparisons import pairs_of
 from kolisten.evaluation.analysis.entities import TALLIED, accuracy, marked_in, tally_entities
 from kolisten.evaluation.analysis.measures import Measures
-from kolisten.evaluation.scoring.entities import Tally
+from kolisten.evaluation.scoring.entities import EntityCounts
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.stats.estimates import Figures
 from kolisten.evaluation.stats.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
@@ -64,7 +64,7 @@ def _scores(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
     together = counts[TALLIED].groupby(level=0).sum().reindex(rows.index, fill_value=0)
     table = pd.concat([counts, rows[["listener", "system", "sentence"]].assign(label=ALL, **together)])
     sums = table.groupby(["system", "label"])[TALLIED].sum()
-    totals = [Tally(*row) for row in sums.itertuples(index=False)]
+    totals = [EntityCounts(*row) for row in sums.itertuples(index=False)]
     return (
         accuracy(Figures.of(table, ["system", "label"]))
         .rename(columns=lambda name: name.replace("accuracy", "recall"))

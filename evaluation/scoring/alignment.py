@@ -17,7 +17,7 @@ Marks = tuple[tuple[str, bool], ...]
 _OPERATIONS: dict[str, Operation] = {"equal": "equal", "replace": "substitute", "delete": "delete", "insert": "insert"}
 
 
-class Step(NamedTuple):
+class AlignmentStep(NamedTuple):
     """One scored character. The side that lacks it has an empty text, and an empty span where the gap is."""
 
     op: Operation
@@ -27,20 +27,24 @@ class Step(NamedTuple):
     heard_span: Span
 
 
-_step_of: Callable[[tuple[object, ...]], Step] = partial(tuple.__new__, Step)  # skips Step's constructor
+_step_of: Callable[[tuple[object, ...]], AlignmentStep] = partial(
+    tuple.__new__, AlignmentStep
+)  # skips AlignmentStep's constructor
 
 
-def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> tuple[Step, ...]:
+def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> tuple[AlignmentStep, ...]:
     left, right = "".join(said), "".join(heard)
     left_spans, right_spans = reference.typed_spans(said), answer.typed_spans(heard)
-    steps: list[Step] = []
+    steps: list[AlignmentStep] = []
     for tag, start, end, heard_start, heard_end in Levenshtein.opcodes(left, right).as_list():
         if tag == "delete":
             gap = _gap(right_spans, heard_start)
-            steps += (Step("delete", left[at], "", left_spans[at], gap) for at in range(start, end))
+            steps += (AlignmentStep("delete", left[at], "", left_spans[at], gap) for at in range(start, end))
         elif tag == "insert":
             gap = _gap(left_spans, start)
-            steps += (Step("insert", "", right[at], gap, right_spans[at]) for at in range(heard_start, heard_end))
+            steps += (
+                AlignmentStep("insert", "", right[at], gap, right_spans[at]) for at in range(heard_start, heard_end)
+            )
         else:
             here, there = slice(start, end), slice(heard_start, heard_end)
             parts = repeat(_OPERATIONS[tag]), left[here], right[there], left_spans[here], right_spans[there]

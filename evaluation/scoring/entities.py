@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from kolisten.evaluation.scoring.alignment import Step
+from kolisten.evaluation.scoring.alignment import AlignmentStep
 from kolisten.evaluation.scoring.folding import Span
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.marks import Entity
@@ -17,7 +17,7 @@ from kolisten.evaluation.scoring.scorer import Scorer, as_tuple
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class EntityCounts:
     """Counts that add up over a corpus. A rate with nothing to divide by is None."""
 
     errors: int = 0
@@ -26,8 +26,8 @@ class Tally:
     missed: int = 0
     invented: int = 0  # names that the answer has where the reference has something else
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
+    def __add__(self, other: "EntityCounts") -> "EntityCounts":
+        return EntityCounts(
             self.errors + other.errors,
             self.length + other.length,
             self.found + other.found,
@@ -105,7 +105,7 @@ class EntityScorer:
 
     def tally(
         self, reference: str, heard: str, entities: Iterable[Entity] | None = None, variants: Iterable[str] = ()
-    ) -> dict[str, Tally]:
+    ) -> dict[str, EntityCounts]:
         """The counts for each label. Without `entities`, the whole vocabulary is looked for in the reference."""
         marked = None if entities is None else tuple(entities)
         expected, all_found = self._expected(reference, marked, as_tuple(variants))
@@ -113,7 +113,7 @@ class EntityScorer:
         if not result.errors or self._errs_elsewhere(*result.spoken, expected):
             return dict(all_found)
 
-        tallies: dict[str, Tally] = {}
+        tallies: dict[str, EntityCounts] = {}
         steps = result.alignment
         answer = _Side(heard, ((step.heard, step.heard_span) for step in steps), self._scorer)
         mentions = _mentions(answer, self._vocabulary)
@@ -126,12 +126,12 @@ class EntityScorer:
             )
             errors = min(Levenshtein.distance(form, candidate) for form in forms for candidate in candidates)
             errors = errors if start < end else length
-            _add(tallies, entity.label, Tally(errors, length, found=int(not errors), missed=int(errors > 0)))
+            _add(tallies, entity.label, EntityCounts(errors, length, found=int(not errors), missed=int(errors > 0)))
             if not errors:
                 mentions = [mention for mention in mentions if mention not in overlapping]
         for entity, start, end in mentions:
             if any(step.op != "equal" for step in steps[answer.steps[start] : answer.steps[end - 1] + 1]):
-                _add(tallies, entity.label, Tally(invented=1))
+                _add(tallies, entity.label, EntityCounts(invented=1))
         return tallies
 
     def _errs_elsewhere(self, said: str, heard: str, expected: list[_Expected]) -> bool:
@@ -160,7 +160,7 @@ class EntityScorer:
 
     def _find_expected(
         self, reference: str, entities: tuple[Entity, ...] | None, variants: tuple[str, ...]
-    ) -> tuple[list[_Expected], dict[str, Tally]]:
+    ) -> tuple[list[_Expected], dict[str, EntityCounts]]:
         """The entities in a reference, and the counts of an answer that has them all."""
         steps = self._scorer.score(reference, reference).alignment
         side = _Side(reference, ((step.reference, step.reference_span) for step in steps), self._scorer)
@@ -173,13 +173,13 @@ class EntityScorer:
             mentions += _mentions(side, self._index(e for e in entities if e in inside_words), whole_words=False)
 
         expected = []
-        all_found: dict[str, Tally] = {}
+        all_found: dict[str, EntityCounts] = {}
         for entity, start, end in mentions:
             span = steps[start].reference_span[0], steps[end - 1].reference_span[1]
             respelled = (self._respelling(reference, span, variant) for variant in variants)
             forms = frozenset(filter(None, (side.text[start:end], *self._forms(entity), *respelled)))
             expected.append(_Expected(entity, span, end - start, forms, side.text, _counterpart(steps, span, side)))
-            _add(all_found, entity.label, Tally(length=end - start, found=1))
+            _add(all_found, entity.label, EntityCounts(length=end - start, found=1))
         return expected, all_found
 
     def _respelling(self, reference: str, span: Span, variant: str) -> str:
@@ -188,7 +188,7 @@ class EntityScorer:
         return side.text[slice(*_counterpart(steps, span, side))]
 
 
-def _add(tallies: dict[str, Tally], label: str, more: Tally) -> None:
+def _add(tallies: dict[str, EntityCounts], label: str, more: EntityCounts) -> None:
     tallies[label] = tallies[label] + more if label in tallies else more
 
 
@@ -205,7 +205,7 @@ def _mentions(side: _Side, index: dict[str, dict[str, Entity]], whole_words: boo
     return found
 
 
-def _counterpart(steps: Sequence[Step], span: Span, answer: _Side) -> Span:
+def _counterpart(steps: Sequence[AlignmentStep], span: Span, answer: _Side) -> Span:
     """The part of the answer that is aligned with `span`, and anything joined to it, such as 신경내과 for 내과."""
     low, high = span
     inside = [at for at, (_, said, _, (start, end), _) in enumerate(steps) if low <= start and end <= high and said]

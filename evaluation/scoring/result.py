@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from kolisten.evaluation.scoring.alignment import Marks, Operation, Step, align, align_words, differences
+from kolisten.evaluation.scoring.alignment import AlignmentStep, Marks, Operation, align, align_words, differences
 from kolisten.evaluation.scoring.language import Language
 from kolisten.evaluation.scoring.lattice import Choices, closest
 from kolisten.evaluation.scoring.leaderboard import rate, rescale
@@ -72,7 +72,7 @@ class Score:
         return self._answer.typed
 
     @property
-    def alignment(self) -> tuple[Step, ...]:
+    def alignment(self) -> tuple[AlignmentStep, ...]:
         """A step for each scored character. It is not cached, because a report may hold very many scores."""
         said, heard = self._choices
         return align(self._matched, said, self._answer, heard)

@@ -22,7 +22,6 @@ from kolisten.evaluation.files.text import loose, one_line
 from kolisten.evaluation.scoring.marks import Entity, Readings
 from kolisten.evaluation.study.listening_tests import Role
 from kolisten.evaluation.study.model import Kind
-from kolisten.evaluation.study.settings import ERROR_RATES
 
 LONGEST_SENTENCE = 1000
 LONGEST_NAME = 200
@@ -153,7 +152,7 @@ class ClipEntry(SentenceEntry):
     def metrics(self) -> dict[str, float]:
         """The author's own error rates: numbers under a key such as whisper_cer."""
         extra = self.model_extra or {}
-        rates = {key: cells.number_if_any(cells.as_text(extra[key])) for key in extra if key.endswith(ERROR_RATES)}
+        rates = {key: cells.number_if_any(cells.as_text(extra[key])) for key in extra if is_error_rate(key)}
         return {key: rate for key, rate in rates.items() if math.isfinite(rate)}
 
 
@@ -196,3 +195,8 @@ def readings_in(cell: str) -> str:
         return Readings.model_validate_json(cell).model_dump_json()
     except ValidationError:
         raise ValueError("is not a study's readings as JSON") from None
+
+
+def is_error_rate(name: str) -> bool:
+    """Whether a metric of this name, such as whisper_cer, is a CER or a WER."""
+    return bool(re.search(r"(?:cer|wer)$(?<!answer)(?<!power)(?<!viewer)", name, re.IGNORECASE))

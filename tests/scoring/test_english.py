@@ -5,7 +5,7 @@ import jiwer
 import pytest
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from kolisten.evaluation.scoring.entities import EntityScorer, Tally
+from kolisten.evaluation.scoring.entities import EntityCounts, EntityScorer
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.marks import Entity
 from tests.helpers import ROOT, outside_data
@@ -70,7 +70,7 @@ def test_marks_point_at_the_words_as_typed():
 def test_an_entity_is_found_beside_words_that_were_rewritten():
     entities = EntityScorer([Entity(text="Müller"), Entity(text="John")], scorer_for(language="en"))
     tally = entities.tally("José Müller took John's car", "jose muller took john's cat")
-    assert tally == {"entity": Tally(length=10, found=2)}
+    assert tally == {"entity": EntityCounts(length=10, found=2)}
 
 
 def test_thousands_of_digits_are_scored():

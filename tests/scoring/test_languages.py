@@ -6,7 +6,7 @@ import pytest
 
 from kolisten import score
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.scoring.entities import EntityScorer, Tally
+from kolisten.evaluation.scoring.entities import EntityCounts, EntityScorer
 from kolisten.evaluation.scoring.folding import folded_length
 from kolisten.evaluation.scoring.languages import (
     language_code_in,
@@ -89,7 +89,7 @@ def test_a_script_with_spaces_has_wer():
 
 def test_an_entity_is_found_in_a_script_without_spaces():
     entities = EntityScorer([Entity(text="東京"), Entity(text="京都")], scorer_for(language="ja"))
-    assert entities.tally("明日東京に行く", "明後日東京に行く") == {"entity": Tally(length=2, found=1)}
+    assert entities.tally("明日東京に行く", "明後日東京に行く") == {"entity": EntityCounts(length=2, found=1)}
 
 
 @pytest.mark.parametrize(("sentences", "declared", "message"), [

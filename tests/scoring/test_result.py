@@ -1,7 +1,7 @@
 import pytest
 
 from kolisten import score
-from kolisten.evaluation.scoring.alignment import Step
+from kolisten.evaluation.scoring.alignment import AlignmentStep
 from kolisten.evaluation.scoring.scorer import is_numeric
 
 
@@ -62,9 +62,9 @@ def test_an_empty_reference_counts_every_insertion():
 
 def test_every_syllable_of_a_number_points_at_its_digits():
     assert score("삼십 분", "40분!").alignment == (
-        Step("substitute", "삼", "사", (0, 1), (0, 2)),
-        Step("equal", "십", "십", (1, 2), (0, 2)),
-        Step("equal", "분", "분", (3, 4), (2, 3)),
+        AlignmentStep("substitute", "삼", "사", (0, 1), (0, 2)),
+        AlignmentStep("equal", "십", "십", (1, 2), (0, 2)),
+        AlignmentStep("equal", "분", "분", (3, 4), (2, 3)),
     )
 
 

@@ -7,7 +7,7 @@ writes it in digits, which would bias the spelling switch.
 import re
 from collections.abc import Iterator, Sequence
 
-from kolisten.evaluation.scoring.alignment import Step
+from kolisten.evaluation.scoring.alignment import AlignmentStep
 from kolisten.evaluation.scoring.folding import Span
 from kolisten.evaluation.scoring.korean import counters
 from kolisten.evaluation.scoring.korean.senses import SENSES
@@ -54,7 +54,7 @@ def find_numbers(reference: str, variants: Sequence[str], scorer: Scorer) -> lis
     return sorted(numbers)
 
 
-def heard_at(number: Span, steps: Sequence[Step]) -> Span | None:
+def heard_at(number: Span, steps: Sequence[AlignmentStep]) -> Span | None:
     """Where the answer says this number of the reference; None if it says anything else there."""
     places = [place for place, step in enumerate(steps) if step.reference and overlap(step.reference_span, number)]
     if not places:
