@@ -4,14 +4,14 @@ import pandas as pd
 
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import (
+    Arrival,
     Decision,
     Enrolment,
     Haste,
-    Judgement,
     Record,
+    Response,
     Skip,
     StudyVersion,
-    Vote,
     Withdrawal,
 )
 from kolisten.evaluation.votes.rows import VoteTable
@@ -51,11 +51,11 @@ class LiveVotes:
             manifests=[record for record in self._others if isinstance(record, StudyVersion)],
         )
 
-    def _note(self, seq: int, record: Record) -> None:
+    def _note(self, seq: int, record: Record) -> bool:
         self._seq, self._last_key = seq, record.key
-        self._rows.note(record)
         if isinstance(record, Skip | Decision | StudyVersion):
             self._others.append(record)
+        return self._rows.note(record)
 
     def _caught_up(self, database: Database, table: pd.DataFrame) -> bool:
         """Adds the new votes, unless a new record may change the rows that are there."""
@@ -64,11 +64,10 @@ class LiveVotes:
         if next((record.key for _, record in log), None) != self._last_key:
             return False  # the database was made again, or that record was withdrawn
         for seq, record in log:
-            if _reaches_back(record, table):
+            if self._note(seq, record) or _reaches_back(record, table):
                 return False
-            self._note(seq, record)
             records.append(record)
-        answers = oldest_first(record for record in records if isinstance(record, Vote | Judgement))
+        answers = oldest_first(record for record in records if isinstance(record, Response))
         if answers:
             new = tidy_votes(frame_of(row for answer in answers for row in self._rows.rows(answer)))
             marks_a_sentence = not new["sentence"][new["withheld"]].isin(table["sentence"][table["withheld"]]).all()
@@ -83,12 +82,9 @@ class LiveVotes:
 
 
 def _reaches_back(record: Record, table: pd.DataFrame) -> bool:
-    if isinstance(record, Vote | Judgement | Skip) and record.kind == "attention":
-        own = table["dodged_checks"][table["listener"] == record.listener]
-        if isinstance(record, Skip) or own.any():
-            return True
-    if isinstance(record, Vote | Judgement | Haste):
+    """Whether a record is about rows that the table already has."""
+    if isinstance(record, Response | Haste):
         return bool((table["trial"] == record.vote_id).any())
-    if isinstance(record, Enrolment):
+    if isinstance(record, Enrolment | Arrival):
         return bool((table["listener"] == record.listener).any())
-    return isinstance(record, Withdrawal | StudyVersion | Decision)
+    return isinstance(record, Withdrawal)

@@ -9,8 +9,9 @@ from huggingface_hub import DatasetCard
 from yaml import YAMLError
 
 from kolisten.evaluation.scoring.languages import language_for
-from kolisten.evaluation.votes.records import RECORD_CLASSES, Judgement, Vote
-from kolisten.storage.columns import features
+from kolisten.evaluation.trials.response import JUDGEMENTS, VOTES
+from kolisten.storage.columns import stored_features
+from kolisten.storage.stored import FOLDERS
 
 CARD = "README.md"
 
@@ -31,15 +32,15 @@ def vote_repo_card(present: bytes | None, folders: Collection[str], language: st
     except (YAMLError, ValueError):
         return present or b""
     # The first config is the default, and a config without files would keep the others from loading.
-    held = sorted(folders, key=lambda folder: (folder != Vote.folder, folder != Judgement.folder, folder))
+    held = sorted(folders, key=lambda folder: (folder != VOTES, folder != JUDGEMENTS, folder))
     configs = [
         {"config_name": _config_name(folder), "data_files": [{"split": "train", "path": f"{folder}/*/*.jsonl"}]}
         for folder in held
     ]
-    if held[:1] == [Judgement.folder]:
+    if held[:1] == [JUDGEMENTS]:
         configs[0]["default"] = True  # type: ignore[assignment]
     # Without declared features, a column that is empty in the first shard breaks loading.
-    infos = [{"config_name": _config_name(folder), "features": features(RECORD_CLASSES[folder])} for folder in held]
+    infos = [{"config_name": _config_name(folder), "features": stored_features(folder)} for folder in held]
     card.data["configs"] = configs + _of_others(card.data.get("configs"))
     card.data["dataset_info"] = infos + _of_others(card.data.get("dataset_info"))
     if language and language not in (languages := _listed(card.data.get("language"))):
@@ -48,7 +49,7 @@ def vote_repo_card(present: bytes | None, folders: Collection[str], language: st
 
 
 def _config_name(folder: str) -> str:
-    return "default" if folder == Vote.folder else folder
+    return "default" if folder == VOTES else folder
 
 
 def _listed(value: Any) -> list[Any]:
@@ -56,7 +57,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _of_others(entries: Any) -> list[Any]:
-    ours = set(map(_config_name, RECORD_CLASSES))
+    ours = set(map(_config_name, FOLDERS))
     return [
         entry
         for entry in _listed(entries)

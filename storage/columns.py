@@ -1,13 +1,14 @@
 """The type of each column of a record, for formats that need to be told."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from kolisten.evaluation.votes.records import Vote
-from kolisten.evaluation.votes.rows import Added
+from kolisten.evaluation.trials.response import VOTES
+from kolisten.evaluation.votes.columns import COLUMNS, Column
+from kolisten.storage.stored import FLAT_COLUMNS, FOLDERS
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,6 +32,14 @@ def features(model: type[BaseModel]) -> list[Feature]:
     return [{"name": name, **_type_of(field.annotation)} for name, field in model.model_fields.items()]
 
 
+def _features_of(columns: Mapping[str, Column]) -> list[Feature]:
+    return [{"name": name, **_type_of(column.type)} for name, column in columns.items()]
+
+
+def stored_features(folder: str) -> list[Feature]:
+    return _features_of(FLAT_COLUMNS) if folder == VOTES else features(FOLDERS[folder])
+
+
 def arrow_schema(columns: Sequence[Feature]) -> "pa.Schema":
     import pyarrow as pa
 
@@ -43,4 +52,4 @@ def arrow_schema(columns: Sequence[Feature]) -> "pa.Schema":
     return pa.schema([(column["name"], arrow_type(column)) for column in columns])
 
 
-VOTE_COLUMNS = [*features(Vote), *features(Added)]
+VOTE_COLUMNS = _features_of(COLUMNS)

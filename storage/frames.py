@@ -1,26 +1,24 @@
 """Records as a table."""
 
+import json
 from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
 
 from kolisten.evaluation.files.streams import batches
-from kolisten.evaluation.votes.records import Record, Vote
+from kolisten.evaluation.votes.records import Record
 from kolisten.evaluation.votes.rows import Cells
 from kolisten.storage.columns import VOTE_COLUMNS, arrow_schema
+from kolisten.storage.stored import to_line
 from kolisten.storage.votes import rows_of
 
 _ROWS_AT_ONCE = 2000
 
 
 def to_frame(records: Iterable[Record]) -> pd.DataFrame:
-    """One column for each field, with values as JSON has them. With no records, the columns are a vote's."""
-    columns: dict[str, list[object]] = {}
-    for record in records:
-        for name, value in record.model_dump(mode="json").items():
-            columns.setdefault(name, []).append(value)
-    return pd.DataFrame(columns or {name: [] for name in Vote.model_fields})
+    """One column for each stored field, with values as JSON has them."""
+    return pd.DataFrame([json.loads(to_line(record)[1]) for record in records])
 
 
 def votes_frame(records: Iterable[Record]) -> pd.DataFrame:

@@ -9,8 +9,8 @@ from datetime import date
 from pydantic import ValidationError
 
 from kolisten.evaluation.problems import explain
-from kolisten.evaluation.votes.records import RECORD_CLASSES
 from kolisten.storage.database import Row, Shard
+from kolisten.storage.stored import from_line
 
 FULL_BYTES = 4_000_000  # below the size at which the Hub wants large-file storage
 SMALL_BYTES = 1_000_000
@@ -42,12 +42,11 @@ def pack(rows: Iterable[Row], day: date) -> dict[str, bytes]:
 
 def unpack(path: str, content: bytes) -> tuple[list[Row], str]:
     """The records that can be read, and what is wrong with the rest."""
-    kind = RECORD_CLASSES[folder_of(path)]
     rows, problems = [], []
     for number, line in enumerate(content.splitlines(), 1):
         try:
             if line.strip():
-                rows.append(Row.of(kind.model_validate_json(line), line.decode()))
+                rows.append(Row.of(from_line(folder_of(path), line), line.decode()))
         except ValidationError as error:
             problems.append(next(iter(explain(error, f"line {number}"))).rstrip("."))
         except ValueError as error:

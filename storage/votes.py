@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from kolisten.evaluation.votes.records import Judgement, Record, Vote
+from kolisten.evaluation.votes.records import Judgement, Record, Response, Vote
 from kolisten.evaluation.votes.rows import Cells, VoteTable
 from kolisten.storage.database import AnyRecord, Database
+from kolisten.storage.stored import folders_of
 
 
 def noted(database: Database) -> VoteTable:
@@ -17,7 +18,7 @@ def noted(database: Database) -> VoteTable:
 
 def vote_rows(database: Database, table: VoteTable) -> Iterator[Cells]:
     for answer in database.oldest_first(Vote, Judgement):
-        assert isinstance(answer, Vote | Judgement)
+        assert isinstance(answer, Response)
         yield from table.rows(answer)
 
 
@@ -26,7 +27,7 @@ def rows_of(records: Iterable[Record]) -> Iterator[Cells]:
     table, answers = VoteTable(), []
     for record in records:
         table.note(record)
-        if isinstance(record, Vote | Judgement):
+        if isinstance(record, Response):
             answers.append(record)
     for answer in oldest_first(answers):
         yield from table.rows(answer)
@@ -38,4 +39,4 @@ def oldest_first(records: Iterable[AnyRecord]) -> list[AnyRecord]:
 
 
 def studies_voted_on(database: Database) -> set[str]:
-    return database.studies_with(Vote.folder, Judgement.folder)
+    return database.studies_with(*folders_of(Response))

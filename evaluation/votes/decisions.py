@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.trials.items import edition_of
 from kolisten.evaluation.votes.records import Decision
 
 
@@ -17,6 +19,15 @@ class StoppingState:
     def size_in_force(self, declared: int | None) -> int | None:
         """The number of listeners at which the study closes. A reopening lifts a size that had been reached."""
         return declared if declared and declared > self.reopened_with else None
+
+
+def in_force(decisions: Iterable[Decision], study: Study) -> list[Decision]:
+    """A decision lapses when the study's question or audio changes, since it rested on votes that may not count."""
+    return of_edition([decision for decision in decisions if decision.study in study.ids], edition_of(study))
+
+
+def of_edition(decisions: Iterable[Decision], edition: str) -> list[Decision]:
+    return [decision for decision in decisions if decision.edition in ("", edition)]
 
 
 def stopping_state_of(decisions: Iterable[Decision], at: datetime | None = None) -> StoppingState:

@@ -8,18 +8,22 @@ import pandas as pd
 
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE
-from kolisten.evaluation.stats.distinct import distinct_rows
-from kolisten.evaluation.study.listening_tests import REFERENCE, TESTS, ListeningTest, TestName, TrialKindName
+from kolisten.evaluation.study.listening_tests import TESTS, ListeningTest, TestName, TrialKindName
 from kolisten.evaluation.study.scales import Scale
+from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
+from kolisten.evaluation.trials import trial_kind_of
+from kolisten.evaluation.trials.base import TrialKind
+from kolisten.evaluation.votes.columns import source_of
 
-Source = Literal["recorded", "declared", "assumed"]
+KnownBy = Literal["recorded", "declared", "assumed"]
+Source = KnownBy
 _OF_A_DESIGN = ["test", "scale_low", "scale_high", "language"]
 
 
 @dataclass(frozen=True, slots=True)
 class Declared:
-    """What the flags of `report`, or the arguments of `analyse`, say about a table."""
+    """What a user says about a table."""
 
     test: TestName | None = None
     scale: tuple[float, float] | None = None
@@ -30,56 +34,75 @@ class Declared:
 
 
 @dataclass(frozen=True, slots=True)
-class Stray:
-    """A score outside an assumed scale. It is left out of every figure."""
+class OutOfRange:
+    """A score outside the scale. It is left out of every estimate."""
 
     value: float
     rows: tuple[str, ...]
 
 
+Stray = OutOfRange
+
+
 @dataclass(frozen=True, slots=True)
 class Design:
     test: ListeningTest | None  # unknown for another tool's ratings, unless declared
-    trial: TrialKindName
     scale: Scale
-    scale_source: Source
+    scale_source: KnownBy
     language: str = DEFAULT_LANGUAGE
-    language_source: Source = "assumed"
+    language_source: KnownBy = "assumed"
     hidden_reference: str | None = None
-    strays: tuple[Stray, ...] = ()
+    out_of_range: tuple[OutOfRange, ...] = ()
+
+    @property
+    def kind(self) -> type[TrialKind]:
+        return trial_kind_of(self.test.name if self.test else "")
+
+    @property
+    def trial(self) -> TrialKindName:
+        return self.kind.name
+
+    @property
+    def strays(self) -> tuple[OutOfRange, ...]:
+        return self.out_of_range
 
 
-def design_of(table: pd.DataFrame) -> Design:
-    """The design of a tidy table. Call it before votes are left out, or the strays go with them."""
+def design_of(table: pd.DataFrame, settings: Settings | None = None) -> Design:
+    """The design of a tidy table, or of its study while it has no rows. Call it before votes are left out."""
     if table.empty:
-        return Design(TESTS["dictation"], "rating", TESTS["dictation"].scale, "assumed")
-    _require_one_design(table)
+        known: KnownBy = "recorded" if settings else "assumed"
+        settings = settings or Settings()
+        screen = trial_kind_of(settings.test).screen(scale := settings.scales_asked[0])
+        hidden = screen.hidden_reference if screen else None
+        return Design(settings.listening_test, replace(scale, name="score"), known, settings.language, known, hidden)
+    require_one_design(table)
     first = table.iloc[0]
     test = TESTS.get(first["test"])
-    trial: TrialKindName = test.trial if test else "rating"
-    strays = table["stray"].dropna()
+    scale, outside = _scale(first, test), table["stray"].dropna()
+    screen = trial_kind_of(test.name if test else "").screen(scale, first["hidden_reference"])
     return Design(
         test=test,
-        trial=trial,
-        scale=_scale(first, test),
+        scale=scale,
         scale_source=first["scale_source"],
         language=first["language"],
         language_source=first["language_source"],
-        hidden_reference=(first["hidden_reference"] or REFERENCE) if trial == "mushra" else None,
-        strays=tuple(Stray(float(own.iloc[0]), tuple(map(str, own.index))) for _, own in strays.groupby(strays)),
+        hidden_reference=screen.hidden_reference if screen else None,
+        out_of_range=tuple(
+            OutOfRange(float(own.iloc[0]), tuple(map(str, own.index))) for _, own in outside.groupby(outside)
+        ),
     )
 
 
-def _require_one_design(table: pd.DataFrame) -> None:
-    if len(distinct_rows(table, _OF_A_DESIGN)[1]) > 1:
-        designs = table[_OF_A_DESIGN].value_counts().reset_index()
+def require_one_design(table: pd.DataFrame) -> None:
+    designs = table[_OF_A_DESIGN].value_counts().reset_index()
+    if len(designs) > 1:
         listed = "; ".join(
             f"{test} on {Scale(low, high)} in {language} ({count:,} votes)"
             for test, low, high, language, count in designs.itertuples(index=False)
         )
         raise InputError(
-            f"{table.attrs.get('source', 'The votes')}: votes of different tests cannot be pooled: {listed}. "
-            "Choose with --test and --scale, or say with --language what language all the sentences are in."
+            f"{source_of(table)}: votes of different tests cannot be pooled: {listed}. "
+            "Give the `study`, choose with `test` and `scale`, or say with `language` what all the sentences are in."
         )
 
 
@@ -90,5 +113,5 @@ def _scale(vote: "pd.Series[Any]", test: ListeningTest | None) -> Scale:
         return ends
     usual = test.scale
     if vote["question"] and usual.question and vote["question"] != usual.question.ko:
-        return replace(ends, question=Wording(ko=vote["question"]))
+        return replace(ends, question=Wording(ko=vote["question"], en=vote["question_en"]))
     return usual if (usual.low, usual.high) == (ends.low, ends.high) else replace(ends, question=usual.question)

@@ -1,9 +1,10 @@
-"""Whose votes are left out because of attention checks.
-
-The dealer, `participants`, exports and the analysis all ask here.
-"""
+"""Whose votes are left out because of attention checks."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from kolisten.evaluation.votes.records import Response, Skip
 
 
 def broken_allowance(allowances: Iterable[int]) -> int | None:
@@ -16,8 +17,30 @@ def broken_allowance(allowances: Iterable[int]) -> int | None:
 
 
 def dodged_checks(*, answered: int, skipped: int) -> bool:
-    """Whether a listener was dealt attention checks and answered none, so that nothing shows that they listened.
-
-    Their votes are left out and their sitting is not complete, until they answer one.
-    """
     return skipped > 0 and answered == 0
+
+
+@dataclass(slots=True)
+class Checks:
+    """One listener's attention checks in one study, whatever its question was at the time."""
+
+    answered: int = 0
+    skipped: bool = False
+    failures: list[tuple[datetime, int]] = field(default_factory=list)  # when, and how many were allowed then
+
+    def add(self, check: Response | Skip) -> None:
+        if isinstance(check, Skip):
+            self.skipped = True
+            return
+        self.answered += 1
+        if check.attention_passed is False and check.allowed_failures is not None:
+            self.failures.append((check.time, check.allowed_failures))
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.failures) and broken_allowance(allowed for _, allowed in sorted(self.failures)) is not None
+
+    @property
+    def dodged(self) -> bool:
+        """They were dealt checks and answered none, so nothing shows that they listened, until they answer one."""
+        return self.skipped and not self.answered

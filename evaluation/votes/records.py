@@ -1,146 +1,72 @@
-"""The records that are stored. Each stands alone, and none changes once it is written."""
+"""The records that are stored beside the responses."""
 
-import hashlib
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from kolisten.evaluation.scoring.marks import Entity
-from kolisten.evaluation.study.listening_tests import TestName
+from kolisten.evaluation.record import ListenerRecord as ListenerRecord
+from kolisten.evaluation.record import Record as Record
 from kolisten.evaluation.study.model import Kind
-from kolisten.evaluation.study.scales import OVERALL
-from kolisten.evaluation.study.settings import Reveal
+from kolisten.evaluation.trials.response import Played as Played
+from kolisten.evaluation.trials.response import Response as Response
 
-Rating = Annotated[int, Field(ge=int(OVERALL.low), le=int(OVERALL.high))]
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-    folder: ClassVar[str]  # where records of this class are kept on the Hub
-    identified_by: ClassVar[tuple[str, ...]]
-
-    format: Literal[1] = 1
-    time: AwareDatetime
-
-    @property
-    def key(self) -> str:
-        """Equal for two copies of one record, which makes a resend harmless. It names nothing."""
-        parts = (self.folder, *(str(getattr(self, name)) for name in self.identified_by))
-        return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
+Rating = Annotated[int, Field(ge=0, le=10)]
 
 
-class ListenerRecord(Record):
-    """Something a listener did. A withdrawal removes all of these."""
-
-    study: str
-    listener: str
-
-
-class Vote(ListenerRecord):
-    folder = "votes"
-    identified_by = ("vote_id",)
-
-    vote_id: str
-    system: str
-    sentence: str
-    clip_sha256: str
-    reference: str
-    variants: tuple[str, ...] = ()
-    category: str = ""
-    tags: tuple[str, ...] = ()
-    entities: tuple[Entity, ...] = ()
-    heard: str  # exactly as typed; empty for "I understood nothing"
-    score: Rating
-    score_naturalness: Rating | None = None
-    score_clarity: Rating | None = None
-    cer: float
-    errors: float
-    length: int
-    cer_raw: float
-    raw_errors: int
-    raw_length: int
-    scorer: str
-    readings: str = ""  # the study's own tables as JSON, where it has any
-    kind: Kind = "test"
-    attention_passed: bool | None = None
-    allowed_failures: int | None = None  # on attention checks: the rule as declared when the vote was cast
-    first_hearing: bool = True
-    digits_typed: bool = False
-    simulated: bool = False
-    held_out: bool = False
-    restricted: bool = False
-    unblinded: bool = False
-    anchor: bool = False
-    reveal: Reveal = "none"
-    plays: int
-    seconds: float  # from seeing the trial to submitting it
-    clip_seconds: float
-    sitting: int
-    position: int  # from 1 among a sitting's trials; 0 for practice
-    manifest_sha256: str = ""
-
-
-class Played(BaseModel):
-    """One clip of a trial."""
-
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-    system: str
-    clip_sha256: str
-    seconds: float
-    plays: int
-    score: int | None = None  # None in a comparison, whose one score is the judgement's
-    anchor: bool = False
-
-
-class Judgement(ListenerRecord):
-    """The answer to any trial that a `Vote` cannot hold. Its fields mean what a `Vote`'s of the same name do.
-
-    It has a folder of its own, because the first release drops a line under votes/ that it cannot validate.
-    """
-
+class Judgement(Response):
     folder = "judgements"
-    identified_by = ("vote_id",)
 
-    vote_id: str
-    test: TestName
-    scale_low: int
-    scale_high: int
-    question: str  # in Korean, as it was shown
-    language: str
-    sentence: str
-    reference: str
-    variants: tuple[str, ...] = ()
-    category: str = ""
-    tags: tuple[str, ...] = ()
-    entities: tuple[Entity, ...] = ()
-    clips: tuple[Played, ...] = Field(min_length=1)  # in the page's order, without an open reference
-    score: int | None = None  # of a comparison: above zero where the second clip was better
-    heard: str | None = None  # None where the study has no dictation
-    errors: float | None = None
-    length: int | None = None
-    raw_errors: int | None = None
-    raw_length: int | None = None
-    scorer: str = ""
-    readings: str = ""
-    kind: Kind = "test"
-    attention_passed: bool | None = None
-    allowed_failures: int | None = None
-    first_hearing: bool = True
-    simulated: bool = False
-    held_out: bool = False
-    restricted: bool = False
-    unblinded: bool = False
-    reveal: Reveal = "none"
-    seconds: float
-    sitting: int
-    position: int
-    manifest_sha256: str = ""
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Response) and self.__dict__ == other.__dict__
+
+    def __hash__(self) -> int:
+        return hash(self.vote_id)
+
+
+class Vote(Response):
+    folder = "votes"
+    __eq__, __hash__ = Judgement.__eq__, Judgement.__hash__
+
+    @model_validator(mode="before")
+    @classmethod
+    def _flat(cls, cells: Any) -> Any:
+        from importlib import import_module
+
+        return cells if "clips" in cells else import_module("kolisten.storage.stored")._nested(cells)
+
+    def model_dump_json(self, **_: Any) -> str:
+        from importlib import import_module
+
+        return str(import_module("kolisten.storage.stored").to_line(self)[1])
+
+    clip_sha256 = property(lambda self: self.clips[0].clip_sha256)
+    clip_seconds = property(lambda self: self.clips[0].seconds)
+    plays = property(lambda self: self.clips[0].plays)
+
+
+class Arrival(ListenerRecord):
+    """Stored with a listener's first record in a study. It is never exported or published."""
+
+    folder = "arrivals"
+    identified_by = ("study", "listener")
+
+    network: str = ""  # a random label that those who came from one address on one day share
+    secret: str = ""  # the fingerprint of the secret that made the pseudonym
+
+
+class Play(ListenerRecord):
+    """A clip was started, in a study that limits plays."""
+
+    folder = "plays"
+    identified_by = ("study", "listener", "clip", "tap")
+
+    clip: str
+    tap: str
+    before: int = 0  # the plays that the browser knew of
 
 
 class Haste(ListenerRecord):
-    """Marks a vote or judgement that, by the server's clock, cannot have followed a whole hearing."""
+    """Marks a response that, by the server's clock, cannot have followed a whole hearing."""
 
     folder = "hastes"
     identified_by = ("vote_id",)
@@ -205,6 +131,7 @@ class Completion(ListenerRecord):
     votes: int
     complete: bool  # false if they stopped early, skipped their way to the end, or skipped every attention check
     systems_named: bool
+    parts: tuple[str, ...] = ()  # the ids of a programme's studies, in order
 
 
 class Withdrawal(Record):
@@ -230,6 +157,11 @@ class Decision(Record):
     measure: str = ""
     listeners: int = 0  # how many had been counted
     reopenings: int = 0  # how often the study has been reopened, this decision included
+    edition: str = ""  # of the study that it was made on; unknown in format 1
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return *super().identity, *filter(None, [self.edition])
 
 
 class StudyVersion(Record):
@@ -243,5 +175,18 @@ class StudyVersion(Record):
 
 RECORD_CLASSES: dict[str, type[Record]] = {
     kind.folder: kind
-    for kind in (Vote, Skip, Enrolment, Completion, Withdrawal, StudyVersion, Judgement, Haste, Decision, Consent)
+    for kind in (
+        Vote,
+        Skip,
+        Enrolment,
+        Completion,
+        Withdrawal,
+        StudyVersion,
+        Judgement,
+        Haste,
+        Decision,
+        Consent,
+        Arrival,
+        Play,
+    )
 }

@@ -1,125 +1,156 @@
-"""Stored records as one table of votes, which is what `export` writes and the analysis reads.
+"""Stored records as the rows of the table of votes, which is what `export` writes and the analysis reads.
 
-A row has a `Vote`'s columns, then those of `Added`. A rating or a comparison is one row. A MUSHRA trial is one row for
-each slider.
+A rating or a comparison is one row. A MUSHRA trial is one row for each slider.
 """
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from pydantic import BaseModel
+import pandas as pd
+from pydantic import TypeAdapter, ValidationError, create_model
 
+from kolisten.evaluation.files.text import without_controls
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.scoring.languages import language_code_in
-from kolisten.evaluation.scoring.leaderboard import rate
 from kolisten.evaluation.study.manifest_file import parse_manifest
-from kolisten.evaluation.study.scales import OVERALL
+from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.withholding import Withheld
 from kolisten.evaluation.trials import trial_kind_of
 from kolisten.evaluation.trials.base import Cells as Cells
-from kolisten.evaluation.votes.decisions import stopping_state_of
-from kolisten.evaluation.votes.exclusion import broken_allowance, dodged_checks
-from kolisten.evaluation.votes.records import Decision, Enrolment, Haste, Judgement, Record, Skip, StudyVersion, Vote
-from kolisten.evaluation.votes.typed_text import has_digits, without_controls
+from kolisten.evaluation.votes.columns import COLUMNS as COLUMNS
+from kolisten.evaluation.votes.columns import DICTATION_COLUMNS, source_of
+from kolisten.evaluation.votes.decisions import of_edition, stopping_state_of
+from kolisten.evaluation.votes.exclusion import Checks
+from kolisten.evaluation.votes.records import (
+    Arrival,
+    Decision,
+    Enrolment,
+    Haste,
+    Record,
+    Response,
+    Skip,
+    StudyVersion,
+)
+from kolisten.evaluation.votes.typed_text import has_digits
+
+MOST_ON_A_NETWORK = 8  # pseudonyms under one label; more are a doubtful group
+
+_EMPTY_ROW = {name: None if column.type is bool else column.default for name, column in COLUMNS.items()}
+_DECISIONS = TypeAdapter(list[Decision])
+
+Added = create_model("Added", **{n: (c.type, ...) for n, c in COLUMNS.items() if n not in DICTATION_COLUMNS})  # type: ignore[call-overload]
 
 
-class Added(BaseModel):
-    """The columns beyond a `Vote`'s. They are worked out from all the records, and are not stored."""
+@dataclass(frozen=True, slots=True)
+class _Version:
+    """What rows need of a stored manifest."""
 
-    test: str
-    scale_low: int
-    scale_high: int
-    question: str  # in Korean; empty for the first release's wording
-    language: str
-    trial: str  # shared by the rows of one MUSHRA trial
-    system_a: str  # in a comparison, the clip that was heard first; `system` is then empty
-    system_b: str  # the clip that was heard second, which a positive `score` favours
-    clip_a_sha256: str
-    clip_b_sha256: str
-    offered: tuple[str, ...]  # the systems that were being dealt when the sitting began; empty if unknown
-    hasty: str  # why the server doubts that the clip was heard; empty if it does not
-    hasty_dropped: bool  # the study had declared that such votes do not count
-    excluded: bool  # the listener failed more attention checks than were allowed, or `dodged_checks`
-    dodged_checks: bool  # the listener skipped every attention check that they were dealt
-    withheld: bool
-    listener_answers: str  # a JSON object of the listener's answers, by question
-
-
-COLUMNS = (*Vote.model_fields, *Added.model_fields)
+    settings: Settings
+    question_id: str
+    systems: list[str]
+    recordings: dict[tuple[str, str], str]  # the hash that it states, if any, by system and sentence
 
 
 class VoteTable:
-    """Give `note` every record, in any order. `rows` then gives the rows of each answer.
+    """Give `note` every record, in any order. `rows` then gives the rows of each response.
 
-    It keeps a little for each listener and sitting, and no answer, so an export can stream.
+    It keeps a little for each listener and sitting, and no response, so an export can stream.
     """
 
     def __init__(self) -> None:
         self.withheld = Withheld()
-        self._systems: dict[str, list[str]] = {}  # by the manifest's hash
+        self._versions: dict[str, _Version] = {}  # by the manifest's hash
+        self._served: dict[str, tuple[datetime, str]] = {}  # when each study was last seen, and under which manifest
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
         self._hastes: dict[str, tuple[str, bool]] = {}
         self._answers: dict[tuple[str, str], str] = {}
-        self._failures: dict[tuple[str, str], list[tuple[datetime, int]]] = defaultdict(list)
-        self._checks_answered: Counter[tuple[str, str]] = Counter()
-        self._checks_skipped: Counter[tuple[str, str]] = Counter()
-        self._beginnings: dict[tuple[str, str, int], tuple[datetime, str]] = {}
+        self._checks: dict[tuple[str, str], Checks] = defaultdict(Checks)
+        self._networks: dict[tuple[str, str], str] = {}
+        self._arrivals: Counter[tuple[str, str]] = Counter()  # by study and label
+        self._doubtful: dict[str, list[str]] = defaultdict(list)
+        self._beginnings: dict[tuple[str, str, int], tuple[datetime, str, str]] = {}
 
-    def note(self, record: Record) -> None:
-        if isinstance(record, Vote | Judgement):
-            self._note_answer(record)
-        elif isinstance(record, StudyVersion):
+    def note(self, record: Record) -> bool:
+        """Whether this changes a listener's standing, or anything else that many earlier rows may show."""
+        if isinstance(record, Response):
+            return self._note_response(record)
+        if isinstance(record, Skip):
+            return self._note_check(record)
+        if isinstance(record, Arrival):
+            return self._note_arrival(record)
+        if isinstance(record, StudyVersion):
             self._note_manifest(record)
         elif isinstance(record, Decision):
             self._decisions[record.study].append(record)
-        elif isinstance(record, Skip) and record.kind == "attention":
-            self._checks_skipped[record.study, record.listener] += 1
         elif isinstance(record, Haste):
-            self._hastes[record.vote_id] = record.cause, record.dropped
+            self._hastes[record.vote_id] = record.cause, record.dropped or record.format == 1
         elif isinstance(record, Enrolment) and record.answers:
             answers = {answer.question: answer.answer for answer in record.answers}
             self._answers[record.study, record.listener] = json.dumps(answers, ensure_ascii=False)
+        return isinstance(record, StudyVersion | Decision)
 
-    def rows(self, answer: Vote | Judgement) -> Iterator[Cells]:
-        cause, dropped = self._hastes.get(answer.vote_id, ("", False))
-        listener = answer.study, answer.listener
-        failures = sorted(self._failures.get(listener, ()))
-        dodged = dodged_checks(answered=self._checks_answered[listener], skipped=self._checks_skipped[listener])
+    def rows(self, response: Response) -> Iterator[Cells]:
+        kind, listener = trial_kind_of(response.test), (response.study, response.listener)
+        own, latest = (self._versions.get(each) for each in (response.manifest_sha256, self._served[response.study][1]))
+        cause, dropped = self._hastes.get(response.vote_id, ("", False))
+        checks, network, doubtful = self._checks[listener], self._networks.get(listener), self._doubtful[response.study]
         shared = {
-            **dict.fromkeys(COLUMNS),
-            **dict.fromkeys(("question", "system_a", "system_b", "clip_a_sha256", "clip_b_sha256"), ""),
-            **answer.model_dump(mode="json", exclude={"clips"}),
-            "heard": answer.heard and without_controls(answer.heard),
-            "trial": answer.vote_id,
-            "offered": self._offered(answer),
+            **_EMPTY_ROW,
+            **response_cells(response),
+            "heard": response.heard and without_controls(response.heard),
+            "question_id": response.question_id or (own.question_id if own else ""),
+            "prompt_sha256": kind.prompt_of(response),
+            "trial": response.vote_id,
+            "offered": self._offered(response),
             "hasty": cause,
-            "hasty_dropped": dropped,
-            "excluded": dodged or broken_allowance(allowed for _, allowed in failures) is not None,
-            "dodged_checks": dodged,
-            "withheld": self.withheld.covers(answer.study, answer.sentence, answer.reference),
+            "hasty_dropped": bool(cause) and (latest.settings.drop_hasty if latest else dropped),
+            "excluded": checks.dodged or checks.failed,
+            "dodged_checks": checks.dodged,
+            "withheld": self.withheld.covers(response.study, response.sentence, response.reference),
             "listener_answers": self._answers.get(listener, ""),
+            "doubtful_group": sorted(doubtful).index(network) + 1 if network in doubtful else 0,
+            "decisions": self._decisions_cell(response),
         }
-        if isinstance(answer, Vote):
-            scale = {"scale_low": OVERALL.low, "scale_high": OVERALL.high}
-            yield {**shared, **scale, "test": "dictation", "language": language_code_in(answer.scorer)}
-        else:
-            shared |= _dictation_cells(answer)
-            yield from ({**shared, **own} for own in trial_kind_of(answer.test).rows(answer))
+        for cells, clips in zip(kind.rows(response), kind.rated(response.clips), strict=False):
+            replaced = any(_is_replaced((c.system, response.sentence), c.clip_sha256, own, latest) for c in clips)
+            yield {**shared, **cells, "replaced": replaced}
 
-    def _note_answer(self, answer: Vote | Judgement) -> None:
-        marks = {"held_out": answer.held_out, "restricted": answer.restricted}
-        self.withheld.note(answer.study, answer.sentence, answer.reference, **marks)
-        if answer.kind == "attention":
-            self._checks_answered[answer.study, answer.listener] += 1
-        if answer.attention_passed is False and answer.allowed_failures is not None:
-            self._failures[answer.study, answer.listener].append((answer.time, answer.allowed_failures))
-        sitting, moment = (answer.study, answer.listener, answer.sitting), (answer.time, answer.manifest_sha256)
+    def _note_response(self, response: Response) -> bool:
+        marks = {"held_out": response.held_out, "restricted": response.restricted}
+        self.withheld.note(response.study, response.sentence, response.reference, **marks)
+        sitting = response.study, response.listener, response.sitting
+        moment = response.time, response.manifest_sha256, response.edition
         self._beginnings[sitting] = min(moment, self._beginnings.get(sitting, moment))
+        return self._note_check(response) | self._note_served(response)
+
+    def _note_check(self, record: Response | Skip) -> bool:
+        if record.kind != "attention":
+            return False
+        checks = self._checks[record.study, record.listener]
+        before = checks.failed, checks.dodged
+        checks.add(record)
+        return before != (checks.failed, checks.dodged)
+
+    def _note_served(self, record: Response | StudyVersion) -> bool:
+        moment = record.time, record.manifest_sha256
+        before = self._served.get(record.study, moment)
+        self._served[record.study] = max(before, moment)
+        return self._served[record.study][1] != before[1]
+
+    def _note_arrival(self, arrival: Arrival) -> bool:
+        if not arrival.network:
+            return False
+        self._networks[arrival.study, arrival.listener] = arrival.network
+        self._arrivals[arrival.study, arrival.network] += 1
+        if turns_doubtful := self._arrivals[arrival.study, arrival.network] == MOST_ON_A_NETWORK + 1:
+            self._doubtful[arrival.study].append(arrival.network)
+        return turns_doubtful
 
     def _note_manifest(self, version: StudyVersion) -> None:
+        self._note_served(version)
         try:
             manifest = parse_manifest(version.manifest, Path(version.study))
         except InputError:
@@ -130,20 +161,45 @@ class VoteTable:
             self.withheld.note_whole_study(version.study)
         for clip in clips:
             self.withheld.note(version.study, clip.sentence, clip.text, held_out=clip.held_out, restricted=restricted)
-        self._systems[version.manifest_sha256] = sorted({clip.system for clip in clips if clip.kind == "test"})
+        if not manifest.problems:
+            recordings: dict[tuple[str, str], str] = {key: each.sha256 for key, each in manifest.companions.items()}
+            recordings |= {(clip.system, clip.sentence): clip.sha256 for clip in clips}
+            systems, settings = sorted({clip.system for clip in clips if clip.kind == "test"}), manifest.settings
+            self._versions[version.manifest_sha256] = _Version(settings, settings.question_id, systems, recordings)
 
-    def _offered(self, answer: Vote | Judgement) -> list[str]:
-        began, manifest = self._beginnings[answer.study, answer.listener, answer.sitting]
-        retired = stopping_state_of(self._decisions.get(answer.study, ()), began).retired
-        return [system for system in self._systems.get(manifest, ()) if system not in retired]
+    def _offered(self, response: Response) -> list[str]:
+        began, manifest, edition = self._beginnings[response.study, response.listener, response.sitting]
+        retired = stopping_state_of(of_edition(self._decisions[response.study], edition), began).retired
+        version = self._versions.get(manifest)
+        return [system for system in version.systems if system not in retired] if version else []
+
+    def _decisions_cell(self, response: Response) -> str:
+        """Each sitting's first row has them: enough to outlast a filter, and too few to swell the file."""
+        decisions = self._decisions[response.study] if response.position == 1 else []
+        in_order = sorted(decisions, key=lambda decision: (decision.time, decision.key))
+        return _DECISIONS.dump_json(in_order).decode() if decisions else ""
 
 
-def _dictation_cells(answer: Judgement) -> Cells:
-    """The columns that a `Vote` stores and a `Judgement` leaves to be worked out."""
-    if answer.heard is None:
-        return {}
-    return {
-        "cer": rate(answer.errors or 0, answer.length or 0),
-        "cer_raw": rate(answer.raw_errors or 0, answer.raw_length or 0),
-        "digits_typed": has_digits(answer.heard),
-    }
+def response_cells(response: Response) -> Cells:
+    """The cells that a response fills by itself, apart from those of its clips."""
+    cells = response.model_dump(mode="json", exclude={"clips"})
+    if response.heard is not None:
+        cells |= {"cer": response.cer, "cer_raw": response.cer_raw, "digits_typed": has_digits(response.heard)}
+    return cells
+
+
+def decisions_in(table: pd.DataFrame) -> list[Decision]:
+    """All that a tidy table's rows carry. Another tool's column of that name is not read."""
+    cells = table.loc[(table["decisions"] != "") & (table["vote_id"] != ""), "decisions"].unique()
+    try:
+        found = {decision.key: decision for cell in cells for decision in _DECISIONS.validate_json(cell)}
+    except ValidationError:
+        raise InputError(f"{source_of(table)}: the column decisions is damaged. Export the votes again.") from None
+    return sorted(found.values(), key=lambda decision: decision.time)
+
+
+def _is_replaced(clip: tuple[str, str], sha256: str, own: _Version | None, latest: _Version | None) -> bool:
+    """A manifest may state no hash or an outdated one, so it is compared with the vote's own manifest."""
+    if own is None or latest is None or clip not in own.recordings:
+        return False
+    return latest.recordings.get(clip) not in (own.recordings[clip], sha256, "")

@@ -1,15 +1,7 @@
 """What listeners type, before it is scored or stored."""
 
-import re
-
+from kolisten.evaluation.files.text import without_controls as without_controls
 from kolisten.evaluation.scoring.folding import folded_length
-
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
-
-
-def without_controls(text: str) -> str:
-    """Pasting can bring a NUL, which makes a CSV file unreadable. Tabs and line breaks stay."""
-    return _CONTROLS.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
 def is_too_long(text: str, limit: int) -> bool:

@@ -38,7 +38,7 @@ def make_judgement(test="cmos", clips=None, **fields):
     defaults = {
         "vote_id": uuid4().hex, "study": "tones", "listener": "L-1", "time": datetime.now(UTC), "test": test,
         "scale_low": scale.low, "scale_high": scale.high, "question": "어느 쪽", "language": "ko", "sentence": "s1",
-        "reference": SENTENCES[0], "clips": played, "score": -1 if trial == "comparison" else None, "seconds": 9,
+        "reference": SENTENCES[0], "clips": played, "score": {"comparison": -1, "rating": 4}.get(trial), "seconds": 9,
         "sitting": 1, "position": 1,
     }  # fmt: skip
     return records.Judgement(**defaults | fields)
@@ -58,6 +58,8 @@ def one_of_each_kind(listener="L-1", study="tones"):
         records.Skip(**own, skip_id=uuid4().hex, system="alpha", sentence="s2", clip_sha256="c"),
         records.Completion(**own, votes=2, complete=True, systems_named=False),
         records.Decision(**of_study, action="retire", system="bravo", reason="worse"),
+        records.Arrival(**own, network="n"),
+        records.Play(**own, clip="c", tap="t"),
         records.Withdrawal(time=own["time"], listener="L-earlier"),
     ]  # fmt: skip
     assert {record.folder for record in made} == set(records.RECORD_CLASSES), "add the new kind of record here"

@@ -9,7 +9,7 @@ from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.storage.frames import to_frame
-from tests.analysis.tables import crossed, timed
+from tests.analysis.tables import crossed
 from tests.helpers import SENTENCES, make_vote, write_study
 
 
@@ -87,17 +87,5 @@ def test_a_corrected_text_rescores_the_votes_on_an_unchanged_recording(study):
     votes = [make_vote(clip_sha256=study.clips[0].sha256, **typo), make_vote(listener="other", **typo)]
     table = tidy_votes(to_frame(votes))
     results = analyse_tidy(table, options=Options(study))
-    assert (list(results.rows["errors"]), results.selection.corrected) == ([0, 1], 1)
-    assert list(analyse_tidy(table).rows["errors"]) == [1, 1]
-
-
-@pytest.mark.parametrize("with_study", [True, False])
-def test_votes_on_a_replaced_recording_are_left_out_on_request(study, with_study):
-    votes = pd.DataFrame({"listener": list("ABC"), "system": "alpha", "sentence": "s1", "score": [1, 2, 9]})
-    table = tidy_votes(timed(votes.assign(clip_sha256=["old", "old", study.clips[0].sha256])).iloc[::-1])
-    kept, dropped = (
-        analyse_tidy(table, options=Options(study if with_study else None, drop_replaced=drop))
-        for drop in (False, True)
-    )
-    assert (kept.systems["score"].item(), dropped.systems["score"].item()) == (4, 9)
-    assert kept.selection.on_replaced == dropped.selection.on_replaced == 2
+    assert (list(results.rows["errors"]), results.selection.corrected) == ([0], 1)
+    assert list(analyse_tidy(table).rows["errors"]) == [1]
