@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from kolisten.evaluation.votes.records import Vote
+from kolisten.evaluation.votes.records import Played, Response
 
 ROOT = Path(__file__).resolve().parent.parent
 SENTENCES = [
@@ -63,11 +63,14 @@ def write_study(folder, sentences=SENTENCES, systems=("alpha", "bravo"), **setti
     return folder
 
 
-def make_vote(**fields):
+def make_vote(system="alpha", clip_sha256="0" * 64, clip_seconds=2.0, plays=1, anchor=False, **fields):
+    """A dictation on the usual scale. With a study given, it counts only with its clip's real hash."""
     defaults = {
-        "vote_id": uuid4().hex, "study": "tones", "listener": "L-1", "time": datetime.now(UTC), "system": "alpha",
-        "sentence": "s1", "clip_sha256": "0" * 64, "reference": SENTENCES[0], "heard": SENTENCES[0], "score": 7,
-        "cer": 0, "errors": 0, "length": 8, "cer_raw": 0, "raw_errors": 0, "raw_length": 8, "scorer": "test",
-        "plays": 1, "seconds": 9.5, "clip_seconds": 2.0, "sitting": 1, "position": 1,
+        "vote_id": uuid4().hex, "study": "tones", "listener": "L-1", "time": datetime.now(UTC), "test": "dictation",
+        "scale_low": 0, "scale_high": 10, "question": "", "language": "ko", "sentence": "s1",
+        "reference": SENTENCES[0], "heard": SENTENCES[0], "score": 7, "errors": 0, "length": 8, "raw_errors": 0,
+        "raw_length": 8, "scorer": "test", "seconds": 9.5, "sitting": 1, "position": 1,
     }  # fmt: skip
-    return Vote(**{**defaults, **fields})
+    fields = {**defaults, **fields}
+    about = {"seconds": clip_seconds, "plays": plays, "score": fields["score"], "anchor": anchor}
+    return Response(clips=[Played(system=system, clip_sha256=clip_sha256, **about)], **fields)
