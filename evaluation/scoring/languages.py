@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.scoring.english import ENGLISH
+from kolisten.evaluation.scoring.english.scorer import ENGLISH
 from kolisten.evaluation.scoring.folding import fold
 from kolisten.evaluation.scoring.korean.latin import has_hangul
 from kolisten.evaluation.scoring.korean.scorer import KOREAN, is_foreign
@@ -64,7 +64,7 @@ def _scorer(readings: str, code: str) -> Scorer:
 
 
 def language_code_in(signature: str) -> str:
-    """The language of a scorer, from a signature such as ko-spoken:1|tables:default, en-whisper:1 or ja-written:1."""
+    """The language of a scorer, from a signature such as ko-spoken:1|tables:default, en-spoken:1 or ja-written:1."""
     found = re.match(r"([a-z]{2,3})-[a-z]+:\d", signature)
     return found[1] if found else DEFAULT_LANGUAGE
 
@@ -83,12 +83,12 @@ def language_doubt(sentences: Iterable[str], declared: str | None) -> str:
     if declared is None:
         odd = sum(map(is_foreign, texts))
         problem = "no Hangul, but no language was declared, so Korean is assumed"
-        advice = "Declare the language with --language, for example --language en."
+        advice = "Declare the language, for example with `language='en'`."
     else:
         language = language_for(declared)
         odd = 0 if language is KOREAN else sum(map(has_hangul, texts))
         problem = f"Hangul, but the declared language is {language.name.en}"
-        advice = "For Korean, use --language ko."
+        advice = "For Korean, use `language='ko'`."
     if 2 * odd <= len(texts):
         return ""
     subject = "The sentence has" if len(texts) == 1 else f"{odd:,} of the {len(texts):,} sentences have"

@@ -1,5 +1,6 @@
 """The smallest edit distance between any reading of one text and any reading of another."""
 
+from collections.abc import Iterable
 from itertools import islice, product, starmap
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,15 @@ _MOST_PAIRS = 4096
 _FEW_PAIRS = 16  # too few to repay pruning, or the setting up of a batch
 
 
+def distinct(readings: Iterable[str]) -> Choices:
+    return tuple(dict.fromkeys(readings))
+
+
+def joined(*slots: Iterable[str]) -> Choices:
+    """Each way to take one choice from every slot, with spaces between them."""
+    return distinct(" ".join(filter(None, parts)) for parts in product(*slots))
+
+
 class Lattice:
     """All the readings of a text, as a row of slots. A reading takes one choice from each: (삼, 세), (번,)."""
 
@@ -32,6 +42,10 @@ class Lattice:
 
     def readings(self) -> list[str]:
         return [self.first] if self.count == 1 else [*map("".join, product(*self.slots))]
+
+    def listed(self) -> list[str]:
+        """All of the readings, or only the usual one if there are too many."""
+        return self.readings() if self.can_be_listed else [self.first]
 
     def says(self, text: str) -> bool:
         """A quick test that takes each slot's longest choice that fits. It may miss a reading, but invents none."""

@@ -13,7 +13,7 @@ from kolisten.evaluation.scoring.language import Language
 from kolisten.evaluation.scoring.lattice import Choices, closest
 from kolisten.evaluation.scoring.leaderboard import rate, rescale
 from kolisten.evaluation.scoring.utterance import Utterance
-from kolisten.evaluation.scoring.words import count_words, words_of
+from kolisten.evaluation.scoring.words import closest_words, count_words, words_of
 
 _Count = TypeVar("_Count")
 
@@ -153,6 +153,8 @@ class Score:
 
     @property
     def _words(self) -> tuple[list[str], list[str]]:
+        if self._matched.spaced:
+            return closest_words(self._matched, self._answer)
         if not self._matched.pieces and not self._answer.pieces:
             return self._matched.words(), self._answer.words()
         said, heard = self._choices

@@ -58,7 +58,7 @@ class Scorer(ABC):
 
     def spoken_forms(self, name: str) -> list[str]:
         """The ways in which a short name may appear among an alignment's characters."""
-        return [self._read_reference(name).lattice.first]
+        return self._read_reference(name).lattice.listed()
 
     def ambiguous_numbers(self, text: str) -> list[Ambiguity]:
         """The numbers in a reference for which two different readings are both accepted."""

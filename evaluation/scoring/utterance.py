@@ -37,6 +37,8 @@ class Utterance:
     folded: str
     pieces: Sequence[Piece]
     lattice: Lattice
+    # The same slots with their spaces, in a language where a reading's words are never in doubt.
+    spaced: Sequence[Choices] = ()
     is_foreign: ClassVar[bool] = False  # whether it is in another language than its scorer's
 
     def as_written(self) -> str:

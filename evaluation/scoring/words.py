@@ -2,11 +2,25 @@
 
 from rapidfuzz.distance import Levenshtein
 
-from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.lattice import Choices, Lattice, closest
 from kolisten.evaluation.scoring.utterance import Utterance
 
 
+def closest_words(reference: Utterance, answer: Utterance) -> tuple[list[str], list[str]]:
+    """The two readings with the fewest word errors. Each word becomes one character of a lattice."""
+    codes: dict[str, str] = {}
+
+    def coded(said: str) -> str:
+        return "".join([codes.setdefault(word, chr(0x100 + len(codes))) for word in said.split()])
+
+    said, heard = closest(*(Lattice([tuple(map(coded, slot)) for slot in side.spaced]) for side in (reference, answer)))
+    words = {code: word for word, code in codes.items()}
+    return [words[code] for code in "".join(said)], [words[code] for code in "".join(heard)]
+
+
 def count_words(utterance: Utterance) -> int:
+    if utterance.spaced:
+        return sum(len(slot[0].split()) for slot in utterance.spaced)
     if not utterance.pieces:
         return len(utterance.words())
     return len(_word_starts(utterance, tuple(choices[0] for choices in utterance.lattice.slots))[0])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kolisten.evaluation.problems import InputError
+from kolisten.flags import as_flags
 
 if TYPE_CHECKING:
     from kolisten.evaluation.scoring.language import Language
@@ -46,7 +47,7 @@ def score(
     if not result.length:
         raise InputError("REFERENCE has nothing to be said. Give the sentence that was spoken, in quotes.")
     if doubt := language_doubt([reference], scorer.language.code if study else language):
-        print(doubt, file=sys.stderr)
+        print(as_flags(doubt), file=sys.stderr)
 
     by_words = scorer.language.leads_with == "wer"
     steps = result.word_alignment if by_words else [step[:3] for step in result.alignment]
@@ -58,7 +59,7 @@ def score(
     if result.matched != reference:
         print(f"Aligned with variant {variants.index(result.matched) + 1}.")
     for number in scorer.ambiguous_numbers(result.matched):
-        print(number.warning)
+        print(as_flags(number.warning))
     if not scorer.language.by_spoken_form:
         print(scorer.language.comparison.en)
     print(f"Scorer: {scorer.signature}")

@@ -20,7 +20,7 @@ class Pair(NamedTuple):
 
 def read_jsonl(path):
     rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
-    return [Pair(row["kind"], row["reference"], row["heard"], row["same"]) for row in rows]
+    return [Pair(row.get("kind", ""), row["reference"], row["heard"], row["same"]) for row in rows]
 
 
 def read_pairs(path=DATA / "pairs.txt"):
@@ -36,7 +36,7 @@ def read_pairs(path=DATA / "pairs.txt"):
 
 
 def read_kss(path):
-    """The written and spoken form of each line of a KSS transcript."""
+    """The written and spoken form of each line of a KSS or LJ Speech transcript."""
     lines = (line.split("|") for line in path.read_text(encoding="utf-8").splitlines())
     return [Pair(name, written, spoken, True) for name, written, spoken, *_ in lines]
 

@@ -29,7 +29,7 @@ def test_rates_and_alignment(run):
         "heard 사 십 분 기 다 리 세 *",
         "S D",
         "S substituted: 1. D deleted: 1. I inserted: 0.",
-        "Scorer: ko-spoken:2|tables:default",
+        "Scorer: ko-spoken:3|tables:default",
     ]
 
 
@@ -60,13 +60,13 @@ def test_a_studys_own_tables(run, tmp_path):
 def test_english_leads_with_wer_and_aligns_words(run):
     code, lines = run("It costs forty two dollars.", "it cost $42", "--language", "en-US")
     assert code == 0
-    assert lines[:2] == ["wer 0.3333 1/3 words", "cer 0.1000 1/10 what the texts say"]
+    assert lines[:2] == ["wer 0.2000 1/5 words", "cer 0.0455 1/22 what the texts say"]
     assert lines[-5:] == [
-        "reference it costs $42",
-        "heard it cost $42",
+        "reference it costs forty two dollars",
+        "heard it cost forty two dollars",
         "S",
         "S substituted: 1. D deleted: 0. I inserted: 0.",
-        "Scorer: en-whisper:1",
+        "Scorer: en-spoken:1",
     ]
 
 

@@ -1,91 +1,96 @@
-import csv
 import re
 
-import jiwer
 import pytest
-from whisper_normalizer.english import EnglishTextNormalizer
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from num2words import num2words
 
-from kolisten.evaluation.scoring.entities import EntityCounts, EntityScorer
+from kolisten.evaluation.scoring.entities import EntityScorer
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.marks import Entity
 from tests.helpers import ROOT, outside_data
+from tests.scoring.pairs import DATA, read_jsonl, read_kss, read_pairs
+from tests.scoring.texts import seeded
 
 score = scorer_for(language="en").score
+PAIRS = read_pairs(DATA / "english.txt")
 
 
-@pytest.mark.parametrize(("one", "other"), [
-    ("It costs forty two dollars", "it costs $42"),
-    ("Dr. Smith didn’t like the colour", "doctor smith did not like the color"),
-    ("on the twenty-first, in nineteen ninety nine", "on the 21st in 1999"),
-    ("one dollar and fifty cents", "$1.50"),
-    ("one percent", "1 %"),
-    ("at three thirty", "at 3:30"),
-    ("at three oh five pm", "at 3:05 p.m."),
-    ("at nine o'clock", "at 09:00"),
-    ("at nine a.m.", "at 9:00am"),
-    ("five kilograms and one millimetre", "5kg and 1 mm"),
-    ("sixty miles per hour", "60 mph"),
-    ("minus five degrees Celsius", "-5°C"),
-    ("five and a half", "5 and a half"),
-    ("agent double oh seven", "agent 007"),
-    ("R and D in the USA", "R&D in the U.S.A."),
-    ("five hundred yen", "¥500"),
-    ("the drug (a new one) works", "the drug a new one works"),
-    ("well but", "Well... but..."),
-])  # fmt: skip
-def test_two_spellings_of_one_utterance_are_equal(one, other):
-    for result in (score(one, other), score(other, one)):
-        assert result.wer == result.cer == 0
+def is_right(pair):
+    results = score(pair.reference, pair.heard), score(pair.heard, pair.reference)
+    return all((rate == 0) == pair.same for result in results for rate in (result.wer, result.cer))
+
+
+@pytest.mark.parametrize("kind", dict.fromkeys(pair.kind for pair in PAIRS))
+def test_pairs_of_a_kind(kind):
+    assert [pair[1:] for pair in PAIRS if pair.kind == kind and not is_right(pair)] == []
+
+
+def test_faults_that_users_reported():
+    assert [pair for pair in read_jsonl(DATA / "english_pairs.jsonl") if not is_right(pair)] == []
+
+
+def test_lj_speech_as_it_is_written_and_as_it_was_read():
+    pairs = read_kss(outside_data("ljspeech_numbers.txt"))
+    assert sum(score(pair.reference, pair.heard).wer == 0 for pair in pairs) >= 0.98 * len(pairs)
 
 
 @pytest.mark.parametrize(("reference", "heard", "wer"), [
-    ("thirteen", "30", 1),
-    ("take it (with food) daily", "take it daily", 2 / 5),  # the normaliser alone deletes bracketed words
+    ("take it (with food) daily", "take it daily", 2 / 5),
     ("take it daily", "take it [no idea] daily", 2 / 3),
-    ("take it daily", "take <all of> it daily", 2 / 3),
-    ("um, I think so", "I think so", 1 / 4),  # and fillers
-    ("cut 5 mm", "cut 5", 1 / 3),
-    ("it costs $1", "it costs one", 1 / 3),  # and these signs and words
-    ("one percent", "one", 1),
-    ("it is -5", "it is 5", 1 / 4),
-    ("minus five dollars", "five dollars", 1 / 2),
-    ("at this point ten left", "at this ten left", 1 / 5),
-    ("and a half years", "years", 3 / 4),
-    ("salt & pepper", "salt pepper", 1 / 3),
-    ("room 007", "room 7", 1 / 2),
-    ("steps 1,2", "steps 12", 2 / 3),
+    ("it costs $1", "it costs one", 1 / 4),
+    ("it costs $42", "it costs forty three dollars", 1 / 5),
+    ("in 1998", "in 1989", 2 / 4),
+    ("John's car is red", "John's cat is red", 1 / 4),  # a possessive is one word
+    ("some one came", "someone came", 2 / 3),  # spacing counts in WER
 ])  # fmt: skip
-def test_a_lost_or_added_word_is_an_error(reference, heard, wer):
-    result = score(reference, heard)
-    assert result.wer == pytest.approx(wer)
+def test_errors_are_counted_in_spoken_words(reference, heard, wer):
+    assert score(reference, heard).wer == pytest.approx(wer)
+
+
+FORMS = [
+    "{}", "{:,} people", "${}", "${}.50", "£3.{:02}", "{}%", "{} kg", "{}.5", "0.{}", "the {}th", "April {}", "in {}s",
+    "at {}:15", "at 3:{:02}", "{}/7", "2/{}", "pages {}-90", "pages 1-{}", "555-{}-4417", "v1.{}.2", "{}/5/2020", "-{}",
+]  # fmt: skip
+numbers = st.integers(0, 31) | st.integers(0, 2100) | st.integers(0, 10**7)
+
+
+@seeded(400)
+@given(st.sampled_from(FORMS), numbers, numbers, st.booleans())
+def test_a_changed_number_is_never_right(form, number, other, one_digit):
+    if one_digit:
+        digits, at = str(number), other % len(str(number))
+        other = int(digits[:at] + ["", "0", "1", "7", "10"][other % 5] + digits[at + 1 :] or 0)
+    assume(number != other)
+    result = score(f"It is {form.format(number)} now", f"it is {form.format(other)} now")
+    assert result.wer > 0
     assert result.cer > 0
 
 
+@seeded(200)
+@given(numbers, numbers)
+def test_digits_equal_their_own_words_and_no_others(number, other):
+    assert (score(f"{number} of them", f"{num2words(other)} of them").wer == 0) == (number == other)
+    assert score(f"{num2words(number)} of them", f"{number:,} of them").wer == 0
+
+
 def test_marks_point_at_the_words_as_typed():
-    result = score("Dr. Lee paid forty two dollars today", "doctor lee paid $43 today")
-    assert [run for run, differs in result.reference_marks if differs] == ["forty two dollars"]
-    assert [run for run, differs in result.heard_marks if differs] == ["3"]
+    result = score("Dr. Lee paid $42 for José's hat", "doctor lee paid $43 for joses hut")
+    assert [run for run, differs in result.reference_marks if differs] == ["$42", "a"]
+    assert [run for run, differs in result.heard_marks if differs] == ["$43", "u"]
 
 
-def test_an_entity_is_found_beside_words_that_were_rewritten():
-    entities = EntityScorer([Entity(text="Müller"), Entity(text="John")], scorer_for(language="en"))
-    tally = entities.tally("José Müller took John's car", "jose muller took john's cat")
-    assert tally == {"entity": EntityCounts(length=10, found=2)}
+def test_an_entity_is_found_in_any_reading():
+    entities = EntityScorer([Entity(text=name) for name in ("Müller", "John", "Dr. No")], scorer_for(language="en"))
+    counts = entities.tally("Müller took John's car to Dr. No", "muller took john's cat to doctor no")["entity"]
+    assert (counts.found, counts.missed) == (3, 0)
 
 
-def test_thousands_of_digits_are_scored():
-    assert score("nine", "9" * 5000).cer > 1
-
-
-def test_real_dictations_get_the_leaderboards_wer():
-    """Answers with brackets or an ellipsis are left out, because there the normaliser loses or invents a word."""
-    with outside_data("speech_in_noise_dictation.csv").open(encoding="utf-8", newline="") as file:
-        rows = [row for row in list(csv.DictReader(file))[::8] if not re.search(r"[(\[<]|\.\.", row["heard"])]
-    normalise = EnglishTextNormalizer()
-    expected = jiwer.wer(*([normalise(row[side]) for row in rows] for side in ("reference", "heard")))
-    results = [score(row["reference"], row["heard"]) for row in rows]
-    errors, words = sum(result.word_errors for result in results), sum(result.word_length for result in results)
-    assert errors / words == pytest.approx(expected)
+@pytest.mark.parametrize(
+    "text", ["9" * 5000, "$" + "9" * 5000, "1,000" * 999, "1-" * 999, "1." * 999, "a." * 999], ids=range(6)
+)
+def test_a_long_run_is_scored(text):
+    assert score("nine", text).cer > 1
 
 
 def test_the_manuals_examples():

@@ -94,8 +94,8 @@ def test_an_entity_is_found_in_a_script_without_spaces():
 
 @pytest.mark.parametrize(("sentences", "declared", "message"), [
     (["Hello there", "Good morning", "안녕"], None, "2 of the 3 sentences have no Hangul"),
-    (["今日は"], None, "Declare the language with --language"),
-    (["안녕하세요"], "en", "For Korean, use --language ko"),
+    (["今日は"], None, "`language='en'`"),
+    (["안녕하세요"], "en", "For Korean, use `language='ko'`"),
     (["Hello there", "안녕", "고마워요"], None, ""),
     (["3kg", "MRI", "010-2345-6789"], None, ""),  # these are read in Korean
     (["\u1100\u1161\u1102\u1161"], None, ""),  # decomposed Hangul

@@ -8,6 +8,7 @@ import pytest
 from kolisten import score
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.marks import Readings
+from kolisten.flags import as_flags
 from tests.helpers import ROOT, outside_data
 from tests.scoring.pairs import DATA, Pair, read_jsonl, read_kss, read_pairs, with_numerals_swapped
 
@@ -112,7 +113,7 @@ def test_numbers_that_context_does_not_settle_are_reported(text, doubts):
 @pytest.mark.parametrize(("text", "counter"), [("3번이요", "번"), ("양파 3망을 샀어요", "망")])
 def test_a_warning_names_the_declaration_that_settles_the_number(text, counter):
     [doubt] = scorer_for().ambiguous_numbers(text)
-    assert f"--counter {counter}=sino" in doubt.warning
+    assert f"--counter {counter}=sino" in as_flags(doubt.warning)
     declared = scorer_for(Readings(counters={counter: "sino"}).as_stored())
     assert declared.ambiguous_numbers(text) == []
     assert [declared.score(text, text.replace("3", said)).errors for said in ("삼", "세")] == [0, 1]

@@ -5,8 +5,8 @@ import re
 from kolisten.evaluation.scoring.korean.cardinals import RANGE_WORDS, say
 from kolisten.evaluation.scoring.korean.context import Context
 from kolisten.evaluation.scoring.korean.counters import ENDING, NATIVE
-from kolisten.evaluation.scoring.korean.numerals import ENGLISH, distinct
-from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.korean.numerals import ENGLISH
+from kolisten.evaluation.scoring.lattice import Choices, distinct
 from kolisten.evaluation.scoring.utterance import Piece
 
 TIME = re.compile(

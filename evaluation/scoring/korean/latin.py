@@ -3,10 +3,9 @@
 import re
 
 from kolisten.evaluation.scoring.korean.context import Context
-from kolisten.evaluation.scoring.korean.numerals import distinct
 from kolisten.evaluation.scoring.korean.symbols import SHARED_SHORT_FORMS, SHORT_FORM_CONTINUATIONS
 from kolisten.evaluation.scoring.korean.tables import Tables
-from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.lattice import Choices, distinct
 from kolisten.evaluation.scoring.utterance import Piece
 
 _LONGEST_ACRONYM = 6

@@ -6,8 +6,7 @@ from kolisten.evaluation.scoring.korean import numerals
 from kolisten.evaluation.scoring.korean.cardinals import NUMBER, RANGE_WORDS, say, say_range
 from kolisten.evaluation.scoring.korean.context import Context
 from kolisten.evaluation.scoring.korean.counters import ALSO_PARTICLES, LABELS, MEASURES, SINO, WORD_ENDS
-from kolisten.evaluation.scoring.korean.numerals import distinct
-from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.lattice import Choices, distinct
 from kolisten.evaluation.scoring.utterance import Piece
 
 DATE = re.compile(r"([0-9]{1,4})([-/]|\. ?)([0-9]{1,2})\2([0-9]{1,4})(?![0-9]|[-/.][0-9])(일(?![요가-힣]{2}))?")

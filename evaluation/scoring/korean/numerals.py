@@ -1,12 +1,11 @@
 """The ways to say a whole number. Each function gives its readings with the usual one first."""
 
 import re
-from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import product
 
-from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.lattice import Choices, distinct
 
 LONGEST_CARDINAL = 20  # digits; nothing above 경 is in use
 
@@ -32,10 +31,6 @@ class NumberSystem(StrEnum):
     ALONE = "alone"  # 하나, 둘, 셋
     DIGITS = "digits"  # 일일구
     ENGLISH = "english"  # 원, 투, 쓰리
-
-
-def distinct(readings: Iterable[str]) -> Choices:
-    return tuple(dict.fromkeys(readings))
 
 
 def sino(number: int) -> Choices:

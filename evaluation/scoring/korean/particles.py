@@ -2,7 +2,7 @@
 
 import re
 
-from kolisten.evaluation.scoring.korean.numerals import distinct
+from kolisten.evaluation.scoring.lattice import distinct
 from kolisten.evaluation.scoring.utterance import Piece
 
 # The form after a consonant, and the form after a vowel.

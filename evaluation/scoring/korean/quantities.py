@@ -20,9 +20,9 @@ from kolisten.evaluation.scoring.korean.counters import (
     WORD_ENDS,
     Systems,
 )
-from kolisten.evaluation.scoring.korean.numerals import NumberSystem, distinct
+from kolisten.evaluation.scoring.korean.numerals import NumberSystem
 from kolisten.evaluation.scoring.korean.symbols import CENTS, CURRENCIES, SAID_BEFORE_NUMBER
-from kolisten.evaluation.scoring.lattice import Choices
+from kolisten.evaluation.scoring.lattice import Choices, distinct
 from kolisten.evaluation.scoring.utterance import Piece
 
 QUANTITY = re.compile(NUMBER)

@@ -7,10 +7,10 @@ from functools import lru_cache
 from kolisten.evaluation.scoring.folding import Span, fold, said_characters
 from kolisten.evaluation.scoring.korean import amounts, clock, latin, notations, quantities, signs
 from kolisten.evaluation.scoring.korean.context import Context
-from kolisten.evaluation.scoring.korean.numerals import distinct
+from kolisten.evaluation.scoring.korean.spacing import with_numbers_closed_up
 from kolisten.evaluation.scoring.korean.symbols import CURRENCIES, SIGNS
 from kolisten.evaluation.scoring.korean.tables import Tables
-from kolisten.evaluation.scoring.lattice import Choices, Lattice
+from kolisten.evaluation.scoring.lattice import Choices, Lattice, distinct
 from kolisten.evaluation.scoring.leaderboard import normalise
 from kolisten.evaluation.scoring.utterance import Piece, Utterance
 
@@ -98,7 +98,7 @@ class Reader:
 
     def read(self, typed: str, context: Context) -> Utterance:
         text = context.text
-        pieces = self._pieces(context)
+        pieces = with_numbers_closed_up(self._pieces, context)
         slots: list[Choices] = []
         position = 0
         for start, end, readings in pieces:

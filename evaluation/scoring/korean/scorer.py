@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from kolisten.evaluation.scoring.marks import Readings
 
 # Raise it whenever a rule or a built-in table changes any score.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 _built_in_tables = cache(Tables)
 
@@ -49,7 +49,7 @@ class KoreanScorer(Scorer):
     def spoken_forms(self, name: str) -> list[str]:
         lattice = self._reader.read(name, Context(fold(name), self._tables)).lattice
         # The last form is the name as it appears in a foreign sentence.
-        return [*(lattice.readings() if lattice.can_be_listed else [lattice.first]), leaderboard.normalise(fold(name))]
+        return [*lattice.listed(), leaderboard.normalise(fold(name))]
 
     def ambiguous_numbers(self, text: str) -> list[Ambiguity]:
         found: list[Ambiguity] = []
