@@ -8,8 +8,8 @@ from kolisten.evaluation.study import scales
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.wording import Wording
 
-TestName = Literal["dictation", "mos", "smos", "cmos", "ab", "mushra"]
-TrialKindName = Literal["rating", "comparison", "mushra"]
+TestName = Literal["dictation", "mos", "smos", "cmos", "ab", "mushra", "proofread"]
+TrialKindName = Literal["rating", "comparison", "mushra", "proofreading"]
 
 MOST_BANDS = 10  # labelled stretches of a slider
 
@@ -99,6 +99,10 @@ _ALL = (
     ListeningTest(
         "mushra", "MUSHRA", _in_words("MUSHRA 평가 // MUSHRA test"),
         "mushra", scales.CONTINUOUS_QUALITY, ("labels",), "ITU-R BS.1534-3", needs_reference=True, has_bands=True,
+    ),
+    ListeningTest(
+        "proofread", "Proofreading", _in_words("낱말 검수 평가 // proofreading test"),
+        "proofreading", scales.FAULT, ("max_plays",), "", _in_words("결함률 // fault rate"),
     ),
 )  # fmt: skip
 TESTS: dict[str, ListeningTest] = {test.name: test for test in _ALL}

@@ -36,7 +36,7 @@ class Scale:
 
     @property
     def measure(self) -> Measure:
-        return Measure(self.name, self.low, self.high)
+        return Measure(self.name, self.low, self.high, higher_is_better=self.name.startswith("score"))
 
     def __str__(self) -> str:
         return f"{self.low:g} to {self.high:g}"
@@ -57,7 +57,7 @@ def parse_margins(options: Sequence[str]) -> dict[str, float]:
         name, _, typed = (part.strip() for part in option.lower().rpartition("="))
         size = number_if_any(typed.removesuffix("%")) / (100 if typed.endswith("%") else 1)
         if not size > 0:
-            raise InputError(f"--margin {option}: write a measure, = and a number above 0, as in score=0.3.")
+            raise InputError(f"`margins={[option]!r}`: write a measure, = and a number above 0, as in score=0.3.")
         margins[SEPARATE[name].name if name in SEPARATE else name or "score"] = size
     return margins
 
@@ -103,4 +103,8 @@ PREFERENCE = _worded(
 CONTINUOUS_QUALITY = _worded(
     0, 100, "기준 음성과 비교해 각 음성의 품질을 매겨 주세요. // Rate the quality of each clip against the reference.",
     *_QUALITY_LABELS,
+)  # fmt: skip
+FAULT = _worded(
+    0, 1, "잘못 읽거나 빠뜨린 낱말을 모두 눌러 주세요. // Tap each word that was said wrongly or left out.",
+    name="fault_rate",
 )  # fmt: skip

@@ -5,9 +5,10 @@ from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.trials.base import Answer, TrialKind
 from kolisten.evaluation.trials.comparison import Comparison
 from kolisten.evaluation.trials.mushra import Mushra
+from kolisten.evaluation.trials.proofreading import Proofreading
 from kolisten.evaluation.trials.rating import Rating
 
-_ALL: tuple[type[TrialKind], ...] = (Rating, Comparison, Mushra)
+_ALL: tuple[type[TrialKind], ...] = (Rating, Comparison, Mushra, Proofreading)
 _KINDS = {kind.name: kind for kind in _ALL}
 
 

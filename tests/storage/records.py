@@ -31,9 +31,9 @@ def make_judgement(test="cmos", clips=None, **fields):
     heard = [(clip.system, clip.sha256) for clip in clips or ()] or [("alpha", "a" * 64), ("bravo", "b" * 64)]
     played = [
         records.Played(
-            system=system, clip_sha256=digest, seconds=1, plays=1, score=None if trial == "comparison" else 4
+            system=system, clip_sha256=digest, seconds=1, plays=1, score=4 if trial in ("rating", "mushra") else None
         )
-        for system, digest in heard[: 1 if trial == "rating" else None]
+        for system, digest in heard[: 1 if trial in ("rating", "proofreading") else None]
     ]
     defaults = {
         "vote_id": uuid4().hex, "study": "tones", "listener": "L-1", "time": datetime.now(UTC), "test": test,
