@@ -1,8 +1,9 @@
-"""Applies a study's plan while it runs. The analysis is done in another process, so that no vote waits for it."""
+"""Applies the studies' plans while they run. The analysis is done in another process, so that no vote waits for it."""
 
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,35 +23,38 @@ _REST = 2  # times as long as the last analysis took, so that deciding uses at m
 log = logging.getLogger("kolisten")
 
 
-def start_deciding(study: Study, store: "Store", stop: threading.Event) -> None:
-    """Looks again whenever the store has new records, until `stop` is set. A study with no plan costs nothing."""
-    if study.settings.listeners or study.settings.stop_when:
-        threading.Thread(target=_keep_deciding, args=(study, store, stop), name="deciding", daemon=True).start()
+def start_deciding(store: "Store", stop: threading.Event) -> threading.Thread | None:
+    """Looks again whenever the store has new records, until `stop` is set. Studies with no plan cost nothing."""
+    studies = store.sittings.programme.studies
+    if not (planned := [study for study in studies if study.settings.listeners or study.settings.stop_when]):
+        return None
+    thread = threading.Thread(target=_keep_deciding, args=(planned, store, stop), name="deciding", daemon=True)
+    thread.start()
+    return thread
 
 
-def decisions_due(study: Study, folder: Path) -> list[Decision]:
+def decisions_due(studies: Sequence[Study], folder: Path) -> list[Decision]:
     """What the votes in a data folder call for now."""
     from kolisten.collected import collect_from
     from kolisten.evaluation.analysis.stopping import decide
-    from kolisten.evaluation.votes.design import Declared
     from kolisten.evaluation.votes.importers.reading import tidy_votes
-    from kolisten.evaluation.votes.selection import of_present_test
 
     with Database(folder) as database:
-        collected = collect_from(database, study.id)
-    votes = collected.votes
-    table = tidy_votes(votes[of_present_test(votes, study)], Declared(language=study.settings.language))
-    return decide(table, study, collected.decisions, datetime.now(UTC))
+        collected = collect_from(database)
+    table, now = tidy_votes(collected.votes), datetime.now(UTC)
+    return [decision for study in studies for decision in decide(table, study, collected.decisions, now)]
 
 
-def _keep_deciding(study: Study, store: "Store", stop: threading.Event) -> None:
+def _keep_deciding(studies: Sequence[Study], store: "Store", stop: threading.Event) -> None:
     worker, seen, pause = Worker(), -1, 0.0
     while not stop.wait(pause):
         seq, start, pause = store.seq, time.monotonic(), SHORTEST_PAUSE_SECONDS
         if seq == seen:
             continue
         try:
-            _store(worker.submit(decisions_due, study, store.database.path.parent).result(), store)
+            decisions = worker.submit(decisions_due, studies, store.database.path.parent).result()
+            if not stop.is_set():  # a stopping server may have closed its database
+                _store(decisions, store)
         except Exception as error:  # whatever went wrong, listeners go on voting
             if not stop.is_set():
                 log.error("The study's stopping rule could not be applied, and will be tried again: %r", error)
@@ -67,4 +71,5 @@ def _store(decisions: list[Decision], store: "Store") -> None:
         store.request_sync(urgent=True)
     for decision in decisions:
         what = f"{decision.system} is retired" if decision.system else "The study is closed"
-        log.info("%s after %d listeners (%s).", what, decision.listeners, decision.reason.replace("_", " "))
+        reason = decision.reason.replace("_", " ")
+        log.info("%s after %d listeners (%s, in %s).", what, decision.listeners, reason, decision.study)

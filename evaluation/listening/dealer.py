@@ -1,9 +1,11 @@
-"""Runs a study's sittings: says what stage a listener is at, and deals their next trials."""
+"""Deals one study's trials, and says whether the study is still open."""
 
 import math
+import secrets
+import time
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from random import Random
 from typing import Literal
@@ -11,22 +13,48 @@ from typing import Literal
 from kolisten.evaluation.listening.haste import Fetches
 from kolisten.evaluation.listening.item_pool import Hearing, ItemPool
 from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.listening.plays import PlayCounts
 from kolisten.evaluation.listening.progress import Progress
-from kolisten.evaluation.listening.sampler import key_of
+from kolisten.evaluation.listening.strata import ClipCers, Pick, Strata
 from kolisten.evaluation.listening.tally import Tally
 from kolisten.evaluation.listening.tokens import Trial, new_trial
 from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.trials.base import Item
+from kolisten.evaluation.trials import trial_kind_for
+from kolisten.evaluation.trials.base import Item, key_of
+from kolisten.evaluation.trials.edition import edition_of
+from kolisten.evaluation.votes.counting import Counting
 from kolisten.evaluation.votes.decisions import counts_towards_size
-from kolisten.evaluation.votes.records import Record, Withdrawal
+from kolisten.evaluation.votes.records import Decision, ListenerRecord, Play, Record, Response, Withdrawal
 
 HAND_SIZE = 2  # the trial on the screen, and one fetched ahead
 HOLD_SECONDS = 10 * 60
 MOST_HANDS = 10_000
-_LONGEST_LEAD = 3  # trials by which one system may be ahead of its half of a sitting so far
+_LONGEST_LEAD = 3  # trials by which systems may be ahead of their share of a sitting so far
 
-Stage = Literal["enrol", "trial", "break", "finished", "exhausted", "closed"]
 Shortfall = Literal["", "stopped", "skipped", "checks"]
+Closure = Literal["", "target_votes", "listeners", "decided"]
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """What dealing takes from outside. The defaults suit a dealer that only follows records."""
+
+    keyring: Keyring = field(default_factory=lambda: Keyring([secrets.token_hex()]))
+    rng: Random = field(default_factory=Random)
+    clock: Callable[[], float] = time.monotonic  # times the holds, and never goes back
+    now: Callable[[], datetime] = lambda: datetime.now(UTC)  # dates trials and records
+
+
+@dataclass(frozen=True, slots=True)
+class StudyStatus:
+    closed: bool
+    cause: Closure
+    done: int  # towards the `goal`, in its `unit`
+    goal: int | None
+    unit: Literal["votes", "listeners"]
+    listeners: int
+    votes: int
+    retired: frozenset[str]
 
 
 @dataclass(slots=True)
@@ -38,154 +66,226 @@ class _Hand:
 
 
 class Dealer:
-    def __init__(
-        self,
-        study: Study,
-        keyring: Keyring,
-        clock: Callable[[], float],
-        rng: Random,
-        now: Callable[[], datetime] = lambda: datetime.now(UTC),
-    ) -> None:
-        """`clock` times the holds, and never goes back. `now` dates trials and records."""
-        self.now = now
-        self.study, self.stock = study, ItemPool(study, rng)
-        self.tally, self.fetches = Tally(study, self.stock), Fetches()
-        self.sitting_length = self.tally.sitting_length
-        self._settings, self._keyring, self._clock, self._rng = study.settings, keyring, clock, rng
+    def __init__(self, study: Study, surroundings: Surroundings | None = None, cers: ClipCers | None = None) -> None:
+        """`cers` are a recogniser's, and steer a test that looks for faults."""
+        self._around = around = surroundings or Surroundings()
+        self.study, self.kind = study, trial_kind_for(study)
+        self.sitting_length = self.kind.sitting_length
+        self.counting, self.pool = Counting(self.kind), ItemPool(self.kind, around.rng)
+        self.tally, self.fetches, self.plays = Tally(self.kind, self.counting), Fetches(), PlayCounts(study)
+        self._strata: Strata | None = None
+        if self.kind.seeks_faults:
+            self._strata = Strata(self.pool.by_kind["test"], cers or {}, around.rng, lambda: around.now().timestamp())
         self._hands: OrderedDict[str, _Hand] = OrderedDict()  # the one that expires first comes first
 
-    @property
-    def closed(self) -> bool:
-        """Whether no new sitting may begin."""
-        return self.tally.closed_by_plan or self.stock.at_target
-
     def apply(self, record: Record) -> None:
-        """Takes note of a stored record."""
-        if isinstance(record, Withdrawal):
-            self.release(record.listener)
-        self.tally.apply(record)
+        """Takes note of a stored record, of whatever study."""
+        if isinstance(record, Play):
+            self.plays.apply(record)
+            return
+        if self._strata and isinstance(record, Response) and self.counting.asks(record):
+            self._strata.receive(record)
+        for change in self.counting.apply(record):
+            self.pool.count_vote(Hearing(change.item, change.first_system, change.first_hearing), change.step)
+            if self._strata and change.item.kind == "test":
+                self._strata.count(change.item, change.vote_id, change.step)
+        if isinstance(record, ListenerRecord):
+            self.tally.apply(record)
+        elif isinstance(record, Withdrawal):
+            self.take_back(record.listener)
+            self.tally.forget(record.listener)
+        elif isinstance(record, Decision):
+            self.pool.retire(self.counting.state.retired)
 
-    def deal(self, listener: str, held: Sequence[Trial] = (), *, more: bool = False) -> tuple[Stage, list[Trial]]:
-        """Tops up a listener's open trials. `held` are those that the browser has; `more` starts another sitting."""
+    @property
+    def closure(self) -> Closure:
+        """Why no new sitting may begin. Empty while the study is open."""
+        return self._closure_by_plan() or ("target_votes" if self.pool.at_target else "")
+
+    def status(self) -> StudyStatus:
+        cause, listeners, pool = self.closure, self.counting.listeners, self.pool
+        done, goal = listeners, self._size_in_force()
+        if by_votes := (not goal or cause == "target_votes") and self.study.settings.target_votes:
+            goal = by_votes * pool.dealable
+            done = goal - pool.votes_lacking
+        unit: Literal["votes", "listeners"] = "votes" if by_votes else "listeners"
+        return StudyStatus(bool(cause), cause, done, goal, unit, listeners, pool.votes, self.counting.state.retired)
+
+    def reopening(self) -> Decision | None:
+        """The record that undoes the study's decisions and lifts a size that it reached. None if there are none."""
+        state = self.counting.state
+        if not (self._closure_by_plan() or state.retired):
+            return None
+        return Decision(
+            study=self.study.id,
+            edition=edition_of(self.study),
+            time=self._around.now(),
+            action="reopen",
+            reason="organiser",
+            listeners=self.counting.listeners,
+            reopenings=state.reopenings + 1,
+        )
+
+    def take_back(self, listener: str, held: Iterable[Trial] = ()) -> list[Trial]:
+        """Ends a listener's holds, and gives those of their trials that can still be answered.
+
+        `held` are the ones that their browser has, which a restarted server does not know.
+        """
+        dealt = hand.trials if (hand := self._hands.pop(listener, None)) else {}
+        for trial, hearing in dealt.items():
+            self._weigh(trial, hearing, -1)
+        progress, still_open = self.tally.progress(listener), dict[bytes, Trial]()
+        for trial in (*dealt, *held):
+            if trial.listener == listener and not (self.is_answered(trial) or self.is_late(trial)):
+                playable = trial.item_key not in self.pool.set_aside and self.pool.clips_of(trial)
+                if playable and (self._practice_left(progress) or not trial.practice):
+                    still_open.setdefault(trial.item_key, trial)
+        return list(still_open.values())
+
+    def deal(self, listener: str, kept: Sequence[Trial] = ()) -> list[Trial]:
+        """Fills up the trials that `take_back` gave, and holds them all. After a full sitting, the next one begins."""
         self._expire()
-        progress, stock = self.tally.progress(listener), self.stock
-        open_trials: dict[bytes, Trial] = {}
-        for trial in (*self.release(listener), *held):
-            if trial.listener == listener and trial.clip_key not in progress.history.clips:
-                open_trials.setdefault(trial.clip_key, trial)
-        if stage := self._reason_to_wait(progress, more=more, holding=bool(open_trials)):
-            return stage, []
-
+        progress = self.tally.progress(listener)
         position = progress.next_place(self.sitting_length)[1]
         size = min(HAND_SIZE, self._practice_left(progress) + self.sitting_length - position + 1)
-        hand = _Hand({}, self._clock() + HOLD_SECONDS)
-        for trial in list(filter(self._can_be_played, open_trials.values()))[:size]:
+        hand = _Hand({}, self._around.clock() + HOLD_SECONDS)
+        for trial in kept[:size]:
             self._hold(hand, trial, progress)
-        while len(hand.trials) < size and (item := self._choose(progress, [h.item for h in hand.trials.values()])):
-            clips = stock.method.arrange(item, self._rng, stock.retired if item.kind == "test" else frozenset())
-            order = [key_of(clip) for clip in clips] if len(clips) > 1 else []
-            trial = new_trial(self._keyring, self.study.id, listener, item.key, order, self.now().timestamp())
-            self.fetches.expect(trial.id, len(clips))
-            self._hold(hand, trial, progress)
-        if not hand.trials:
-            return "exhausted", []
-        self._hands[listener] = hand
-        return "trial", list(hand.trials)
+        while len(hand.trials) < size and (new := self._next_trial(listener, progress, hand)):
+            self._hold(hand, new, progress)
+        if hand.trials:
+            self._hands[listener] = hand
+        return list(hand.trials)
 
-    def release(self, listener: str) -> list[Trial]:
-        """Takes a listener's open trials back. They no longer hold their clips, but their tokens stay good."""
-        trials = hand.trials if (hand := self._hands.pop(listener, None)) else {}
-        for hearing in trials.values():
-            self.stock.add_load(hearing, -1)
-        return list(trials)
+    def is_answered(self, trial: Trial) -> bool:
+        progress = self.tally.progress(trial.listener)
+        return trial.id in progress.ended_trials or trial.item_key in progress.history.items
 
-    def can_go_on(self, listener: str) -> bool:
-        progress = self.tally.progress(listener)
-        return self._reason_to_wait(progress, more=True) is None and not self._heard_all(progress)
+    def is_late(self, trial: Trial) -> bool:
+        """Whether the trial's sitting has been completed without it, as on another device."""
+        return 0 < trial.sitting < self.tally.progress(trial.listener).next_place(self.sitting_length)[0]
+
+    def has_heard_all(self, listener: str) -> bool:
+        return self.pool.samplers["test"].choose(self.tally.progress(listener).history, barred=self.pool.barred) is None
 
     def shortfall(self, listener: str) -> Shortfall:
         """Why a listener who ended now would not have completed a sitting."""
-        progress = self.tally.progress(listener)
-        if self._first_sitting_goes_on(progress):
+        votes = self.tally.progress(listener).votes
+        if votes < self.sitting_length and not self.has_heard_all(listener):
             return "stopped"
-        if not counts_towards_size(progress.votes, min(self.sitting_length, self.stock.dealable)):
+        if not counts_towards_size(votes, min(self.sitting_length, self.pool.dealable)):
             return "skipped"
-        return "checks" if progress.dodged_checks else ""
+        return "checks" if self.counting.dodged_checks(listener) else ""
 
-    def _reason_to_wait(self, progress: Progress, *, more: bool, holding: bool = False) -> Stage | None:
-        settings = self._settings
-        paid = settings.crowd is not None
-        goes_on = more or holding
-        if progress.finished and not (goes_on and (not paid or self._first_sitting_goes_on(progress))):
-            return "finished"
-        if progress.position >= self.sitting_length:
-            if self._heard_all(progress):
-                return "exhausted"
-            if paid or not goes_on:
-                return "break"
-        begun = (
-            0 < progress.position < self.sitting_length if progress.votes else progress.enrolled or progress.practised
-        )
-        if not (holding or begun) and self.closed:
-            return "closed"
-        if (settings.questions or settings.sound_check) and not progress.enrolled:
-            return "enrol"
-        return "enrol" if settings.consent and not progress.has_accepted(settings.consent) else None
+    def _size_in_force(self) -> int | None:
+        return self.counting.state.size_in_force(self.study.settings.listeners)
 
-    def _first_sitting_goes_on(self, progress: Progress) -> bool:
-        return progress.votes < self.sitting_length and not self._heard_all(progress)
-
-    def _heard_all(self, progress: Progress) -> bool:
-        return self.stock.samplers["test"].choose(progress.history, barred=self.stock.barred) is None
-
-    def _can_be_played(self, trial: Trial) -> bool:
-        return trial.clip_key not in self.stock.set_aside and bool(self.stock.clips_of(trial))
+    def _closure_by_plan(self) -> Closure:
+        if (size := self._size_in_force()) and self.counting.listeners >= size:
+            return "listeners"
+        return "decided" if self.counting.state.closed or self.pool.all_retired else ""
 
     def _practice_left(self, progress: Progress) -> int:
-        return 0 if progress.votes else max(0, self._settings.practice - progress.practised)
+        return 0 if progress.votes else max(0, self.kind.practice - progress.practised)
 
-    def _choose(self, progress: Progress, pending: list[Item]) -> Item | None:
-        history, samplers = progress.history, self.stock.samplers
-        kinds = Counter(item.kind for item in pending)
-        if kinds["practice"] < self._practice_left(progress) and (
-            practice := samplers["practice"].choose(history, pending, repeats=False)
-        ):
-            return practice
+    def _next_trial(self, listener: str, progress: Progress, hand: _Hand) -> Trial | None:
+        pending = [hearing.item for hearing in hand.trials.values()]
+        in_sitting = [hearing.item for trial, hearing in hand.trials.items() if not trial.practice]
+        practice = None
+        if len(pending) - len(in_sitting) < self._practice_left(progress):
+            practice = self._choose_practice(progress, pending)
+        if not (pick := Pick(practice) if practice else self._choose(progress, pending, in_sitting)):
+            return None
+        item, around = pick.item, self._around
+        clips = self.kind.arrange(item, around.rng, self.pool.retired if item.kind == "test" else frozenset())
+        trial = new_trial(
+            around.keyring,
+            self.study.id,
+            listener,
+            item.key,
+            order=[key_of(clip) for clip in clips] if len(clips) > 1 else [],
+            dealt=around.now().timestamp(),
+            sitting=progress.next_place(self.sitting_length)[0],
+            practice=practice is not None,
+            draw=pick.draw,
+        )
+        self.fetches.expect(trial.id, len(clips))
+        return trial
+
+    def _choose_practice(self, progress: Progress, pending: list[Item]) -> Item | None:
+        if self.pool.by_kind["practice"]:
+            return self.pool.samplers["practice"].choose(progress.history, pending, repeats=False)
+        # A test item is then borrowed, by chance: the listener gets it last, so it must not be the one in most need.
+        taken = progress.history.items | self.pool.set_aside | {item.key for item in pending}
+        free = [item for item in self.pool.by_kind["test"] if item.key not in taken]
+        return self._around.rng.choice(free) if free else None
+
+    def _choose(self, progress: Progress, pending: list[Item], in_sitting: list[Item]) -> Pick | None:
         sitting, position = progress.next_place(self.sitting_length)
-        places = self.sitting_length - position + 1 - kinds["attention"] - kinds["test"]
+        places = self.sitting_length - position + 1 - len(in_sitting)
         if places <= 0:
             return None
         is_new = sitting != progress.sitting
-        shares = Counter(item.system for item in pending if item.kind == "test")
+        shares = Counter(item.system for item in in_sitting if item.kind == "test")
+        checks_held = len(in_sitting) - shares.total()
         shares.update({} if is_new else progress.shares)
-        test = samplers["test"].choose(history, pending, barred=self.stock.barred, avoided=self._over_half(shares))
-        rule = self._settings.attention
-        due = (
-            rule.checks_in(self.sitting_length) - (0 if is_new else progress.checks) - kinds["attention"] if rule else 0
-        )
+        test = self._choose_test(progress, pending, self._over_their_share(shares))
+        rule = self.study.settings.attention
+        due = rule.checks_in(self.sitting_length) - (0 if is_new else progress.checks) - checks_held if rule else 0
         # Selection sampling: the sitting gets exactly its share of checks, at places that cannot be foreseen.
-        if due > 0 and (test is None or self._rng.random() * places < due):
+        if due > 0 and (test is None or self._around.rng.random() * places < due):
             # Someone who has skipped every check so far may get one of those sentences again, in another voice.
-            repeats = not progress.checks_answered and not kinds["attention"]
-            return samplers["attention"].choose(history, pending, repeats=repeats) or test
+            repeats = not progress.checks_answered and not checks_held
+            if check := self.pool.samplers["attention"].choose(progress.history, pending, repeats=repeats):
+                return Pick(check)
         return test
 
-    def _over_half(self, shares: Counter[str]) -> set[str]:
-        """The systems that have had their half of the sitting. Without this, one that is added late would fill it."""
-        # The lead varies, so that such a system does not come at every second place.
-        most = min(math.ceil(self.sitting_length / 2), shares.total() // 2 + self._rng.randint(1, _LONGEST_LEAD))
-        return {system for system, count in shares.items() if count >= most}
+    def _choose_test(self, progress: Progress, pending: list[Item], avoided: set[str]) -> Pick | None:
+        history, pool = progress.history, self.pool
+
+        def is_open(item: Item) -> bool:
+            return not (item.key in history.items or item.key in pool.set_aside)
+
+        if self._strata and (pick := self._strata.choose(is_open, pool.barred, avoided)):
+            return pick
+        item = pool.samplers["test"].choose(
+            history, pending, barred=pool.barred, avoided=avoided, finished_speakers=pool.finished_speakers()
+        )
+        return Pick(item) if item else None
+
+    def _over_their_share(self, shares: Counter[str]) -> set[str]:
+        """The systems that have had their part of the sitting so far.
+
+        Systems that were added late, or brought back, have the fewest votes and would fill it. Their listeners must
+        hear the others too, or nothing would link the two panels' scores.
+        """
+        lead = self._around.rng.randint(1, _LONGEST_LEAD)  # it varies, so that no system comes at every second place
+
+        def most(part: float) -> int:
+            return min(math.ceil(part * self.sitting_length), int(part * shares.total()) + lead)
+
+        half = most(1 / 2)
+        over = {system for system, count in shares.items() if count >= half}
+        behind, part = self.pool.systems_behind(self.sitting_length)
+        return over | behind if sum(shares[system] for system in behind) >= most(max(1 / 2, part)) else over
 
     def _hold(self, hand: _Hand, trial: Trial, progress: Progress) -> None:
-        item = self.stock.items[trial.clip_key]
+        item = self.pool.items[trial.item_key]
         known = item.text in progress.history.texts or any(item.text == h.item.text for h in hand.trials.values())
-        hand.trials[trial] = self.stock.hearing(item, self.stock.clips_of(trial)[0].system, first=not known)
-        self.stock.add_load(hand.trials[trial], 1)
+        hearing = hand.trials[trial] = Hearing(item, self.pool.clips_of(trial)[0].system, first=not known)
+        self._weigh(trial, hearing, 1)
+
+    def _weigh(self, trial: Trial, hearing: Hearing, step: int) -> None:
+        """An open trial counts as a vote, so that listeners who are there together get different items."""
+        if hearing.item.kind == "practice" or not trial.practice:
+            self.pool.add_load(hearing, step)
+            if self._strata:
+                self._strata.hold(hearing.item, step)
 
     def _expire(self) -> None:
-        now = self._clock()
+        now = self._around.clock()
         while self._hands:
             listener, hand = next(iter(self._hands.items()))
             if hand.expires > now and len(self._hands) < MOST_HANDS:
                 return
-            self.release(listener)
+            self.take_back(listener)

@@ -30,6 +30,8 @@ class Keyring:
     def __init__(self, secrets: Sequence[str]) -> None:
         self._secrets = [secret.encode() for secret in secrets]
         self._ciphers = [AESGCM(hmac.digest(secret, b"seal", "sha256")) for secret in self._secrets]
+        # Stored with a keyed pseudonym, so that a later start with another secret is noticed.
+        self.fingerprints = self.signatures("fingerprint", "")
 
     def seal(self, purpose: str, content: bytes) -> str:
         nonce = os.urandom(_NONCE_BYTES)

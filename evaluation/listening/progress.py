@@ -1,4 +1,4 @@
-"""Where one listener stands. It is rebuilt from the stored records alone, which may come in any order."""
+"""Where one listener stands in one study. It is rebuilt from the stored records alone, which may come in any order."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,14 +9,7 @@ from kolisten.evaluation.listening.sampler import History
 from kolisten.evaluation.study.wording import Wording
 from kolisten.evaluation.trials import trial_kind_of
 from kolisten.evaluation.votes.exclusion import broken_allowance, dodged_checks
-from kolisten.evaluation.votes.records import Completion, Consent, Enrolment, Judgement, ListenerRecord, Skip, Vote
-
-
-def choices_in(answer: Vote | Judgement) -> tuple[object, ...]:
-    """What a listener chose in a trial. Two requests that agree in this are one answer, sent twice."""
-    if isinstance(answer, Vote):
-        return answer.vote_id, answer.heard, answer.score, answer.score_naturalness, answer.score_clarity
-    return answer.vote_id, answer.heard, answer.score, *(clip.score for clip in answer.clips)
+from kolisten.evaluation.votes.records import Arrival, Completion, Consent, Enrolment, ListenerRecord, Response, Skip
 
 
 class Latest(NamedTuple):
@@ -27,18 +20,17 @@ class Latest(NamedTuple):
     choices: int  # a hash of them
 
     @classmethod
-    def of(cls, answer: Vote | Judgement) -> "Latest":
-        if isinstance(answer, Vote):
-            needed = answer.clip_seconds
-        else:
-            needed = trial_kind_of(answer.test).seconds_needed(clip.seconds for clip in answer.clips)
-        return cls(answer.time, max(answer.seconds, needed), hash(choices_in(answer)))
+    def of(cls, response: Response) -> "Latest":
+        needed = trial_kind_of(response.test).seconds_needed(clip.seconds for clip in response.clips)
+        return cls(response.time, max(response.seconds, needed), hash(response.choices))
 
 
 @dataclass(slots=True)
 class Progress:
     history: History = field(default_factory=History)
+    ended_trials: set[str] = field(default_factory=set)  # the ids of those that were answered or skipped
     votes: int = 0
+    earlier_votes: int = 0  # on a question that the study no longer asks
     practised: int = 0
     sitting: int = 1
     position: int = 0  # trials answered in this sitting
@@ -48,9 +40,9 @@ class Progress:
     checks_skipped: int = 0
     failures: list[tuple[datetime, int]] = field(default_factory=list)  # when, and how many were allowed then
     latest: Latest | None = None
+    arrived: bool = False
     enrolment_consent: str | None = None  # None until they have enrolled
     consents: tuple[Wording, ...] = ()
-    unblinded: bool = False
     completion: Completion | None = None
 
     @property
@@ -58,8 +50,8 @@ class Progress:
         return self.enrolment_consent is not None
 
     @property
-    def finished(self) -> bool:
-        return self.completion is not None and self.completion.votes >= self.votes
+    def begun(self) -> bool:
+        return bool(self.votes or self.practised)
 
     @property
     def excluded(self) -> bool:
@@ -70,7 +62,7 @@ class Progress:
         return dodged_checks(answered=self.checks_answered, skipped=self.checks_skipped)
 
     def has_accepted(self, consent: Wording) -> bool:
-        # The first release stored only the Korean text, in the enrolment.
+        # Some stored enrolments have no `Consent` beside them, and hold only the Korean text.
         return consent in self.consents if self.consents else consent.ko == self.enrolment_consent
 
     def next_place(self, sitting_length: int) -> tuple[int, int]:
@@ -78,34 +70,33 @@ class Progress:
         return (self.sitting + 1, 1) if self.position >= sitting_length else (self.sitting, self.position + 1)
 
     def add(self, record: ListenerRecord) -> None:
-        if isinstance(record, Vote | Judgement):
-            self.add_vote(record)
+        if isinstance(record, Response):
+            self._add_response(record)
         elif isinstance(record, Skip):
             self.checks_skipped += record.kind == "attention"
+        elif isinstance(record, Arrival):
+            self.arrived = True
         elif isinstance(record, Enrolment):
             self.enrolment_consent = record.consent
         elif isinstance(record, Consent):
             self.consents += (Wording(ko=record.ko, en=record.en),)
         elif isinstance(record, Completion):
-            self.unblinded |= record.systems_named
-            if self.completion is None or record.votes > self.completion.votes:
-                self.completion = record
+            self.completion = max(self.completion or record, record, key=lambda each: (each.complete, each.votes))
 
-    def add_vote(self, vote: Vote | Judgement) -> None:
-        self.history.texts.add(vote.reference)
-        self.unblinded |= vote.reveal == "all"
-        if self.latest is None or vote.time >= self.latest.time:
-            self.latest = Latest.of(vote)
-        if vote.kind == "practice":
+    def _add_response(self, response: Response) -> None:
+        self.history.texts.add(response.reference)
+        if self.latest is None or response.time >= self.latest.time:
+            self.latest = Latest.of(response)
+        if response.kind == "practice":
             self.practised += 1
             return
         self.votes += 1
-        if vote.sitting > self.sitting:
-            self.sitting, self.position, self.checks, self.shares = vote.sitting, 0, 0, Counter()
-        if vote.sitting == self.sitting:
+        if response.sitting > self.sitting:
+            self.sitting, self.position, self.checks, self.shares = response.sitting, 0, 0, Counter()
+        if response.sitting == self.sitting:
             self.position += 1
-            self.checks += vote.kind == "attention"
-        if vote.kind == "attention":
+            self.checks += response.kind == "attention"
+        if response.kind == "attention":
             self.checks_answered += 1
-            if vote.allowed_failures is not None and not vote.attention_passed:
-                self.failures.append((vote.time, vote.allowed_failures))
+            if response.allowed_failures is not None and not response.attention_passed:
+                self.failures.append((response.time, response.allowed_failures))

@@ -1,179 +1,199 @@
 """Chooses what a listener hears next, at a cost that does not grow with the study."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
 from random import Random
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-KEY_BYTES = 8
+from kolisten.evaluation.trials.base import Item
 
-
-class Hearable(Protocol):
-    """A clip, or an item of several clips."""
-
-    @property
-    def system(self) -> str: ...
-    @property
-    def sentence(self) -> str: ...
-    @property
-    def sha256(self) -> str: ...
-    @property
-    def text(self) -> str: ...
-
-
-Member = TypeVar("Member", bound=Hashable)
-Choice = TypeVar("Choice", bound=Hearable)
-
-
-def clip_key(system: str, sentence: str, sha256: str) -> bytes:
-    """Includes the audio's hash, so that votes on a clip that was replaced do not count for its successor."""
-    return hashlib.blake2b(f"{system}\0{sentence}\0{sha256}".encode(), digest_size=KEY_BYTES).digest()
-
-
-def key_of(clip: Hearable) -> bytes:
-    return clip_key(clip.system, clip.sentence, clip.sha256)
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
 
 
 @dataclass(slots=True)
 class History:
     """What one listener has met."""
 
-    clips: set[bytes] = field(default_factory=set)
+    items: set[bytes] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)
     systems: Counter[str] = field(default_factory=Counter)
+    speakers: Counter[str] = field(default_factory=Counter)
 
-    def add(self, clip: Hearable) -> None:
-        self.clips.add(key_of(clip))
-        self.texts.add(clip.text)
-        self.systems[clip.system] += 1
+    def add(self, item: Item) -> None:
+        self.items.add(item.key)
+        self.texts.add(item.text)
+        self.systems[item.system] += 1
+        self.speakers[speaker_of(item)] += 1
 
 
-class _Bag(Generic[Member]):
-    """A set that can be entered at a random place in constant time."""
+def speaker_of(item: Item) -> str:
+    return item.clips[0].speaker
+
+
+class _Bag(Generic[Key, Value]):
+    """A mapping that can be entered at a random place in constant time."""
+
+    __slots__ = ("_pairs", "_places")
 
     def __init__(self) -> None:
-        self._items: list[Member] = []
-        self._places: dict[Member, int] = {}
+        self._pairs: list[tuple[Key, Value]] = []
+        self._places: dict[Key, int] = {}
 
     def __len__(self) -> int:
-        return len(self._items)
+        return len(self._pairs)
 
-    def add(self, item: Member) -> None:
-        self._places[item] = len(self._items)
-        self._items.append(item)
+    def __getitem__(self, key: Key) -> Value:
+        return self._pairs[self._places[key]][1]
 
-    def remove(self, item: Member) -> None:
-        place, last = self._places.pop(item), self._items.pop()
-        if last != item:
-            self._items[place], self._places[last] = last, place
+    def ensure(self, key: Key, make: Callable[[], Value]) -> Value:
+        if key not in self._places:
+            self._places[key] = len(self._pairs)
+            self._pairs.append((key, make()))
+        return self._pairs[self._places[key]][1]
 
-    def shuffled(self, rng: Random) -> Iterator[Member]:
-        """A lazy Fisher-Yates shuffle: the caller pays only for the items that it looks at."""
+    def remove(self, key: Key) -> None:
+        place, last = self._places.pop(key), self._pairs.pop()
+        if last[0] != key:
+            self._pairs[place], self._places[last[0]] = last, place
+
+    def shuffled(self, rng: Random) -> Iterator[tuple[Key, Value]]:
+        """A lazy Fisher-Yates shuffle: the caller pays only for the pairs that it looks at."""
         moved: dict[int, int] = {}
-        for end in range(len(self._items) - 1, -1, -1):
-            pick = rng.randrange(end + 1)
-            yield self._items[moved.get(pick, pick)]
+        for end in range(len(self._pairs) - 1, -1, -1):
+            pick = rng.randrange(end + 1) if end else 0
+            yield self._pairs[moved.get(pick, pick)]
             moved[pick] = moved.get(end, end)
 
 
-@dataclass(slots=True, eq=False)
-class _Entry(Generic[Choice]):
-    clip: Choice
-    key: bytes
-    load: tuple[int, int] = (0, 0)  # first hearings, and all hearings
-    set_aside: bool = False
+class _Load(NamedTuple):
+    """An item's votes, with its trials that are dealt and not yet answered. The lowest is dealt first."""
+
+    first_hearings: int = 0
+    hearings: int = 0
+    new_sentence: bool = False  # no system's version of its sentence has been dealt
 
 
-@dataclass(slots=True)
-class _Level(Generic[Choice]):
-    """The clips that share one load, by system."""
-
-    systems: _Bag[str] = field(default_factory=_Bag)
-    entries: dict[str, _Bag[_Entry[Choice]]] = field(default_factory=dict)
+_BySpeaker = _Bag[str, _Bag[bytes, Item]]
+_Level = _Bag[str, _BySpeaker]  # the items that share one load, by system
 
 
-def _by_all_hearings(load: tuple[int, int]) -> tuple[int, int]:
+def _by_all_hearings(load: _Load) -> tuple[int, int, bool]:
     # Of two clips heard equally often, the one short of first hearings is left for the next listener who can give one.
-    return load[1], -load[0]
+    return load.hearings, -load.first_hearings, load.new_sentence
 
 
-class Sampler(Generic[Choice]):
-    """Picks a sentence that is new to the listener, then the lowest load, then the system heard least, then by chance.
+class Sampler:
+    """Picks a sentence that is new to the listener, then the speaker they have heard least, then the lowest load,
+    then the system they have heard least, and then by chance.
 
-    A clip's load is its votes plus the trials of it that are dealt and not yet answered. A new sentence goes to the
-    clip with the fewest first hearings, and a repeat goes to the clip with the fewest hearings of any kind.
+    A new sentence goes to the item with the fewest first hearings, and a repeat to that with the fewest of any kind.
+    Among unheard items, those whose sentence was heard in another system come first, so that systems share sentences.
     """
 
-    def __init__(self, clips: Iterable[Choice], rng: Random) -> None:
+    def __init__(self, items: Iterable[Item], rng: Random) -> None:
         self._rng = rng
-        self._entries = {key: _Entry(clip, key) for clip in clips for key in [key_of(clip)]}
-        self._systems = {entry.clip.system for entry in self._entries.values()}
-        self._levels: dict[tuple[int, int], _Level[Choice]] = {}
-        for entry in self._entries.values():
-            self._insert(entry)
+        self._items = {item.key: item for item in items}
+        self._systems = {item.system for item in self._items.values()}
+        self._loads: dict[bytes, _Load] = {}
+        self._levels: dict[_Load, _Level] = defaultdict(_Bag)
+        self._set_aside: set[bytes] = set()
+        self._unheard_sentences: dict[str, list[Item]] = defaultdict(list)
+        for item in self._items.values():
+            self._unheard_sentences[item.sentence].append(item)
+            self._insert(item, _Load(new_sentence=True))
+        self._sentences_of_speaker = Counter(speaker_of(items[0]) for items in self._unheard_sentences.values())
 
     def add_load(self, key: bytes, change: int = 1, *, first: bool = True) -> None:
-        entry = self._entries[key]
-        self._remove(entry)
-        entry.load = (entry.load[0] + change * first, entry.load[1] + change)
-        self._insert(entry)
+        item = self._items[key]
+        for version in self._unheard_sentences.pop(item.sentence, ()):
+            self._remove(version)
+            self._insert(version, _Load())
+        load = self._remove(item)
+        self._insert(item, _Load(load.first_hearings + change * first, load.hearings + change))
 
     def set_aside(self, key: bytes) -> None:
-        self._entries[key].set_aside = True
+        self._set_aside.add(key)
 
     def choose(
         self,
         history: History,
-        pending: Sequence[Choice] = (),
+        pending: Sequence[Item] = (),
         *,
         repeats: bool = True,
         barred: Set[str] = frozenset(),
         avoided: Set[str] = frozenset(),
-    ) -> Choice | None:
-        """The best clip for a listener who has met `history` and will meet `pending` first.
+        finished_speakers: Set[str] = frozenset(),
+    ) -> Item | None:
+        """The best item for a listener who has met `history` and will meet `pending` first.
 
         A `barred` system is never chosen. An `avoided` one is chosen only in place of a repeat, or of nothing.
+        `finished_speakers` need no more votes, so they are owed no turn.
         """
-        pending_texts = {clip.text for clip in pending}
-        pending_keys = {key_of(clip) for clip in pending}
-        heard = Counter(clip.system for clip in pending) + history.systems
+        pending_texts, pending_keys = {item.text for item in pending}, {item.key for item in pending}
+        heard = dict(history.systems)
+        for item in pending:
+            heard[item.system] = heard.get(item.system, 0) + 1
+        waiting = self._waiting_speakers(history, pending, finished_speakers)
 
-        def is_open(entry: _Entry[Choice], repeat: bool) -> bool:
-            if entry.set_aside or entry.key in history.clips or entry.key in pending_keys:
-                return False
-            return repeat or not (entry.clip.text in history.texts or entry.clip.text in pending_texts)
+        def first_open(by_speaker: _BySpeaker, *, repeat: bool, passed: Set[str]) -> Item | None:
+            for speaker, items in by_speaker.shuffled(self._rng):
+                for key, item in () if speaker in passed else items.shuffled(self._rng):
+                    met = key in history.items or key in pending_keys or key in self._set_aside
+                    if not met and (repeat or not (item.text in history.texts or item.text in pending_texts)):
+                        return item
+            return None
 
         allowed = self._systems - barred
-        for repeat in (False, True) if repeats else (False,):
-            for systems in filter(None, (allowed - avoided, allowed & avoided)):
-                fewest = min(heard.get(name, 0) for name in systems)
-                for load in sorted(self._levels, key=_by_all_hearings if repeat else None):
-                    level, best = self._levels[load], None
-                    for system in level.systems.shuffled(self._rng):
-                        if system in systems and (best is None or heard[system] < heard[best.system]):
-                            entries = level.entries[system].shuffled(self._rng)
-                            best = next((entry.clip for entry in entries if is_open(entry, repeat)), best)
-                        if best is not None and heard[best.system] <= fewest:
-                            break
-                    if best is not None:
-                        return best
+        for repeat, systems, passed in product(
+            (False, True) if repeats else (False,),
+            filter(None, (allowed - avoided, allowed & avoided)),
+            (waiting, set[str]()) if waiting else (waiting,),
+        ):
+            counts = {system: heard.get(system, 0) for system in systems}
+            for load in sorted(self._levels, key=_by_all_hearings if repeat else None):
+                if best := self._best_in(self._levels[load], counts, partial(first_open, repeat=repeat, passed=passed)):
+                    return best
         return None
 
-    def _insert(self, entry: _Entry[Choice]) -> None:
-        level = self._levels.get(entry.load) or self._levels.setdefault(entry.load, _Level())
-        system = entry.clip.system
-        if system not in level.entries:
-            level.systems.add(system)
-            level.entries[system] = _Bag()
-        level.entries[system].add(entry)
+    def _best_in(
+        self, level: _Level, heard: dict[str, int], first_open: Callable[[_BySpeaker], Item | None]
+    ) -> Item | None:
+        """An open item of the system that the listener has heard least, among those in `heard`."""
+        best, fewest = None, min(heard.values())
+        for system, by_speaker in level.shuffled(self._rng):
+            if system in heard and (best is None or heard[system] < heard[best.system]):
+                best = first_open(by_speaker) or best
+                if best is not None and heard[best.system] == fewest:
+                    break
+        return best
 
-    def _remove(self, entry: _Entry[Choice]) -> None:
-        level, system = self._levels[entry.load], entry.clip.system
-        level.entries[system].remove(entry)
-        if not level.entries[system]:
-            del level.entries[system]
-            level.systems.remove(system)
-        if not level.entries:
-            del self._levels[entry.load]
+    def _waiting_speakers(self, history: History, pending: Sequence[Item], finished: Set[str]) -> Set[str]:
+        """Those who wait until the listener has heard every other speaker as often."""
+        sentences = self._sentences_of_speaker
+        if len(sentences) < 2:
+            return frozenset()
+        heard = history.speakers + Counter(map(speaker_of, pending))
+        left = [count for name, count in heard.items() if count < sentences[name] and name not in finished]
+        fewest = 0 if len(heard.keys() | finished) < len(sentences) else min(left, default=0)
+        return {name for name, count in heard.items() if count > fewest} | finished
+
+    def _insert(self, item: Item, load: _Load) -> None:
+        self._loads[item.key] = load
+        self._levels[load].ensure(item.system, _Bag).ensure(speaker_of(item), _Bag).ensure(item.key, lambda: item)
+
+    def _remove(self, item: Item) -> _Load:
+        load, speaker = self._loads[item.key], speaker_of(item)
+        level = self._levels[load]
+        by_speaker = level[item.system]
+        by_speaker[speaker].remove(item.key)
+        if not by_speaker[speaker]:
+            by_speaker.remove(speaker)
+        if not by_speaker:
+            level.remove(item.system)
+        if not level:
+            del self._levels[load]
+        return load

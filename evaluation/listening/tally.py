@@ -1,121 +1,89 @@
-"""Follows a study's stored records, to know where each listener stands and which votes count."""
+"""Follows the stored records, to know where each listener stands in a study, and what they know from any other."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
 
-from kolisten.evaluation.listening.item_pool import Hearing, ItemPool
 from kolisten.evaluation.listening.progress import Progress
-from kolisten.evaluation.listening.sampler import clip_key
-from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.votes.decisions import StoppingState, counts_towards_size, stopping_state_of
-from kolisten.evaluation.votes.records import Decision, Haste, Judgement, ListenerRecord, Record, Skip, Vote, Withdrawal
-
-
-@dataclass(slots=True)
-class _Account:
-    progress: Progress = field(default_factory=Progress)
-    hearings: dict[str, Hearing | None] = field(default_factory=dict)  # by vote id; None for one that never counts
-    dropped: frozenset[str] = frozenset()  # the ids of hasty votes that have not arrived yet
-    size: int = 0  # the hearings that are not None or practice
-    counts: bool = True  # False while the analysis would leave the listener out
+from kolisten.evaluation.listening.sampler import speaker_of
+from kolisten.evaluation.trials.base import TrialKind, clip_key
+from kolisten.evaluation.votes.counting import Counting
+from kolisten.evaluation.votes.records import Completion, ListenerRecord, Response, Skip
 
 
 class Tally:
-    """Votes that the analysis will leave out do not count here either, so that their clips are dealt again."""
-
-    def __init__(self, study: Study, stock: ItemPool) -> None:
-        self.sitting_length = min(study.settings.sitting, stock.size)
-        self.withdrawn: set[str] = set()
-        self.ruling = StoppingState()
-        self._study, self._stock = study, stock
-        self._accounts: dict[str, _Account] = {}
-        self._counted: set[str] = set()
-        self._decisions: list[Decision] = []
-
-    @property
-    def listeners(self) -> int:
-        """How many count towards the study's declared size."""
-        return len(self._counted)
-
-    @property
-    def closed_by_plan(self) -> bool:
-        """Whether a decision or the declared size has closed the study. `kolisten reopen` undoes both."""
-        size = self.ruling.size_in_force(self._study.settings.listeners)
-        return self.ruling.closed or self._stock.all_retired or (size is not None and self.listeners >= size)
+    def __init__(self, kind: TrialKind, counting: Counting) -> None:
+        self._kind, self._counting, self._ids = kind, counting, kind.study.ids
+        self._texts = {clip.sha256: clip.text for clip in kind.study.clips}
+        self._progress: dict[str, Progress] = {}
+        # By listener, the studies in which they heard this study's recordings, and those that named their systems.
+        self._heard_in: dict[str, set[str]] = defaultdict(set)
+        self._named_in: dict[str, set[str]] = defaultdict(set)
 
     def knows(self, listener: str) -> bool:
-        return listener in self._accounts or listener in self.withdrawn
+        """Whether there is any record of them, in any study."""
+        return listener in self._progress or listener in self._counting.withdrawn
 
     def progress(self, listener: str) -> Progress:
         """A new one is not kept, so that visitors who never vote use no memory."""
-        account = self._accounts.get(listener)
-        return account.progress if account else Progress()
+        return self._progress.get(listener) or Progress()
 
-    def apply(self, record: Record) -> None:
-        """Records may come in any order, and one that comes again changes nothing."""
-        if isinstance(record, ListenerRecord):
-            if record.study == self._study.id and record.listener not in self.withdrawn:
-                self._apply_own(record)
-        elif isinstance(record, Withdrawal):
-            self.withdrawn.add(record.listener)
-            self._counted.discard(record.listener)
-            self._set_counts(self._accounts.pop(record.listener, _Account()), counts=False)
-        elif isinstance(record, Decision) and record.study == self._study.id:
-            self._decisions.append(record)
-            self.ruling = stopping_state_of(self._decisions)
-            self._stock.retire(self.ruling.retired)
+    def is_unblinded(self, listener: str) -> bool:
+        """Whether they were told the systems of this study, or of another that has some of its recordings."""
+        named = self._named_in.get(listener)
+        return bool(named and named & {*self._ids, *self._heard_in.get(listener, ())})
 
-    def _apply_own(self, record: ListenerRecord) -> None:
-        account = self._accounts.get(record.listener) or self._accounts.setdefault(record.listener, _Account())
-        progress = account.progress
-        if isinstance(record, Vote | Judgement):
-            if record.vote_id not in account.hearings:
-                self._add_answer(account, record)
-        elif isinstance(record, Haste):
-            if record.dropped:
-                self._drop(account, record.vote_id)
-        else:
-            progress.add(record)
-            if isinstance(record, Skip):
-                progress.history.clips.add(key := clip_key(record.system, record.sentence, record.clip_sha256))
-                if record.plays and (item := self._stock.items.get(key)):
-                    progress.history.texts.add(item.text)
-        self._set_counts(account, counts=not (progress.excluded or progress.dodged_checks))
-        if account.counts and counts_towards_size(account.size, self.sitting_length):
-            self._counted.add(record.listener)
-        else:
-            self._counted.discard(record.listener)
+    def forget(self, listener: str) -> None:
+        self._progress.pop(listener, None)
 
-    def _add_answer(self, account: _Account, answer: Vote | Judgement) -> None:
-        progress = account.progress
-        hearing = account.hearings[answer.vote_id] = self._stock.hearing_in(answer)
-        if hearing:
-            # Added first, so that every listener's set shares the study's one copy of the text.
-            progress.history.texts.add(hearing.item.text)
-        progress.add(answer)
-        if not hearing:
+    def apply(self, record: ListenerRecord) -> None:
+        """Records may come in any order, and an answer or a skip that comes again changes nothing."""
+        if record.listener in self._counting.withdrawn:
             return
-        progress.history.clips.add(hearing.item.key)
-        if answer.kind == "test":
-            progress.history.systems[hearing.item.system] += 1
-            progress.shares[hearing.item.system] += answer.sitting == progress.sitting
-        self._change(account, hearing, 1)
-        if answer.vote_id in account.dropped:
-            self._drop(account, answer.vote_id)
+        progress = self._progress.get(record.listener) or self._progress.setdefault(record.listener, Progress())
+        if isinstance(record, Response):
+            self._add_response(progress, record)
+        elif isinstance(record, Skip):
+            self._add_skip(progress, record)
+        else:
+            if isinstance(record, Completion) and record.systems_named and record.votes:
+                self._named_in[record.listener].add(record.study)
+            if record.study in self._ids:
+                progress.add(record)
 
-    def _drop(self, account: _Account, vote_id: str) -> None:
-        if vote_id not in account.hearings:
-            account.dropped |= {vote_id}
-        elif hearing := account.hearings[vote_id]:
-            account.hearings[vote_id] = None
-            self._change(account, hearing, -1)
+    def _add_response(self, progress: Progress, response: Response) -> None:
+        history, text = progress.history, self._texts.get(response.clips[0].clip_sha256)
+        # The study's own copy of the text comes first, so that all listeners' sets share it.
+        history.texts.update((text or response.reference, response.reference))
+        if response.reveal == "all":
+            self._named_in[response.listener].add(response.study)
+        if response.study not in self._ids:
+            if text is not None:
+                self._heard_in[response.listener].add(response.study)
+            return
+        if response.vote_id in progress.ended_trials:
+            return
+        progress.ended_trials.add(response.vote_id)
+        if not self._counting.asks(response):
+            progress.earlier_votes += response.kind != "practice"
+            return
+        progress.add(response)
+        item = self._kind.item_of(response)
+        if item is None or item.kind != response.kind:  # a test item that served for practice may come again
+            return
+        if self._kind.completes(item, response):
+            history.items.add(item.key)
+        if response.kind == "test":
+            history.systems[item.system] += 1
+            history.speakers[speaker_of(item)] += 1
+            progress.shares[item.system] += response.sitting == progress.sitting
 
-    def _change(self, account: _Account, hearing: Hearing, change: int) -> None:
-        account.size += change * (hearing.item.kind != "practice")
-        if account.counts:
-            self._stock.count_vote(hearing, change)
-
-    def _set_counts(self, account: _Account, *, counts: bool) -> None:
-        if counts != account.counts:
-            account.counts = counts
-            for hearing in filter(None, account.hearings.values()):
-                self._stock.count_vote(hearing, 1 if counts else -1)
+    def _add_skip(self, progress: Progress, skip: Skip) -> None:
+        own, key = skip.study in self._ids, clip_key(skip.system, skip.sentence, skip.clip_sha256)
+        item = self._kind.all_items.get(key)
+        text = item.text if item else self._texts.get(skip.clip_sha256.partition(" ")[0])
+        # Another study may have shown the sentence without a play.
+        if text and (skip.plays or not own):
+            progress.history.texts.add(text)
+        if own and skip.skip_id not in progress.ended_trials:
+            progress.ended_trials.add(skip.skip_id)
+            progress.add(skip)
+            progress.history.items.add(key)

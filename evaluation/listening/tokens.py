@@ -1,71 +1,74 @@
-"""Trials and receipts in the form that a browser holds them: opaque, and valid after the server loses its disk."""
+"""Trials and proofs in the form that a browser holds them: opaque, and valid after the server loses its disk."""
 
 import os
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple, cast
 
 from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
-from kolisten.evaluation.listening.sampler import KEY_BYTES
-from kolisten.evaluation.votes.records import RECORD_CLASSES, Completion, Record
+from kolisten.evaluation.trials.base import KEY_BYTES
+from kolisten.evaluation.votes.records import Completion
 
-_TRIAL_ID_BYTES = 16
-_TRIAL_HEAD = struct.Struct(f">{_TRIAL_ID_BYTES}s{KEY_BYTES}sdB")  # its id, its item, when it was dealt, how many clips
-# A receipt is padded so that its length says nothing of the system's name.
-_RECEIPT_BLOCK = 512
+_ID_BYTES = 16
+_HEAD = struct.Struct(f">{_ID_BYTES}s{KEY_BYTES}sdB")  # the trial's id, its item, when it was dealt, how many clips
+# Its sitting, whether it is practice, and its draw. The size is fixed, so a token's length tells nothing of them.
+_TAIL = struct.Struct(">I?20p8pII")
+
+Group = Literal["recheck", "suspect", "error", "clean", "all"]
+
+
+class Draw(NamedTuple):
+    """How a clip was sampled. The fields are those of the `Response`."""
+
+    round: str
+    group: Group
+    group_size: int
+    round_size: int
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
     id: str  # becomes the id of the vote or skip
     listener: str
-    clip_key: bytes  # the key of its item
-    token: str
+    item_key: bytes = b""
+    token: str = ""
     order: tuple[bytes, ...] = ()  # the keys of its clips as the page shows them; empty for the item's own order
     dealt: float = 0.0  # in seconds since 1970
+    sitting: int = 0  # the one that it was dealt for; 0 if that is not known
+    practice: bool = False
+    draw: Draw | None = None
 
 
 def new_trial(
-    keyring: Keyring, study: str, listener: str, clip_key: bytes, order: Sequence[bytes] = (), dealt: float = 0.0
+    keyring: Keyring,
+    study: str,
+    listener: str,
+    item_key: bytes,
+    *,
+    order: Sequence[bytes] = (),
+    dealt: float = 0.0,
+    sitting: int = 0,
+    practice: bool = False,
+    draw: Draw | None = None,
 ) -> Trial:
-    trial_id = os.urandom(_TRIAL_ID_BYTES)
-    content = _TRIAL_HEAD.pack(trial_id, clip_key, dealt, len(order)) + b"".join(order) + listener.encode()
-    return Trial(trial_id.hex(), listener, clip_key, keyring.seal(f"trial-2/{study}", content), tuple(order), dealt)
+    trial_id = os.urandom(_ID_BYTES)
+    head = _HEAD.pack(trial_id, item_key, dealt, len(order)) + b"".join(order)
+    name, group, group_size, round_size = draw or ("", "", 0, 0)
+    tail = _TAIL.pack(sitting, practice, name.encode(), group.encode(), group_size, round_size)
+    token = keyring.seal(f"trial-2/{study}", head + listener.encode() + b"\0" + tail)
+    return Trial(trial_id.hex(), listener, item_key, token, tuple(order), dealt, sitting, practice, draw)
 
 
 def read_trial(keyring: Keyring, study: str, token: str) -> Trial:
-    try:
-        content = keyring.unseal(f"trial-2/{study}", token)
-    except ForgeryError:
-        return _read_first_format(keyring.unseal(f"trial/{study}", token), token)
-    trial_id, clip_key, dealt, count = _TRIAL_HEAD.unpack_from(content)
-    end = _TRIAL_HEAD.size + count * KEY_BYTES
-    order = tuple(content[start : start + KEY_BYTES] for start in range(_TRIAL_HEAD.size, end, KEY_BYTES))
-    return Trial(trial_id.hex(), content[end:].decode(), clip_key, token, order, dealt)
-
-
-def _read_first_format(content: bytes, token: str) -> Trial:
-    """A browser may still hold a trial that the first release dealt."""
-    trial_id, rest = content[:_TRIAL_ID_BYTES], content[_TRIAL_ID_BYTES:]
-    return Trial(trial_id.hex(), rest[KEY_BYTES:].decode(), rest[:KEY_BYTES], token)
-
-
-def write_receipt(keyring: Keyring, *records: Record) -> str:
-    """Holds whole records, so that a resend restores them exactly, even after the study has changed.
-
-    Records that were committed together are sealed together, so a browser cannot resend a vote without its `Haste`.
-    """
-    content = "\n".join(f"{record.folder} {record.model_dump_json()}" for record in records).encode()
-    return keyring.seal("receipt", content + b" " * (-len(content) % _RECEIPT_BLOCK))
-
-
-def read_records(keyring: Keyring, receipt: str) -> list[Record]:
-    lines = (line.partition(b" ") for line in keyring.unseal("receipt", receipt).split(b"\n"))
-    return [RECORD_CLASSES[folder.decode()].model_validate_json(body) for folder, _, body in lines]
-
-
-def read_receipt(keyring: Keyring, receipt: str) -> Record:
-    return read_records(keyring, receipt)[0]
+    content = keyring.unseal(f"trial-2/{study}", token)
+    trial_id, item_key, dealt, count = _HEAD.unpack_from(content)
+    end = _HEAD.size + count * KEY_BYTES
+    order = tuple(content[start : start + KEY_BYTES] for start in range(_HEAD.size, end, KEY_BYTES))
+    listener, _, tail = content[end:].partition(b"\0")
+    sitting, practice, name, group, *sizes = _TAIL.unpack(tail.ljust(_TAIL.size, b"\0"))
+    draw = Draw(name.decode(), cast("Group", group.decode()), *sizes) if group else None
+    return Trial(trial_id.hex(), listener.decode(), item_key, token, order, dealt, sitting, practice, draw)
 
 
 def write_proof(keyring: Keyring, completion: Completion) -> str:

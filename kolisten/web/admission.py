@@ -3,14 +3,17 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
 from kolisten.evaluation.listening.dealer import Dealer
 from kolisten.evaluation.listening.invitations import read_invitation
-from kolisten.evaluation.listening.keyring import ForgeryError, Keyring, browser_pseudonym
+from kolisten.evaluation.listening.keyring import ForgeryError, browser_pseudonym
 from kolisten.evaluation.listening.links import INVITATION, is_placeholder, parameter_in
+from kolisten.evaluation.listening.networks import NetworkLabels
+from kolisten.evaluation.votes.records import Arrival
+from kolisten.web.http import Peer
 from kolisten.web.protocol import RefusalError, Visit
 from kolisten.web.store import Store
 
@@ -18,8 +21,9 @@ MOST_REQUESTS_A_MINUTE = 300
 
 
 class Admission:
-    def __init__(self, store: Store, dealer: Dealer, keyring: Keyring) -> None:
-        self._store, self._dealer, self._keyring = store, dealer, keyring
+    def __init__(self, store: Store) -> None:
+        self._store, self._sittings, self._programme = store, store.sittings, store.sittings.programme
+        self._keyring, self._networks = store.sittings.keyring, NetworkLabels(store.sittings.clock)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._minute = 0
         self._requests: Counter[str] = Counter()
@@ -37,27 +41,43 @@ class Admission:
             yield listener
 
     def refuse_withdrawn(self, listener: str) -> None:
-        if listener in self._dealer.tally.withdrawn:
+        if listener in self._store.dealers[0].counting.withdrawn:
             raise RefusalError(403, "withdrawn", f"The answers of {listener} were withdrawn; no more are stored.")
 
+    def arrivals(self, listener: str, dealers: Iterable[Dealer], peer: Peer) -> list[Arrival]:
+        """What is committed with a listener's first record in each of these studies."""
+        studies = [dealer.study.id for dealer in dealers if not dealer.tally.progress(listener).arrived]
+        if not studies:
+            return []
+        settings, now = self._programme.settings, self._sittings.now()
+        if settings.invited or settings.crowd:
+            network, secret = "", self._keyring.fingerprints[0]
+        else:
+            network, secret = self._networks.of(peer.address(behind_proxy=self._store.on_space)), ""
+        return [Arrival(study=name, listener=listener, time=now, network=network, secret=secret) for name in studies]
+
     def _pseudonym(self, visit: Visit) -> str:
-        study = self._dealer.study
-        if study.settings.invited:
-            try:
-                return read_invitation(self._keyring, study.id, parameter_in(visit.link, INVITATION))
-            except ForgeryError:
-                raise RefusalError(403, "not_invited", "This study needs the whole link of an invitation.") from None
-        if (crowd := study.settings.crowd) is None:
+        settings = self._programme.settings
+        if settings.invited:
+            return self._invitee(parameter_in(visit.link, INVITATION))
+        if (crowd := settings.crowd) is None:
             return browser_pseudonym(visit.key)
         participant = parameter_in(visit.link, crowd.parameter)
         if is_placeholder(participant, crowd.parameter):
             raise RefusalError(400, "no_participant", f"The link has no participant id in {crowd.parameter}.")
         pseudonyms = self._keyring.participant_pseudonyms(participant)
-        return next(filter(self._dealer.tally.knows, pseudonyms), pseudonyms[0])
+        return next(filter(self._store.dealers[0].tally.knows, pseudonyms), pseudonyms[0])
+
+    def _invitee(self, code: str) -> str:
+        for study in self._programme.ids:
+            with suppress(ForgeryError):
+                return read_invitation(self._keyring, study, code)
+        raise RefusalError(403, "not_invited", "This study needs the whole link of an invitation.")
 
     def _count_request(self, listener: str) -> None:
         if (minute := int(time.monotonic() // 60)) != self._minute:
             self._minute, self._requests = minute, Counter()
+            self._networks.forget_expired()
         self._requests[listener] += 1
         if self._requests[listener] > MOST_REQUESTS_A_MINUTE:
             raise RefusalError(429, "too_fast", f"One listener may send {MOST_REQUESTS_A_MINUTE} requests a minute.")

@@ -19,6 +19,7 @@ from kolisten.web.protocol import Message, RefusalError
 PREFIX = "/gradio_api/kolisten"
 MOST_REQUEST_BYTES = 256 * 1024
 _MOST_PROBLEMS = 5
+_LOOPBACK = ("127.", "::1", "::ffff:127.")
 
 AnyMessage = TypeVar("AnyMessage", bound=Message)
 Endpoint = Callable[[Request], Awaitable[Response]]
@@ -48,14 +49,37 @@ async def read_message(request: Request, kind: type[AnyMessage]) -> AnyMessage:
         raise RefusalError(400, "invalid", "The request was cut off.") from None
 
 
-def call(path: str, kind: type[AnyMessage], handler: Callable[[AnyMessage], Awaitable[object]]) -> Route:
+class Peer:
+    """Where a request comes from."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+
+    def address(self, *, behind_proxy: bool) -> str:
+        """The address that the nearest proxy reports, if there is one. A client can write all the earlier ones.
+
+        A request from this machine is taken to be a local proxy's or the tunnel's.
+        """
+        own = self._request.client.host if self._request.client else ""
+        forwarded = self._request.headers.getlist("x-forwarded-for")
+        if forwarded and (behind_proxy or own.startswith(_LOOPBACK)):
+            return forwarded[-1].rpartition(",")[2].strip()
+        return own
+
+
+def call_from(path: str, kind: type[AnyMessage], handler: Callable[[AnyMessage, Peer], Awaitable[object]]) -> Route:
     """A POST route. The handler's reply is a record, such as those of `replies`."""
 
     async def endpoint(request: Request) -> Response:
-        reply = await handler(await read_message(request, kind))
+        reply = await handler(await read_message(request, kind), Peer(request))
         return Response(to_json(reply, inf_nan_mode="null"), media_type="application/json")
 
     return route(path, endpoint, "POST")
+
+
+def call(path: str, kind: type[AnyMessage], handler: Callable[[AnyMessage], Awaitable[object]]) -> Route:
+    """As `call_from`, for a handler that need not know who calls."""
+    return call_from(path, kind, lambda message, _: handler(message))
 
 
 class RequestLimit:

@@ -1,53 +1,53 @@
 """The steps of a listener's visit: arrive, enrol, be dealt trials, finish. `answering` has what happens in a trial."""
 
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 
-from kolisten.evaluation.listening.dealer import Dealer
-from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
-from kolisten.evaluation.listening.plays import PlayCounts
-from kolisten.evaluation.listening.tokens import read_trial, write_proof, write_receipt
-from kolisten.evaluation.votes.records import Completion, Consent, Enrolment, QuestionAnswer, Record, Vote
+from kolisten.evaluation.listening.tokens import write_proof
+from kolisten.evaluation.votes.records import Completion, Consent, Enrolment, QuestionAnswer, Record, Response
 from kolisten.web import views
 from kolisten.web.admission import Admission
+from kolisten.web.http import Peer
 from kolisten.web.protocol import Deal, Enrol, Finish, RefusalError, Visit
-from kolisten.web.replies import Finished, Greeting, Receipt, State, Stored, Summary
+from kolisten.web.receipts import write_receipt
+from kolisten.web.replies import Ending, Finished, Greeting, Receipt, Receipted, State
 from kolisten.web.store import Store
 
 
 class Listening:
-    def __init__(self, store: Store, dealer: Dealer, keyring: Keyring) -> None:
-        self.store, self.dealer, self.keyring = store, dealer, keyring
-        self.admission = Admission(store, dealer, keyring)
-        self.description = views.describe_study(dealer)
-        self.plays = PlayCounts(self.description.max_plays)
-        self._study, self._settings, self._tally = dealer.study, dealer.study.settings, dealer.tally
+    def __init__(self, store: Store) -> None:
+        self._store, self._sittings, self._settings = store, store.sittings, store.sittings.programme.settings
+        self.admission = Admission(store)
+        self.descriptions = [views.describe_study(dealer, store.sittings.programme) for dealer in store.dealers]
 
     async def hello(self, visit: Visit) -> Greeting:
         """Deals nothing, so that a visitor who only looks holds no clip back."""
         async with self.admission.admit(visit) as listener:
-            known, enrolled = self._tally.knows(listener), self._tally.progress(listener).enrolled
-            return Greeting(self.description, listener, known, enrolled, self.dealer.closed, self.store.status())
+            progress, part = self._sittings.progress(listener), self._sittings.part_of(listener)
+            return Greeting(
+                study=self.descriptions[part],
+                parts=self.descriptions,
+                part=part,
+                programme=views.describe_programme(self.descriptions),
+                listener=listener,
+                known=any(own.ended_trials or own.enrolled or own.completion for own in progress),
+                enrolled=all(own.enrolled for own in progress),
+                closed=self._sittings.closed,
+                storage=self._store.status(),
+            )
 
-    async def enrol(self, message: Enrol) -> Stored:
+    async def enrol(self, message: Enrol, peer: Peer) -> Receipted:
         """Someone who declines consent, or who comes after the study has closed, leaves no record."""
-        consent = self._settings.consent
-        if consent and not message.consent:
+        if self._settings.consent and not message.consent:
             raise RefusalError(400, "consent", "The study needs the listener's consent.")
-        if message.consent_version not in ("", self.description.consent_version):
+        if message.consent_version not in ("", self.descriptions[0].consent_version):
             raise RefusalError(409, "changed", "The consent text has changed since the page was loaded. Reload it.")
         async with self.admission.admit(message) as listener:
-            if self.dealer.closed and (state := self.state(listener, message)).stage == "closed":
-                return Stored(**vars(state), receipt=None)
-            now = self.dealer.now()
-            earlier = (each for each in self.store.database.all(Enrolment, listener) if each.study == self._study.id)
-            records: list[Record] = [next(earlier, None) or self._enrolment(listener, message, now)]
-            if consent:
-                # First, because a browser keeps a receipt under the key of its first record, and this key is new.
-                records.insert(0, Consent(study=self._study.id, listener=listener, time=now, **consent.model_dump()))
-            await self.store.commit(records)
-            return Stored(**vars(self.state(listener, message)), receipt=self.receipt(*records))
+            if self._sittings.closed and (state := self.state(listener, message)).stage == "closed":
+                return Receipted(**vars(state), receipt=None)
+            arrivals = self.admission.arrivals(listener, self._store.dealers, peer)
+            await self._store.commit(records := [*self._enrolments(listener, message), *arrivals])
+            return Receipted(**vars(self.state(listener, message)), receipt=self.receipt(records))
 
     async def deal(self, message: Deal) -> State:
         async with self.admission.admit(message) as listener:
@@ -59,71 +59,79 @@ class Listening:
             state = self.state(listener, message)
             if state.stage == "enrol" or (state.stage == "trial" and not message.stop):
                 return state
-            self.dealer.release(listener)
-            completion, crowd = await self.complete(listener), self._settings.crowd
-            safe = self.store.is_safe(listener)
-            if not safe:
-                self.store.request_sync(urgent=crowd is not None)
-            votes = (vote for vote in self.store.database.all(Vote, listener) if vote.study == self._study.id)
-            earned = crowd if safe and completion.complete else None
-            summary = Summary(
-                votes=completion.votes,
-                complete=completion.complete,
-                shortfall="" if completion.complete else self.dealer.shortfall(listener) or "skipped",
-                safe=safe,
-                systems=views.describe_systems(votes) if completion.systems_named else [],
-                can_go_on=self.dealer.can_go_on(listener),
-                proof=write_proof(self.keyring, completion) if crowd else "",
-                code=earned.completion_code if earned else "",
-                url=earned.completion_url if earned else "",
-            )
-            state = replace(state, stage="finished", trials=[])
-            return Finished(**vars(state), receipt=self.receipt(completion), summary=summary)
+            self._sittings.release(listener)
+            completions = await self.complete(listener)
+            ending = self._ending(listener, completions)
+            if not ending.safe:
+                self._store.request_sync(urgent=self._settings.crowd is not None)
+            state = replace(state, stage="finished", trials=[], can_go_on=ending.can_go_on)
+            return Finished(**vars(state), receipt=self.receipt(completions), summary=ending)
 
-    async def complete(self, listener: str) -> Completion:
+    async def complete(self, listener: str) -> list[Completion]:
         """Stores that the listener has ended, unless that is stored already."""
-        progress = self._tally.progress(listener)
-        if progress.completion and progress.finished:
-            return progress.completion
-        completion = Completion(
-            study=self._study.id,
-            listener=listener,
-            time=self.dealer.now(),
-            votes=progress.votes,
-            complete=not self.dealer.shortfall(listener),
-            systems_named=self._settings.writes_votes and self._settings.revealed != "none",
-        )
-        await self.store.commit([completion])
-        return completion
+        completions = self._sittings.completions(listener)
+        if completions != [own.completion for own in self._sittings.progress(listener)]:
+            await self._store.commit(completions)
+        return completions
 
     def state(self, listener: str, visit: Visit, *, more: bool = False) -> State:
-        held = []
-        for token in visit.held:
-            with suppress(ForgeryError):
-                held.append(read_trial(self.keyring, self._study.id, token))
-        stage, trials = self.dealer.deal(listener, held, more=more)
-        progress = self._tally.progress(listener)
-        position = progress.next_place(self.dealer.sitting_length)[1]
-        shown = [views.describe_trial(trial, self.dealer.stock, self.plays) for trial in trials]
-        return State(stage, shown, position, progress.votes, self.store.status())
+        stage, part, trials = self._sittings.deal(listener, visit.held, more=more)
+        dealer, progress = self._store.dealers[part], self._sittings.progress(listener)
+        return State(
+            stage=stage,
+            part=part,
+            begun=progress[part].begun,
+            trials=[views.describe_trial(trial, dealer) for trial in trials],
+            position=progress[part].next_place(dealer.sitting_length)[1],
+            votes=sum(own.votes for own in progress),
+            can_go_on=bool(trials) or self._sittings.can_go_on(listener),
+            storage=self._store.status(),
+        )
 
-    def receipt(self, *records: Record) -> Receipt:
-        return Receipt(records[0].key, write_receipt(self.keyring, *records))
+    def receipt(self, records: Sequence[Record]) -> Receipt:
+        return Receipt(records[0].key, write_receipt(self._sittings.keyring, *records))
 
-    def _enrolment(self, listener: str, message: Enrol, now: datetime) -> Enrolment:
-        settings = self._settings
-        if settings.sound_check and not message.sound_check:
+    def _ending(self, listener: str, completions: Sequence[Completion]) -> Ending:
+        crowd, complete, safe = self._settings.crowd, completions[0].complete, self._store.is_safe(listener)
+        earned = crowd if safe and complete else None
+        named = [dealer for dealer, each in zip(self._store.dealers, completions, strict=True) if each.systems_named]
+        responses = self._store.database.all(Response, listener) if named else ()
+        return Ending(
+            votes=sum(own.votes for own in self._sittings.progress(listener)),
+            complete=complete,
+            shortfall="" if complete else self._sittings.shortfall(listener) or "skipped",
+            safe=safe,
+            systems=views.describe_systems(each for each in responses if named[0].counting.asks(each)),
+            can_go_on=self._sittings.can_go_on(listener),
+            proof=write_proof(self._sittings.keyring, completions[0]) if crowd else "",
+            code=earned.completion_code if earned else "",
+            url=earned.completion_url if earned else "",
+        )
+
+    def _enrolments(self, listener: str, message: Enrol) -> Iterator[Record]:
+        """Each part gets its own records, so that its votes can be reported without the other parts'."""
+        consent, now = self._settings.consent, self._sittings.now()
+        earlier = {each.study: each for each in self._store.database.all(Enrolment, listener)}
+        for study in self._sittings.programme.studies:
+            if consent:
+                # First, because a browser keeps a receipt under the key of its first record, and this key is new.
+                yield Consent(study=study.id, listener=listener, time=now, **consent.model_dump())
+            yield earlier.get(study.id) or Enrolment(
+                study=study.id,
+                listener=listener,
+                time=now,
+                consent=consent.ko if consent else "",
+                answers=self._answers_in(message),
+                sound_check=self._settings.sound_check,
+            )
+
+    def _answers_in(self, message: Enrol) -> tuple[QuestionAnswer, ...]:
+        questions = self._settings.questions
+        if self._settings.sound_check and not message.sound_check:
             raise RefusalError(400, "sound_check", "The study needs a passed sound check.")
-        if any(message.answers.get(question.id) not in range(len(question.choices)) for question in settings.questions):
+        if any(message.answers.get(question.id) not in range(len(question.choices)) for question in questions):
             raise RefusalError(400, "questions", "Each of the study's questions needs one of its choices.")
-        return Enrolment(
-            study=self._study.id,
-            listener=listener,
-            time=now,
-            consent=settings.consent.ko if settings.consent else "",
-            answers=tuple(
-                QuestionAnswer(question=question.id, answer=question.choices[message.answers[question.id]].ko)
-                for question in settings.questions
-            ),
-            sound_check=settings.sound_check,
+        return tuple(
+            QuestionAnswer(question=question.id, answer=question.choices[message.answers[question.id]].ko)
+            for question in questions
         )

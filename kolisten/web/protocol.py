@@ -1,10 +1,8 @@
 """What the listener's page sends, and how it is refused. `replies` has what it gets back."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-
-from kolisten.evaluation.votes.records import Rating
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Plays = Annotated[int, Field(ge=0, le=10_000)]
 
@@ -48,31 +46,32 @@ class SkipTrial(Visit):
     plays: Plays = 0
 
 
-class Play(Visit):
+class PlayClip(Visit):
     """A clip is about to start."""
 
     trial: str
     place: int = Field(default=0, ge=0)
     id: str = Field(min_length=1, max_length=64)  # made anew for each tap, so that a retry is counted once
-    before: Plays = 0  # the plays that the page knows of, which a restarted server has forgotten
+    before: Plays = 0  # the plays that the page knew of when this one began
 
 
-class Answered(Visit):
+def _listed(plays: object) -> object:
+    return plays if isinstance(plays, list) else [plays]
+
+
+class AnswerTrial(Visit):
+    """The trial's kind says which of the optional fields it needs."""
+
     trial: str
     seconds: float = Field(ge=0, le=1e9)
-    form_version: str = ""  # of the question and scale that the page showed
-
-
-class CastVote(Answered):
-    heard: str
-    scores: list[Rating] = Field(min_length=1)
-    plays: Annotated[Plays, Field(ge=1)]
-
-
-class Judge(Answered):
+    plays: Annotated[list[Annotated[Plays, Field(ge=1)]], BeforeValidator(_listed)]  # of each clip
+    scores: list[int] = []  # one for each scale, or for each slider
     heard: str | None = None
-    scores: list[int] = Field(min_length=1)  # one for each scale, or for each slider
-    plays: list[Annotated[Plays, Field(ge=1)]]  # one for each clip
+    marks: list[int] | None = None  # the places of the words that were said wrongly
+    other: bool = False  # something else is wrong
+    comment: str = ""
+    language: Literal["", "ko", "en"] = ""  # of the page
+    form_version: str = ""  # of the question and scale that the page showed
 
 
 class CheckKept(Message):

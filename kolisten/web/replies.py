@@ -1,10 +1,11 @@
-"""What the listener's page is sent. Fields may be added, but a program written for the first release reads the rest."""
+"""What the listener's page is sent. Programs read these too, so a field may be added but not removed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from kolisten.evaluation.listening.dealer import Shortfall, Stage
+from kolisten.evaluation.listening.dealer import Shortfall
+from kolisten.evaluation.listening.sittings import Stage
 from kolisten.evaluation.study.listening_tests import TestName, TrialKindName
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Question
@@ -44,18 +45,32 @@ class StudyDescription:
     practice: int
     test: TestName
     trial: TrialKindName
-    route: Literal["vote", "judge"]  # where answers are sent
     dictates: bool
     is_choice: bool
     has_reference: bool
     scales_asked: Sequence[Scale]
     form_version: str
     language: str
+    show_text: bool
+    comments: bool
+    comment_limit: int
+    leaderboard: bool
+    route: Literal["judge"] = "judge"  # where answers are sent
+
+
+@dataclass(frozen=True, slots=True)
+class ProgrammeDescription:
+    id: str
+    title: str
+    minutes: int
 
 
 @dataclass(frozen=True, slots=True)
 class Greeting:
-    study: StudyDescription
+    study: StudyDescription  # the part that the listener is at
+    parts: Sequence[StudyDescription]
+    part: int
+    programme: ProgrammeDescription
     listener: str
     known: bool
     enrolled: bool  # the questions and the sound check are done, though a changed consent may still be asked
@@ -70,19 +85,25 @@ class OpenTrial:
     clips: Sequence[str]  # addresses under the routes' prefix, in the order in which the page shows them
     reference: str | None
     plays: Sequence[int]  # of each clip, as the server counted them
+    text: str  # the sentence, where the study shows it
+    words: Sequence[str] | None  # those that can be marked, each with its trailing space
+    instruction: Wording | None
 
 
 @dataclass(frozen=True)
 class State:
     stage: Stage
+    part: int
+    begun: bool  # the listener has answered something in this part
     trials: Sequence[OpenTrial]
     position: int
-    votes: int
+    votes: int  # in all parts
+    can_go_on: bool
     storage: StorageStatus
 
 
 @dataclass(frozen=True)
-class Stored(State):
+class Receipted(State):
     receipt: Receipt | None
 
 
@@ -97,7 +118,7 @@ class Feedback:
 
 
 @dataclass(frozen=True)
-class Voted(Stored):
+class Voted(Receipted):
     feedback: Feedback | None
 
 
@@ -116,7 +137,7 @@ class SystemSummary:
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class Ending:
     votes: int
     complete: bool
     shortfall: Shortfall  # why the sitting is not complete
@@ -129,5 +150,5 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Finished(Stored):
-    summary: Summary
+class Finished(Receipted):
+    summary: Ending

@@ -3,6 +3,7 @@
 import io
 import os
 from collections import OrderedDict
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -11,9 +12,10 @@ from numpy.typing import NDArray
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
+from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.sound.clip_files import file_hash
 from kolisten.evaluation.sound.decoding import ClipError, decode
-from kolisten.evaluation.study.model import Clip
+from kolisten.evaluation.study.model import Clip, Study
 
 MOST_CACHED_BYTES = 128 * 2**20
 _BEEP_RATE = 16_000
@@ -47,6 +49,19 @@ class Encodings:
         while self._size > MOST_CACHED_BYTES:
             self._size -= len(self._cached.popitem(last=False)[1])
         return content
+
+
+def try_a_clip(studies: Iterable[Study]) -> None:
+    """Raises InputError where no listener would hear anything, as with an audio library that does not fit."""
+    for clip in (study.clips[0] for study in studies):
+        try:
+            decoded = decode(clip.path)
+            _flac(decoded.channels, decoded.rate)
+        except Exception as error:  # a library's fault can be of any type
+            raise InputError(
+                f"{clip.path} cannot be made ready for listeners ({type(error).__name__}: {error}). If the file plays "
+                "elsewhere, install kolisten's requirements afresh."
+            ) from error
 
 
 def _encode(clip: Clip) -> bytes:

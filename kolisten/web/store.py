@@ -1,21 +1,20 @@
-"""The running app's records: commits them, and keeps the dealer in step with the database."""
+"""The running app's records: commits them, and keeps the dealers in step with the database."""
 
 import logging
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
-from kolisten.evaluation.listening.dealer import Dealer
-from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
-from kolisten.evaluation.listening.tokens import read_records
+from kolisten.evaluation.listening.keyring import ForgeryError
+from kolisten.evaluation.listening.sittings import Sittings
 from kolisten.evaluation.votes.records import Record, StudyVersion
 from kolisten.storage.connections import DISK_ERRORS
 from kolisten.storage.database import Database
 from kolisten.storage.sync import Sync
 from kolisten.storage.writer import Writer
 from kolisten.web.protocol import CheckKept, RefusalError, Resend
+from kolisten.web.receipts import read_records
 from kolisten.web.replies import StorageStatus
 
 log = logging.getLogger("kolisten")
@@ -34,24 +33,24 @@ class Resent:
 
 
 class Store:
-    def __init__(self, database: Database, dealer: Dealer, keyring: Keyring, sync: Sync | None, *, on_space: bool):
-        self.database, self.sync = database, sync
+    def __init__(self, database: Database, sittings: Sittings, sync: Sync | None, *, on_space: bool) -> None:
+        self.database, self.sync, self.on_space = database, sync, on_space
+        self.sittings, self.dealers = sittings, sittings.dealers
         self.boot = secrets.token_hex(8)
         self.place = "hub" if sync else "ephemeral" if on_space else "local"
         self.seq = 0
-        self._dealer, self._keyring = dealer, keyring
         self._writer = Writer(database)
         self._renumberings = 0
 
     def catch_up(self) -> None:
-        """The dealer follows the database's log, so it also learns what the sync or another process adds."""
+        """The dealers follow the database's log, so they also learn what the sync or another process adds."""
         connections = self.database.connections
         with self._refusing_on_disk_error():
             connections.mend()
             if self._renumberings != connections.renumberings:
                 self._renumberings, self.seq = connections.renumberings, 0
             for seq, record in self.database.after(self.seq):
-                self._dealer.apply(record)
+                self.sittings.apply(record)
                 self.seq = seq
 
     async def commit(self, records: Sequence[Record]) -> None:
@@ -71,12 +70,12 @@ class Store:
             log.error("%s: %s. An answer was NOT stored, and the listener was told.", self.database.path, error)
             raise RefusalError(507, "disk", "The server cannot write to its disk. Nothing was stored.") from error
 
-    def keep_study(self) -> None:
-        study, now = self._dealer.study, datetime.now(UTC)
-        version = StudyVersion(
-            study=study.id, manifest_sha256=study.manifest_sha256, manifest=study.manifest_text, time=now
+    def keep_studies(self) -> None:
+        now = self.sittings.now()
+        self.database.add(
+            StudyVersion(study=study.id, manifest_sha256=study.manifest_sha256, manifest=study.manifest_text, time=now)
+            for study in self.sittings.programme.studies
         )
-        self.database.add([version])
 
     def close(self) -> None:
         self._writer.close()
@@ -85,7 +84,10 @@ class Store:
         return StorageStatus(self.place, self.sync.cause if self.sync else "", self.boot)
 
     def is_safe(self, listener: str) -> bool:
-        return self.sync is None or all(each.study != self._dealer.study.id for each in self.database.unsent(listener))
+        """Whether the listener's records would outlast a restart."""
+        if self.sync is None:
+            return not self.on_space
+        return all(each.study not in self.sittings.programme.ids for each in self.database.unsent(listener))
 
     def request_sync(self, *, urgent: bool = False) -> None:
         if self.sync:
@@ -101,7 +103,7 @@ class Store:
         records: list[Record] = []
         for receipt in message.receipts:
             try:
-                records += read_records(self._keyring, receipt)
+                records += read_records(self.sittings.keyring, receipt)
             except ForgeryError:
                 # The browser keeps it: it opens again if the organiser brings the earlier secret back.
                 log.warning("A browser resent a record that none of our secrets opens. Has EVAL_SECRET changed?")
