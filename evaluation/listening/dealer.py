@@ -20,8 +20,7 @@ from kolisten.evaluation.listening.tally import Tally
 from kolisten.evaluation.listening.tokens import Trial, new_trial
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.trials import trial_kind_for
-from kolisten.evaluation.trials.base import Item, key_of
-from kolisten.evaluation.trials.edition import edition_of
+from kolisten.evaluation.trials.items import Item, key_of
 from kolisten.evaluation.votes.counting import Counting
 from kolisten.evaluation.votes.decisions import counts_towards_size
 from kolisten.evaluation.votes.records import Decision, ListenerRecord, Play, Record, Response, Withdrawal
@@ -70,7 +69,7 @@ class Dealer:
         """`cers` are a recogniser's, and steer a test that looks for faults."""
         self._around = around = surroundings or Surroundings()
         self.study, self.kind = study, trial_kind_for(study)
-        self.sitting_length = self.kind.sitting_length
+        self.sitting_length, self.practice = self.kind.sitting_length, self.kind.practice(study.settings)
         self.counting, self.pool = Counting(self.kind), ItemPool(self.kind, around.rng)
         self.tally, self.fetches, self.plays = Tally(self.kind, self.counting), Fetches(), PlayCounts(study)
         self._strata: Strata | None = None
@@ -118,7 +117,7 @@ class Dealer:
             return None
         return Decision(
             study=self.study.id,
-            edition=edition_of(self.study),
+            edition=self.kind.edition,
             time=self._around.now(),
             action="reopen",
             reason="organiser",
@@ -186,7 +185,7 @@ class Dealer:
         return "decided" if self.counting.state.closed or self.pool.all_retired else ""
 
     def _practice_left(self, progress: Progress) -> int:
-        return 0 if progress.votes else max(0, self.kind.practice - progress.practised)
+        return 0 if progress.votes else max(0, self.practice - progress.practised)
 
     def _next_trial(self, listener: str, progress: Progress, hand: _Hand) -> Trial | None:
         pending = [hearing.item for hearing in hand.trials.values()]
@@ -235,7 +234,7 @@ class Dealer:
         # Selection sampling: the sitting gets exactly its share of checks, at places that cannot be foreseen.
         if due > 0 and (test is None or self._around.rng.random() * places < due):
             # Someone who has skipped every check so far may get one of those sentences again, in another voice.
-            repeats = not progress.checks_answered and not checks_held
+            repeats = not progress.attention.answered and not checks_held
             if check := self.pool.samplers["attention"].choose(progress.history, pending, repeats=repeats):
                 return Pick(check)
         return test

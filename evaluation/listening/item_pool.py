@@ -8,7 +8,8 @@ from typing import NamedTuple, get_args
 from kolisten.evaluation.listening.sampler import Sampler, speaker_of
 from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.study.model import Clip, Kind
-from kolisten.evaluation.trials.base import Item, TrialKind, key_of
+from kolisten.evaluation.trials.base import TrialKind
+from kolisten.evaluation.trials.items import Item, key_of
 
 
 class Hearing(NamedTuple):
@@ -23,7 +24,7 @@ class ItemPool:
     def __init__(self, kind: TrialKind, rng: Random) -> None:
         self.kind, self.items, self._target = kind, kind.all_items, kind.settings.target_votes or 0
         self._dictates = kind.settings.dictates
-        self.by_kind = {name: [item for item in self.items.values() if item.kind == name] for name in get_args(Kind)}
+        self.by_kind = {name: kind.items(name) for name in get_args(Kind)}
         self.samplers = {name: Sampler(items, rng) for name, items in self.by_kind.items()}
         self.retired: Set[str] = frozenset()
         self.barred: Set[str] = frozenset()  # the items' systems that are dealt no more

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kolisten.evaluation.listening.sampler import History
 from kolisten.evaluation.study.wording import Wording
 from kolisten.evaluation.trials import trial_kind_of
-from kolisten.evaluation.votes.exclusion import broken_allowance, dodged_checks
+from kolisten.evaluation.votes.exclusion import Checks
 from kolisten.evaluation.votes.records import Arrival, Completion, Consent, Enrolment, ListenerRecord, Response, Skip
 
 
@@ -36,9 +36,7 @@ class Progress:
     position: int = 0  # trials answered in this sitting
     checks: int = 0  # attention checks among them
     shares: Counter[str] = field(default_factory=Counter)  # the other trials among them, by system
-    checks_answered: int = 0  # in all sittings
-    checks_skipped: int = 0
-    failures: list[tuple[datetime, int]] = field(default_factory=list)  # when, and how many were allowed then
+    attention: Checks = field(default_factory=Checks)  # of all sittings
     latest: Latest | None = None
     arrived: bool = False
     enrolment_consent: str | None = None  # None until they have enrolled
@@ -55,11 +53,11 @@ class Progress:
 
     @property
     def excluded(self) -> bool:
-        return bool(self.failures) and broken_allowance(allowed for _, allowed in sorted(self.failures)) is not None
+        return self.attention.failed
 
     @property
     def dodged_checks(self) -> bool:
-        return dodged_checks(answered=self.checks_answered, skipped=self.checks_skipped)
+        return self.attention.dodged
 
     def has_accepted(self, consent: Wording) -> bool:
         # Some stored enrolments have no `Consent` beside them, and hold only the Korean text.
@@ -72,8 +70,8 @@ class Progress:
     def add(self, record: ListenerRecord) -> None:
         if isinstance(record, Response):
             self._add_response(record)
-        elif isinstance(record, Skip):
-            self.checks_skipped += record.kind == "attention"
+        elif isinstance(record, Skip) and record.kind == "attention":
+            self.attention.add(record)
         elif isinstance(record, Arrival):
             self.arrived = True
         elif isinstance(record, Enrolment):
@@ -97,6 +95,4 @@ class Progress:
             self.position += 1
             self.checks += response.kind == "attention"
         if response.kind == "attention":
-            self.checks_answered += 1
-            if response.allowed_failures is not None and not response.attention_passed:
-                self.failures.append((response.time, response.allowed_failures))
+            self.attention.add(response)

@@ -8,7 +8,7 @@ from itertools import product
 from random import Random
 from typing import Generic, NamedTuple, TypeVar
 
-from kolisten.evaluation.trials.base import Item
+from kolisten.evaluation.trials.items import Item
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")

@@ -15,7 +15,7 @@ from random import Random
 from typing import NamedTuple
 
 from kolisten.evaluation.listening.tokens import Draw, Group
-from kolisten.evaluation.trials.base import Item
+from kolisten.evaluation.trials.items import Item
 from kolisten.evaluation.votes.records import Response
 
 ClipCers = Mapping[tuple[str, str], float]  # by system and sentence
@@ -85,7 +85,7 @@ class Strata:
         self._held: Counter[Item] = Counter()
 
     def receive(self, response: Response) -> None:
-        marks = frozenset([*(response.marks or ()), *[_OTHER] * response.other])
+        marks = frozenset([*response.marks, *[_OTHER] * response.other])
         self._received[response.vote_id] = _Hearing(marks, response.time.timestamp(), response.round, response.group)
 
     def count(self, item: Item, vote_id: str, step: int) -> None:

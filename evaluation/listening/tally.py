@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from kolisten.evaluation.listening.progress import Progress
 from kolisten.evaluation.listening.sampler import speaker_of
-from kolisten.evaluation.trials.base import TrialKind, clip_key
+from kolisten.evaluation.trials.base import TrialKind
+from kolisten.evaluation.trials.items import clip_key
 from kolisten.evaluation.votes.counting import Counting
 from kolisten.evaluation.votes.records import Completion, ListenerRecord, Response, Skip
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, cast
 
 from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
-from kolisten.evaluation.trials.base import KEY_BYTES
+from kolisten.evaluation.trials.items import KEY_BYTES
 from kolisten.evaluation.votes.records import Completion
 
 _ID_BYTES = 16

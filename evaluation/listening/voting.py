@@ -10,7 +10,8 @@ from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.result import Score
 from kolisten.evaluation.study.model import Clip
-from kolisten.evaluation.trials.base import Answer, Item, TrialKind
+from kolisten.evaluation.trials.base import Answer, TrialKind
+from kolisten.evaluation.trials.items import Item
 from kolisten.evaluation.votes.records import Response, Skip
 
 

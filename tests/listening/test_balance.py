@@ -1,6 +1,7 @@
 """How evenly trials are dealt, also in a study that changes."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import groupby
 from random import Random
@@ -79,7 +80,7 @@ def test_the_order_is_balanced_from_the_stored_records():
 
 
 def test_a_mushra_trial_has_at_most_twelve_signals():
-    votes = Room(make_clips(10, "abcdefghijklm"), test="mushra").sit("me")
+    votes = Room(make_clips(10, "abcdefghijklm"), test="mushra", practice=0).sit("me")
     assert {len(vote.clips) for vote in votes} == {12}
     assert all({"reference", "anchor35"} < set(systems_of(vote)) for vote in votes)
     assert len({system for vote in votes for system in systems_of(vote)}) == 15
@@ -106,14 +107,14 @@ def test_retiring_all_that_could_be_dealt_closes_the_study_and_lets_a_sitting_fi
     room = Room(make_clips(10), test="ab", sitting=6)
     room.vote("under way")
     room.retire("b")
-    assert (room.dealer.deal("late")[0], len(room.sit("under way"))) == ("closed", 5)
+    assert (room.stage("late"), len(room.sit("under way"))) == ("closed", 5)
 
 
 def test_a_retired_system_does_not_keep_a_study_from_its_target_or_a_sitting_from_completion():
     room = Room(make_clips(2, "abc"), target_votes=1)
     room.retire("b")
     room.retire("c")
-    assert (len(room.sit("me")), room.dealer.closed, room.dealer.shortfall("me")) == (2, True, "")
+    assert (len(room.sit("me")), room.dealer.closure, room.dealer.shortfall("me")) == (2, "target_votes", "")
 
 
 def test_votes_of_an_earlier_test_do_not_count_for_the_next():
@@ -131,14 +132,63 @@ def test_the_tally_is_the_same_in_any_order_and_with_doubles(seed):
         if rng.random() < 0.1:
             room.skip(listener, plays=1)
             continue
-        vote = room.vote(listener, heard="" if rng.random() < 0.15 else None)
+        vote = room.vote(listener, **{"heard": ""} if rng.random() < 0.15 else {})
         if rng.random() < 0.3:
             marked = vote.model_dump(include={"study", "listener", "vote_id"})
             room.store(Haste(**marked, time=datetime.now(UTC), cause="too_soon", dropped=True))
     tallies = []
     for _ in range(2):
         room.restart()
-        tallies.append((room.dealer.tally.listeners, +room.dealer.stock._votes))
+        tallies.append((room.dealer.status().listeners, +room.dealer.pool._votes))
         room.records = rng.sample(room.records * 2, 2 * len(room.records))
     assert tallies[0] == tallies[1]
     assert 0 < tallies[0][0] < 12
+
+
+def test_newcomers_together_leave_half_of_a_sitting_to_the_older_systems():
+    room = Room(make_clips(40, "abc"), test="mos")
+    crowd(room, 24)
+    room.restart(make_study(make_clips(40, "abcde"), test="mos"))
+    assert [sum(vote.system in "de" for vote in room.sit(f"later-{number}")) for number in range(4)] == [10] * 4
+
+
+def test_the_leader_is_still_dealt_after_a_reopening():
+    room = Room(make_clips(40, "abcd"), test="mos")
+    for system in "bcd":
+        room.retire(system)
+    crowd(room, 8)
+    room.store(room.dealer.reopening())
+    for number in range(4):
+        assert Counter(vote.system for vote in room.sit(f"later-{number}"))["a"] == 5
+
+
+def test_systems_are_heard_on_the_same_sentences_where_most_go_unheard():
+    room = Room(make_clips(2000), sitting=15)
+    votes = [vote for number in range(50) for vote in room.sit(f"L-{number}")]
+    a, b = ({vote.sentence for vote in votes if vote.system == system} for system in "ab")
+    assert len(a & b) >= 365  # of 375 at the most
+    assert all(vote.first_hearing for vote in votes)
+
+
+def with_speakers(counts):
+    speakers = [name for name, count in counts.items() for _ in range(2 * count)]
+    return [replace(clip, speaker=name) for clip, name in zip(make_clips(sum(counts.values())), speakers, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "heard"),
+    [
+        ({"kim": 30, "lee": 30, "park": 30}, {"kim": 4, "lee": 4, "park": 4}),
+        ({"kim": 80, "lee": 5, "park": 5}, {"kim": 4, "lee": 4, "park": 4}),
+        ({"kim": 40, "lee": 40, "park": 2}, {"kim": 5, "lee": 5, "park": 2}),  # no sentence is repeated for it
+    ],
+)
+def test_each_sitting_is_shared_among_the_speakers(sentences, heard):
+    room = Room(with_speakers(sentences), test="mos", sitting=12)
+    for number in range(10):
+        assert Counter(vote.speaker for vote in room.sit(f"L-{number}")) == heard
+
+
+def test_a_speaker_whose_clips_have_their_votes_gives_way():
+    room = Room(with_speakers({"kim": 18, "lee": 2}), test="mos", sitting=10, target_votes=1)
+    assert sum(len(room.sit(f"L-{number}")) for number in range(8)) <= 50  # 40 clips, and one sitting to spare

@@ -9,10 +9,6 @@ from kolisten.evaluation.votes.records import Completion, Withdrawal
 from tests.listening.simulated import Room, make_clips
 
 
-def stage(room, listener, **options):
-    return room.dealer.deal(listener, **options)[0]
-
-
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.slow
 def test_a_crowd_leaves_clips_at_most_two_votes_apart(seed):
@@ -31,7 +27,7 @@ def test_repeats_come_last_and_then_nothing_is_left():
     votes = [room.vote("me", more=True) for _ in range(6)]
     assert [vote.first_hearing for vote in votes] == [True] * 3 + [False] * 3
     assert [(vote.sitting, vote.position) for vote in votes] == [(1, 1), (1, 2), (1, 3), (1, 4), (2, 1), (2, 2)]
-    assert stage(room, "me") == "exhausted"
+    assert room.stage("me") == "exhausted"
 
 
 def test_nothing_is_fetched_past_a_sittings_end():
@@ -41,7 +37,7 @@ def test_nothing_is_fetched_past_a_sittings_end():
         sizes.append(len(room.dealt("me")))
         room.vote("me")
     assert sizes == [2, 2, 1]
-    assert room.dealer.deal("me") == ("break", [])
+    assert room.stage("me") == "break"
     assert len(room.dealt("me", more=True)) == 2
 
 
@@ -56,21 +52,22 @@ def test_open_trials_hold_their_clips_until_they_expire():
 def test_abandoned_trials_take_bounded_room(monkeypatch):
     monkeypatch.setattr(dealer, "MOST_HANDS", 50)
     room = Room(make_clips(10))
-    first = room.dealer.deal("first")[1]
+    first = room.sittings.deal("first").trials
     for number in range(500):
-        room.dealer.deal(f"visitor-{number}")
+        room.sittings.deal(f"visitor-{number}")
     assert len(room.dealer._hands) == 50
     assert not room.dealer.tally.knows("visitor-499")
-    assert room.dealer.deal("first", first)[1] == first
+    assert room.sittings.deal("first", [trial.token for trial in first]).trials == first
 
 
 def test_a_browsers_trials_are_taken_back_after_a_restart_but_not_anothers():
     room = Room(make_clips(10))
     room.vote("me")
-    held = room.dealer.deal("me")[1]
+    held = room.sittings.deal("me").trials
+    tokens = [trial.token for trial in held]
     room.restart()
-    assert room.dealer.deal("me", held)[1] == held
-    assert not set(room.dealer.deal("other", held)[1]) & set(held)
+    assert room.sittings.deal("me", tokens).trials == held
+    assert not set(room.sittings.deal("other", tokens).trials) & set(held)
     assert room.vote("me").position == 2
 
 
@@ -87,7 +84,7 @@ def test_practice_comes_first_and_is_not_part_of_the_sitting():
     room = Room(make_clips(10) + make_clips(3, kind="practice"), practice=2, sitting=2)
     votes = [room.vote("me") for _ in range(4)]
     assert [(vote.kind, vote.position) for vote in votes] == [("practice", 0)] * 2 + [("test", 1), ("test", 2)]
-    assert stage(room, "me") == "break"
+    assert room.stage("me") == "break"
 
 
 def test_each_sitting_has_its_share_of_checks_at_any_place():
@@ -106,19 +103,19 @@ def test_the_study_closes_at_its_target_without_counting_excluded_or_withdrawn_l
     room = Room(make_clips(2, "a") + make_clips(1, "a", "attention"), attention=attention, target_votes=1)
     for _ in range(3):
         room.vote("careless", heard="", more=True)
-    assert stage(room, "good") == "trial"
-    while not room.dealer.closed:
+    assert room.stage("good") == "trial"
+    while not room.dealer.closure:
         room.vote("good", more=True)
-    assert stage(room, "late") == "closed"
+    assert room.stage("late") == "closed"
     room.store(Withdrawal(listener="good", time=datetime.now(UTC)))
-    assert stage(room, "late") == "trial"
+    assert room.stage("late") == "trial"
 
 
 def test_a_paid_listener_ends_their_sitting_after_the_study_closes_and_gets_no_second():
     room = Room(make_clips(3, "a"), target_votes=1, sitting=2, crowd={})
     for listener in ("one", "one", "two"):
         room.vote(listener)
-    assert [stage(room, listener, more=True) for listener in ("one", "two", "three")] == ["break", "trial", "closed"]
+    assert [room.stage(listener, more=True) for listener in ("one", "two", "three")] == ["break", "trial", "closed"]
 
 
 @pytest.mark.parametrize(("reveal", "marks"), [("answer", [False, False, True]), ("all", [False, True, True])])
@@ -126,7 +123,7 @@ def test_votes_after_systems_were_named_are_marked(reveal, marks):
     room = Room(make_clips(5), reveal=reveal, sitting=2)
     votes = [room.vote("me"), room.vote("me")]
     room.store(Completion(study="room", listener="me", time=votes[0].time, votes=2, complete=True, systems_named=True))
-    assert stage(room, "me") == "finished"
+    assert room.stage("me") == "finished"
     assert [vote.unblinded for vote in [*votes, room.vote("me", more=True)]] == marks
 
 

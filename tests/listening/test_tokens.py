@@ -1,7 +1,8 @@
 import pytest
 
 from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
-from kolisten.evaluation.listening.tokens import new_trial, read_receipt, read_trial, write_receipt
+from kolisten.evaluation.listening.tokens import Draw, new_trial, read_trial
+from kolisten.web.receipts import read_records, write_receipt
 from tests.helpers import make_vote
 
 OURS = Keyring(["ours"])
@@ -33,7 +34,7 @@ def test_anything_else_is_a_forgery(token):
 def test_a_receipt_gives_the_record_back_and_its_length_hides_the_system():
     votes = [make_vote(system=name, heard=" 끝에 공백 ") for name in ("a", "a longer name")]
     receipts = [write_receipt(OURS, vote) for vote in votes]
-    assert [read_receipt(OURS, receipt) for receipt in receipts] == votes
+    assert [read_records(OURS, receipt)[0] for receipt in receipts] == votes
     assert len(receipts[0]) == len(receipts[1])
 
 
@@ -43,5 +44,12 @@ def test_a_participants_pseudonym_depends_on_the_secret_and_not_on_how_the_id_wa
 
 
 def test_a_trial_keeps_its_order_and_time():
-    trial = new_trial(OURS, "study", "P-한", b"12345678", [b"\n" * 8, b"abcdefgh"], 1.8e9)
+    trial = new_trial(OURS, "study", "P-한", b"12345678", order=[b"\0" * 8, b"abcdefgh"], dealt=1.8e9, sitting=3)
     assert read_trial(OURS, "study", trial.token) == trial
+
+
+def test_a_token_keeps_its_draw_and_its_length_does_not_tell_the_group():
+    draws = [Draw("1800000000-0123abcd", "suspect", 200, 2000), Draw("1800000000-0123abcd", "all", 7, 7), None]
+    trials = [new_trial(OURS, "study", "L-1", b"12345678", draw=draw) for draw in draws]
+    assert [read_trial(OURS, "study", trial.token).draw for trial in trials] == draws
+    assert len({len(trial.token) for trial in trials}) == 1

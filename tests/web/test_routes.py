@@ -35,8 +35,8 @@ def own_votes(server, listener):
     ("change", "status", "words"),
     [
         ({"trial": "A" * 96}, 403, "did not deal"),
-        ({"scores": [11]}, 400, "less than or equal to 10"),
-        ({"scores": [-1]}, 400, "greater than or equal to 0"),
+        ({"scores": [11]}, 400, "from 0 to 10"),
+        ({"scores": [-1]}, 400, "from 0 to 10"),
         ({"scores": [7.5]}, 400, "integer"),
         ({"scores": [True]}, 400, "integer"),
         ({"scores": [7, 7]}, 400, "asks for 1"),

@@ -12,14 +12,14 @@ from starlette.testclient import TestClient
 
 from kolisten.environment import Environment
 from kolisten.evaluation.building.configure import configure_study
-from kolisten.evaluation.listening.dealer import Dealer
-from kolisten.evaluation.listening.tokens import read_trial
+from kolisten.evaluation.listening.dealer import Surroundings
+from kolisten.evaluation.listening.programme import Programme
+from kolisten.evaluation.listening.sittings import Sittings
 from kolisten.evaluation.study.manifest import load_study
-from kolisten.evaluation.votes.records import Judgement, Vote
+from kolisten.evaluation.votes.records import Response
 from kolisten.secret import open_keyring, settle_secret
 from kolisten.storage.database import Database
 from kolisten.storage.frames import votes_frame
-from kolisten.web.listening import Listening
 from kolisten.web.routes import listener_routes
 from kolisten.web.store import Store
 from tests.running import API
@@ -32,8 +32,10 @@ def sentences(count, kind="test", **fields):
 
 
 class Site:
-    def __init__(self, folder, data, secret="", seed=0):
+    def __init__(self, folder, data, secret="", seed=0, then=(), on_space=False, peer="testclient"):
+        """`then` are the folders of a programme's later parts. Requests come from the address `peer`."""
         self.folder, self.environment, self.seed = folder, Environment(data, secret=secret), seed
+        self.then, self.on_space, self.peer = then, on_space, peer
         self.now, self._running = datetime.now(UTC), ExitStack()
         self.restart()
 
@@ -47,14 +49,13 @@ class Site:
         settle_secret(self.environment)
         self.study, self.keyring = load_study(self.folder), open_keyring(self.environment)
         self.database = self._running.enter_context(Database(self.environment.data_dir))
-        self.dealer = Dealer(
-            self.study, self.keyring, lambda: self.now.timestamp(), Random(self.seed), lambda: self.now
-        )
-        self.store = Store(self.database, self.dealer, self.keyring, None, on_space=False)
+        around = Surroundings(self.keyring, Random(self.seed), lambda: self.now.timestamp(), lambda: self.now)
+        sittings = Sittings(Programme([self.study, *map(load_study, self.then)]), around)
+        self.store, self.dealer = Store(self.database, sittings, None, on_space=self.on_space), sittings.dealers[0]
         self._running.callback(self.store.close)
-        self.store.keep_study()
-        app = Starlette(routes=listener_routes(Listening(self.store, self.dealer, self.keyring), self.store))
-        self.client = self._running.enter_context(TestClient(app))
+        self.store.keep_studies()
+        app = Starlette(routes=listener_routes(self.store))
+        self.client = self._running.enter_context(TestClient(app, client=(self.peer, 50000)))
 
     def stop(self):
         self._running.close()
@@ -69,26 +70,26 @@ class Site:
         return list(self.database.all(kind))
 
     def answers(self):
-        return self.stored(Vote) + self.stored(Judgement)
+        return self.stored(Response)
 
     def table(self):
         return votes_frame(record for _, record in self.database.after(0))
 
-    def visitor(self, link=""):
-        return Visitor(self, link)
+    def visitor(self, link="", headers=None):
+        return Visitor(self, link, headers)
 
 
 class Visitor:
     """Talks to the routes as the page does, but can also see which clips a trial hides."""
 
-    def __init__(self, site, link):
+    def __init__(self, site, link, headers):
         self.site, self.link, self.key = site, link, secrets.token_hex(16)
-        self.state, self.receipts = {"trials": []}, []
+        self.state, self.receipts, self.headers = {"trials": []}, [], headers
 
     def post(self, path, **body):
         held = [trial["token"] for trial in self.state["trials"]]
         response = self.site.client.post(
-            f"{API}/{path}", json={"key": self.key, "link": self.link, "held": held, **body}
+            f"{API}/{path}", json={"key": self.key, "link": self.link, "held": held, **body}, headers=self.headers
         )
         reply = response.json()
         if "trials" in reply:
@@ -110,7 +111,8 @@ class Visitor:
 
     @property
     def clips(self):
-        return self.site.dealer.stock.clips_of(read_trial(self.site.keyring, self.site.study.id, self.trial["token"]))
+        part, trial = self.site.store.sittings.read_token(self.trial["token"])
+        return self.site.store.dealers[part].pool.clips_of(trial)
 
     def fetch(self, trial=None):
         responses = [self.site.get(address) for address in (trial or self.trial)["clips"]]
@@ -118,16 +120,12 @@ class Visitor:
 
     def answer(self, **changes):
         """The body of a right answer to the open trial, for /judge."""
-        settings, count = self.site.study.settings, len(self.trial["clips"])
-        scores = [int(settings.scales_asked[0].high)] * (count if settings.listening_test.trial == "mushra" else 1)
-        heard = self.clips[0].text if settings.dictates else None
-        return {
-            "trial": self.trial["token"],
-            "heard": heard,
-            "scores": scores,
-            "plays": [1] * count,
-            "seconds": 5,
-        } | changes
+        count, kind = len(self.trial["clips"]), self.site.store.dealers[self.state["part"]].kind
+        scales = kind.settings.scales_asked
+        scores = [int(scales[0].high)] * (count if kind.slides else len(scales))
+        choice = {"marks": []} if self.trial["words"] else {"scores": scores}
+        heard = self.clips[0].text if kind.settings.dictates else None
+        return {"trial": self.trial["token"], "heard": heard, "plays": [1] * count, "seconds": 5} | choice | changes
 
     def vote(self, count=1, **changes):
         """Fetches, listens and answers."""

@@ -29,7 +29,7 @@ def test_a_comparison_needs_both_clips_fetched(open_site):
 
 @pytest.mark.parametrize(("test", "clips"), [("dictation", 1), ("smos", 1), ("cmos", 2), ("mushra", 1)])
 def test_a_vote_sooner_than_its_clips_last_is_marked(open_site, test, clips):
-    site = open_site(test)
+    site = open_site(test, practice=0)
     visitor = site.visitor()
     for share in (0.8, 1, 0.8, 1):
         visitor.fetch()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from kolisten.evaluation.votes.records import Haste, Judgement, Skip, Vote
+from kolisten.evaluation.votes.records import Haste, Skip
 from kolisten.web import sound
 from tests.web.routes.site import sentences
 
@@ -23,7 +23,7 @@ NEW_TESTS = ["mos", "smos", "cmos", "ab", "mushra"]
     ],
 )
 def test_a_blind_sitting_stores_what_was_played(open_site, test, trial, clips, rows, ends, has_reference):
-    site = open_site(test, systems=SYSTEMS, sitting=3, reveal="all")
+    site = open_site(test, systems=SYSTEMS, sitting=3, reveal="all", practice=0)
     visitor = site.visitor()
     replies = [visitor.call("hello"), visitor.call("deal")]
     study, [scale] = replies[0]["study"], replies[0]["study"]["scales_asked"]
@@ -40,15 +40,15 @@ def test_a_blind_sitting_stores_what_was_played(open_site, test, trial, clips, r
     assert not [word for word in (*SYSTEMS, "anchor35", "문장") if word in said]
     every_clip = [*site.study.clips, *(clip for own in site.study.companions.values() for clip in own.values())]
     paths = {(clip.system, clip.sentence): clip.path for clip in every_clip}
-    for judgement, samples in zip(site.stored(Judgement), heard, strict=True):
+    for judgement, samples in zip(site.answers(), heard, strict=True):
         for played, served in zip(judgement.clips, samples, strict=True):
             assert np.array_equal(served, soundfile.read(paths[played.system, judgement.sentence])[0])
-    assert (site.stored(Vote), site.stored(Haste)) == ([], [])
+    assert site.stored(Haste) == []
     assert list(site.table()["score"]) == [ends[1]] * 3 * rows
 
 
 def test_each_slider_keeps_its_own_score(open_site):
-    site = open_site("mushra")
+    site = open_site("mushra", practice=0)
     visitor = site.visitor()
     wanted = {clip.system: 10 * place for place, clip in enumerate(visitor.clips)}
     visitor.vote(scores=list(wanted.values()))
@@ -93,7 +93,7 @@ def test_a_file_too_large_for_one_block_of_filler_is_still_matched():
     ],
 )
 def test_an_answer_that_does_not_fit_is_refused_and_the_trial_stays_open(open_site, test, change, words):
-    site = open_site(test, sentences(2))
+    site = open_site(test, sentences(2), practice=0)
     visitor = site.visitor()
     assert words in visitor.post("judge", **visitor.answer(**change))["message"]
     visitor.vote()
@@ -106,7 +106,7 @@ def test_a_page_that_shows_an_earlier_scale_cannot_answer(open_site):
     version, answer = visitor.call("hello")["study"]["form_version"], visitor.answer(scores=[4])
     site.restart(scale="1-5")
     assert visitor.post("judge", **answer, form_version=version)["error"] == "changed"
-    assert visitor.post("vote", **answer | {"plays": 1})["error"] == "changed"
+    assert visitor.post("vote", **answer | {"plays": 1}, form_version=version)["error"] == "changed"
     assert site.answers() == []
 
 
@@ -120,7 +120,7 @@ def test_a_rating_with_dictation_is_scored_and_names_no_system(open_site):
 
 @pytest.mark.parametrize("test", NEW_TESTS)
 def test_a_judgement_is_acknowledged_once_and_comes_back_after_a_wipe(open_site, tmp_path, test):
-    site = open_site(test, sentences(2))
+    site = open_site(test, sentences(2), practice=0)
     visitor = site.visitor()
     answer = visitor.answer()
     receipt = visitor.vote()["receipt"]
@@ -137,12 +137,47 @@ def test_a_judgement_is_acknowledged_once_and_comes_back_after_a_wipe(open_site,
 
 @pytest.mark.parametrize("test", NEW_TESTS)
 def test_a_skipped_trial_does_not_come_again_after_a_restart(open_site, test):
-    site = open_site(test, sentences(2))
+    site = open_site(test, sentences(2), practice=0)
     visitor = site.visitor()
     skipped = set(visitor.clips)
     visitor.skip()
     site.restart()
     assert visitor.sit() == "exhausted"
     answered = [{clip.clip_sha256 for clip in judgement.clips} for judgement in site.answers()]
-    assert len(answered) == site.dealer.stock.size - 1
+    assert len(answered) == site.dealer.pool.dealable - 1
     assert ({clip.sha256 for clip in skipped} in answered, len(site.stored(Skip))) == (False, 1)
+
+
+def test_mushra_begins_with_a_training_trial_that_costs_no_sentence_and_does_not_count(open_site):
+    site = open_site("mushra", sentences(3), target_votes=1)
+    visitor = site.visitor()
+    assert (visitor.call("hello")["study"]["practice"], visitor.trial["practice"]) == (1, True)
+    training = visitor.answer()
+    visitor.vote()
+    site.restart()
+    assert visitor.call("judge", **training)["receipt"]  # the first reply was lost
+    assert (site.dealer.status().votes, visitor.sit(), site.dealer.closure) == (0, "exhausted", "target_votes")
+    assert [(answer.kind, answer.position) for answer in site.answers()] == [
+        ("practice", 0),
+        *(("test", position) for position in (1, 2, 3)),
+    ]
+
+
+def test_a_trial_carries_its_text_and_instruction_and_stores_a_comment(open_site):
+    texts = [{"text": "<b>안녕</b>", "instruction": "슬프게 // Say it sadly"}]
+    site = open_site("mos", texts, show_text=True, comments=True, scales=["naturalness", "clarity"])
+    visitor = site.visitor()
+    assert (visitor.trial["text"], visitor.trial["instruction"]["en"]) == ("<b>안녕</b>", "Say it sadly")
+    assert visitor.post("judge", **visitor.answer(comment="가" * 501))["error"] == "invalid"
+    visitor.vote(scores=[4, 2], comment="끝이\0 잘림", language="en")
+    [answer] = site.answers()
+    assert (answer.score_naturalness, answer.score_clarity) == (4, 2)
+    assert (answer.comment, answer.page_language) == ("끝이 잘림", "en")
+
+
+def test_keystrokes_on_the_english_layout_are_stored_as_typed_and_pass_a_check(open_site):
+    texts = [*sentences(1), {"text": "안녕하세요", "kind": "attention"}]
+    site = open_site(texts=texts, sitting=2, attention={"rate": 0.5}, reveal="answer")
+    site.visitor().sit(heard="dkssudgktpdy")
+    [check] = [answer for answer in site.answers() if answer.kind == "attention"]
+    assert (check.heard, check.errors, check.attention_passed) == ("dkssudgktpdy", 0, True)

@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from kolisten.evaluation.votes.records import Consent, Enrolment, Judgement, Skip
+from kolisten.evaluation.votes.records import Consent, Enrolment, Skip
 from tests.manual import follow
 from tests.web.routes.site import Site, sentences
 
@@ -36,7 +36,7 @@ def test_plays_are_counted_across_reloads_and_devices(open_site):
     assert laptop.trial["plays"] == [1]
     assert [play(laptop, "second"), play(phone, "third"), play(laptop, "second")] == [2, "plays_spent", 2]
     phone.vote()
-    assert (site.answers()[0].plays, phone.trial["plays"]) == (2, [0])
+    assert (site.answers()[0].clips[0].plays, phone.trial["plays"]) == (2, [0])
 
 
 def test_a_fetch_costs_no_play_and_each_clip_has_its_own(open_site):
@@ -54,6 +54,57 @@ def test_plays_outlast_an_expired_trial_and_a_restart(open_site):
     assert later.trial["plays"] == [1]
     site.restart()
     assert [play(later, "second", before=1), play(later, "third")] == [2, "plays_spent"]
+
+
+@pytest.mark.parametrize("test", ["mos", "ab"])
+def test_a_restart_gives_no_second_play_even_on_another_device(open_site, test):
+    site = open_site(test, sentences(1), max_plays=1, crowd=CROWD, systems=["alpha", "bravo"][: 1 + (test == "ab")])
+    phone = participant(site)
+    played = phone.clips[0]
+    assert play(phone, "first") == 1
+    site.seed += 1
+    site.restart()
+    laptop = participant(site)
+    place = laptop.clips.index(played)
+    assert (laptop.trial["plays"][place], sum(laptop.trial["plays"])) == (1, 1)
+    assert play(laptop, "second", place=place) == "plays_spent"
+
+
+@pytest.mark.parametrize("limit", [None, 2])
+@pytest.mark.parametrize("order", ["ab", "ba", "bab", "aba"])
+def test_two_plays_made_offline_are_two_in_whatever_order_they_arrive(open_site, limit, order):
+    site = open_site(max_plays=limit)
+    visitor = site.visitor()
+    assert [play(visitor, tap, before="ab".index(tap)) for tap in order][-1] == 2
+    visitor.vote(plays=[2])
+    assert site.answers()[0].clips[0].plays == 2
+
+
+@pytest.mark.parametrize("crowd", [CROWD, None], ids=["paid", "invited or in a second tab"])
+@pytest.mark.parametrize("step", ["judge", "skip", "deal"])
+def test_a_trial_left_open_on_a_phone_begins_no_second_sitting(open_site, crowd, step):
+    site = open_site(texts=sentences(12), sitting=2, crowd=crowd)
+    phone, laptop = participant(site), participant(site)
+    laptop.key = phone.key
+    phone.fetch()
+    left_open = phone.answer()
+    site.wait(3600)
+    site.restart()  # so the laptop is dealt trials of its own
+    laptop.sit()
+    laptop.call("finish")
+    reply = phone.post(step, **left_open)
+    assert reply.get("error") == ("ended" if step == "judge" else None)
+    assert [vote.sitting for vote in site.answers()] == [1, 1]
+    for device in (phone, laptop):
+        assert device.call("deal")["stage"] == "finished"
+        assert device.call("finish")["summary"]["code"] == ("C0DE" if crowd else "")
+
+
+def test_votes_on_a_disk_that_a_restart_wipes_are_not_called_safe(open_site):
+    visitor = participant(open_site(sitting=2, crowd=CROWD, site={"on_space": True}))
+    visitor.sit()
+    summary = visitor.call("finish")["summary"]
+    assert (summary["complete"], summary["safe"], summary["code"]) == (True, False, "")
 
 
 def test_skipping_every_check_earns_no_code_and_no_counted_vote(open_site, kolisten):
@@ -103,14 +154,14 @@ def test_a_skipped_check_is_replaced_by_another(open_site):
 )
 def test_a_check_suits_its_test(open_site, test, expected, right, wrong):
     texts = sentences(2) + sentences(1, "attention", expected=expected)
-    site = open_site(test, texts, sitting=2, attention={"rate": 0.5, "allowed_failures": 0})
+    site = open_site(test, texts, sitting=2, attention={"rate": 0.5, "allowed_failures": 0}, practice=0)
     for scores in (right, wrong) * 3:
         visitor = site.visitor()
         for _ in range(2):
             is_check, ruined = visitor.clips[0].kind == "attention", [clip.system == "ruined" for clip in visitor.clips]
             assert bool(visitor.trial["reference"]) == site.study.settings.listening_test.needs_reference
             assert visitor.vote(**{"scores": scores(ruined)} if is_check else {})["feedback"] is None
-    checks = [answer for answer in site.stored(Judgement) if answer.kind == "attention"]
+    checks = [answer for answer in site.answers() if answer.kind == "attention"]
     assert [check.attention_passed for check in checks] == [True, False] * 3
     assert list(site.table().query("kind == 'attention'")["excluded"]) == [False, True] * 3
 

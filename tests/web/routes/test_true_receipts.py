@@ -6,8 +6,7 @@ from threading import Barrier
 
 import pytest
 
-from kolisten.evaluation.listening.tokens import read_receipt
-from kolisten.evaluation.votes.records import Vote
+from kolisten.web.receipts import read_records
 from tests.helpers import make_vote, write_tone
 from tests.web.routes.site import sentences
 
@@ -33,19 +32,19 @@ def test_two_instances_on_one_database_acknowledge_one_answer(open_site, monkeyp
             ]
         replies = sorted((sent.result() for sent in sending), key=lambda reply: "error" in reply)
         assert [reply.get("error") for reply in replies] == [None, "answered"]
-        assert read_receipt(sites[0].keyring, replies[0]["receipt"]["sealed"]) == sites[0].stored(Vote)[-1]
+        assert read_records(sites[0].keyring, replies[0]["receipt"]["sealed"])[0] == sites[0].answers()[-1]
 
 
 @pytest.mark.parametrize("spoil", [lambda path: write_tone(path, pitch=999), lambda path: path.unlink()])
 @pytest.mark.parametrize("test", ["dictation", "cmos", "mushra"])
 def test_a_clip_that_changes_on_disk_is_not_served_or_dealt_again(open_site, test, spoil):
-    site = open_site(test, sentences(3))
+    site = open_site(test, sentences(3), practice=0)
     visitor = site.visitor()
     spoiled = visitor.clips[0]
     spoil(spoiled.path)
     assert site.get(visitor.trial["clips"][0]).json()["error"] == "gone"
     assert (visitor.sit(), site.visitor().sit()) == ("exhausted", "exhausted")
-    assert len(site.answers()) == 2 * (site.dealer.stock.size - 1)
+    assert len(site.answers()) == 2 * (site.dealer.pool.dealable - 1)
     assert spoiled.sha256 not in site.table().to_csv()
 
 
