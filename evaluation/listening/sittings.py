@@ -94,8 +94,9 @@ class Sittings:
         if _ending(progress):
             return [each.completion for each in progress if each.completion]
         shortfall, now = self.shortfall(listener), self.now()
+        parts = tuple(study.id for study in self.programme.studies)
         # Names that were given at a stop would unblind the parts that are still to come.
-        may_name = shortfall != "stopped" or len(self.dealers) == 1
+        may_name = shortfall != "stopped" or len(parts) == 1
         return [
             Completion(
                 study=dealer.study.id,
@@ -103,6 +104,7 @@ class Sittings:
                 time=now,
                 votes=_answers(progress),
                 complete=not shortfall,
+                parts=parts if len(parts) > 1 else (),
                 systems_named=may_name and _names_systems(dealer) and bool(own.history.systems),
             )
             for dealer, own in zip(self.dealers, progress, strict=True)
