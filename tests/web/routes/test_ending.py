@@ -75,7 +75,7 @@ def test_reopening_says_when_the_target_keeps_a_study_closed(open_site, kolisten
 def test_reopening_from_another_computer_reaches_the_hub(open_site, kolisten, hub, monkeypatch, tmp_path):
     site = open_site()
     hub.serve_this_process(monkeypatch)
-    repo = VoteRepo(hub.variables["HF_TOKEN"], hub.variables.get("EVAL_DATASET_REPO", ""), studies=[site.study.id])
+    repo = VoteRepo(hub.variables["HF_TOKEN"], hub.variables.get("EVAL_DATASET_REPO", ""), studies=[site.study])
     decide(site, "close")
     repo.send_all(site.database)
     monkeypatch.setenv("EVAL_DATA_DIR", str(tmp_path / "laptop"))
