@@ -1,4 +1,4 @@
-"""`kolisten export` beside the first release, at two sizes: its memory must not grow with the votes.
+"""`kolisten export` beside pandas on the same database, at two sizes: its memory must not grow with the votes.
 
 Run it from the project's root as `python -m benchmarks.export [VOTES]`. It exits with 1 if a target is missed.
 """
@@ -15,11 +15,20 @@ from kolisten.environment import SHIPPED_STUDY
 from kolisten.evaluation.study.manifest import load_study
 from kolisten.storage.database import Database
 from tests.helpers import ROOT, clean_environment, make_vote
-from tests.release import release_tree
 
 SITTING, SENTENCES, SYSTEMS = 20, 2000, 10
 SMALL_SHARE = 10
 MOST_GROWTH = 1.25  # in memory, for ten times the votes
+# What a user would write without kolisten. It works out none of the table's further columns.
+PANDAS = """
+import json, sqlite3, sys, pandas as pd
+bodies = sqlite3.connect("votes.sqlite3").execute("SELECT body FROM records")
+votes = pd.DataFrame(json.loads(body) for (body,) in bodies).sort_values("time")
+path = sys.argv[1]
+votes.to_csv(path) if path.endswith(".csv") else votes.to_json(path, orient="records", lines=True, force_ascii=False)
+print(f"Wrote {len(votes):,} votes")
+"""
+PROGRAMS = (["-m", "kolisten", "export"], ["-c", PANDAS])
 
 
 class Cost(NamedTuple):
@@ -47,9 +56,9 @@ def store_votes(folder: Path, votes: int) -> None:
         )
 
 
-def export(tree: Path, folder: Path, suffix: str, votes: int) -> Cost:
-    command = [sys.executable, "-P", "-m", "kolisten", "export", f"votes{suffix}"]
-    environment = clean_environment(PYTHONPATH=tree, EVAL_DATA_DIR=folder)
+def export(program: list[str], folder: Path, suffix: str, votes: int) -> Cost:
+    command = [sys.executable, *program, f"votes{suffix}"]
+    environment = clean_environment(EVAL_DATA_DIR=folder)
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)
     _, _, usage = os.wait4(process.pid, 0)
     assert f"Wrote {votes:,} votes" in process.communicate()[0]
@@ -66,11 +75,11 @@ def main(votes: int = 200_000) -> int:
         for suffix in (".csv", ".jsonl"):
             memory = []
             for size in sizes:
-                now, before = (export(tree, Path(root, str(size)), suffix, size) for tree in (ROOT, release_tree()))
-                memory.append(now.megabytes)
+                ours, peer = (export(program, Path(root, str(size)), suffix, size) for program in PROGRAMS)
+                memory.append(ours.megabytes)
                 print(
-                    f"{suffix:6} {size:>8,} votes: {now.seconds:5.1f} s and {now.megabytes:4.0f} MB; "
-                    f"the release {before.seconds:5.1f} s and {before.megabytes:4.0f} MB"
+                    f"{suffix:6} {size:>8,} votes: {ours.seconds:5.1f} s and {ours.megabytes:4.0f} MB; "
+                    f"pandas {peer.seconds:5.1f} s and {peer.megabytes:4.0f} MB"
                 )
             growth = memory[1] / memory[0]
             missed |= growth > MOST_GROWTH

@@ -1,7 +1,7 @@
 """A thousand kills, wiped disks and Hub faults against the real server and the real Hub client.
 
 Run it from the project's root as `python -m benchmarks.faults [FAULTS [SEED]]`. It exits with 1 if any acknowledged
-record is lost, doubled or changed.
+record is lost, doubled or changed, or if a withdrawn one stays in the repo or its history.
 """
 
 import sys
@@ -35,7 +35,7 @@ def main(faults: int = 1000, seed: int = 1) -> int:
         hub.close()
     print(f"Faults (seed {seed}): {listed(run.faults)}")
     print(f"Acknowledged {len(run.ledger):,} records: {listed(Counter(r.folder for r in run.ledger.values()))}")
-    print(f"Withdrew {len(run.withdrawn):,} listeners. Stored at the end: {listed(run.stored)}")
+    print(f"Withdrew {len(run.withdrawn):,} listeners in {run.squashes:,} squashes. Stored: {listed(run.stored)}")
     print(*problems or ["No record was lost, doubled or changed."], sep="\n")
     return 1 if problems else 0
 

@@ -1,23 +1,27 @@
 """Everything that has been collected, from the local database, the Hub, or both."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kolisten.environment import Environment
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.records import Completion, Decision, Enrolment, Skip, StudyVersion
+from kolisten.evaluation.votes.records import Completion, Decision, Enrolment, Record, Skip, StudyVersion
 from kolisten.storage.database import FILE_NAME, AnyRecord, Database
+from kolisten.storage.destinations import DESTINATIONS, UNNAMED, read_destinations
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from kolisten.evaluation.study.model import Study
     from kolisten.storage.vote_repo import VoteRepo
 
 Source = Literal["both", "local", "hub"]
+
+_LOCAL_ALONE = "To use only the votes on this computer, give `source='local'`."
+_KEYS_SOUGHT = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +36,26 @@ class Collected:
     manifests: list[StudyVersion]
 
 
-def collect(environment: Environment, source: Source = "both") -> Collected:
-    with merged(environment, source) as database:
+class Copy(NamedTuple):
+    """The records of one place: the data folder, or a vote repo, whose records are in a scratch database."""
+
+    database: Database
+    repo: "VoteRepo | None"
+
+    @property
+    def place(self) -> str:
+        return self.repo.name if self.repo else str(self.database.path)
+
+    def add(self, record: Record) -> None:
+        """Returns once the place itself has it."""
+        self.database.add([record])
+        if self.repo:
+            self.repo.send_all(self.database)
+
+
+def collect(environment: Environment, source: Source = "both", studies: Sequence["Study"] = ()) -> Collected:
+    """`studies` only say where to look: the result holds the votes of every study that is kept there."""
+    with merged(environment, source, studies) as database:
         return collect_from(database)
 
 
@@ -53,47 +75,91 @@ def collect_from(database: Database, study: str | None = None) -> Collected:
 
 
 @contextmanager
-def merged(environment: Environment, source: Source = "both") -> Iterator[Database]:
-    """A database to read, without doubles and with withdrawals applied. The Hub's records go into a scratch copy."""
-    if source == "hub" and not environment.token:
-        raise InputError("Reading votes from the Hub needs HF_TOKEN. Set it, or use --source local.")
-    reads_local = source != "hub" and (environment.data_dir / FILE_NAME).exists()
-    reads_hub = source != "local" and environment.token
-    if reads_local and not reads_hub:
-        with Database(environment.data_dir) as local, local.snapshot():
-            yield local
-        return
-    with TemporaryDirectory() as folder, Database(Path(folder)) as scratch:
-        if reads_local:
-            with Database(environment.data_dir) as local:
+def merged(environment: Environment, source: Source = "both", studies: Sequence["Study"] = ()) -> Iterator[Database]:
+    """A database to read, without doubles and with withdrawals applied. Part of the votes never passes for all."""
+    with _local(environment) as local:
+        repos = _repos_to_read(environment, source, studies, local)
+        if local and not repos:
+            with local.snapshot():
+                yield local
+            return
+        with Database() as scratch:
+            if local and source != "hub":
                 local.copy_to(scratch)
-        if reads_hub:
-            _add_hub(scratch, environment, may_be_missing=next(scratch.rows(), None) is not None)
-        yield scratch
+            for name, is_known in repos.items():
+                has_records = next(scratch.rows(), None) is not None
+                _pull(name, scratch, environment, local, may_be_missing=has_records and not is_known)
+            yield scratch
 
 
 @contextmanager
-def amending(environment: Environment) -> Iterator[tuple[Database, "VoteRepo | None"]]:
-    """The local database with the Hub's records in it, for a command that adds one and then calls `repo.send_all`."""
-    from kolisten.storage.vote_repo import VoteRepo
+def copies(environment: Environment, source: Source = "both", studies: Sequence["Study"] = ()) -> Iterator[list[Copy]]:
+    """Each place by itself, the data folder last, for a command that adds a record. It creates no place."""
+    with _local(environment) as local, ExitStack() as stack:
+        found = []
+        for name, is_known in _repos_to_read(environment, source, studies, local).items():
+            scratch = stack.enter_context(Database())
+            if repo := _pull(name, scratch, environment, local, may_be_missing=not is_known):
+                found.append(Copy(scratch, repo))
+        yield [*found, Copy(local, None)] if local else found
 
-    repo = VoteRepo(environment.token, environment.dataset_repo, studies=()) if environment.token else None
-    with Database(environment.data_dir) as database:
-        if repo:
-            repo.pull(database, may_be_missing=True)
-        yield database, repo
+
+def known_repos(environment: Environment, studies: Sequence["Study"] = ()) -> list[str]:
+    """Where the votes of these studies, or of any study, have been sent. The latest repo comes last."""
+    places = filter(None, (environment.study, *environment.remembered_studies().values()))
+    folders = [Path(place).expanduser() for place in places if not environment.study_is_on_hub(place)]
+    wanted = {id for study in studies for id in study.ids}
+    names = (
+        name
+        for folder in (environment.data_dir, *folders, *(study.folder for study in studies))
+        for id, names in read_destinations(folder).items()
+        if id in wanted or not wanted
+        for name in names
+    )
+    return list(dict.fromkeys(names))
 
 
-def _add_hub(database: Database, environment: Environment, *, may_be_missing: bool) -> None:
+def _local(environment: Environment) -> AbstractContextManager[Database | None]:
+    return Database(environment.data_dir) if (environment.data_dir / FILE_NAME).exists() else nullcontext()
+
+
+def _repos_to_read(
+    environment: Environment, source: Source, studies: Sequence["Study"], local: Database | None
+) -> dict[str, bool]:
+    """By name, whether the repo is known to exist. The empty name is the token's default repo."""
+    if source == "local":
+        return {}
+    names = known_repos(environment, studies) + [UNNAMED] * bool(_sent_to_unnamed_repo(environment, local))
+    names = [name or environment.dataset_repo for name in names] + list(filter(None, [environment.dataset_repo]))
+    if not environment.token and (names or source == "hub"):
+        where = ", ".join(dict.fromkeys(filter(None, names))) or "a vote repo"
+        raise InputError(f"Votes are kept on the Hub, in {where}, and reading them needs HF_TOKEN.", _LOCAL_ALONE)
+    return dict.fromkeys(names, True) or ({UNNAMED: False} if environment.token else {})
+
+
+def _sent_to_unnamed_repo(environment: Environment, local: Database | None) -> list[str]:
+    """A data folder of format 1 knows which records it sent, but not where. Gives the keys of some."""
+    return local.latest_sent(_KEYS_SOUGHT) if local and not (environment.data_dir / DESTINATIONS).exists() else []
+
+
+def _pull(
+    name: str, into: Database, environment: Environment, local: Database | None, *, may_be_missing: bool
+) -> "VoteRepo | None":
     from kolisten.storage.hub import HubError
     from kolisten.storage.vote_repo import VoteRepo
 
+    repo = VoteRepo(environment.token, name)
     try:
-        VoteRepo(environment.token, environment.dataset_repo).pull(database, may_be_missing=may_be_missing)
+        exists = repo.pull(into, may_be_missing=may_be_missing)
     except HubError as error:
-        # Local votes alone must never pass for all of them.
-        raise InputError(str(error), "`kolisten export --source local` writes the local votes alone.") from None
-
-
-def oldest_first(database: Database, kind: type[AnyRecord]) -> list[AnyRecord]:
-    return list(database.oldest_first(kind))
+        remembered = error.cause == "missing" and name not in (UNNAMED, environment.dataset_repo)
+        forget = f"If it was deleted, take it out of {DESTINATIONS} in the data folder and the study's folder."
+        raise InputError(str(error), *[forget] * remembered, _LOCAL_ALONE) from None
+    sent = _sent_to_unnamed_repo(environment, local) if name == environment.dataset_repo else []
+    if sent and not any(into.on_hub(sent).values()):
+        raise InputError(
+            f"The votes in {environment.data_dir} were sent to the Hub, but not to {repo.name}. "
+            "Name their repo in EVAL_DATASET_REPO.",
+            _LOCAL_ALONE,
+        )
+    return repo if exists else None

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,29 +46,56 @@ class Environment:
             organiser_password=_variable("EVAL_ORGANISER_PASSWORD"),
         )
 
-    def study_is_on_hub(self, source: str | None = None) -> bool:
-        return (source or self.study).startswith("hf://")
+    @property
+    def _copies(self) -> Path:
+        return self.data_dir / "studies"
 
-    def study_folder(self, source: str | None = None, *, may_be_stale: bool = True) -> Path:
-        """The study that a command was given, else EVAL_STUDY, else the shipped one. One on the Hub is fetched."""
-        source = source or self.study
-        if self.study_is_on_hub(source):
-            from kolisten.storage.study_repo import fetch_study
+    def study_is_on_hub(self, place: str | Path | None = None) -> bool:
+        return str(place or self.study).startswith("hf://")
 
-            return fetch_study(source, self.token, self.data_dir, may_be_stale=may_be_stale)
-        return Path(source).expanduser() if source else SHIPPED_STUDY
+    def study_folders(self, place: str | Path | None = None, *, may_be_stale: bool = True) -> list[Path]:
+        """The study at `place`, else EVAL_STUDY, else the shipped one. The Hub may hold a programme, and is fetched."""
+        place = place or self.study
+        if self.study_is_on_hub(place):
+            from kolisten.storage.study_repo import fetch_studies
 
-    def open_study(self, source: str | None = None) -> "Study":
+            return fetch_studies(str(place), self.token, self._copies, may_be_stale=may_be_stale)
+        return [Path(place).expanduser() if place else SHIPPED_STUDY]
+
+    def study_folder(self, place: str | Path | None = None) -> Path:
+        first, *others = self.study_folders(place)
+        if others:
+            address = str(place or self.study).rstrip("/")
+            raise InputError(f"{address} holds {1 + len(others)} studies. Name one, as in {address}/{first.name}.")
+        return first
+
+    def open_study(self, place: str | Path | None = None) -> "Study":
         from kolisten.evaluation.study.manifest import load_study
 
-        return load_study(self.study_folder(source))
+        return load_study(self.study_folder(place))
 
-    def remember_study(self, study: "Study", source: str | None = None) -> None:
-        """Notes where a study that is served or deployed lives, so that later commands find it without a flag."""
+    def open_studies(self, places: Sequence[str | Path] = (), *, may_be_stale: bool = True) -> list["Study"]:
+        """The parts of a programme, in order."""
+        from kolisten.evaluation.study.manifest import load_study
+
+        found = (self.study_folders(place, may_be_stale=may_be_stale) for place in places or [""])
+        return [load_study(folder) for folders in found for folder in folders]
+
+    def give_ids(self, places: Sequence[str | Path]) -> None:
+        """Before a study gets votes, one whose manifest states no id needs an id of its own."""
+        from kolisten.evaluation.study.manifest_file import give_id
+
+        for place in places or [""]:
+            if not self.study_is_on_hub(place):
+                give_id(self.study_folder(place))
+
+    def remember_study(self, study: "Study") -> None:
+        """Notes where a study that is served or deployed lives, so that later commands find it by themselves."""
         from filelock import FileLock
 
-        place = (source or self.study) if self.study_is_on_hub(source) else str(study.folder.resolve())
-        path = self.data_dir / _PLACES
+        folder, copies, path = study.folder.resolve(), self._copies.resolve(), self.data_dir / _PLACES
+        is_copy = folder.is_relative_to(copies) and any((each / ".lock").exists() for each in (folder, folder.parent))
+        place = f"hf://datasets/{folder.relative_to(copies).as_posix()}" if is_copy else str(folder)
         with FileLock(path.with_suffix(".lock")), replacing(path) as draft:
             draft.write_text(json.dumps({**self.remembered_studies(), study.id: place}, indent=1), encoding="utf-8")
 
@@ -79,21 +106,18 @@ class Environment:
         except (FileNotFoundError, ValueError, TypeError):
             return {}
 
-    def present_studies(self, ids: Collection[str], source: str | None, warn: Callable[[str], None]) -> list["Study"]:
-        """Every up-to-date copy of these studies that can be found. That at `source`, else EVAL_STUDY's, is first."""
-        from kolisten.evaluation.study.manifest import load_study
+    def present_studies(self, ids: Collection[str], warn: Callable[[str], None]) -> list["Study"]:
+        """Every up-to-date copy of these studies that can be found without being named, and EVAL_STUDY."""
 
         def opened(*places: str) -> Iterator["Study"]:
             for place in filter(None, dict.fromkeys(places)):
                 try:
-                    yield load_study(self.study_folder(place, may_be_stale=False))
+                    yield from self.open_studies([place], may_be_stale=False)
                 except InputError as error:
-                    if place == source:
-                        raise
                     warn(f"The study at {place} cannot be read: {error.problems[0]}")
 
         remembered = {id: place for id, place in self.remembered_studies().items() if id in ids}
-        found = list(opened(source or "", self.study, *remembered.values()))
+        found = list(opened(self.study, *remembered.values()))
         # A study that was served from elsewhere may be an edited copy of the shipped one, under the same id.
         if lacking := set(ids) - {study.id for study in found} - remembered.keys():
             found += [study for study in opened(str(SHIPPED_STUDY)) if study.id in lacking]

@@ -3,11 +3,20 @@
 import hashlib
 import os
 import secrets
+from collections.abc import Collection
 from pathlib import Path
 
 from kolisten.environment import Environment
 from kolisten.evaluation.listening.keyring import Keyring
 from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.votes.records import Arrival
+from kolisten.storage.database import Database
+
+RECOVERY = (
+    "Set EVAL_SECRET to its earlier value. If it had none, set it to the earlier HF_TOKEN, even a revoked one, or to "
+    "the first line of the file named secret in the data folder that served or deployed the study."
+)
+_DEPLOYED = "deployed:"  # before the secret that a Space was given, which a new token must not displace
 
 
 def _file(environment: Environment) -> Path:
@@ -18,16 +27,31 @@ def _remembered(environment: Environment) -> list[str]:
     return _file(environment).read_text(encoding="ascii").split() if _file(environment).exists() else []
 
 
+def _derived(token: str) -> str:
+    return token and hashlib.sha256(f"kolisten\0{token}".encode()).hexdigest()
+
+
 def _known(environment: Environment) -> list[str]:
     """The one to use, then earlier ones: a new token must not void what browsers keep."""
-    derived = environment.token and hashlib.sha256(f"kolisten\0{environment.token}".encode()).hexdigest()
-    return [secret for secret in dict.fromkeys([environment.secret, derived, *_remembered(environment)]) if secret]
+    remembered = _remembered(environment)
+    deployed = [line.removeprefix(_DEPLOYED) for line in remembered if line.startswith(_DEPLOYED)]
+    # An earlier token, given as EVAL_SECRET, stands for the secret that was derived from it.
+    of_old_token = _derived(environment.secret) if environment.secret.startswith("hf_") else ""
+    found = [of_old_token, environment.secret, *deployed, _derived(environment.token), *remembered]
+    return [secret for secret in dict.fromkeys(found) if secret and not secret.startswith(_DEPLOYED)]
 
 
 def settle_secret(environment: Environment) -> str:
     """The secret to use, made if there is none. Unless it is EVAL_SECRET, it is kept with the local votes."""
     secret = next(iter(_known(environment)), None) or secrets.token_hex(32)
     keep_secret(environment, secret)
+    return secret
+
+
+def secret_for_space(environment: Environment) -> str:
+    secret = settle_secret(environment)
+    if not environment.secret:
+        keep_secret(environment, _DEPLOYED + secret)
     return secret
 
 
@@ -44,3 +68,16 @@ def open_keyring(environment: Environment) -> Keyring:
     if not (known := _known(environment)):
         raise InputError(f"{_file(environment)} is missing. Set EVAL_SECRET or HF_TOKEN to what the app runs with.")
     return Keyring(known)
+
+
+def require_same_secret(database: Database, keyring: Keyring, studies: Collection[str] = ()) -> None:
+    """Under another secret, participants would get new pseudonyms, and invitations would stop working."""
+    known = {"", *keyring.fingerprints}
+    strangers = [a for a in database.all(Arrival) if a.secret not in known and (not studies or a.study in studies)]
+    if strangers:
+        people = len({arrival.listener for arrival in strangers})
+        raise InputError(
+            f"The records of {people:,} participant(s) of {strangers[0].study} were made with another secret, so "
+            "kolisten could not recognise them. Has HF_TOKEN or EVAL_SECRET changed?",
+            RECOVERY,
+        )

@@ -3,8 +3,9 @@
 import logging
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -67,6 +68,24 @@ class Connections:
                 connection.execute("BEGIN IMMEDIATE")
                 yield connection
             self.mend()
+
+    def turn(self) -> AbstractContextManager[object]:
+        """Held while talking to the Hub, since two instances may share a database."""
+        return FileLock(self.path.with_suffix(".lock"))
+
+    def erase_deleted(self, patience: float) -> bool:
+        """Leaves no trace of deleted records in the files. False if a reader kept the log in use all the while."""
+        deadline = time.monotonic() + patience
+        with closing(sqlite3.connect(self.path, timeout=30)) as connection:
+            # Rows that once moved between pages leave copies that `secure_delete` does not reach.
+            connection.execute("VACUUM")
+            # Votes cannot be stored while a checkpoint waits, so each try is short.
+            connection.execute("PRAGMA busy_timeout = 100")
+            while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(0.1)
+        return True
 
     def mend(self) -> None:
         """Writes the database again if its files were deleted or replaced. An open connection can still read them."""
@@ -136,3 +155,23 @@ class Connections:
         connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")
         connection.create_function("in_utc", 1, _in_utc, deterministic=True)
         return connection
+
+
+class Scratch(Connections):
+    """For one thread. SQLite keeps it in a file that has no name, so not even a kill leaves a copy of the records."""
+
+    def __init__(self) -> None:
+        self.path, self._write_lock, self._writer = Path(), threading.RLock(), sqlite3.connect("")
+        self._opened = [self._writer]
+        self._writer.create_function("in_utc", 1, _in_utc, deterministic=True)
+        self._writer.executescript(_SCHEMA.read_text(encoding="utf-8"))
+
+    @property
+    def reader(self) -> sqlite3.Connection:
+        return self._writer
+
+    def turn(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def mend(self) -> None:
+        """It has no file that could be deleted."""

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
-from kolisten.evaluation.votes.records import RECORD_CLASSES, ListenerRecord, Record, StudyVersion, Withdrawal
-from kolisten.storage.connections import Connections
+from kolisten.evaluation.votes.records import Arrival, ListenerRecord, Record, StudyVersion, Withdrawal
+from kolisten.storage.connections import Connections, Scratch
+from kolisten.storage.stored import FOLDERS, folders_of, from_line, to_line
 
 FILE_NAME = "votes.sqlite3"
 NO_STUDY = ""
@@ -31,7 +32,8 @@ class Row(NamedTuple):
         if getattr(record, "simulated", False):
             raise ValueError("a simulated vote may not be stored with real ones")
         listener = record.listener if isinstance(record, ListenerRecord | Withdrawal) else None
-        return cls(record.key, record.folder, listener, body or record.model_dump_json())
+        folder, line = to_line(record)
+        return cls(record.key, folder, listener, body or line)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +63,10 @@ def _listed(values: Iterable[str]) -> str:
 class Database:
     """Safe to share between threads and processes. A write has reached the disk when it returns."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
-        self.connections = Connections(self.path)
+    def __init__(self, folder: Path | None = None) -> None:
+        """Without a folder it is a scratch copy, for one thread."""
+        self.connections = Connections(folder / FILE_NAME) if folder else Scratch()
+        self.path = self.connections.path
 
     def __enter__(self) -> Self:
         return self
@@ -103,21 +106,23 @@ class Database:
     def after(self, seq: int) -> Iterator[tuple[int, Record]]:
         """The log from a point on, each record with its place. A newer kolisten's kinds of record are passed over."""
         for place, folder, body in self._read("SELECT seq, folder, body FROM records WHERE seq > ? ORDER BY seq", seq):
-            if kind := RECORD_CLASSES.get(folder):
-                yield place, kind.model_validate_json(body)
+            if folder in FOLDERS:
+                yield place, from_line(folder, body)
 
     def oldest_first(self, *kinds: type[AnyRecord]) -> Iterator[AnyRecord]:
         """SQLite sorts them, on disk if they are many."""
-        by_folder = {kind.folder: kind for kind in kinds}
         query = (
             f"SELECT folder, body FROM records WHERE folder {_AMONG} ORDER BY in_utc(json_extract(body, '$.time')), key"
         )
-        return (by_folder[folder].model_validate_json(body) for folder, body in self._read(query, _listed(by_folder)))
+        return self._records(query, _listed(folder for kind in kinds for folder in folders_of(kind)))
 
     def all(self, kind: type[AnyRecord], listener: str | None = None) -> Iterator[AnyRecord]:
         where, values = ("listener = ? AND", [listener]) if listener is not None else ("", [])
-        rows = self._read(f"SELECT body FROM records WHERE {where} folder = ? ORDER BY seq", *values, kind.folder)
-        return (kind.model_validate_json(body) for (body,) in rows)
+        query = f"SELECT folder, body FROM records WHERE {where} folder {_AMONG} ORDER BY seq"
+        return self._records(query, *values, _listed(folders_of(kind)))
+
+    def _records(self, query: str, *values: object) -> Iterator[Any]:
+        return (from_line(folder, body) for folder, body in self._read(query, *values))
 
     def knows(self, listener: str) -> bool:
         return bool(self._read("SELECT 1 FROM records WHERE listener = ? LIMIT 1", listener).fetchall())
@@ -127,9 +132,19 @@ class Database:
         rows = self._read(f"SELECT key, shard IS NOT NULL FROM records WHERE key {_AMONG}", _listed(keys))
         return {key: bool(sent) for key, sent in rows}
 
-    def studies_with(self, *folders: str) -> set[str]:
-        query = f"SELECT DISTINCT {_STUDY} FROM records WHERE folder {_AMONG}"
-        return {study for (study,) in self._read(query, _listed(folders))}
+    def latest_sent(self, most: int) -> list[str]:
+        """The keys of listeners' records that were read back from the Hub."""
+        query = "SELECT key FROM records WHERE +shard IS NOT NULL AND +listener IS NOT NULL ORDER BY seq DESC LIMIT ?"
+        return [key for (key,) in self._read(query, most)]
+
+    def count(self, *folders: str, listener: str | None = None) -> int:
+        where, values = ("listener = ? AND", [listener]) if listener is not None else ("listener IS NOT NULL AND", [])
+        query = f"SELECT count(*) FROM records INDEXED BY records_by_listener WHERE {where} folder {_AMONG}"
+        return int(self._read(query, *values, _listed(folders)).fetchall()[0][0])
+
+    def studies_with(self, *folders: str, listener: str | None = None) -> set[str]:
+        query = f"SELECT DISTINCT {_STUDY} FROM records WHERE folder {_AMONG} AND (?2 IS NULL OR listener = ?2)"
+        return {study for (study,) in self._read(query, _listed(folders), listener)} - {NO_STUDY}
 
     def studies_on_hub(self) -> set[str]:
         query = f"SELECT {_STUDY} FROM records WHERE listener IS NULL AND folder = ? AND +shard IS NOT NULL"
@@ -140,13 +155,13 @@ class Database:
         where, values = ("listener = ? AND +", [listener]) if listener is not None else ("", [])
         where += f"shard IS NULL AND folder {_AMONG}"
         query = f"SELECT {_STUDY}, folder, count(*) FROM records WHERE {where} GROUP BY 1, 2"
-        return list(map(Unsent._make, self._read(query, *values, _listed(RECORD_CLASSES))))
+        return list(map(Unsent._make, self._read(query, *values, _listed(FOLDERS))))
 
     def rows_to_upload(self, replacing: Collection[str], studies: Collection[str], most_unsent: int) -> list[Row]:
         """The records of the shards that are being replaced, and the oldest unsent ones of these studies."""
         moved = self._read(f"{_ROWS} WHERE shard {_AMONG} ORDER BY seq", _listed(replacing)).fetchall()
         wanted = f"shard IS NULL AND folder {_AMONG} AND {_STUDY} {_AMONG}"
-        values = _listed(RECORD_CLASSES), _listed(studies), most_unsent
+        values = _listed(FOLDERS), _listed(studies), most_unsent
         return list(map(Row._make, (*moved, *self._read(f"{_ROWS} WHERE {wanted} ORDER BY seq LIMIT ?", *values))))
 
     def shards(self) -> dict[str, Shard]:
@@ -154,7 +169,10 @@ class Database:
         return {path: Shard(path, blob, size, problem, bool(stale)) for path, blob, size, problem, stale in rows}
 
     def add_shard(self, shard: Shard, rows: Sequence[Row]) -> None:
-        """Where two instances took different answers to one trial, the Hub's copy wins, so that all come to agree."""
+        """Where two instances took different answers to one trial, the Hub's copy wins, so that all come to agree.
+
+        An arrival is the exception, since a public repo's copy lacks its network label.
+        """
         with self.connections.transaction() as connection:
             connection.execute("DELETE FROM shards WHERE path = ?", (shard.path,))
             connection.execute(
@@ -163,7 +181,8 @@ class Database:
             )
             connection.executemany(
                 "INSERT INTO records(key, folder, listener, body, shard) VALUES (?,?,?,?,?)"
-                " ON CONFLICT(key) DO UPDATE SET shard = excluded.shard, body = excluded.body",
+                " ON CONFLICT(key) DO UPDATE SET shard = excluded.shard,"
+                f" body = CASE folder WHEN '{Arrival.folder}' THEN body ELSE excluded.body END",
                 [(*row, shard.path) for row in rows],
             )
 

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 from kolisten.evaluation.files.cells import as_text
 from kolisten.evaluation.files.spreadsheet import protect
 from kolisten.evaluation.files.streams import batches, replacing
-from kolisten.evaluation.votes.records import RECORD_CLASSES, Record
+from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.votes.records import Completion, Consent, Decision, Enrolment, Record, Response, Skip
 from kolisten.evaluation.votes.rows import Cells
 from kolisten.storage.columns import VOTE_COLUMNS, Feature, arrow_schema, features
 from kolisten.storage.database import Database
@@ -19,17 +20,24 @@ from kolisten.storage.votes import noted, rows_of, vote_rows
 _ROWS_A_GROUP = 10_000
 
 # What `export --records` offers. Ratings and comparisons of every test are all "votes".
-EXPORTS = ("votes", "skips", "enrolments", "consents", "completions", "decisions")
+EXPORTS: dict[str, type[Record]] = {"votes": Response} | {
+    kind.folder: kind for kind in (Skip, Enrolment, Consent, Completion, Decision)
+}
 
 
 def write_export(
-    path: Path, database: Database, records: str = "votes", on_withheld: Callable[[], None] = lambda: None
+    path: Path,
+    database: Database,
+    records: str = "votes",
+    studies: Collection[Study | str] = (),
+    on_withheld: Callable[[], None] = lambda: None,
 ) -> int:
     """Writes one of EXPORTS, oldest first, in the format that the path's ending names. Gives the number of rows.
 
-    `on_withheld` is called once if the file holds a text that may not be published.
+    It is limited to `studies`, if any are given. `on_withheld` is called once if the file holds a text that may not be
+    published.
     """
-    any_withheld = False
+    any_withheld, is_chosen = False, of_studies(studies)
 
     def watched(row: Cells) -> Cells:
         nonlocal any_withheld
@@ -38,12 +46,26 @@ def write_export(
 
     with database.snapshot():
         if records != "votes":
-            kind = RECORD_CLASSES[records]
-            return write_records(path, kind, database.oldest_first(kind))
-        written = write_table(path, VOTE_COLUMNS, map(watched, vote_rows(database, noted(database))))
+            kind = EXPORTS[records]
+            return write_records(path, kind, (each for each in database.oldest_first(kind) if is_chosen(vars(each))))
+        table = noted(database)
+        for study in studies:
+            if isinstance(study, Study):
+                table.withheld.note_study(study)
+        written = write_table(path, VOTE_COLUMNS, map(watched, filter(is_chosen, vote_rows(database, table))))
     if any_withheld:
         on_withheld()
     return written
+
+
+def of_studies(studies: Collection[Study | str]) -> Callable[[Cells], bool]:
+    """Whether a row is of one of these studies or ids. Studies may share a former id, so there the audio tells."""
+    ids = {study.id if isinstance(study, Study) else study for study in studies}
+    opened = [study for study in studies if isinstance(study, Study)]
+    former = {(id, clip.sha256) for study in opened for id in study.former_ids for clip in study.clips}
+    return lambda row: (
+        not ids or row["study"] in ids or (row["study"], row.get("clip_sha256") or row.get("clip_a_sha256")) in former
+    )
 
 
 def write_votes(path: Path, records: Iterable[Record]) -> int:

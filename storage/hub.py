@@ -2,43 +2,79 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Literal, TypeVar
 
 import huggingface_hub
 from huggingface_hub import HfApi, RepoFile
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError, OfflineModeIsEnabled
+from huggingface_hub.errors import (
+    HfHubHTTPError,
+    HFValidationError,
+    LocalEntryNotFoundError,
+    OfflineModeIsEnabled,
+    RevisionNotFoundError,
+)
 from huggingface_hub.utils import httpx, parse_ratelimit_headers
 from huggingface_hub.utils.sha import git_hash
 
 from kolisten.evaluation.problems import InputError
+from kolisten.storage.schedule import Backoff
 
-Cause = Literal["unreachable", "offline", "busy", "token", "forbidden", "full", "missing", "conflict", "refused"]
+Cause = Literal[
+    "unreachable", "offline", "busy", "token", "forbidden", "plan", "full", "missing", "conflict", "refused", "public"
+]
+_Result = TypeVar("_Result")
 
 TIMEOUT_SECONDS = 20.0
 UPLOAD_TIMEOUT_SECONDS = 300.0
+TOKEN_ADVICE = (
+    "Make a fine-grained token at https://huggingface.co/settings/tokens, with read and write access to the contents "
+    "and settings of the repos of the account or organisation that owns this one. An organisation may need to allow it"
+)
+_MOST_TRIES = 3
+_MOST_CONFLICTS = 20
 
-_BY_STATUS: dict[int, Cause] = {401: "token", 403: "forbidden", 404: "missing", 412: "conflict", 429: "busy"}
+_timeout: ContextVar[float | None] = ContextVar("timeout", default=None)
+
+_BY_STATUS: dict[int, Cause] = {
+    401: "token",
+    402: "plan",
+    403: "forbidden",
+    404: "missing",
+    412: "conflict",
+    429: "busy",
+}
 _EXPLANATIONS: dict[Cause, str] = {
     "unreachable": "the Hub is not answering",
     "offline": "HF_HUB_OFFLINE is set, so the Hub was not contacted",
     "busy": "the Hub is limiting requests",
     "token": "HF_TOKEN is invalid or revoked",
-    "forbidden": "HF_TOKEN lacks permission; it must be a write token",
+    "forbidden": "HF_TOKEN lacks permission",
+    "plan": "the account's plan does not allow it",
     "full": "the Hub refused to store the files; the account's storage may be full, so free some or raise its limit",
     "missing": "it does not exist, or HF_TOKEN cannot see it",
     "conflict": "another commit came first",
     "refused": "the Hub refused the request",
+    "public": "it is public, and would show what must stay private",
+}
+_ADVICE: dict[Cause, str] = {
+    "forbidden": TOKEN_ADVICE,
+    "plan": "A Gradio Space needs a paid plan. `serve(share=True)` gives a free link",
+    "public": "Make it private, or name another repo in EVAL_DATASET_REPO",
 }
 
 
 class HubError(InputError):
     def __init__(self, subject: str, cause: Cause, detail: str = "", retry_after: float = 0) -> None:
         wait = f" It asks for a wait of {retry_after:.0f} seconds." if retry_after else ""
-        super().__init__(f"{subject}: {_EXPLANATIONS[cause]}{f' ({detail})' if detail else ''}.{wait}")
+        advice = f" {_ADVICE[cause]}." if cause in _ADVICE else ""
+        super().__init__(f"{subject}: {_EXPLANATIONS[cause]}{f' ({detail})' if detail else ''}.{wait}{advice}")
         self.cause, self.retry_after = cause, retry_after
 
 
@@ -46,22 +82,25 @@ def is_offline() -> bool:
     return huggingface_hub.constants.is_offline_mode()
 
 
-def connect(token: str, timeout: float | None = None) -> HfApi:
+def connect(token: str) -> HfApi:
     """Without a token, the client is told not to look for a saved one."""
-    limit = httpx.Timeout(timeout or TIMEOUT_SECONDS).as_dict()
+    _prepare_client()
+    return HfApi(token=token or False)
 
+
+@cache  # a new factory closes the session, which a running server's sync may be using
+def _prepare_client() -> None:
     def before_request(request: httpx.Request) -> None:
         # This hook replaces the library's own, which is where it honours HF_HUB_OFFLINE.
         if is_offline():
             raise OfflineModeIsEnabled
         # The library passes timeout=None to many calls, which would override a default on the client.
-        request.extensions["timeout"] = limit
+        request.extensions["timeout"] = httpx.Timeout(_timeout.get() or TIMEOUT_SECONDS).as_dict()
 
     huggingface_hub.set_client_factory(
         lambda: httpx.Client(event_hooks={"request": [before_request]}, follow_redirects=True)
     )
     huggingface_hub.utils.disable_progress_bars()
-    return HfApi(token=token or False)
 
 
 def list_files(api: HfApi, repo: str, repo_type: str, commit: str | None) -> dict[str, RepoFile]:
@@ -86,14 +125,17 @@ def has_content(file: RepoFile | None, content: Path | bytes) -> bool:
 
 
 @contextmanager
-def explained(subject: str, token: str) -> Iterator[None]:
+def explained(subject: str, token: str, timeout: float | None = None) -> Iterator[None]:
     """Turns the client's failures into a HubError about `subject`, from which the token is removed."""
 
     def without_token(text: str) -> str:
         return text.replace(token, "…") if token else text
 
+    earlier = _timeout.set(timeout)
     try:
         yield
+    except RevisionNotFoundError:  # the history was squashed while it was being read
+        raise HubError(subject, "conflict") from None
     except HfHubHTTPError as error:
         status, message = error.response.status_code, error.server_message or ""
         detail = without_token(f"HTTP {status} {message}").strip()[:200]
@@ -112,6 +154,23 @@ def explained(subject: str, token: str) -> Iterator[None]:
         raise HubError(subject, "full" if status == 403 else _cause(status), detail) from None
     except (HFValidationError, UnicodeEncodeError) as error:
         raise HubError(subject, "refused", without_token(str(error))) from None
+    finally:
+        _timeout.reset(earlier)
+
+
+def persistently(action: Callable[[], _Result]) -> _Result:
+    """Tries again after a failure that may pass. A commit that timed out may have landed, so it must look first."""
+    backoff, tries, conflicts = Backoff(), 0, 0
+    while True:
+        try:
+            return action()
+        except HubError as error:
+            if error.cause == "conflict" and (conflicts := conflicts + 1) < _MOST_CONFLICTS:
+                continue
+            may_pass = error.cause in ("unreachable", "busy") and error.retry_after <= UPLOAD_TIMEOUT_SECONDS
+            if not may_pass or (tries := tries + 1) == _MOST_TRIES:
+                raise
+            time.sleep(backoff.next_wait(error.retry_after))
 
 
 def _cause(status: int) -> Cause:

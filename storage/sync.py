@@ -7,11 +7,12 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from kolisten.evaluation.files.text import some_of
-from kolisten.evaluation.votes.records import Judgement, Vote
+from kolisten.evaluation.votes.records import Response, Withdrawal
 from kolisten.storage.connections import DISK_ERRORS
 from kolisten.storage.database import Database
 from kolisten.storage.hub import HubError
 from kolisten.storage.schedule import Schedule
+from kolisten.storage.stored import folders_of
 from kolisten.storage.vote_repo import MOST_RECORDS_A_COMMIT, VoteRepo
 
 log = logging.getLogger("kolisten")
@@ -28,6 +29,7 @@ class Sync:
         self._schedule = Schedule(time.monotonic)
         self._wake = threading.Condition()
         self._stopping = False
+        self._erased = 0  # how many withdrawals the database held when it was last cleared of their traces
         self._tried = threading.Event()
         self._thread = threading.Thread(target=self._run, name="sync", daemon=True)
 
@@ -73,7 +75,7 @@ class Sync:
             self._round(urgent)
             self._tried.set()
         for _ in range(3):
-            if self._backlog():
+            if self._backlog() and self.cause != "public":
                 self._round(urgent=True)
 
     def _round(self, urgent: bool) -> None:
@@ -81,6 +83,7 @@ class Sync:
             backlog = self.waiting().total()
             committed = self.repo.exchange(self._database)
             self._note_what_stays()
+            self._erase_withdrawn()
         # Whatever goes wrong, this thread must live to try again.
         except Exception as error:
             self._note_failure(error)
@@ -99,6 +102,12 @@ class Sync:
             if backlog > MOST_RECORDS_A_COMMIT:
                 self._schedule.request(urgent=urgent)
 
+    def _erase_withdrawn(self) -> None:
+        """A withdrawal that was made elsewhere comes with the Hub's records."""
+        withdrawals = self._database.count(Withdrawal.folder)
+        if withdrawals != self._erased and self._database.connections.erase_deleted(patience=1):
+            self._erased = withdrawals
+
     def _note_failure(self, error: Exception) -> None:
         if isinstance(error, HubError):
             self.cause, self.problem = error.cause, str(error)
@@ -107,7 +116,9 @@ class Sync:
         else:
             # Only the type: an unknown error's text could quote the token.
             self.cause, self.problem = "refused", f"The Hub's answer was not understood ({type(error).__name__})."
-        log.warning("%s %s Voting goes on.", self.problem, self._backlog())
+        # A server whose first round finds the repo public does not start, and says so itself.
+        if self._tried.is_set() or self.cause != "public":
+            log.warning("%s %s Voting goes on.", self.problem, self._backlog())
 
     def _note_what_stays(self) -> None:
         studies = self.repo.studies_to_send(self._database)
@@ -127,6 +138,6 @@ class Sync:
             waiting = self.waiting()
         except DISK_ERRORS as error:
             return f"What the Hub lacks cannot be counted ({error})."
-        votes = waiting[Vote.folder] + waiting[Judgement.folder]
+        votes = sum(waiting[folder] for folder in folders_of(Response))
         counts = f"{votes} vote(s) and {waiting.total() - votes} other record(s)"
         return f"Not yet confirmed on the Hub: {counts}, kept in {self._database.path}." if waiting else ""

@@ -1,7 +1,7 @@
 """Moves records between a local database and a dataset repo, so that each ends up in both exactly once."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,16 +9,27 @@ from functools import cached_property, partial
 from http import HTTPStatus
 from multiprocessing.pool import ThreadPool
 
-from filelock import FileLock
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, RepoFile
 from huggingface_hub.errors import RepositoryNotFoundError
 
 from kolisten.evaluation.files.streams import batches
-from kolisten.evaluation.votes.records import RECORD_CLASSES
+from kolisten.evaluation.study.model import Study
 from kolisten.storage import shards
 from kolisten.storage.cards import CARD, vote_repo_card
 from kolisten.storage.database import NO_STUDY, Database, Row, Shard
-from kolisten.storage.hub import HubError, connect, download, explained, has_content, list_files
+from kolisten.storage.destinations import remember_destination
+from kolisten.storage.hub import (
+    UPLOAD_TIMEOUT_SECONDS,
+    HubError,
+    connect,
+    download,
+    explained,
+    has_content,
+    list_files,
+    persistently,
+)
+from kolisten.storage.public_repo import fit_for_public, refuse_public
+from kolisten.storage.stored import FOLDERS
 
 DEFAULT_NAME = "ko-tts-human-eval-votes"
 MOST_RECORDS_A_COMMIT = 20_000
@@ -41,19 +52,18 @@ class VoteRepo:
     So after a lost reply, or another instance's commit, the next round finds what is there and sends only the rest.
     """
 
-    def __init__(self, token: str, name: str = "", *, studies: Collection[str] | None = None, language: str = ""):
-        """It is sent the records of `studies` and of studies that it already holds, or with None, of every study."""
+    def __init__(self, token: str, name: str = "", studies: Sequence[Study] = ()) -> None:
+        """It is sent the records of `studies`, and of the studies that it already holds."""
         self.name = name
         self.public = False
         self.unknown_folders: set[str] = set()  # of records that a newer kolisten wrote
-        self._token, self._studies, self._language = token, studies, language
+        self._token, self._studies = token, studies
         self._api = connect(token)
         self._card = b""
 
     def studies_to_send(self, database: Database) -> set[str]:
         """A data folder may also hold another project's votes, which must not reach this repo."""
-        own = {each.study for each in database.unsent()} if self._studies is None else self._studies
-        return {NO_STUDY, *own, *database.studies_on_hub()}
+        return {NO_STUDY, *(id for study in self._studies for id in study.ids), *database.studies_on_hub()}
 
     @cached_property
     def _id(self) -> str:
@@ -61,35 +71,72 @@ class VoteRepo:
             self.name = f"{self._api.whoami()['name']}/{self.name or DEFAULT_NAME}"
         return self.name
 
-    def pull(self, database: Database, *, may_be_missing: bool = False) -> None:
+    def pull(self, database: Database, *, may_be_missing: bool = False) -> bool:
+        """True if the repo exists."""
         with self._turn(database):
-            if not may_be_missing or self._exists():
+            if exists := not may_be_missing or self._exists():
                 self._pull(database)
+            return exists
 
     def exchange(self, database: Database) -> bool:
-        """Reads what is new, creating the repo if need be, and makes at most one commit. True if it made one."""
+        """A server's round: reads what is new, creating the repo if need be, and makes at most one commit.
+
+        True if it made one.
+        """
         with self._turn(database):
             if not self._exists():
                 self._api.create_repo(self._id, repo_type="dataset", private=True, exist_ok=True)
-            committed = self._push(database, self._pull(database))
+            head = self._pull(database)
+            if self.public:
+                refuse_public(self._id, self._studies)
+            remember_destination(database.path.parent, self.studies_to_send(database) - {NO_STUDY}, self._id)
+            committed = self._push(database, head)
             if committed:
                 self._pull(database)
             return committed
 
     def send_all(self, database: Database) -> None:
         """For a command that must not end before the Hub has its change. A running app may commit in between."""
-        for tries_left in reversed(range(_MOST_COMMITS)):
-            try:
-                if not self.exchange(database):
-                    return
-            except HubError as error:
-                if error.cause != "conflict" or not tries_left:
-                    raise
+
+        def send() -> bool:
+            with self._turn(database):
+                return self._push(database, self._pull(database))
+
+        for _ in range(_MOST_COMMITS):
+            if not persistently(send):
+                return
+        raise HubError(self._id, "refused", "it does not keep what is sent")
+
+    def erase_history(self) -> None:
+        """The Hub squashes its newest commit, so what others have sent stays, and their next commit reads first."""
+
+        def squash() -> None:
+            with explained(self._id, self._token, UPLOAD_TIMEOUT_SECONDS):
+                self._api.super_squash_history(self._id, repo_type="dataset", commit_message="Erase the history")
+
+        persistently(squash)
+
+    def traces_of(self, listener: str, database: Database) -> list[str]:
+        """The places that may hold a listener's records, and that kolisten must not rewrite."""
+        with self._turn(database):
+            damaged = [shard for shard in database.shards().values() if shard.problem]
+            naming = [
+                f"the damaged file {shard.path}"
+                for shard in damaged
+                if shard.size > LARGEST_SHARD_BYTES
+                or listener.encode() in download(self._api, self._id, shard.path, None)
+            ]
+            refs = self._api.list_repo_refs(self._id, repo_type="dataset")
+        return [
+            *naming,
+            *(f"the folder {name}, which only a newer kolisten reads" for name in sorted(self.unknown_folders)),
+            *(f"the branch {branch.name}" for branch in refs.branches if branch.name != "main"),
+            *(f"the tag {tag.name}" for tag in refs.tags),
+        ]
 
     @contextmanager
     def _turn(self, database: Database) -> Iterator[None]:
-        # Two processes may share a database: a server, and a withdrawal from the command line.
-        with FileLock(database.path.with_suffix(".lock")), explained(self.name or "The vote repo", self._token):
+        with database.connections.turn(), explained(self.name or "The vote repo", self._token):
             yield
 
     def _exists(self) -> bool:
@@ -104,18 +151,14 @@ class VoteRepo:
 
     def _pull(self, database: Database) -> _Head:
         info = self._api.dataset_info(self._id)
-        if info.private is False and not self.public:
-            log.warning("%s is public, so listeners can read the study's answers in it.", self._id)
         self.public = info.private is False
         files = list_files(self._api, self._id, "dataset", info.sha)
-        self.unknown_folders = {
-            shards.folder_of(path) for path in files if shards.is_shard(path)
-        } - RECORD_CLASSES.keys()
+        self.unknown_folders = {shards.folder_of(path) for path in files if shards.is_shard(path)} - set(FOLDERS)
         known = database.shards()
         new = [
             file
             for path, file in files.items()
-            if shards.folder_of(path) in RECORD_CLASSES and (path not in known or known[path].blob != file.blob_id)
+            if shards.folder_of(path) in FOLDERS and (path not in known or known[path].blob != file.blob_id)
         ]
         # This pool's threads are daemons: a Hub that hangs cannot keep the process from ending.
         with ThreadPool(_DOWNLOADS_AT_ONCE) as pool:
@@ -140,10 +183,12 @@ class VoteRepo:
         rows = database.rows_to_upload(replaced, self.studies_to_send(database), MOST_RECORDS_A_COMMIT)
         if not rows and not replaced:
             return False
+        if self.public:
+            rows = fit_for_public(self._id, rows, database)
         files = shards.pack(rows, datetime.now(UTC).date())
         folders = {shards.folder_of(path) for path in (*head.files.keys() - replaced, *files) if shards.is_shard(path)}
-        present = self._present_card(head)
-        self._card = vote_repo_card(present, folders & RECORD_CLASSES.keys(), self._language)
+        present, language = self._present_card(head), self._studies[0].settings.language if self._studies else ""
+        self._card = vote_repo_card(present, folders & set(FOLDERS), language)
         if self._card != present:
             files[CARD] = self._card
         operations: list[CommitOperationAdd | CommitOperationDelete] = [

@@ -4,8 +4,10 @@ import base64
 import hashlib
 import json
 import re
+import secrets
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,6 +21,7 @@ TOKEN = "hf_MadeUpForTheLoopbackHub"
 OWNER = "tester"
 VOTE_REPO = f"{OWNER}/ko-tts-human-eval-votes"
 PAGE_LENGTH = 50
+MOST_FILES_A_FOLDER = 10_000
 REPO_PATH = re.compile(r"(?:/api)?/(dataset|space)s/([^/]+/[^/]+?)(?:\.git)?(?:/([^/]+)(?:/([^/]+)/?(.*))?)?")
 
 
@@ -43,6 +46,7 @@ class Repo:
     private: bool = True
     history: dict = field(default_factory=lambda: {"0" * 40: {}})
     host: str = ""
+    tags: tuple = ()
     secrets: dict = field(default_factory=dict)
     variables: dict = field(default_factory=dict)
     descriptions: dict = field(default_factory=dict)  # of the secrets
@@ -60,7 +64,13 @@ class Repo:
         """`changes` maps a path to its content, or to None to delete it."""
         files = {path: content for path, content in {**self.files, **changes}.items() if content is not None}
         self.events.append("commit")
-        self.history[hashlib.sha1(f"{id(self)}/{len(self.history)}".encode()).hexdigest()] = files
+        self.history[secrets.token_hex(20)] = files
+
+    def squash(self):
+        self.history = {secrets.token_hex(20): self.files}
+
+    def ever_held(self, text):
+        return any(text.encode() in content for files in self.history.values() for content in files.values())
 
 
 class LoopbackHub:
@@ -70,6 +80,7 @@ class LoopbackHub:
         self.tokens = {TOKEN: "write"}
         # A part of a path -> a status, a Reply, "hang", "drop" (no reply) or "commit, then drop". "" matches all.
         self.faults = {}
+        self.may_create_spaces = True
         self.before_commit = lambda: None
         self.before_request = lambda method, address: None  # may raise a Reply
         self._xet = XetStorage()
@@ -179,12 +190,16 @@ class LoopbackHub:
 
     def _create(self, wish):
         key = (wish["type"], f"{wish['organization'] or OWNER}/{wish['name']}")
+        if key[0] == "space" and not self.may_create_spaces:
+            return Reply(402, {"error": "A subscription is required."})
         status = 409 if key in self.repos else 200
         self.repos.setdefault(key, Repo(private=wish.get("visibility") == "private" or bool(wish.get("private"))))
         return Reply(status, {"url": f"{self.url}/{key[0]}s/{key[1]}"})
 
     def _repo_route(self, repo, match, address, body):
         kind, name, verb, revision, rest = match.groups()
+        if re.fullmatch("[0-9a-f]{40}", revision or "") and revision not in repo.history:
+            return Reply(404, {"error": "Invalid rev id"}, x_error_code="RevisionNotFound")
         commit = revision if revision in repo.history else repo.head
         files = repo.history[commit]
         if verb in (None, "revision"):
@@ -205,6 +220,12 @@ class LoopbackHub:
         if verb == "commit":
             self._commit(repo, [json.loads(line) for line in body.splitlines()])
             return Reply(200, {"commitOid": repo.head, "commitUrl": f"{self.url}/{kind}s/{name}/commit/{repo.head}"})
+        if verb == "super-squash":
+            repo.squash()
+            return Reply(200, {})
+        if verb == "refs":
+            refs = {"branches": ["main"], "converts": [], "tags": repo.tags}
+            return Reply(200, {k: [{"name": n, "ref": n, "targetCommit": commit} for n in v] for k, v in refs.items()})
         if verb in ("secrets", "variables"):
             return self._settings(repo, verb, json.loads(body) if body else None)
         if verb == "restart":
@@ -272,4 +293,7 @@ class LoopbackHub:
                 changes[path] = base64.b64decode(line["value"]["content"])
                 if is_binary(changes[path]):
                     raise Reply(400, {"error": "Binary files belong in large-file storage."})
+        kept = (path for path, content in {**repo.files, **changes}.items() if content is not None)
+        if max(Counter(path.rpartition("/")[0] for path in kept).values(), default=0) > MOST_FILES_A_FOLDER:
+            raise Reply(400, {"error": "Too many files in a folder."})
         repo.commit(changes)

@@ -13,7 +13,7 @@ import urllib.request
 from contextlib import closing
 
 from tests.helpers import ROOT, clean_environment
-from tests.storage.forking import ForkedServer
+from tests.storage.forking import Forked
 
 API = "/gradio_api/kolisten"
 APP = [sys.executable, str(ROOT / "app.py")]
@@ -73,7 +73,7 @@ class Server:
             if self.command:
                 self.process = subprocess.Popen(self.command, cwd=self.folder, env=environment, stdout=out, stderr=out)
             else:
-                self.process = ForkedServer(self.arguments, self.folder, environment, log, self.constants)
+                self.process = Forked(["serve", *self.arguments], self.folder, environment, log, self.constants)
             news = bytearray()
             wait_until(lambda: news.extend(written.read()) or until.encode() in news or self._has_ended(), 180)
         assert not self._has_ended(), self.log

@@ -1,9 +1,24 @@
 """Which texts may not be published. Reports, ledgers, probes and exports all ask here."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
 from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.study.settings import Settings
+
+
+def private_parts(settings: Settings, held_out: Iterable[bool]) -> list[str]:
+    """What a study's records hold that the public may not read. `held_out` has each clip's mark."""
+    crowd = settings.crowd
+    parts = {
+        "held-out sentences": any(held_out),
+        "restricted sentences": settings.restricted,
+        "listeners' answers about themselves": bool(settings.questions),
+        "listeners' comments": settings.comments,
+        "the completion code": bool(crowd and (crowd.completion_code or crowd.completion_url)),
+    }
+    return [part for part, is_held in parts.items() if is_held]
 
 
 @dataclass
@@ -30,10 +45,12 @@ class Withheld:
             self._texts.update(filter(None, [text]))
 
     def note_study(self, study: Study) -> None:
-        if study.settings.restricted:
-            self.note_whole_study(study.id)
-        for clip in study.clips:
-            self.note(study.id, clip.sentence, clip.text, held_out=clip.held_out, restricted=study.settings.restricted)
+        restricted = study.settings.restricted
+        for id in study.ids:
+            if restricted:
+                self.note_whole_study(id)
+            for clip in study.clips:
+                self.note(id, clip.sentence, clip.text, held_out=clip.held_out, restricted=restricted)
 
     def note_whole_study(self, study: str) -> None:
         """For a restricted study, and for one whose present marks cannot be seen."""

@@ -1,11 +1,15 @@
-import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from kolisten.environment import Environment
+from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
+from kolisten.progress import warn
+
+if TYPE_CHECKING:
+    from kolisten.evaluation.study.model import Study
 
 
 def export(
@@ -18,13 +22,13 @@ def export(
     publish: Annotated[bool, typer.Option("--publish", help="Leave out held-out and restricted texts.")] = False,
     dataset: Annotated[bool, typer.Option("--dataset", help="Publish as a dataset with the audio in it.")] = False,
     push: Annotated[str, typer.Option(metavar="OWNER/NAME", help="Write the dataset, and upload it.")] = "",
-    study: Annotated[
-        str | None, typer.Option(help="For publishing. Default: EVAL_STUDY, or where the study was served from.")
-    ] = None,
+    study: Annotated[list[str] | None, typer.Option(help="Only this study's folder. It can be repeated.")] = None,
+    study_id: Annotated[list[str] | None, typer.Option(help="Only the study with this id. It can be repeated.")] = None,
 ) -> None:
     """Write out all votes, local and on the Hub, without doubles."""
     from kolisten.collected import merged
     from kolisten.storage.export import WRITERS, write_export
+    from kolisten.storage.votes import studies_voted_on
 
     environment = Environment.read()
     dataset = dataset or bool(push)
@@ -33,30 +37,33 @@ def export(
     if (publish or dataset) and records != "votes":
         raise InputError("Only votes can be published.")
     if push and not environment.token:
-        raise InputError("--push needs HF_TOKEN, a write token.")
+        raise InputError("--push needs HF_TOKEN.")
+    opened = environment.open_studies(study, may_be_stale=False) if study else []
+    named: list[Study | str] = [*opened, *(study_id or [])]
 
-    with merged(environment, source) as database:
+    with merged(environment, source, [] if study_id else opened) as database:
+        voted_on = studies_voted_on(database)
+        wanted = [*(id for each in opened for id in each.ids), *(study_id or [])]
+        if voted_on and wanted and voted_on.isdisjoint(wanted):
+            raise InputError(f"The votes are of {some_of(sorted(voted_on))}, not of {some_of(wanted)}.")
         if publish or dataset:
-            from kolisten.storage.publication import publish_dataset, publish_file
-            from kolisten.storage.votes import studies_voted_on
+            from kolisten.storage.dataset import publish_dataset
+            from kolisten.storage.publication import choose_to_publish, publish_file
 
-            studies = environment.present_studies(studies_voted_on(database), study, _warn)
-            written = (publish_dataset if dataset else publish_file)(file, database, studies, _warn)
+            chosen = choose_to_publish(database, named)
+            found = [*opened, *environment.present_studies(voted_on, warn)]
+            written = (publish_dataset if dataset else publish_file)(file, database, chosen, found, warn)
         else:
-            written = write_export(file, database, records, on_withheld=_advise_publishing)
+            written = write_export(file, database, records, named, on_withheld=_advise_publishing)
     print(f"Wrote {written:,} {records} to {file}.")
     if not written:
-        hub = "on the Hub" if environment.token else "HF_TOKEN is not set, so the Hub was not read"
-        _warn(f"Looked in {environment.data_dir.resolve()} (EVAL_DATA_DIR), and {hub}.")
+        hub = "on the Hub" if environment.token and source != "local" else "the Hub was not read"
+        warn(f"Looked in {environment.data_dir.resolve()} (EVAL_DATA_DIR), and {hub}.")
     if push:
-        from kolisten.storage.publishing import push_dataset
+        from kolisten.storage.dataset import push_dataset
 
         print(f"Uploaded to {push_dataset(file, push, environment.token)}. A new repo is private until you open it.")
 
 
 def _advise_publishing() -> None:
-    _warn("This file holds held-out or restricted sentences. To share it, add --publish.")
-
-
-def _warn(warning: str) -> None:
-    print(warning, file=sys.stderr)
+    warn("This file holds held-out or restricted sentences. To share it, add --publish.")

@@ -2,7 +2,7 @@ import csv
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,6 +12,7 @@ from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
 
 if TYPE_CHECKING:
+    from kolisten.collected import Source
     from kolisten.evaluation.listening.participants import Match
 
 
@@ -21,7 +22,10 @@ def participants(
     approve: Annotated[
         bool, typer.Option("--approve", help="Print only the ids of those who completed a sitting, for bulk approval.")
     ] = False,
-    study_id: Annotated[str, typer.Option(help="Look at this study only.")] = "",
+    study_id: Annotated[
+        str, typer.Option(help="Look only at this study, or at the programme that it is part of.")
+    ] = "",
+    source: Annotated[Literal["both", "local", "hub"], typer.Option(help="Where to read from.")] = "both",
 ) -> None:
     """Match a platform's participant ids to completed sittings, or check a participant's receipt."""
     environment = Environment.read()
@@ -30,7 +34,7 @@ def participants(
     if not ids and not receipt:
         raise InputError("Give a list of participant ids, or --receipt.")
     sound = [_check_receipt(environment, receipt)] if receipt else []
-    sound += [_match(environment, ids, study_id, approve=approve)] if ids else []
+    sound += [_match(environment, ids, study_id, source, approve=approve)] if ids else []
     raise typer.Exit(0 if all(sound) else 1)
 
 
@@ -48,21 +52,29 @@ def _check_receipt(environment: Environment, receipt: str) -> bool:
     return True
 
 
-def _match(environment: Environment, path: Path, study: str, *, approve: bool) -> bool:
+def _match(environment: Environment, path: Path, study: str, source: "Source", *, approve: bool) -> bool:
     from kolisten.collected import merged
     from kolisten.evaluation.listening.participants import Standings, read_participants
-    from kolisten.secret import open_keyring
+    from kolisten.secret import RECOVERY, open_keyring, require_same_secret
 
     ids, keyring = read_participants(path), open_keyring(environment)
-    with merged(environment) as database:
+    with merged(environment, source) as database:
         standings = Standings((record for _, record in database.after(0)), study)
+        require_same_secret(database, keyring, standings.studies)
     matches = [match for participant in ids for match in standings.match(participant, keyring)]
+    # Records of format 1 do not say which secret made them, so only the ids can show that it has changed.
+    unlisted = standings.paid_finishers() - {match.listener for match in matches}
+    if unlisted & standings.without_fingerprint and all(match.standing.status == "not seen" for match in matches):
+        raise InputError(
+            f"None of the ids in {path} is among the {len(unlisted):,} participant(s) who finished. "
+            "If this is their list, their records were made with another secret.",
+            RECOVERY,
+        )
     sound = _print_approved(matches) if approve else _print_table(matches)
     statuses = Counter(match.standing.status for match in matches)
     print(", ".join(f"{count} {status}" for status, count in statuses.most_common()), file=sys.stderr)
-    if set(statuses) == {"not seen"}:
-        wrong = "--study-id is wrong, or " if study else ""
-        print(f"If they did take part, {wrong}EVAL_SECRET or HF_TOKEN differs from the app's.", file=sys.stderr)
+    if unlisted:
+        print(f"{len(unlisted):,} participant(s) who finished match no id in {path}.", file=sys.stderr)
     return sound
 
 

@@ -1,7 +1,4 @@
-import sys
-from datetime import UTC, datetime
-from random import Random
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,39 +10,36 @@ def reopen(
     study: Annotated[
         str | None, typer.Argument(help="A study folder. Default: EVAL_STUDY, or the shipped study.")
     ] = None,
+    source: Annotated[Literal["both", "local"], typer.Option(help="`local` leaves the Hub as it is.")] = "both",
 ) -> None:
     """Open a study that has closed itself, and bring back the systems that it retired."""
-    from kolisten.collected import amending
-    from kolisten.evaluation.listening.item_pool import ItemPool
-    from kolisten.evaluation.listening.tally import Tally
-    from kolisten.evaluation.votes.records import Decision
+    from kolisten.collected import copies
+    from kolisten.evaluation.listening.dealer import Dealer
+    from kolisten.storage.stored import FOLDERS
 
     environment = Environment.read()
     opened = environment.open_study(study)
-    tally = Tally(opened, stock := ItemPool(opened, Random()))
-    with amending(environment) as (database, repo):
-        for _, record in database.after(0):
-            tally.apply(record)
-        ruling, listeners = tally.ruling, tally.listeners
-        if tally.closed_by_plan or ruling.retired:
-            decision = Decision(
-                study=opened.id,
-                time=datetime.now(UTC),
-                action="reopen",
-                reason="organiser",
-                listeners=listeners,
-                reopenings=ruling.reopenings + 1,
+    dealer = Dealer(opened)
+    with copies(environment, source, [opened]) as everywhere:
+        found = [copy for copy in everywhere if copy.database.studies_with(*FOLDERS) & set(opened.ids)]
+        if not found:
+            places = " or ".join(copy.place for copy in everywhere) or environment.data_dir.resolve()
+            raise InputError(
+                f"There are no records of {opened.id} in {places}. Nothing was changed.",
+                "Set EVAL_DATA_DIR, or HF_TOKEN and EVAL_DATASET_REPO, to what the app runs with.",
             )
-            database.add([decision])
-            tally.apply(decision)
-            back = f" These systems are dealt again: {', '.join(sorted(ruling.retired))}." if ruling.retired else ""
-            print(f"Reopened {opened.id}. Listeners counted so far: {listeners:,}.{back}")
-        elif not stock.at_target:
-            where = f"{database.path} and {repo.name}" if repo else database.path
-            print(f"By the records in {where}, {opened.id} is open and has retired no system. Nothing was changed.")
-        if repo:  # even if nothing changed, since an earlier run may have failed to send its reopening
-            repo.send_all(database)
-    if not repo:
-        print("HF_TOKEN is not set. If the study runs on a Space, run this again with it.", file=sys.stderr)
-    if stock.at_target:
+        for copy in found:
+            for _, record in copy.database.after(0):
+                dealer.apply(record)
+        before = dealer.status()
+        if decision := dealer.reopening():
+            for copy in found:
+                copy.add(decision)
+            dealer.apply(decision)
+            back = f" These systems are dealt again: {', '.join(sorted(before.retired))}." if before.retired else ""
+            print(f"Reopened {opened.id}. Listeners counted so far: {before.listeners:,}.{back}")
+        elif not before.closed:
+            places = " and ".join(copy.place for copy in found)
+            print(f"By the records in {places}, {opened.id} is open and has retired no system. Nothing was changed.")
+    if dealer.status().cause == "target_votes":
         raise InputError(f"{opened.id} stays closed, because every clip has its votes. Raise --target-votes.")

@@ -1,3 +1,6 @@
+import signal
+import time
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -5,31 +8,41 @@ import typer
 from kolisten.environment import SHIPPED_STUDY, Environment
 from kolisten.evaluation.problems import InputError
 
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+
 
 def serve(
-    study: Annotated[
-        str | None, typer.Argument(help="A study folder. Default: EVAL_STUDY, or the shipped study.")
+    studies: Annotated[
+        list[str] | None,
+        typer.Argument(help="A study folder, or several to run in order. Default: EVAL_STUDY, or the shipped study."),
     ] = None,
     host: Annotated[str | None, typer.Option(help="0.0.0.0 lets other machines in. Default: 127.0.0.1.")] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")] = None,
     share: Annotated[bool, typer.Option("--share", help="Also get a public link from Gradio.")] = False,
     test: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Try `mos`, `smos`, `cmos`, `ab` or `mushra` on some of the shipped clips."),
+        typer.Option(metavar="NAME", help="Try mos, smos, cmos, ab, mushra or proofread on some of the shipped clips."),
     ] = None,
 ) -> None:
     """Run the listening test."""
-    from kolisten.web.waiting import wait_for_study
-
-    environment = Environment.read()
+    environment, places = Environment.read(), studies or []
     if test:
-        study = _demo(test, study or environment.study, environment)
-    opened = wait_for_study(environment, study, host, port)
-    environment.remember_study(opened, study)
+        places = [_demo(test, " ".join(places) or environment.study, environment)]
+    for number in _STOP_SIGNALS:
+        signal.signal(number, _interrupt)
+    with suppress(KeyboardInterrupt):
+        from kolisten.web.server import start_server
 
-    from kolisten.web import server
+        with start_server(places, environment, host=host, port=port, share=share):
+            while True:
+                time.sleep(1)
 
-    server.serve(opened, environment, host, port, share=share)
+
+def _interrupt(*_: object) -> None:
+    """Only once: a second signal must not cut the last upload short."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _demo(test: str, own_study: str, environment: Environment) -> str:

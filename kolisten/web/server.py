@@ -1,70 +1,168 @@
-"""Starts the app, and stops it without losing a vote."""
+"""Starts the app, and stops it without losing a vote. The command, the Python API and the wizard all use this."""
 
+import atexit
 import logging
-import signal
 import threading
-import time
-from contextlib import suppress
-from random import Random
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Self
 
+from starlette.routing import BaseRoute
+
+from kolisten.collected import known_repos
 from kolisten.deciding import start_deciding
 from kolisten.environment import Environment
-from kolisten.evaluation.listening.dealer import Dealer
-from kolisten.evaluation.study.model import Study
-from kolisten.secret import keep_secret, open_keyring, settle_secret
+from kolisten.evaluation.asr.main_recogniser import clip_cers
+from kolisten.evaluation.listening.dealer import Surroundings
+from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.listening.programme import Programme
+from kolisten.evaluation.listening.sittings import Sittings
+from kolisten.evaluation.problems import InputError
+from kolisten.secret import keep_secret, open_keyring, require_same_secret, settle_secret
 from kolisten.storage.connections import DISK_ERRORS
 from kolisten.storage.database import Database
 from kolisten.storage.hub import is_offline
 from kolisten.storage.sync import Sync
 from kolisten.storage.vote_repo import VoteRepo
-from kolisten.web.listening import Listening
+from kolisten.web.front import Front
+from kolisten.web.leaderboard import Leaderboard
 from kolisten.web.organiser.routes import Organiser
-from kolisten.web.page import launch_page
+from kolisten.web.page import page_routes
 from kolisten.web.routes import listener_routes
+from kolisten.web.sound import try_a_clip
 from kolisten.web.store import Store
+from kolisten.web.waiting import wait_for_studies, waiting_routes
 
 START_PATIENCE_SECONDS = 15
 # A Space gives about ten seconds between SIGTERM and the end.
 STOP_PATIENCE_SECONDS = 8
+_PAUSE_SECONDS = 0.5
 
 log = logging.getLogger("kolisten")
 
 
-def serve(study: Study, environment: Environment, host: str | None, port: int | None, *, share: bool) -> None:
-    secret = settle_secret(environment)
-    keyring = open_keyring(environment)
-    database = Database(environment.data_dir)
-    sync = None
-    if environment.token and not is_offline():
-        repo = VoteRepo(
-            environment.token, environment.dataset_repo, studies=[study.id], language=study.settings.language
+class Server:
+    """A listening test that is running. Leaving a `with` block stops it, and so does the end of the program.
+
+    `url` is the listeners' link. `organiser_url` is empty unless EVAL_ORGANISER_PASSWORD is set.
+
+    >>> with study.serve() as server:
+    ...     server.url.startswith("http")
+    True
+    """
+
+    def __init__(self, url: str, organiser_url: str, parts: ExitStack) -> None:
+        self.url, self.organiser_url, self._parts = url, organiser_url, parts
+        atexit.register(self.stop)
+
+    def stop(self) -> None:
+        """Takes no more votes, and sends the Hub what it lacks. It is harmless to repeat."""
+        self._parts.close()
+        atexit.unregister(self.stop)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def __repr__(self) -> str:
+        return f"<kolisten server at {self.url}>"
+
+
+def start_server(
+    places: Sequence[str | Path],
+    environment: Environment,
+    *,
+    host: str | None = None,
+    port: int | None = None,
+    share: bool = False,
+) -> Server:
+    """Serves the studies in order, or with none, EVAL_STUDY or the shipped study. Returns once it takes votes."""
+    with ExitStack() as parts:  # each part is stopped before those that were started ahead of it
+        front = Front(host, port, share=share)
+        parts.callback(front.close)
+        if any(map(environment.study_is_on_hub, places or [""])):
+            front.show(waiting_routes())
+        if not environment.space:
+            environment.give_ids(places)
+        programme = Programme(wait_for_studies(environment, places))
+        _require_safe_keeping(programme, environment)
+        try_a_clip(programme.studies)
+        for study in programme.studies:
+            environment.remember_study(study)
+        secret, keyring = settle_secret(environment), open_keyring(environment)
+        store, stop = _open_store(programme, environment, keyring, parts), threading.Event()
+        front.show(_routes(programme, store, environment, parts))
+        mend = partial(_mend_data_folder, store.database, environment, secret)
+        on_read = partial(_refuse_late_secret, store, keyring, programme.ids, front)
+        (upkeep := threading.Thread(target=_keep_up, args=(stop, store.sync, mend, on_read), daemon=True)).start()
+        for step in (upkeep.join, stop.set, store.close, partial(front.show, waiting_routes())):
+            parts.callback(step)
+        start_deciding(store, stop)
+        log.info("Listeners: %s", front.url)
+        if organiser_url := environment.organiser_password and f"{front.url}organiser":
+            log.info("Organiser: %s", organiser_url)
+        return Server(front.url, organiser_url, parts.pop_all())
+
+
+def _why_no_hub(environment: Environment) -> str:
+    return "HF_TOKEN is not set" if not environment.token else "HF_HUB_OFFLINE is set" if is_offline() else ""
+
+
+def _require_safe_keeping(programme: Programme, environment: Environment) -> None:
+    if programme.settings.crowd and environment.space and (reason := _why_no_hub(environment)):
+        raise InputError(
+            f"{reason}, so this Space would lose every vote when it restarts, and a paid study may not run on it. "
+            "Give it HF_TOKEN as a secret, as `kolisten deploy` does."
         )
-        sync = Sync(database, repo)
-    dealer = Dealer(study, keyring, time.monotonic, Random())
-    store = Store(database, dealer, keyring, sync, on_space=bool(environment.space))
-    store.keep_study()
+
+
+def _open_store(programme: Programme, environment: Environment, keyring: Keyring, parts: ExitStack) -> Store:
+    database, sync = parts.enter_context(Database(environment.data_dir)), None
+    if not _why_no_hub(environment):
+        name = environment.dataset_repo or ["", *known_repos(environment, programme.studies)][-1]
+        sync = Sync(database, VoteRepo(environment.token, name, programme.studies))
+    cers = {study.id: clip_cers(study) for study in programme.studies}
+    store = Store(database, Sittings(programme, Surroundings(keyring), cers), sync, on_space=bool(environment.space))
+    store.keep_studies()
     if sync:
         sync.start(START_PATIENCE_SECONDS)
+        parts.callback(sync.stop, STOP_PATIENCE_SECONDS)
+        if sync.cause == "public":
+            raise InputError(sync.problem)
+    require_same_secret(database, keyring, programme.ids)
     store.catch_up()
     _say_where_votes_go(store, environment)
+    return store
 
-    routes = listener_routes(Listening(store, dealer, keyring), store)
+
+def _routes(programme: Programme, store: Store, environment: Environment, parts: ExitStack) -> list[BaseRoute]:
+    routes = listener_routes(store)
     if environment.organiser_password:
-        routes += Organiser(study, environment, store).routes()
-    stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
-    start_deciding(study, store, stop)
-    address = launch_page(study, routes, host, port, share=share)
-    log.info("Listeners: %s", address)
-    if environment.organiser_password:
-        log.info("Organiser: %sorganiser", address)
-    while not stop.wait(0.5):
-        _mend_data_folder(database, environment, secret)
-    store.close()
-    _mend_data_folder(database, environment, secret)
-    if sync:
-        sync.stop(STOP_PATIENCE_SECONDS)
+        routes += parts.enter_context(closing(Organiser(programme.studies, environment, store))).routes()
+    routes += parts.enter_context(closing(Leaderboard(programme.studies, environment, store))).routes()
+    return [*routes, *page_routes(programme.studies)]
+
+
+def _refuse_late_secret(store: Store, keyring: Keyring, studies: Collection[str], front: Front) -> None:
+    try:
+        require_same_secret(store.database, keyring, studies)
+    except InputError as error:
+        log.error("%s Until then, listeners see a waiting page.", " ".join(error.problems))
+        front.show(waiting_routes())
+
+
+def _keep_up(stop: threading.Event, sync: Sync | None, mend: Callable[[], None], on_read: Callable[[], None]) -> None:
+    """`on_read` is called once, when the Hub has been read. If it was down at the start, that is later than now."""
+    while not stop.wait(_PAUSE_SECONDS):
+        mend()
+        if sync and sync.last_success:
+            sync = None
+            on_read()
+    mend()
 
 
 def _mend_data_folder(database: Database, environment: Environment, secret: str) -> None:
@@ -77,10 +175,11 @@ def _mend_data_folder(database: Database, environment: Environment, secret: str)
 
 
 def _say_where_votes_go(store: Store, environment: Environment) -> None:
-    path = store.database.path
-    reason = "HF_HUB_OFFLINE is set" if environment.token else "HF_TOKEN is not set"
+    path, reason = store.database.path, _why_no_hub(environment)
     if store.sync:
         log.info("Votes go to %s, then to the Hub (%s).", path, store.sync.repo.name or "not reached yet")
+        if store.sync.repo.public:
+            log.warning("%s is public, so listeners can read the study's answers in it.", store.sync.repo.name)
     elif store.place == "ephemeral":
         log.warning("%s: votes are only local, and will be LOST when this Space restarts or sleeps.", reason)
     else:

@@ -4,8 +4,7 @@ import huggingface_hub
 import pytest
 
 from kolisten.storage.database import Database
-from kolisten.storage.vote_repo import VoteRepo
-from tests.loopback_hub import TOKEN
+from tests.storage.sending import repo_for
 
 
 @pytest.fixture
@@ -18,11 +17,12 @@ def open_database(tmp_path):
 def online(kolisten, hub, monkeypatch):
     """The `kolisten` fixture with a token for the loopback Hub."""
     hub.serve_this_process(monkeypatch)
+    monkeypatch.setattr("kolisten.storage.schedule.FIRST_RETRY_SECONDS", 0.001)
     return kolisten
 
 
 @pytest.fixture
 def repo(hub, monkeypatch):
     hub.serve_this_process(monkeypatch)
-    yield VoteRepo(TOKEN)
+    yield repo_for("tones")
     huggingface_hub.close_session()

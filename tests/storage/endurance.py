@@ -17,7 +17,7 @@ from itertools import count
 from random import Random
 
 from kolisten.cli import main
-from kolisten.collected import amending
+from kolisten.collected import copies
 from kolisten.environment import Environment
 from kolisten.evaluation.listening.keyring import Keyring
 from kolisten.evaluation.listening.tokens import read_records
@@ -112,6 +112,7 @@ class Run:
             folder / "server", sync_every=0.3, constants=constants, EVAL_SECRET=SECRET, **hub.variables
         )
         self.browsers, self._starts, self._unwiped = [], count(), set()
+        self.squashes = 0
 
     def endure(self, faults, report=lambda run: None):
         """Gives a line for each record that was lost, doubled or changed."""
@@ -197,12 +198,19 @@ class Run:
             ]
 
     def _organise(self):
-        """From their own computer, the organiser withdraws a listener, and retires a system or reopens the study."""
+        """From their own computer, the organiser withdraws a listener, and retires a system or reopens the study.
+
+        The server syncs all the while, so its commits meet the withdrawal's and the squash.
+        """
         faults, self.hub.faults = self.hub.faults, {}
         if listeners := sorted({record["listener"] for record in self.hub.records("enrolments")} - self.withdrawn):
             self.withdrawn.add(listener := self.rng.choice(listeners))
-            with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
+            with contextlib.redirect_stdout(said := io.StringIO()), contextlib.suppress(SystemExit):
                 main(["withdraw", listener])
+            self.squashes += "for good" in said.getvalue()
+            history = [item for files in list(self.hub.dataset().history.values()) for item in files.items()]
+            if any(listener.encode() in content for path, content in history if not path.startswith("withdrawals/")):
+                self.problems.append(f"withdrawn, yet in the repo's history: {listener}")
         if studies := sorted({record["study"] for record in self.hub.records("studies")}):
             study = self.rng.choice(studies)
             made = sum(isinstance(record, Decision) and record.study == study for record in self.ledger.values())
@@ -210,9 +218,8 @@ class Run:
             decision = Decision(
                 study=study, time=datetime.now(UTC), reason="organiser", reopenings=(made + 1) // 2, **action
             )
-            with amending(Environment.read()) as (database, repo):
-                database.add([decision])
-                repo.send_all(database)
+            with copies(Environment.read()) as [on_hub]:
+                on_hub.add(decision)
             self.ledger[decision.key] = decision
         self.hub.faults = faults
 
@@ -231,6 +238,7 @@ class Run:
         self._start()
         self._compare("the Hub", self.hub.records)
         self._compare("the last server", self.server.records)
+        self.problems += ["a withdrawal did not succeed"] * (len(self.withdrawn) - self.squashes)
         self.problems += ["the server's log has a traceback"] * ("Traceback" in self.server.log)
 
     def _compare(self, place, read):

@@ -1,4 +1,4 @@
-"""Starts real servers in a fraction of a second, by forking them from a process that has imported everything."""
+"""Starts real servers and commands quickly, by forking them from a process that has imported everything."""
 
 import gc
 import importlib
@@ -17,12 +17,12 @@ from unittest import mock
 _turn = threading.Lock()
 
 
-class ForkedServer:
-    """`kolisten serve` in a process of its own, with as much of `subprocess.Popen` as the tests use."""
+class Forked:
+    """A `kolisten` command in a process of its own, with as much of `subprocess.Popen` as the tests use."""
 
-    def __init__(self, arguments, folder, environment, log, constants):
+    def __init__(self, arguments, folder, environment, log, constants=()):
         self.returncode = None
-        self.pid = _ask(arguments=arguments, folder=folder, environment=environment, log=log, constants=constants)
+        self.pid = _ask(arguments=arguments, folder=folder, environment=environment, log=log, constants=dict(constants))
 
     def poll(self):
         if self.returncode is None:
@@ -81,7 +81,7 @@ def _answer_requests():
     os._exit(0)
 
 
-def _become_server(arguments, folder, environment, log, constants):
+def _run_command(arguments, folder, environment, log, constants):
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     with Path(log).open("ab") as file:
         os.dup2(file.fileno(), 1)
@@ -98,11 +98,11 @@ def _become_server(arguments, folder, environment, log, constants):
         # The Hub client's own retries would sleep for 23 seconds.
         hurried = SimpleNamespace(sleep=lambda seconds: time.sleep(seconds / 100), time=time.time)
         mock.patch("huggingface_hub.utils._http.time", hurried).start()
-    sys.modules["kolisten.cli"].main(["serve", *arguments])
+    sys.modules["kolisten.cli"].main(arguments)
 
 
 if __name__ == "__main__":
-    for module in ("kolisten.cli", "kolisten.web.server", "kolisten.web.waiting", "gradio.http_server"):
+    for module in ("kolisten.cli", "kolisten.web.server", "gradio.http_server"):
         importlib.import_module(module)
     gc.freeze()
-    _become_server(**_answer_requests())
+    _run_command(**_answer_requests())

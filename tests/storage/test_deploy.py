@@ -7,12 +7,15 @@ from itertools import count
 import pytest
 
 from kolisten import deployment
+from kolisten.environment import Environment
 from kolisten.evaluation.study.manifest import load_study
 from kolisten.storage import study_repo
-from kolisten.storage.study_repo import UNFINISHED, NotYetError, fetch_study
+from kolisten.storage.hub import connect
+from kolisten.storage.study_repo import fetch_studies
 from tests.helpers import SENTENCES, write_study, write_tone
 from tests.loopback_hub import TOKEN, VOTE_REPO, Reply, Repo
 from tests.running import Listener
+from tests.storage.records import write_study_of
 
 SPACE, STUDY_REPO = "tester/ears", "tester/ears-study"
 
@@ -58,10 +61,7 @@ def audio_of(folder):
 
 def what_a_new_space_gets(tmp_path):
     shutil.rmtree(tmp_path / "space-disk", ignore_errors=True)
-    try:
-        return audio_of(fetch_study(f"hf://datasets/{STUDY_REPO}", TOKEN, tmp_path / "space-disk"))
-    except NotYetError:
-        return "a waiting page"
+    return [audio_of(each) for each in fetch_studies(f"hf://datasets/{STUDY_REPO}", TOKEN, tmp_path / "space-disk")]
 
 
 def test_a_dry_run_shows_the_plan_and_touches_nothing(deploy, hub, tmp_path):
@@ -108,43 +108,78 @@ def test_the_uploaded_app_runs_and_deploying_again_leaves_the_votes(deploy_whole
         "hf_Another",
     )
     assert "kolisten/outdated.py" not in space.files
-    assert {name.split("-")[0] for name in study.files} == {"manifest.json", "clips/alpha", "clips/charlie"}
+    assert {name.split("-")[0] for name in study.files} == {"manifest.json", "vote", "clips/alpha", "clips/charlie"}
 
 
-def test_a_study_of_302_files_that_is_cut_after_its_first_commit_finishes(deploy, hub, tmp_path):
-    write_study(tmp_path / "study", [f"문장 {number}" for number in range(301)], systems=["alpha"])
-    cut_at(hub, 2, part="/commit/")
-    assert deploy().code == 2
-    assert len(hub.dataset(STUDY_REPO).files) == 250
-    assert what_a_new_space_gets(tmp_path) == "a waiting page"
-    mend(hub)
+def test_a_corpus_beyond_the_hubs_limit_on_a_folder_takes_one_commit_and_few_requests(
+    online, hub, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(study_repo, "PACK_BYTES", 2**15)
+    (clip := tmp_path / "clip").write_bytes(b"\0" * 20)
+    files = {"manifest.json": b"{}"} | {f"clips/alpha/{number:05}.flac": clip for number in range(13_100)}
+    api, hub.repos["dataset", STUDY_REPO] = connect(TOKEN), Repo()
+    study_repo.upload_study(api, STUDY_REPO, files)
+    first = set(hub.dataset(STUDY_REPO).files)
+    hub.requests.clear()
+    [folder] = fetch_studies(f"hf://datasets/{STUDY_REPO}", TOKEN, tmp_path)
+    assert (len(list(folder.glob("clips/alpha/*"))), hub.dataset(STUDY_REPO).events) == (13_100, ["commit"])
+    assert 4 < len(first) < len(hub.requests) < 50
+
+    study_repo.upload_study(api, STUDY_REPO, files | {f"clips/bravo/{number}.flac": clip for number in range(200)})
+    assert len(first - set(hub.dataset(STUDY_REPO).files)) <= 1
+    hub.requests.clear()
+    fetch_studies(f"hf://datasets/{STUDY_REPO}", TOKEN, tmp_path)
+    assert (len(list(folder.glob("clips/bravo/*"))), len(hub.requests) < 10) == (200, True)
+
+
+@pytest.mark.parametrize("fault", ["drop", "commit, then drop", 504, 429])
+def test_a_commit_that_fails_once_is_tried_again(deploy, hub, tmp_path, fault):
+    class Once(dict):
+        def items(self):
+            return [self.popitem()] if self and "/commit/" in hub.requests[-1] else []
+
+    hub.faults = Once({"/commit/": fault})
+    assert (deploy().code, hub.faults, hub.dataset(STUDY_REPO).events) == (0, {}, ["commit"])
+    assert what_a_new_space_gets(tmp_path) == [audio_of(tmp_path / "study")]
+
+
+def test_a_deploy_that_is_refused_for_lack_of_a_plan_leaves_nothing(deploy, hub, tmp_path):
+    hub.may_create_spaces = False
+    done = deploy()
+    assert (done.code, "paid plan" in done.err, hub.repos, (tmp_path / "data").exists()) == (2, True, {}, False)
+
+
+def test_a_programme_is_deployed_in_order_and_can_become_one_study_again(deploy, online, hub, tmp_path):
+    parts = [write_study_of(test, tmp_path / test) for test in ("smos", "mos")]
+    assert online("deploy", SPACE, *parts).code == 0
+    assert what_a_new_space_gets(tmp_path) == [audio_of(part) for part in parts]
+    address = f"hf://datasets/{STUDY_REPO}"
+    assert f"{address}/part-1" in online("check", address).err
+    assert Environment.read().open_study(f"{address}/part-2").id == "mos"
     assert deploy().code == 0
-    files = hub.dataset(STUDY_REPO).files
-    assert len(files) == 302
-    assert all(content == (tmp_path / "study" / name).read_bytes() for name, content in files.items())
+    assert [study.id for study in Environment.read().open_studies([address])] == ["tones"]
 
 
-def test_what_the_first_release_left_of_a_cut_deploy_is_finished(deploy, hub, tmp_path):
+def test_a_cut_deploy_of_format_1_is_finished(deploy, hub, tmp_path):
     hub.repos["dataset", STUDY_REPO] = Repo()
     hub.dataset(STUDY_REPO).commit({"clips/alpha-1.flac": (tmp_path / "study/clips/alpha-1.flac").read_bytes()})
     assert deploy().code == 0
 
 
-def test_an_update_cut_at_any_commit_gives_a_whole_study_and_still_restarts(deploy, hub, tmp_path, monkeypatch):
-    monkeypatch.setattr(study_repo, "FILES_A_COMMIT", 3)
+@pytest.mark.parametrize("most_loose", [100, 0])
+def test_an_update_that_is_cut_leaves_the_old_study_and_still_restarts(deploy, hub, tmp_path, monkeypatch, most_loose):
+    monkeypatch.setattr(study_repo, "MOST_LOOSE_FILES", most_loose)
     folder = write_study(tmp_path / "study", SENTENCES[:2])
     assert deploy().code == 0
     old, space = audio_of(folder), hub.repos["space", SPACE]
     space.events.clear()
     write_study(folder, SENTENCES[:2], systems=("alpha", "charlie"))
-    for number in (1, 2):
-        write_tone(folder / f"clips/alpha-{number}.flac", pitch=900 + number)
-    seen = []
-    while cut_at(hub, 2, part="/commit/") or deploy().code:
-        seen.append(what_a_new_space_gets(tmp_path))
-    assert seen == [old, old, audio_of(folder)]
-    assert UNFINISHED not in hub.dataset(STUDY_REPO).files
-    assert space.events == ["commit"]
+    write_tone(folder / "clips/alpha-1.flac", pitch=900)
+    for commit, expected in ((1, old), (2, audio_of(folder))):
+        cut_at(hub, commit, part="/commit/")
+        assert (deploy().code, what_a_new_space_gets(tmp_path)) == (2, [expected])
+    mend(hub)
+    assert (deploy().code, space.events) == (0, ["commit"])
 
 
 def test_a_first_deploy_cut_at_any_request_ends_as_an_uncut_one(deploy, hub, tmp_path):
@@ -164,7 +199,7 @@ def test_a_first_deploy_cut_at_any_request_ends_as_an_uncut_one(deploy, hub, tmp
             "EVAL_DATASET_REPO",
             "commit",
         ]
-        assert len(hub.dataset(STUDY_REPO).files) == 3
+        assert len(hub.dataset(STUDY_REPO).files) == 4
     assert number > 8
 
 
@@ -195,7 +230,7 @@ def test_references_and_anchors_are_uploaded(deploy, hub, online, tmp_path):
     assert online("build", "sentences.txt", "--out", "study", *systems, "--reference", "real").code == 0
     assert online("configure", "study", "--test", "mushra").code == 0
     assert deploy().code == 0
-    fetched = load_study(fetch_study(f"hf://datasets/{STUDY_REPO}", TOKEN, tmp_path / "space-disk"))
+    fetched = load_study(*fetch_studies(f"hf://datasets/{STUDY_REPO}", TOKEN, tmp_path / "space-disk"))
     assert [set(roles) for roles in fetched.companions.values()] == [{"reference", "anchor35", "anchor70"}] * 2
 
 
@@ -237,4 +272,4 @@ def test_nothing_is_uploaded_where_it_would_expose_or_replace_something(deploy, 
 def test_a_read_only_token_is_named_as_the_cause(deploy, hub):
     hub.tokens[TOKEN] = "read"
     done = deploy()
-    assert (done.code, "must be a write token" in done.err) == (2, True)
+    assert (done.code, "Make a fine-grained token" in done.err) == (2, True)

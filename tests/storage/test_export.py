@@ -1,7 +1,6 @@
 import csv
 import json
 import tracemalloc
-from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
@@ -11,9 +10,8 @@ from kolisten.evaluation.files.spreadsheet import restore
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.votes.importers.reading import read_votes
-from kolisten.evaluation.votes.records import RECORD_CLASSES
 from kolisten.storage.export import EXPORTS, write_export
-from tests.helpers import make_vote
+from tests.helpers import make_vote, write_study
 from tests.loopback_hub import TOKEN
 from tests.storage.records import make_judgement, one_of_each_kind
 
@@ -57,13 +55,13 @@ def test_every_kind_of_test_is_in_the_one_table(kolisten, tmp_path, open_databas
     ]
 
 
-@pytest.mark.parametrize("records", EXPORTS[1:])
+@pytest.mark.parametrize("records", list(EXPORTS)[1:])
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet"])
 def test_other_records_are_exported_with_their_own_fields(kolisten, tmp_path, open_database, records, suffix):
     open_database().add(one_of_each_kind())
     assert kolisten("export", f"out{suffix}", "--records", records).code == 0
     table = read(tmp_path / f"out{suffix}")
-    assert (len(table), list(table)) == (1, list(RECORD_CLASSES[records].model_fields))
+    assert (len(table), list(table)) == (1, list(EXPORTS[records].model_fields))
 
 
 def test_what_is_collected_is_one_studys(open_database):
@@ -150,24 +148,11 @@ def test_bad_arguments(kolisten, arguments):
     assert kolisten("export", *arguments).code == 2
 
 
-def test_withdraw_works_from_a_machine_that_has_no_votes(online, tmp_path, hub, repo, open_database, monkeypatch):
-    open_database("space").add([*one_of_each_kind("L-ab"), make_vote(listener="L-cd")])
-    repo.exchange(open_database("space"))
-    assert online("withdraw", "L-typo").code == 2
-    done = online("withdraw", "l-AB")
-    assert (done.code, "2 votes removed" in done.out) == (0, True)
-    assert [path.split("/")[0] for path, content in hub.dataset().files.items() if b"L-ab" in content] == [
-        "withdrawals"
-    ]
-    monkeypatch.setenv("EVAL_DATA_DIR", "space")
-    online("export", "v.csv")
-    assert pd.read_csv(tmp_path / "v.csv")["listener"].tolist() == ["L-cd"]
-
-
-def test_withdraw_sends_no_other_projects_votes_and_names_folders_that_it_cannot_read(online, hub, repo, open_database):
-    open_database("space").add([make_vote(listener="L-ab")])
-    repo.exchange(open_database("space"))
-    hub.dataset().commit({f"gazes/{datetime.now(UTC).date()}/a.jsonl": b"{}"})
-    open_database().add([make_vote(study="theirs")])
-    done = online("withdraw", "L-ab")
-    assert (done.code, "does not know: gazes" in done.out, hub.records()) == (1, True, [])
+@pytest.mark.parametrize("records", ["votes", "skips"])
+def test_an_export_can_be_limited_to_a_study(kolisten, tmp_path, open_database, records):
+    open_database().add([*one_of_each_kind(), *one_of_each_kind(study="other")])
+    write_study(tmp_path / "study")
+    for arguments, study in ((["--study", "study"], "tones"), (["--study-id", "other"], "other")):
+        assert kolisten("export", "out.csv", "--records", records, *arguments).code == 0
+        assert set(pd.read_csv(tmp_path / "out.csv")["study"]) == {study}
+    assert kolisten("export", "out.csv", "--study-id", "typo").code == 2

@@ -13,7 +13,7 @@ from huggingface_hub import DatasetCard
 from kolisten.environment import SHIPPED_STUDY, Environment
 from kolisten.evaluation.study.listening_tests import REFERENCE, TESTS
 from kolisten.evaluation.study.manifest import load_study
-from kolisten.evaluation.votes.records import Enrolment, StudyVersion
+from kolisten.evaluation.votes.records import Arrival, Enrolment, StudyVersion
 from tests.helpers import SENTENCES, make_vote, write_study
 from tests.loopback_hub import VOTE_REPO, Repo
 from tests.manual import follow
@@ -98,6 +98,29 @@ def test_a_mark_anywhere_covers_every_vote_on_the_sentence(study, publish, open_
     assert publish("--study", "study")[0] == [OPEN]
 
 
+@pytest.mark.parametrize("target", [["open.csv", "--publish"], ["out", "--dataset"], ["out", "--push", "tester/open"]])
+def test_among_several_studies_only_the_one_that_is_named_is_published(study, online, open_database, tmp_path, target):
+    open_database().add([make_vote(study="unreleased", system="next-model", reference="비밀 문장")])
+    done = online("export", *target)
+    assert (done.code, "tones, unreleased" in done.err, (tmp_path / target[0]).exists()) == (2, True, False)
+    assert online("export", *target, "--study", "study").code == 0
+    rows = pd.read_csv("open.csv") if "--publish" in target else pd.read_parquet("out/data/train.parquet")
+    assert (len(rows), set(rows["study"]), "next-model" in rows.to_csv()) == (4, {"tones"}, False)
+
+
+def test_comments_network_labels_and_a_withheld_sentences_words_are_not_published(
+    study, kolisten, open_database, tmp_path
+):
+    proofread = {"sentence": "s2", "reference": SECRET, "words": SECRET.split(), "marks": [0], "instruction": "슬프게"}
+    arrival = Arrival(study=study.id, listener="L-1", time=make_vote().time, network="n-7f3a")
+    open_database().add([arrival, make_vote(comment="제 이름은"), make_judgement("proofread", **proofread)])
+    write_study(tmp_path / "study", MARKED)
+    assert kolisten("export", "open.jsonl", "--publish", "--study", "study").code == 0
+    published = (tmp_path / "open.jsonl").read_text("utf-8")
+    assert [text for text in ("n-7f3a", "제 이름은", "슬프게", "드세요") if text in published] == []
+    assert json.loads(published.splitlines()[-1])["marks"] == [0]
+
+
 def test_votes_on_the_shipped_study_need_no_flag(kolisten, open_database, tmp_path):
     shipped = load_study(SHIPPED_STUDY)
     clip = next(clip for clip in shipped.clips if not clip.held_out)
@@ -128,7 +151,7 @@ def test_a_withheld_text_with_a_lone_bar_has_the_ledgers_hash(kolisten, open_dat
     assert any(digest.encode() in path.read_bytes() for path in (tmp_path / "report/audit").rglob("*.*"))
 
 
-@pytest.mark.parametrize("test", [test for test in TESTS if test != "dictation"])
+@pytest.mark.parametrize("test", [test for test in TESTS if test not in ("dictation", "proofread")])
 def test_a_dataset_has_every_clip_that_was_heard(kolisten, open_database, tmp_path, test):
     study = load_study(write_study_of(test, tmp_path / "study", MARKED, language="ko"))
     reference = study.companions.get("s1", {}).get(REFERENCE)

@@ -1,7 +1,7 @@
 import pytest
 
 from kolisten.storage.hub import HubError
-from kolisten.storage.study_repo import NotYetError, fetch_study
+from kolisten.storage.study_repo import NotYetError, fetch_studies
 from tests.loopback_hub import TOKEN, Repo
 
 ADDRESS = "hf://datasets/tester/study"
@@ -14,7 +14,7 @@ def fetch_after(hub, repo, tmp_path):
 
     def fetch(version, **options):
         study.commit({"manifest.json": version, "clips/1.flac": b"\0" + version})
-        folder = fetch_study(ADDRESS, TOKEN, tmp_path, **options)
+        [folder] = fetch_studies(ADDRESS, TOKEN, tmp_path, **options)
         return {(folder / "manifest.json").read_bytes(), (folder / "clips/1.flac").read_bytes()[1:]}
 
     return fetch
@@ -46,3 +46,9 @@ def test_files_that_have_not_changed_are_not_fetched_again(hub, fetch_after):
     hub.requests.clear()
     assert fetch_after(b"first") == {b"first"}
     assert not [request for request in hub.requests if "/resolve/" in request]
+
+
+def test_an_upload_of_format_1_that_was_cut_gives_the_last_whole_study(hub, fetch_after):
+    fetch_after(b"whole")
+    (study := hub.dataset("tester/study")).commit({"upload-unfinished.txt": study.head.encode()})
+    assert fetch_after(b"half") == {b"whole"}

@@ -10,6 +10,7 @@ from kolisten.storage.vote_repo import VoteRepo
 from tests.helpers import make_vote
 from tests.loopback_hub import TOKEN, VOTE_REPO, Reply
 from tests.storage.records import make_judgement, one_of_each_kind
+from tests.storage.sending import repo_for
 
 
 def ids(votes):
@@ -123,13 +124,6 @@ def test_a_withdrawal_clears_the_files_and_another_instance_does_not_bring_the_v
     assert ids(hub.records()) == ids(two.all(Vote)) == ids([kept])
 
 
-def test_a_public_repo_is_noticed(hub, repo, open_database):
-    send(repo, database := open_database())
-    hub.dataset().private = False
-    repo.exchange(database)
-    assert repo.public
-
-
 @pytest.mark.usefixtures("repo")
 @pytest.mark.parametrize(("token", "name"), [(TOKEN, "not/a/name"), (f"{TOKEN}한", ""), (f"{TOKEN}\nx", "")])
 def test_a_malformed_name_or_token_is_an_error_without_the_token(open_database, token, name):
@@ -175,9 +169,9 @@ def test_a_repo_gets_the_served_study_and_those_that_it_already_holds(hub, repo,
     database = open_database()
     for study in ("earlier", "theirs"):
         database.add(one_of_each_kind(study=study))
-    VoteRepo(TOKEN, studies=["earlier"]).exchange(database)
+    repo_for("earlier").exchange(database)
     database.add([make_vote(study="earlier"), make_vote(study="now")])
-    VoteRepo(TOKEN, studies=["now"]).exchange(database)
+    repo_for("now").exchange(database)
     assert sorted(vote["study"] for vote in hub.records()) == ["earlier", "earlier", "now"]
     assert not any(b"theirs" in content for content in hub.dataset().files.values())
 

@@ -49,6 +49,14 @@ def test_a_start_waits_for_the_hub_and_the_waiting_page_becomes_the_test(space, 
     assert not any(text in space.log for text in ("abc123", TOKEN, "Traceback"))
 
 
+def test_the_port_never_goes_dead_between_the_waiting_page_and_the_test(space, hub):
+    hub.faults[""] = 503
+    space.start(until=WAITING)
+    hub.faults.clear()
+    wait_until(lambda: b"waiting-for-study" not in fetch(space.url)[1])  # a refused connection would raise
+    Listener(space).vote()
+
+
 def test_a_revoked_token_ends_the_start_with_its_cause(space, hub):
     hub.tokens.clear()
     with pytest.raises(AssertionError, match="HF_TOKEN is invalid or revoked"):

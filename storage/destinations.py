@@ -1,0 +1,42 @@
+"""Remembers the vote repos that each study's votes go to, so that no command takes part of them for all.
+
+The data folder has this file, and so does the folder of a study that was deployed.
+"""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from kolisten.evaluation.files.streams import replacing
+from kolisten.evaluation.problems import InputError
+
+DESTINATIONS = "vote-repos.json"
+UNNAMED = ""  # in place of a repo whose name only EVAL_DATASET_REPO can give
+
+Destinations = dict[str, list[str]]  # by a study's id; the latest repo comes last
+
+
+def read_destinations(folder: Path) -> Destinations:
+    path = folder / DESTINATIONS
+    try:
+        return TypeAdapter(Destinations).validate_json(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    except (ValidationError, UnicodeDecodeError):
+        raise InputError(f'{path} is damaged. It says where votes go, as in {{"study": ["owner/votes"]}}.') from None
+
+
+def with_destination(known: Destinations, studies: Iterable[str], repo: str) -> Destinations:
+    earlier = {study: [name for name in known.get(study, []) if name not in (repo, UNNAMED)] for study in studies}
+    return known | {study: [*names, repo] for study, names in earlier.items()}
+
+
+def as_text(destinations: Destinations) -> str:
+    return json.dumps(destinations, indent=1, ensure_ascii=False, sort_keys=True) + "\n"
+
+
+def remember_destination(folder: Path, studies: Iterable[str], repo: str) -> None:
+    known = read_destinations(folder)
+    if (wanted := with_destination(known, studies, repo)) != known:
+        with replacing(folder / DESTINATIONS) as draft:
+            draft.write_text(as_text(wanted), encoding="utf-8")

@@ -1,0 +1,88 @@
+"""The server as a Python program starts it."""
+
+import asyncio
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+
+from kolisten.collected import collect
+from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
+from kolisten.web.server import start_server
+from tests.helpers import clean_environment, write_study
+from tests.running import Listener, fetch, free_port, wait_until
+
+pytestmark = pytest.mark.slow
+SENTENCES = [f"문장 {'가' * n}" for n in range(1, 31)]
+
+
+def listener_at(server):
+    return Listener(SimpleNamespace(url=server.url.rstrip("/")))
+
+
+def test_it_starts_twice_inside_an_event_loop_and_leaves_the_signals_alone(tmp_path, capsys):
+    study, environment, port = write_study(tmp_path / "study"), Environment(tmp_path / "data"), free_port()
+    handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
+
+    async def cell():
+        with start_server([study], environment, port=port) as server:
+            listener_at(server).vote(2)
+            with pytest.raises(InputError, match=f"port {port}"):
+                start_server([study], environment, port=port)
+            assert [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)] == handlers
+        server.stop()
+        with pytest.raises(OSError, match="refused"):
+            fetch(server.url)
+
+    # In a thread of its own: once a browser test has run, this one has Playwright's event loop.
+    with ThreadPoolExecutor() as pool:
+        for _ in range(2):
+            pool.submit(asyncio.run, cell()).result()
+    assert (len(collect(environment).votes), capsys.readouterr().out) == (4, "")
+
+
+def test_a_stop_amid_voting_leaves_every_acknowledged_vote_on_the_hub(online, hub, tmp_path):
+    server = start_server([write_study(tmp_path / "study", SENTENCES)], Environment.read(), port=free_port())
+    listeners = [listener_at(server) for _ in range(8)]
+
+    def vote(listener):
+        with suppress(OSError, AssertionError):
+            listener.vote(60)
+
+    with ThreadPoolExecutor(len(listeners)) as pool:
+        pool.map(vote, listeners)
+        wait_until(lambda: sum(len(each.acknowledged) for each in listeners) > 20)
+        server.stop()
+    assert {text for each in listeners for text in each.acknowledged} <= {vote["heard"] for vote in hub.records()}
+
+
+def test_a_script_needs_no_main_guard_and_its_end_sends_the_votes(hub, tmp_path):
+    write_study(tmp_path / "study", SENTENCES)
+    (tmp_path / "script.py").write_text(f"""
+import os
+from kolisten.environment import Environment
+from kolisten.web.server import start_server
+from kolisten.worker import Worker
+from tests.storage.test_server import listener_at
+
+listener_at(start_server(["study"], Environment.read(), port={free_port()})).vote(2)
+print(Worker().submit(os.getpid).result() != os.getpid())
+""")
+    environment = clean_environment(**hub.variables)
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, len(hub.records())) == (0, "True\n", 2), done.stderr
+
+
+def test_it_is_not_ready_if_it_cannot_encode_a_clip(tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise TypeError("unexpected keyword argument")
+
+    study = write_study(tmp_path / "study")
+    monkeypatch.setattr("soundfile.write", fail)
+    with pytest.raises(InputError, match="unexpected keyword argument"):
+        start_server([study], Environment(tmp_path / "data"), port=free_port())
