@@ -53,7 +53,7 @@ class Environment:
     def study_is_on_hub(self, place: str | Path | None = None) -> bool:
         return str(place or self.study).startswith("hf://")
 
-    def study_folders(self, place: str | Path | None = None, *, may_be_stale: bool = True) -> list[Path]:
+    def study_folders(self, place: str | Path | None = None, *, may_be_stale: bool = False) -> list[Path]:
         """The study at `place`, else EVAL_STUDY, else the shipped one. The Hub may hold a programme, and is fetched."""
         place = place or self.study
         if self.study_is_on_hub(place):
@@ -74,8 +74,8 @@ class Environment:
 
         return load_study(self.study_folder(place))
 
-    def open_studies(self, places: Sequence[str | Path] = (), *, may_be_stale: bool = True) -> list["Study"]:
-        """The parts of a programme, in order."""
+    def open_studies(self, places: Sequence[str | Path] = (), *, may_be_stale: bool = False) -> list["Study"]:
+        """The parts of a programme, in order. Only a server may make do with an old copy while the Hub is down."""
         from kolisten.evaluation.study.manifest import load_study
 
         found = (self.study_folders(place, may_be_stale=may_be_stale) for place in places or [""])
@@ -112,7 +112,7 @@ class Environment:
         def opened(*places: str) -> Iterator["Study"]:
             for place in filter(None, dict.fromkeys(places)):
                 try:
-                    yield from self.open_studies([place], may_be_stale=False)
+                    yield from self.open_studies([place])
                 except InputError as error:
                     warn(f"The study at {place} cannot be read: {error.problems[0]}")
 

@@ -38,7 +38,7 @@ def export(
         raise InputError("Only votes can be published.")
     if push and not environment.token:
         raise InputError("--push needs HF_TOKEN.")
-    opened = environment.open_studies(study, may_be_stale=False) if study else []
+    opened = environment.open_studies(study) if study else []
     named: list[Study | str] = [*opened, *(study_id or [])]
 
     with merged(environment, source, [] if study_id else opened) as database:

@@ -27,7 +27,7 @@ def wait_for_studies(environment: Environment, places: Sequence[str | Path]) -> 
     backoff = Backoff(LONGEST_RETRY_SECONDS)
     while True:
         try:
-            return environment.open_studies(places)
+            return environment.open_studies(places, may_be_stale=True)
         except NotYetError as error:
             seconds = backoff.next_wait(error.retry_after)
             log.warning("%s Listeners see a waiting page. Trying again in %.0f s.", error, seconds)

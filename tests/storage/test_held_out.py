@@ -1,0 +1,93 @@
+"""A held-out sentence stays in the study, the votes and the organiser's own export. No other file may hold it."""
+
+import io
+import json
+import unicodedata
+import zipfile
+
+import pandas as pd
+import pytest
+import soundfile
+
+from kolisten import deployment
+from kolisten.evaluation.study.manifest import load_study
+from tests.helpers import SENTENCES, write_study, write_tone
+from tests.running import API, Listener, fetch
+
+PLANTED, WORD = "쀍쮉똠 창구로 가세요", "쀍쮉똠"
+SPELLINGS = [WORD, unicodedata.normalize("NFD", WORD), json.dumps(WORD)[1:-1], "쀍쮉"]
+PRIVATE = ("study", "server-0/data", "asr.csv")
+
+
+def holds_it(name, content):
+    if name.endswith(".parquet"):
+        content = pd.read_parquet(io.BytesIO(content)).to_csv().encode()
+    elif zipfile.is_zipfile(io.BytesIO(content)):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        return any(holds_it(member, archive.read(member)) for member in archive.namelist())
+    return any(spelling.encode() in content for spelling in SPELLINGS)
+
+
+def is_planted(listener, trial):
+    """A dictation hides its sentence, but the planted one's clips are the long ones."""
+    return (
+        soundfile.info(io.BytesIO(fetch(f"{listener.server.url}{API}/{trial['clips'][0].lstrip('/')}")[1])).duration
+        > 0.4
+    )
+
+
+def take_the_test(listener):
+    """Everyone gets the planted word wrong, so that it would top every list of faults."""
+    while trials := listener.call("deal")["trials"]:
+        if words := trials[0]["words"]:
+            answer = {"marks": [0] if WORD in words[0] else []}
+        else:
+            answer = {"scores": [5], "heard": "쀍쮉 창구로 가세요" if is_planted(listener, trials[0]) else SENTENCES[0]}
+        listener.call("judge", trial=trials[0]["token"], plays=[1], seconds=5, **answer)
+
+
+@pytest.mark.parametrize("test", ["dictation", "proofread"])
+def test_no_default_command_writes_it(online, launch, hub, tmp_path, monkeypatch, test):
+    sentences = [*SENTENCES, {"text": PLANTED, "held_out": True}]
+    write_study(tmp_path / "study", sentences, test=test, drop_hasty=False)
+    for pitch, path in enumerate(tmp_path.glob("study/clips/*-6.flac"), 900):
+        write_tone(path, pitch, seconds=0.5)
+    study = load_study(tmp_path / "study")
+    transcripts = [(clip.system, clip.sentence, clip.text.replace("창구", "친구")) for clip in study.clips]
+    pd.DataFrame(transcripts, columns=["system", "sentence", "transcript"]).to_csv("asr.csv", index=False)
+    assert online("transcribe", "study", "--import", "asr.csv").code == 0
+
+    server = launch(EVAL_STUDY=study.folder, **hub.variables)
+    for _ in range(8):
+        take_the_test(Listener(server))
+    server.terminate()
+    monkeypatch.setenv("EVAL_DATA_DIR", str(server.data))
+    monkeypatch.setattr(deployment, "app_files", lambda: {"kolisten/__init__.py": b"pass"})
+
+    for command in (
+        "report",
+        "report --study study --paper --out paper --old alpha --new bravo",
+        "verify report",
+        "gate --new alpha --old bravo",
+        "probe study",
+        "compare study asr.csv --out compared",
+        "simulate study --listeners 6 --out simulated.csv",
+        "export open.csv --publish",
+        "export open.parquet --publish",
+        "export dataset --push tester/open",
+        *(f"export {name}.jsonl --records {name}" for name in ("skips", "enrolments", "completions", "decisions")),
+        "deploy tester/ears study",
+        "export own.csv",
+        "report own.csv --out from-export",
+    ):
+        done = online(*command.split())
+        assert done.code != 2, f"{command}: {done.err}"
+        assert not holds_it("", (done.out + done.err).encode()), command
+
+    written = {
+        path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()
+    }
+    for repo in (("space", "tester/ears"), ("dataset", "tester/open")):
+        written |= {f"{repo[1]}/{path}": content for path, content in hub.repos[repo].files.items()}
+    found = [name for name, content in written.items() if not name.startswith(PRIVATE) and holds_it(name, content)]
+    assert found == ["own.csv"]
