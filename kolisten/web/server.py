@@ -82,6 +82,7 @@ def start_server(
 ) -> Server:
     """Serves the studies in order, or with none, EVAL_STUDY or the shipped study. Returns once it takes votes."""
     with ExitStack() as parts:  # each part is stopped before those that were started ahead of it
+        last = parts.enter_context(ExitStack())  # for the database, which a request may still be reading
         front = Front(host, port, share=share)
         parts.callback(front.close)
         if any(map(environment.study_is_on_hub, places or [""])):
@@ -94,9 +95,10 @@ def start_server(
         for study in programme.studies:
             environment.remember_study(study)
         secret, keyring = settle_secret(environment), open_keyring(environment)
-        store, stop = _open_store(programme, environment, keyring, parts), threading.Event()
+        database, stop = last.enter_context(Database(environment.data_dir)), threading.Event()
+        store = _open_store(programme, environment, database, keyring, parts)
         front.show(_routes(programme, store, environment, parts))
-        mend = partial(_mend_data_folder, store.database, environment, secret)
+        mend = partial(_mend_data_folder, database, environment, secret)
         on_read = partial(_refuse_late_secret, store, keyring, programme.ids, front)
         (upkeep := threading.Thread(target=_keep_up, args=(stop, store.sync, mend, on_read), daemon=True)).start()
         for step in (upkeep.join, stop.set, store.close, partial(front.show, waiting_routes())):
@@ -120,8 +122,10 @@ def _require_safe_keeping(programme: Programme, environment: Environment) -> Non
         )
 
 
-def _open_store(programme: Programme, environment: Environment, keyring: Keyring, parts: ExitStack) -> Store:
-    database, sync = parts.enter_context(Database(environment.data_dir)), None
+def _open_store(
+    programme: Programme, environment: Environment, database: Database, keyring: Keyring, parts: ExitStack
+) -> Store:
+    sync = None
     if not _why_no_hub(environment):
         name = environment.dataset_repo or ["", *known_repos(environment, programme.studies)][-1]
         sync = Sync(database, VoteRepo(environment.token, name, programme.studies))
