@@ -34,7 +34,7 @@ def main(faults: int = 1000, seed: int = 1) -> int:
         problems = run.endure(faults, show_progress)
         hub.close()
     print(f"Faults (seed {seed}): {listed(run.faults)}")
-    print(f"Acknowledged {len(run.ledger):,} records: {listed(Counter(r.folder for r in run.ledger.values()))}")
+    print(f"Acknowledged {len(run.ledger):,} records: {listed(Counter(r.identity[0] for r in run.ledger.values()))}")
     print(f"Withdrew {len(run.withdrawn):,} listeners in {run.squashes:,} squashes. Stored: {listed(run.stored)}")
     print(*problems or ["No record was lost, doubled or changed."], sep="\n")
     return 1 if problems else 0

@@ -34,7 +34,7 @@ def publish_file(
     path: Path, database: Database, chosen: Sequence[Study | str], found: Sequence[Study], warn: Warn
 ) -> int:
     """`found` has every copy of any study that could be found, as it is now. Gives the number of rows."""
-    if unseen := sorted(_unseen(database, found).intersection(chosen)):
+    if unseen := sorted(_unseen(database, found) & {each for each in chosen if isinstance(each, str)}):
         warn(
             f"Every text of {some_of(unseen)} is withheld: that study was not found, so nothing shows which of its "
             "sentences are held out now. Give its folder with `study`."

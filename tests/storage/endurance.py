@@ -20,9 +20,10 @@ from kolisten.cli import main
 from kolisten.collected import copies
 from kolisten.environment import Environment
 from kolisten.evaluation.listening.keyring import Keyring
-from kolisten.evaluation.listening.tokens import read_records
 from kolisten.evaluation.study.listening_tests import TESTS
-from kolisten.evaluation.votes.records import RECORD_CLASSES, Decision
+from kolisten.evaluation.votes.records import Decision, Response, Withdrawal
+from kolisten.storage.stored import FOLDERS, from_line
+from kolisten.web.receipts import read_records
 from tests.running import API, Listener, Server, fetch, wait_until
 from tests.storage.records import write_study_of
 
@@ -40,7 +41,7 @@ HUB_FAULTS = [
 ]
 # How often each comes in a round of ten.
 FAULTS = {"kill": 3, "wiped disk": 3, "Hub fault": 3, "deleted folder": 1}
-_CHOICES = ("heard", "score", "seconds")
+_CHOICES = ("heard", "score", "marks", "seconds")
 _CUT_OFF = (OSError, http.client.HTTPException, json.JSONDecodeError)
 
 
@@ -95,7 +96,9 @@ class Browser(Listener):
         # No two answers took the same number of seconds, which shows one that is stored twice under two ids.
         answer = {"trial": token, "scores": scores, "seconds": next(self._serials)}
         if test.dictates:
-            return "vote", {**answer, "heard": f"답 {answer['seconds']}", "plays": 1}
+            answer["heard"] = f"답 {answer['seconds']}"
+        if words := trials[0]["words"]:
+            answer |= {"scores": [], "marks": self.rng.sample(range(len(words)), self.rng.randrange(2))}
         return "judge", {**answer, "plays": [1] * len(clips)}
 
 
@@ -242,20 +245,20 @@ class Run:
         self.problems += ["the server's log has a traceback"] * ("Traceback" in self.server.log)
 
     def _compare(self, place, read):
-        stored = [kind.model_validate(line) for folder, kind in RECORD_CLASSES.items() for line in read(folder)]
+        stored = [from_line(folder, json.dumps(line)) for folder in FOLDERS for line in read(folder)]
         by_key = {record.key: record for record in stored}
-        serials = Counter(record.seconds for record in stored if hasattr(record, "seconds"))
+        serials = Counter(record.seconds for record in stored if isinstance(record, Response))
         due = self._due(self.ledger)
         found = {
             "lost": due - by_key.keys(),
             "doubled": [each for each, times in (Counter(r.key for r in stored) + serials).items() if times > 1],
             "changed": [key for key in due & by_key.keys() if _choices(by_key[key]) != _choices(self.ledger[key])],
-            "withdrawn, yet kept": [r.key for r in stored if r.folder != "withdrawals" and self._is_withdrawn(r)],
+            "withdrawn, yet kept": [r.key for r in stored if not isinstance(r, Withdrawal) and self._is_withdrawn(r)],
             "withdrawal lost": self.withdrawn
-            - {record.listener for record in stored if record.folder == "withdrawals"},
+            - {record.listener for record in stored if isinstance(record, Withdrawal)},
         }
         self.problems += [f"{place}: {what}: {self.ledger.get(each, each)!r}" for what in found for each in found[what]]
-        self.stored = Counter(record.folder for record in stored)
+        self.stored = Counter(record.identity[0] for record in stored)
 
     def _due(self, keys):
         return {key for key in keys if not self._is_withdrawn(self.ledger[key])}

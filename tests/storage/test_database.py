@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.records import Vote, Withdrawal
+from kolisten.evaluation.votes.records import Response, Withdrawal
 from kolisten.storage.database import FILE_NAME, Row
 from kolisten.storage.writer import Writer
 from tests.helpers import make_vote
@@ -18,14 +18,14 @@ def test_a_resend_stores_one_and_the_first_stands(open_database):
     database, vote = open_database(), make_vote()
     database.add([vote, vote])
     database.add([vote.model_copy(update={"score": 0})])
-    assert list(open_database().all(Vote)) == [vote]
+    assert list(open_database().all(Response)) == [vote]
 
 
 def test_a_withdrawal_removes_votes_and_keeps_them_out(open_database):
     database, gone, kept = open_database(), make_vote(listener="L-gone"), make_vote(listener="L-kept")
     database.add([gone, kept, Withdrawal(listener="L-gone", time=datetime.now(UTC))])
     database.add([gone])
-    assert list(database.all(Vote)) == [kept]
+    assert list(database.all(Response)) == [kept]
 
 
 @pytest.mark.parametrize("make", [make_vote, make_judgement])
@@ -73,16 +73,16 @@ def test_records_are_sorted_by_their_moment_and_not_by_its_spelling(open_databas
     times = ["2026-01-01T18:00:00+09:00", "2026-01-01T10:00:00Z", "2026-01-01T10:00:00.000001Z"]
     votes = [make_vote(time=time) for time in times]
     (database := open_database()).add(reversed(votes))
-    assert list(database.oldest_first(Vote)) == votes
+    assert list(database.oldest_first(Response)) == votes
 
 
 def test_a_snapshot_does_not_see_what_is_stored_meanwhile(open_database):
     (database := open_database()).add([first := make_vote()])
     with database.snapshot():
-        assert list(database.all(Vote)) == [first]
+        assert list(database.all(Response)) == [first]
         database.add([second := make_vote()])
-        assert list(database.all(Vote)) == [first]
-    assert list(database.all(Vote)) == [first, second]
+        assert list(database.all(Response)) == [first]
+    assert list(database.all(Response)) == [first, second]
 
 
 @pytest.mark.parametrize("deleted", ["the folder", "*", FILE_NAME, "*-wal"])
@@ -97,7 +97,7 @@ def test_files_that_are_deleted_while_open_are_written_again(open_database, tmp_
     database.add([later := make_vote()])
     # A copy has only what a kill would leave.
     shutil.copytree(tmp_path / "data", tmp_path / "after-a-kill")
-    assert list(open_database("after-a-kill").all(Vote)) == list(database.all(Vote)) == [before, after, later]
+    assert list(open_database("after-a-kill").all(Response)) == list(database.all(Response)) == [before, after, later]
     assert list(database.after(0))[:1] == places
 
 
@@ -107,4 +107,4 @@ def test_two_instances_whose_folder_is_deleted_come_to_share_one_again(open_data
     shutil.rmtree(tmp_path / "data")
     for database, vote in zip((one, two, one), votes[1:], strict=True):
         database.add([vote])
-    assert list(one.all(Vote)) == list(two.all(Vote)) == list(open_database().all(Vote)) == votes
+    assert list(one.all(Response)) == list(two.all(Response)) == list(open_database().all(Response)) == votes

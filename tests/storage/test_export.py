@@ -41,7 +41,9 @@ def test_every_format_gives_typed_text_back_and_csv_holds_no_formula(kolisten, t
 
 @pytest.mark.parametrize("name", FILES)
 def test_every_kind_of_test_is_in_the_one_table(kolisten, tmp_path, open_database, name):
-    open_database().add([make_vote(), *(make_judgement(test) for test in TESTS if test != "dictation")])
+    open_database().add(
+        [make_vote(), *(make_judgement(test) for test in TESTS if test not in ("dictation", "proofread"))]
+    )
     assert kolisten("export", name).out == f"Wrote 7 votes to {name}.\n"
     table = read(tmp_path / name).astype(object).fillna("")
     assert table[["test", "system", "system_a", "system_b", "score"]].to_numpy().tolist() == [

@@ -9,10 +9,11 @@ import pandas as pd
 import pytest
 
 from kolisten.evaluation.listening.keyring import Keyring
-from kolisten.evaluation.listening.tokens import read_proof, read_receipt
+from kolisten.evaluation.listening.tokens import read_proof
 from kolisten.evaluation.votes.importers.reading import read_votes
-from kolisten.evaluation.votes.records import Vote
 from kolisten.storage.database import FILE_NAME
+from kolisten.storage.stored import from_line, to_line
+from kolisten.web.receipts import read_records
 from tests.loopback_hub import VOTE_REPO, Repo
 
 RECORDS = {"votes": 2, "skips": 1, "enrolments": 1, "completions": 1, "withdrawals": 1, "studies": 1}
@@ -30,11 +31,12 @@ def lines(path):
 def assert_whole(database, sample):
     """Every field of every record reads back as it was written."""
     records = [record for _, record in database.after(0)]
-    assert Counter(record.folder for record in records) == RECORDS
+    assert Counter(row.folder for row in database.rows()) == RECORDS
     assert [record.key for record in records] == [row.key for row in database.rows()]
+    again = [json.loads(to_line(record)[1]) for record in records]
     for path in (sample / "hub").rglob("*.jsonl"):
         for written in lines(path):
-            assert written in [record.model_dump(mode="json", include=set(written)) for record in records]
+            assert written in [{name: line.get(name) for name in written} for line in again]
 
 
 def test_the_local_database(sample, tmp_path, open_database):
@@ -63,7 +65,7 @@ def test_an_export(sample, name):
 def test_what_a_browser_or_a_participant_keeps(sample):
     kept, first = json.loads((sample / "browser.json").read_text()), lines(sample / "votes.jsonl")[0]
     keyring = Keyring([kept["secret"]])
-    assert read_receipt(keyring, kept["receipt"]) == Vote.model_validate(first)
+    assert read_records(keyring, kept["receipt"]) == [from_line("votes", json.dumps(first))]
     assert read_proof(keyring, kept["proof"]) == (first["listener"], 2)
     assert keyring.participant_pseudonyms(kept["participant"]) == [first["listener"]]
 
@@ -72,7 +74,7 @@ def test_what_a_browser_or_a_participant_keeps(sample):
 def test_an_export_of_the_old_database_begins_with_the_old_columns_and_cells(sample, kolisten, tmp_path, name):
     (tmp_path / "data").mkdir()
     shutil.copy(sample / FILE_NAME, tmp_path / "data")
-    assert kolisten("export", name).code == 0
+    assert kolisten("export", name, "--source", "local").code == 0
     read = {
         "votes.csv": lambda path: pd.read_csv(path, dtype=str),
         "votes.jsonl": lambda path: pd.DataFrame(lines(path)),

@@ -3,9 +3,10 @@ from datetime import UTC, datetime
 import pytest
 from huggingface_hub import DatasetCard
 
-from kolisten.evaluation.votes.records import Vote, Withdrawal
+from kolisten.evaluation.votes.records import Response, Withdrawal
 from kolisten.storage import shards
 from kolisten.storage.hub import HubError
+from kolisten.storage.stored import to_line
 from kolisten.storage.vote_repo import VoteRepo
 from tests.helpers import make_vote
 from tests.loopback_hub import TOKEN, VOTE_REPO, Reply
@@ -14,7 +15,11 @@ from tests.storage.sending import repo_for
 
 
 def ids(votes):
-    return sorted(vote.vote_id if isinstance(vote, Vote) else vote["vote_id"] for vote in votes)
+    return sorted(vote.vote_id if isinstance(vote, Response) else vote["vote_id"] for vote in votes)
+
+
+def line_of(record):
+    return to_line(record)[1]
 
 
 def send(repo, database, count=1, **fields):
@@ -30,7 +35,7 @@ def test_the_repo_is_private_has_a_card_and_gets_no_empty_commits(hub, repo, ope
     assert b"votes/*/*.jsonl" in hub.dataset().files["README.md"]
     assert not repo.exchange(database)
     repo.pull(fresh := open_database("fresh"))
-    assert list(fresh.all(Vote)) == votes
+    assert list(fresh.all(Response)) == votes
 
 
 def test_a_vote_that_two_instances_hold_is_uploaded_once(hub, repo, open_database):
@@ -47,7 +52,7 @@ def test_a_vote_that_two_instances_hold_is_uploaded_once(hub, repo, open_databas
         repo.exchange(two)
     repo.exchange(two)
     repo.exchange(one)
-    assert ids(hub.records()) == ids(one.all(Vote)) == ids([shared, own])
+    assert ids(hub.records()) == ids(one.all(Response)) == ids([shared, own])
 
 
 def test_compaction_bounds_files_and_requests_and_survives_lost_replies(hub, repo, open_database, monkeypatch):
@@ -68,7 +73,7 @@ def test_compaction_bounds_files_and_requests_and_survives_lost_replies(hub, rep
         assert len(hub.dataset().files) <= 5 + 2
     hub.requests.clear()
     repo.pull(fresh := open_database("fresh"))
-    assert ids(fresh.all(Vote)) == ids(votes)
+    assert ids(fresh.all(Response)) == ids(votes)
     assert len(hub.requests) <= 2 + 2 * 6
 
 
@@ -76,9 +81,9 @@ def test_a_listing_of_several_pages_is_read_whole(hub, repo, open_database):
     votes = send(repo, open_database())
     for number in range(60):
         votes.append(make_vote())
-        hub.dataset().commit({f"votes/2026-01-01/{number}.jsonl": votes[-1].model_dump_json().encode()})
+        hub.dataset().commit({f"votes/2026-01-01/{number}.jsonl": line_of(votes[-1]).encode()})
     repo.pull(fresh := open_database("fresh"))
-    assert ids(fresh.all(Vote)) == ids(votes)
+    assert ids(fresh.all(Response)) == ids(votes)
 
 
 def test_damaged_and_foreign_shards_are_never_merged_away(hub, repo, open_database, monkeypatch):
@@ -86,15 +91,15 @@ def test_damaged_and_foreign_shards_are_never_merged_away(hub, repo, open_databa
     database, readable = open_database(), make_vote()
     votes = send(repo, database)
     odd = {
-        "votes/x/cut.jsonl": readable.model_dump_json().encode() + b'\n{"format": 1, "vo',
-        "votes/x/newer.jsonl": make_vote().model_dump_json().replace('"format":1', '"format":2').encode(),
-        "votes/x/simulated.jsonl": make_vote(simulated=True).model_dump_json().encode(),
+        "votes/x/cut.jsonl": line_of(readable).encode() + b'\n{"format": 1, "vo',
+        "votes/x/newer.jsonl": line_of(make_vote()).replace('"format":2', '"format":99').encode(),
+        "votes/x/simulated.jsonl": line_of(make_vote(simulated=True)).encode(),
         "votes/x/bytes.jsonl": b"\xff\xfe\x00",
         "votes/notes.csv": b"a,b",
     }
     hub.dataset().commit(odd)
     votes += send(repo, database)
-    assert ids(database.all(Vote)) == ids([*votes, readable])
+    assert ids(database.all(Response)) == ids([*votes, readable])
     assert {shard.path for shard in database.shards().values() if shard.problem} == set(odd)
     assert odd.items() <= hub.dataset().files.items()
 
@@ -121,7 +126,7 @@ def test_a_withdrawal_clears_the_files_and_another_instance_does_not_bring_the_v
     one.add([Withdrawal(listener="L-gone", time=datetime.now(UTC))])
     for database in (one, two, one):
         repo.exchange(database)
-    assert ids(hub.records()) == ids(two.all(Vote)) == ids([kept])
+    assert ids(hub.records()) == ids(two.all(Response)) == ids([kept])
 
 
 @pytest.mark.usefixtures("repo")
@@ -153,8 +158,8 @@ def test_of_two_answers_to_one_trial_the_hubs_wins_everywhere(hub, repo, open_da
     for place in (first, 1 - first, first):
         repo.exchange(instances[place])
     winner = answers[first]
-    assert [list(database.all(type(winner))) for database in instances] == [[winner], [winner]]
-    assert [line["score"] for line in hub.records(winner.folder)] == [winner.score]
+    assert [list(database.all(Response)) for database in instances] == [[winner], [winner]]
+    assert [line["score"] for line in hub.records(to_line(winner)[0])] == [winner.score]
 
 
 def test_a_folder_from_a_newer_kolisten_is_left_alone(hub, repo, open_database, monkeypatch):

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from kolisten.storage.stored import to_line
 from tests.helpers import make_vote
 from tests.loopback_hub import TOKEN
 from tests.running import Listener, wait_until
@@ -127,7 +128,7 @@ def test_a_hub_that_hangs_does_not_hold_up_the_stop_and_the_log_says_what_is_lef
 def test_two_instances_share_a_repo_with_a_damaged_shard_in_it(launch, hub):
     servers = [launch(sync_every=0.2, **hub.variables) for _ in range(2)]
     earlier = make_vote(heard="온전한 줄")
-    hub.dataset().commit({"votes/2026-01-01/cut.jsonl": f'{earlier.model_dump_json()}\n{{"heard": "남"}}'.encode()})
+    hub.dataset().commit({"votes/2026-01-01/cut.jsonl": f'{to_line(earlier)[1]}\n{{"heard": "남"}}'.encode()})
     listeners = [Listener(server) for server in servers]
     for _ in range(10):
         for listener in listeners:
