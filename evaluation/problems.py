@@ -20,7 +20,14 @@ MOST_PROBLEMS = 10
 
 
 class InputError(ValueError):
-    """Every problem found in a user's input. Each says where, what, and what to do."""
+    """Every problem found in a user's input. Each of `.problems` says where, what, and what to do.
+
+    >>> try:
+    ...     kolisten.Study("study").configure(sitting=0)
+    ... except kolisten.InputError as error:
+    ...     print(error)
+    /.../manifest.json, settings, sitting: Input should be greater than or equal to 1, not '0'.
+    """
 
     def __init__(self, *problems: str) -> None:
         super().__init__(*problems)
@@ -35,6 +42,13 @@ def refuse(problems: Sequence[str]) -> None:
     if problems:
         more = ["There are more problems than these."] if len(problems) > MOST_PROBLEMS else []
         raise InputError(*problems[:MOST_PROBLEMS], *more)
+
+
+def explain_failure(error: Exception) -> str:
+    """For an error of the operating system, or else of SQLite."""
+    if not isinstance(error, OSError):
+        return f"The vote database in EVAL_DATA_DIR failed: {error}."
+    return f"{error.filename}: {error.strerror}." if error.filename else str(error)
 
 
 def explain(error: "ValidationError", where: str) -> Iterator[str]:

@@ -1,24 +1,42 @@
-"""A blind listening test for text-to-speech. These two functions are the whole Python interface."""
+"""A blind listening test for text-to-speech. The names in `__all__` are the whole Python interface."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from kolisten.api import Progress, Study, build
     from kolisten.evaluation.analysis.analyse import Results
+    from kolisten.evaluation.problems import InputError
     from kolisten.evaluation.scoring.result import Score
 
-__all__ = ["analyse", "score"]
+__all__ = ["InputError", "Progress", "Study", "analyse", "build", "score"]
 
 # A wheel has evaluation/ and storage/ inside this package. A checkout and a Space have them beside it.
 if not Path(__file__).with_name("evaluation").is_dir():
     __path__.append(str(Path(__file__).resolve().parents[1]))
 
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Loads the libraries for audio only when they are needed, since every command imports this file."""
+        if name not in __all__:
+            raise AttributeError(f"module 'kolisten' has no attribute {name!r}")
+        return getattr(import_module("kolisten.api"), name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
 
 def score(reference: str, heard: str, variants: Sequence[str] = (), language: str = "ko") -> "Score":
-    """How far what was heard is from the reference: `.cer` by what the texts say, `.cer_raw` as they are written."""
+    """How far what was heard is from the reference: `.cer` by what the texts say, `.cer_raw` as they are written.
+
+    >>> kolisten.score("삼십 분 기다리세요", "30분 기다리세요").cer
+    0.0
+    """
     from kolisten.evaluation.scoring.languages import scorer_for
 
     return scorer_for(language=language).score(reference, heard, variants)
@@ -40,6 +58,9 @@ def analyse(
     `scale` is the lowest and the highest score. `language` is that of the dictations. `positive` is the system that a
     comparison's positive score favours. An export records all three. Pass `watched=True` if you analyse the votes more
     than once as they come in: the pairs then get a test that holds however often you look.
+
+    >>> list(kolisten.analyse(kolisten.Study("study").votes()).systems["system"])
+    ['new', 'old']
     """
     from kolisten.evaluation.analysis.analyse import analyse
     from kolisten.evaluation.votes.design import Declared

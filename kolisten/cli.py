@@ -9,7 +9,7 @@ from importlib import import_module
 
 import typer
 
-from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.problems import InputError, explain_failure
 from kolisten.flags import as_flags
 
 # Each is the function of that name in the module of that name.
@@ -59,9 +59,6 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         print(as_flags(str(error)), file=sys.stderr)
         sys.exit(2)
-    except OSError as error:
-        print(f"{error.filename}: {error.strerror}." if error.filename else error, file=sys.stderr)
-        sys.exit(2)
-    except sqlite3.Error as error:
-        print(f"The vote database in EVAL_DATA_DIR failed: {error}.", file=sys.stderr)
+    except (OSError, sqlite3.Error) as error:
+        print(explain_failure(error), file=sys.stderr)
         sys.exit(2)

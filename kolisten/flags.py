@@ -5,22 +5,20 @@ import re
 import shlex
 from collections.abc import Iterator
 
-# Where a flag is not simply its setting's name.
-_FLAGS = {
-    "systems": "system",
-    "anchors": "anchor",
-    "margins": "margin",
-    "questions": "question",
-    "columns": "column",
-    "attention.rate": "attention-rate",
-    "attention.max_cer": "attention-max-cer",
-    "attention.allowed_failures": "attention-failures",
-}
+from kolisten.evaluation.study.settings import OPTIONS
+
+# A flag that is repeated for each item has no plural.
+_FLAGS = {"systems": "system", "anchors": "anchor", "columns": "column"} | {each.path: each.flag for each in OPTIONS}
 
 
 def as_flags(message: str) -> str:
     """The message with each setting as a flag. `problems.py` shows how a message names a setting."""
     return re.sub(r"`([^`\n]+)`", lambda quoted: _rewritten(quoted[1]) or quoted[0], message)
+
+
+def as_command(call: str) -> str:
+    """The command that does what a call such as configure('study', sitting=5) does."""
+    return (_rewritten(call) or call).strip("`")
 
 
 def _rewritten(code: str) -> str | None:

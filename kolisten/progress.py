@@ -25,9 +25,13 @@ def transient_progress() -> progress.Progress:
     return progress.Progress(console=console, transient=True, disable=not console.is_terminal)
 
 
+def tell(line: str) -> None:
+    print(as_flags(line), file=sys.stderr)
+
+
 def note(message: str) -> None:
-    print(f"note: {as_flags(message)}", file=sys.stderr)
+    tell(f"note: {message}")
 
 
 def warn(message: str) -> None:
-    print(f"warning: {as_flags(message)}", file=sys.stderr)
+    tell(f"warning: {message}")

@@ -30,7 +30,7 @@ _FAULTS = {
 
 
 @dataclass
-class Findings:
+class CheckFindings:
     clips: int
     errors: list[str] = field(default_factory=list)  # the study cannot run, or its results would be wrong
     warnings: list[str] = field(default_factory=list)
@@ -49,11 +49,11 @@ class _Heard:
     lead_in: float
 
 
-def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> Findings:
+def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> CheckFindings:
     manifest = read_manifest(folder_or_manifest)
     clips, problems = open_clips(manifest)
     companions, missing = open_companions(manifest, clips.values())
-    findings = Findings(len(manifest.clips), problems + missing, list(setting_warnings(manifest)))
+    findings = CheckFindings(len(manifest.clips), problems + missing, list(setting_warnings(manifest)))
     heard: dict[str, list[_Heard]] = defaultdict(list)
     first_with_audio: dict[bytes, int] = {}
     for number, clip in track(list(clips.items()), "Checking"):
@@ -75,7 +75,7 @@ def check_study(folder_or_manifest: Path | str, track: Track = untracked) -> Fin
     return findings
 
 
-def _listen(clip: Clip, entry: ClipEntry, name: str, findings: Findings) -> tuple[bytes, _Heard]:
+def _listen(clip: Clip, entry: ClipEntry, name: str, findings: CheckFindings) -> tuple[bytes, _Heard]:
     decoded = decode(clip.path)
     sound = sound_of(decoded)
     speech = sound.centred().speech()
@@ -94,7 +94,7 @@ def _listen(clip: Clip, entry: ClipEntry, name: str, findings: Findings) -> tupl
 
 
 def _check_companions(
-    manifest: Manifest, companions: dict[str, dict[str, Clip]], clips: list[Clip], findings: Findings
+    manifest: Manifest, companions: dict[str, dict[str, Clip]], clips: list[Clip], findings: CheckFindings
 ) -> None:
     for (role, sentence), entry in manifest.companions.items():
         if not (clip := companions.get(sentence, {}).get(role)):
@@ -111,7 +111,7 @@ def _check_companions(
 
 
 def _giveaways(heard: dict[str, list[_Heard]]) -> Iterator[str]:
-    remedy = "That can give a system away; `kolisten build` evens it out."
+    remedy = "That can give a system away; building the study evens it out."
     formats = {system: sorted({clip.format for clip in clips}) for system, clips in heard.items()}
     if len({format_ for found in formats.values() for format_ in found}) > 1:
         examples = {(system, clip.format): clip.name for system, clips in heard.items() for clip in reversed(clips)}
@@ -152,14 +152,15 @@ def _gaps(manifest: Manifest) -> Iterator[str]:
 def _wording(manifest: Manifest) -> Iterator[str]:
     scorer = scorer_for(manifest.settings.readings.as_stored(), manifest.settings.language)
     first_of_sentence: dict[str, int] = {}
-    first_of_text: dict[str, int] = {}
+    first_of_text: dict[tuple[str, ...], int] = {}
     for number, clip in manifest.clips.items():
         where = manifest.where(number)
         if (first := first_of_sentence.setdefault(clip.sentence, number)) != number:
             if set(clip.variants) != set(manifest.clips[first].variants):
                 yield f"{where}: its variants differ from clip {first}'s, so the two are scored unequally."
             continue
-        if (twin := first_of_text.setdefault(loose(clip.text), number)) != number:
+        said = (loose(clip.text), clip.words_in("speaker"), clip.words_in("instruction"))
+        if (twin := first_of_text.setdefault(said, number)) != number:
             yield f"{where}: clip {twin} has the same words under another id. A listener would remember them."
         yield from (f'{where}: in "{clip.text}", {found.warning}' for found in scorer.ambiguous_numbers(clip.text))
         for entity in clip.entities:

@@ -1,7 +1,8 @@
 """Makes one clip of a study: has it spoken, prepares it, degrades it and writes it."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from kolisten.evaluation.engines.voice import EngineError, Voice
 from kolisten.evaluation.files.names import file_name
+from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
 from kolisten.evaluation.sound.degrading import in_noise, over_telephone
@@ -41,21 +43,35 @@ def raw_audio(job: Job, system: SystemEntry, study: Path) -> Path:
     if isinstance(job.source, Path):
         return job.source
     file = study / UNFINISHED / f"{digest(job.system, system.model, system.version, system.seed, job.given)}.wav"
-    if not file.exists():
-        draft = file.with_name("draft.wav")
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.unlink(missing_ok=True)
+    if not (job.source.resumes and file.exists()):
+        draft = file.with_name("draft.wav")  # some programs go by the ending
         try:
-            job.source.speak(job.given, draft)
-            read_sound(draft)
+            with replacing(file) as whole:
+                draft.unlink(missing_ok=True)
+                job.source.speak(job.given, draft)
+                read_sound(draft)
+                draft.replace(whole)
         except (EngineError, ClipError) as error:
             cause = error if isinstance(error, EngineError) else f"what it wrote {error}"
-            raise InputError(
-                f"{job.system}, sentence {job.sentence.sentence}: {cause}",
-                "The sentences spoken so far are kept. Run the command again to go on.",
-            ) from None
-        draft.replace(file)
+            advice = ["The sentences spoken so far are kept. Build again to go on."] * job.source.resumes
+            raise InputError(f"{job.system}, sentence {job.sentence.sentence}: {cause}", *advice) from None
     return file
+
+
+@contextmanager
+def undoing_on_failure(study: Path) -> Iterator[None]:
+    """Removes new audio if its manifest is not written. Else a remade clip would pass for the one that was deleted."""
+
+    def audio() -> set[Path]:
+        return {*study.glob("clips/*/*.flac"), *study.glob("companions/*/*.flac")}
+
+    before = audio()
+    try:
+        yield
+    except BaseException:
+        for file in audio() - before:
+            file.unlink()
+        raise
 
 
 def rate_of_study(clips: Iterable[ClipEntry], study: Path) -> int:

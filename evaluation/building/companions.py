@@ -1,5 +1,6 @@
 """Makes the audio that accompanies sentences: references, MUSHRA's anchors and the ruined side of attention pairs."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, RE
 from kolisten.evaluation.study.manifest_file import Manifest
 from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.tracking import Track
 
 Companions = dict[tuple[str, str], CompanionEntry]  # by role and sentence
 
@@ -33,10 +35,18 @@ def surviving_companions(manifest: Manifest, sentences: Collection[str]) -> Comp
     return {(role, s): entry for (role, s), entry in kept.items() if role == RUINED or (REFERENCE, s) in kept}
 
 
-def make_reference(sentence: str, recording: Path, rate: int, folder: Path) -> CompanionEntry:
-    sound = require_sound(recording)
-    entry = _save(REFERENCE, sentence, prepare(sound, rate), recording, folder)
-    return entry.model_copy(update={"source_rate": sound.rate})
+def make_references(recordings: Mapping[str, Path], rate: int, folder: Path, track: Track) -> Companions:
+    """From each sentence's recording. Sentences that share a recording share its clip."""
+    uses = Counter(recordings.values())
+    made: dict[Path, CompanionEntry] = {}
+    for sentence, file in track(list(recordings.items()), "Preparing references"):
+        if file not in made:
+            sound = require_sound(file)
+            # A shared clip cannot have a sentence's name, since that sentence may get another.
+            name = sentence if uses[file] == 1 else f"shared-{file_hash(file)[:16]}"
+            entry = _save(REFERENCE, name, prepare(sound, rate), file, folder)
+            made[file] = entry.model_copy(update={"source_rate": sound.rate})
+    return {(REFERENCE, s): made[file].model_copy(update={"sentence": s}) for s, file in recordings.items()}
 
 
 def with_derived_companions(
@@ -53,14 +63,14 @@ def with_derived_companions(
     companions = dict(kept)
     for role, sentence in wanted:
         if (role, sentence) not in kept:
-            source = _require(files, contents.sentences[sentence] if role == RUINED else kept[REFERENCE, sentence])
+            source = require_file(files, contents.sentences[sentence] if role == RUINED else kept[REFERENCE, sentence])
             sound = at_one_loudness(_RECIPES[role](require_sound(source)))
             companions[role, sentence] = _save(role, sentence, sound, source, folder)
     return list(companions.values())
 
 
 def _bandwidth_rate(reference: CompanionEntry, files: ClipFiles) -> int:
-    rate = require_sound(_require(files, reference)).rate
+    rate = require_sound(require_file(files, reference)).rate
     return min(rate, reference.source_rate or rate)
 
 
@@ -71,9 +81,9 @@ def find_file(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path | Non
         raise InputError(f"{entry.file} {error}") from None
 
 
-def _require(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path:
+def require_file(files: ClipFiles, entry: ClipEntry | CompanionEntry) -> Path:
     if not (path := find_file(files, entry)):
-        raise InputError(f"{entry.file} is missing from the study. Restore it, or run `kolisten build` again.")
+        raise InputError(f"{entry.file} is missing from the study. Restore it, or build the study again.")
     return path
 
 

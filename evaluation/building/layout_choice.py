@@ -32,12 +32,12 @@ def choose_layout(path: Path, typed: str = "") -> tuple[Path, str]:
     """The file or folder to read, and the name of its layout. "table" may still turn out to be a plain list."""
     named = {loose(name): name for name in LAYOUTS} | _OTHER_NAMES
     if typed and loose(typed) not in named:
-        raise InputError(f"--layout {typed}: there is no such layout. Choose from {', '.join(LAYOUTS)}.")
+        raise InputError(f"`layout={typed!r}`: there is no such layout. Choose from {', '.join(LAYOUTS)}.")
     layout = named.get(loose(typed), "")
     if path.name == "wav.scp":
         return path.with_name("text"), layout or "kaldi"
     if layout == "sidecars" and not path.is_dir():
-        raise InputError(f"{path}: --layout sidecars reads a folder of .txt or .lab files. Name that folder.")
+        raise InputError(f"{path}: `layout='sidecars'` reads a folder of .txt or .lab files. Name that folder.")
     if path.is_dir() and layout not in ("sidecars", "librispeech"):
         found = [file for file in sorted(path.iterdir()) if file.is_file() and _INDEX_FILE.fullmatch(file.name)]
         if len(found) > 1:
@@ -108,7 +108,7 @@ def _of_barred(path: Path, rows: list[list[str]]) -> str:
             return "kss"
     raise InputError(
         f"{path}: its {width} columns are not those of LJSpeech, KSS or Seed-TTS. Name them in a first line, "
-        "as in file|speaker|text, or give --layout."
+        "as in file|speaker|text, or give `layout`."
     )
 
 
@@ -144,5 +144,5 @@ def _starts_with_ids(path: Path, lines: list[str]) -> bool:
             return True
     raise InputError(
         f'{path}: most lines start with a word such as "{likely[0][:30]}", which may be an id or part of the sentence. '
-        "Give --layout kaldi if it is an id, or --layout list if it is spoken."
+        "Give `layout='kaldi'` if it is an id, or `layout='list'` if it is spoken."
     )

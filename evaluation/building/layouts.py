@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+import pandas as pd
+
 from kolisten.evaluation.building.folders import files_under, is_audio, without_audio_suffix
-from kolisten.evaluation.files.cells import number_if_any
+from kolisten.evaluation.files.cells import as_text, number_if_any
+from kolisten.evaluation.files.headers import Headers
 from kolisten.evaluation.files.limits import Size
 from kolisten.evaluation.files.lists import read_list
-from kolisten.evaluation.files.tables import read_table
+from kolisten.evaluation.files.tables import WORKBOOKS, read_table
 from kolisten.evaluation.files.text import read_lines, read_text, some_of
 from kolisten.evaluation.problems import InputError, refuse
 
@@ -30,11 +33,15 @@ COLUMNS = {
     "kind": ("종류",),
     "held_out": ("비공개",),
     "expected": ("expected score", "정답 점수"),
+    "speaker": ("speaker_id", "화자"),
+    "instruction": ("지시", "지시문"),
 }  # fmt: skip
 _CORPUS_COLUMNS = {
     "audio": ("audio_filepath", "audio_path", "audio_file", "wav_path", "file_path", "path", "wav", *_FILE_NAME),
     "spoken": ("normalized_text", "normalised_text", "text_normalized", "normalized_transcription", "spoken_form"),
+    "prompt": ("prompt_audio", "prompt_wav", "프롬프트", "기준 음성"),
 }
+_READ_COLUMNS = COLUMNS | _CORPUS_COLUMNS | {"offset": ()}
 # In prose a space follows a comma, unless it groups digits.
 _COLUMN_BREAK = re.compile(r"[\t|;]|,(?!\s|\d{3})|^[\w-]*\d,\s")
 NUMBERED = re.compile(r"(?P<id>\d+)[.)]\s+(?P<text>.+)")
@@ -56,6 +63,8 @@ class Line:
 class Corpus:
     lines: dict[int, Line]  # by the row that the user sees
     notes: list[str] = field(default_factory=list)
+    has_prompts: bool = False  # in a column, which makes them the sentences' references
+    may_open_with_title: bool = False  # it has no heading and no ids, and a title can look like any sentence
 
 
 def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -64,10 +73,12 @@ def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def read_plain_list(path: Path, column_break: re.Pattern[str] | None = None) -> Corpus:
-    lines = read_list(path, ("text", *COLUMNS["text"]), column_break, most_rows=MOST_SENTENCES)
+    lines = read_list(path, ("text", *COLUMNS["text"]), column_break, most_rows=MOST_SENTENCES, titled=True)
     numbered = {row: match.groupdict() for row, line in lines.items() if (match := NUMBERED.fullmatch(line))}
     cells = numbered if len(numbered) == len(lines) else {row: {"text": line} for row, line in lines.items()}
-    return Corpus({row: Line(found) for row, found in cells.items()})
+    first_row = 1 if path.suffix.lower() in WORKBOOKS or not lines else next(filled_lines(path))[0]
+    unheaded = cells is not numbered and first_row in lines
+    return Corpus({row: Line(found) for row, found in cells.items()}, may_open_with_title=unheaded)
 
 
 def read_list_if_plain(path: Path) -> Corpus:
@@ -77,22 +88,36 @@ def read_list_if_plain(path: Path) -> Corpus:
 
 def read_columns(path: Path) -> Corpus:
     """A table with a header, which is also what NeMo manifests and the Hub's audio folders are."""
-    known = COLUMNS | _CORPUS_COLUMNS
-    frame = read_table(path, known | {"offset": ()}, required=["text"], most_rows=MOST_SENTENCES)
+    return _of_columns(read_table(path, _READ_COLUMNS, required=["text"], most_rows=MOST_SENTENCES), path)
+
+
+def read_frame(frame: pd.DataFrame, name: Path) -> Corpus:
+    """A DataFrame, with its rows numbered from 1. An index that has a name is a column."""
+    Size(name, MOST_SENTENCES).require(len(frame))
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    cells = frame.astype(object).where(frame.notna(), None).map(as_text)
+    cells.columns = pd.Index(Headers(name, _READ_COLUMNS, ["text"]).rename(list(map(str, frame.columns))))
+    return _of_columns(cells.set_axis(range(1, len(cells) + 1))[(cells != "").any(axis="columns").to_numpy()], name)
+
+
+def _of_columns(frame: pd.DataFrame, path: Path) -> Corpus:
+    # Other tools call the words that a model is given a prompt too.
+    has_prompts = "prompt" in frame and any(map(is_audio, frame["prompt"]))
+    known = [name for name in COLUMNS | _CORPUS_COLUMNS if has_prompts or name != "prompt"]
     # Sheets are often numbered further than they are filled.
     filled = frame.index[(frame.drop(columns="id", errors="ignore") != "").any(axis="columns")]
     names = [name for name in (*known, "offset") if name in frame]
     lines = {}
     for row, *values in frame.loc[: max(filled, default=0), names].itertuples():
         cells = dict(zip(names, values, strict=True))
-        spoken, audio = cells.pop("spoken", ""), cells.pop("audio", "")
+        spoken, audio, prompt = (cells.pop(name, "") for name in ("spoken", "audio", "prompt"))
         audio = audio or (cells["id"] if is_audio(cells.get("id", "")) else "")
         if number_if_any(cells.pop("offset", "")) > 0 and audio:
             raise InputError(f"{path}, row {row}: it has an offset into a longer recording. Cut the sentences apart.")
-        lines[row] = Line(cells, spoken, audio if is_audio(audio) or "/" in audio else "")
+        lines[row] = Line(cells, spoken, audio if is_audio(audio) or "/" in audio else "", prompt.strip())
     unused = [name for name in frame.columns if name not in known]
     notes = [f"{path}: these columns are not used: {some_of(unused)}."] if unused else []
-    return Corpus(_named_after_audio(lines) if "id" not in frame else lines, notes)
+    return Corpus(_named_after_audio(lines) if "id" not in frame else lines, notes, has_prompts)
 
 
 def _named_after_audio(lines: dict[int, Line]) -> dict[int, Line]:
@@ -206,21 +231,21 @@ def _gathered(folder: Path, lines: Iterator[Line]) -> Corpus:
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class CorpusLayout:
     title: str
     read: Callable[[Path], Corpus]
     is_corpus: bool = True  # made by others, so a sentence that it repeats is left out and not refused
 
 
-LAYOUTS: Mapping[str, Layout] = {
-    "table": Layout("a table with a header", read_columns, is_corpus=False),
-    "list": Layout("a list with one sentence a line", read_plain_list, is_corpus=False),
-    "ljspeech": Layout("LJSpeech", read_ljspeech),
-    "kss": Layout("KSS", read_kss),
-    "seed-tts": Layout("Seed-TTS", read_seed_tts),
-    "kaldi": Layout("Kaldi", read_kaldi),
-    "librispeech": Layout("LibriSpeech", read_librispeech),
-    "nemo": Layout("a NeMo manifest", read_columns),
-    "hub": Layout("a Hub audio folder", read_columns),
-    "sidecars": Layout("sidecar files", read_sidecars),
+LAYOUTS: Mapping[str, CorpusLayout] = {
+    "table": CorpusLayout("a table with a header", read_columns, is_corpus=False),
+    "list": CorpusLayout("a list with one sentence a line", read_plain_list, is_corpus=False),
+    "ljspeech": CorpusLayout("LJSpeech", read_ljspeech),
+    "kss": CorpusLayout("KSS", read_kss),
+    "seed-tts": CorpusLayout("Seed-TTS", read_seed_tts),
+    "kaldi": CorpusLayout("Kaldi", read_kaldi),
+    "librispeech": CorpusLayout("LibriSpeech", read_librispeech),
+    "nemo": CorpusLayout("a NeMo manifest", read_columns),
+    "hub": CorpusLayout("a Hub audio folder", read_columns),
+    "sidecars": CorpusLayout("sidecar files", read_sidecars),
 }

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from kolisten.evaluation.building.clips import Job
 from kolisten.evaluation.building.companions import Companions, surviving_companions
-from kolisten.evaluation.building.recordings import Recordings
+from kolisten.evaluation.building.recordings import Matches, Recordings, find_prompts
 from kolisten.evaluation.building.revision import Revision
 from kolisten.evaluation.building.sentences import SentenceTable
-from kolisten.evaluation.building.sources import Source, system_of
+from kolisten.evaluation.building.sources import AudioSource, system_of
 from kolisten.evaluation.engines.voice import EngineError, Voice
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
@@ -50,24 +51,23 @@ class Planner:
         kept = {(clip.system, clip.sentence): clip for clip in revision.clips}
         self._plan = Plan(kept, systems, [*table.notes, *revision.notes])
 
-    def plan(self, sources: Mapping[str, Source], anchors: Sequence[str], reference: Path | None) -> Plan:
+    def plan(self, sources: Mapping[str, AudioSource], anchors: Sequence[str], reference: Path | None) -> Plan:
         """Raises one InputError that lists every problem."""
         plan, manifest = self._plan, self._manifest
         for name, source in sources.items():
             try:
                 self._add_system(name, source)
             except EngineError as error:
-                self._problems.append(f"--system {name}: {error}")
+                self._problems.append(f"The system {name}: {error}")
         for name in anchors:
             if name in plan.systems:
                 plan.systems[name] = plan.systems[name].model_copy(update={"anchor": True})
             elif name not in sources:
-                self._problems.append(f"--anchor {name}: no system has this name. Add it with --system {name}=FOLDER.")
+                self._problems.append(f"`anchors={[name]!r}`: no system has this name. Add it with `systems`.")
 
         clips = [*plan.kept.values(), *(job.entry() for job in plan.jobs)]
         self._keep_companions(clips)
-        if reference:
-            self._add_references(reference, {clip.sentence for clip in clips})
+        self._add_references(reference, {clip.sentence for clip in clips})
         remaining = {(clip.system, clip.sentence) for clip in clips}
         if removed := [clip.file for clip in manifest.clips.values() if (clip.system, clip.sentence) not in remaining]:
             plan.notes.append(f"Removed from the study, because their files are gone: {some_of(removed)}.")
@@ -81,7 +81,7 @@ class Planner:
             raise InputError(*self._problems)
         return plan
 
-    def _add_system(self, name: str, source: Source) -> None:
+    def _add_system(self, name: str, source: AudioSource) -> None:
         old = self._plan.systems.get(name)
         wanted = {row: e for row, e in self._sentences.items() if (name, e.sentence) not in self._plan.kept}
         if isinstance(source, Voice):
@@ -98,8 +98,10 @@ class Planner:
             self._add_speech(name, source, wanted)
             if old and old.version not in ("", new.version):
                 self._plan.notes.append(f"{name}: earlier clips are from {old.version}, the new from {new.version}.")
+        else:
+            self._plan.notes.append(f"{name} has all its clips, and said nothing. A new version needs a new name.")
         was_anchor = name in self._manifest.systems and self._manifest.systems[name].anchor
-        self._plan.systems[name] = old or new.model_copy(update={"anchor": was_anchor})
+        self._plan.systems[name] = old or new.model_copy(update={"anchor": was_anchor, "added": date.today()})
 
     def _require_language(self, voice: Voice) -> None:
         """A clip is never made twice, so one in the wrong language's voice would stay in the study."""
@@ -124,8 +126,16 @@ class Planner:
         # A folder of practice and attention sentences alone is not a system under test.
         under_test = any(self._table.rows[row].kind == "test" for row in recordings.matches)
         kept = {row: self._plan.kept[name, e.sentence] for row, e in self._sentences.items() if row not in wanted}
-        for row, file in self._new_files(recordings, wanted, kept, may_lack=self._allow_missing or not under_test):
-            self._plan.jobs.append(Job(name, wanted[row], file))
+        if wanted and under_test and (doubt := self._title_doubt(recordings)):
+            raise EngineError(doubt)
+        self._plan.jobs += [Job(name, wanted[row], f) for row, f in self._new_files(recordings.matches, wanted, kept)]
+        self._note_gaps(recordings, wanted if under_test else ())
+
+    def _title_doubt(self, recordings: Recordings) -> str:
+        """There is none if the study has the first line as its first sentence already."""
+        first = next(iter(self._table.rows.values()))
+        is_known = any((clip.sentence, clip.text) == (first.sentence, first.text) for clip in self._revision.clips)
+        return "" if is_known else recordings.title_doubt()
 
     def _keep_companions(self, clips: list[ClipEntry]) -> None:
         """A companion goes when its sentence gets another text, and a ruined clip when its original is replaced."""
@@ -138,30 +148,38 @@ class Planner:
             if role != RUINED or sentence not in replaced
         }
 
-    def _add_references(self, folder: Path, spoken: set[str]) -> None:
-        if not folder.is_dir():
-            self._problems.append(f"--reference {folder}: there is no such folder.")
-            return
-        recordings = Recordings(folder, self._table, or_prompts=True)
-        if mismatch := recordings.mismatch():
-            self._problems.append(f"--reference: {mismatch}")
-            return
+    def _add_references(self, folder: Path | None, spoken: set[str]) -> None:
+        table = self._table
         ids = {row: entry.sentence for row, entry in self._sentences.items() if entry.sentence in spoken}
         kept = {row: old for row, sentence in ids.items() if (old := self._plan.companions.get((REFERENCE, sentence)))}
         wanted = [row for row in ids if row not in kept]
-        files = self._new_files(recordings, wanted, kept, may_lack=self._allow_missing)
-        self._plan.references = {ids[row]: file for row, file in files}
+        matches: Matches = {}
+        if folder and not folder.is_dir():
+            self._problems.append(f"`reference={str(folder)!r}`: there is no such folder.")
+        elif table.corpus.has_prompts:
+            matches = find_prompts(table, folder)
+            lost = {table.lines[row].prompt: row for row in reversed(wanted) if row not in matches}
+            self._problems += [
+                f"{table.where(row)}: the prompt {prompt} is missing. Put it beside the table, or name its folder "
+                "with `reference`."
+                for prompt, row in reversed(lost.items())
+                if prompt
+            ][:_NAMED_ONE_BY_ONE]
+        elif folder:
+            recordings = Recordings(folder, table, or_prompts=True)
+            if mismatch := recordings.mismatch() or self._title_doubt(recordings):
+                self._problems.append(f"`reference`: {mismatch}")
+                return
+            matches = recordings.matches
+            self._note_gaps(recordings, wanted)
+        self._plan.references = {ids[row]: file for row, file in self._new_files(matches, wanted, kept)}
 
     def _new_files(
-        self,
-        recordings: Recordings,
-        wanted: Collection[int],
-        kept: Mapping[int, ClipEntry | CompanionEntry],
-        may_lack: bool,
+        self, found: Matches, wanted: Collection[int], kept: Mapping[int, ClipEntry | CompanionEntry]
     ) -> Iterator[tuple[int, Path]]:
-        """The recording of each row that has none in the study yet. Every fault of the folder is noted on the way."""
+        """The recording of each row that has none in the study yet. Every fault of a file is noted on the way."""
         for row in sorted([*wanted, *kept]):
-            matches = recordings.matches.get(row, [])
+            matches = found.get(row, [])
             if len(matches) > 1:
                 names = some_of([str(file) for file in matches])
                 self._problems.append(
@@ -176,14 +194,16 @@ class Planner:
                     f"{matches[0]} has changed, but {kept[row].file} was kept because it may have votes. "
                     "Delete that clip to have it made again."
                 )
+
+    def _note_gaps(self, recordings: Recordings, wanted: Collection[int]) -> None:
         lacking = [row for row in wanted if row not in recordings.matches and self._sentences[row].kind == "test"]
-        if lacking and not may_lack:
+        if lacking and not self._allow_missing:
             self._problems += self._missing(recordings, lacking)
         self._plan.notes += recordings.notes()
 
     def _open(self, file: Path) -> None:
         try:
-            self._plan.rates[file] = read_sound(file).rate
+            self._plan.rates[file] = self._plan.rates.get(file) or read_sound(file).rate
         except ClipError as error:
             self._problems.append(f"{file} {error}")
 
@@ -192,12 +212,12 @@ class Planner:
             names = some_of([recordings.expected_name(row) for row in rows], _NAMED_ONE_BY_ONE)
             yield (
                 f"{recordings.folder} lacks {len(rows):,} of the {len(self._sentences):,} sentences: {names}. "
-                "Add them, or build with --allow-missing."
+                "Add them, or build with `allow_missing=True`."
             )
         else:
             for row in rows:
                 yield (
                     f"{self._table.where(row)}: {recordings.folder} has no {recordings.expected_name(row)}, in this or "
-                    "another format. Add it, or build with --allow-missing."
+                    "another format. Add it, or build with `allow_missing=True`."
                 )
         yield from recordings.notes()

@@ -3,8 +3,9 @@
 import os
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from kolisten.evaluation.building.folders import files_under, is_audio, without_audio_suffix
@@ -12,6 +13,7 @@ from kolisten.evaluation.building.layouts import read_wav_scp
 from kolisten.evaluation.building.sentences import SentenceTable
 from kolisten.evaluation.files.ids import IdIndex, endings, relaxed_id
 from kolisten.evaluation.files.text import loose, some_of
+from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles
 
 Matches = dict[int, list[Path]]  # by the table's row
 
@@ -29,12 +31,12 @@ class Recordings:
         self.folder, self._table = folder, table
         files = files_under(folder)
         self._headerless = [file.name for file in files if file.suffix.lower() in _HEADERLESS]
-        self._names = {file: _key(file.relative_to(folder).as_posix()) for file in files if is_audio(file.name)}
+        self._names = _audio_names(files, folder)
         self._suffix = ""
         self.matches = self._match()
         self._are_prompts = or_prompts and not self.matches
         if self._are_prompts:
-            self.matches = self._prompts()
+            self.matches = _prompts_among(self._names, table)
 
     def _match(self) -> Matches:
         table = self._table
@@ -63,7 +65,8 @@ class Recordings:
         names = {file: name for file, name in self._names.items() if file not in taken}
         ids = IdIndex((_key(entry.sentence), row) for row, entry in rows.items())
         listed = IdIndex((ending, row) for row in rows if row in paths for ending in endings(_key(paths[row])))
-        texts = {loose(entry.text): row for row, entry in rows.items()}
+        repeats = Counter(loose(entry.text) for entry in rows.values())
+        texts = {text: row for row, entry in rows.items() if repeats[text := loose(entry.text)] == 1}
         best: Matches = {}
         for suffix in _shared_suffixes(list(names.values())):
             stems = {file: name.removesuffix(suffix) for file, name in names.items()}
@@ -87,11 +90,6 @@ class Recordings:
         others = {top[file] for files in repeated for file in files if file.parent != self.folder}
         kept = {row: [file for file in files if top[file] not in others] for row, files in found.items()}
         return {row: files for row, files in kept.items() if files}
-
-    def _prompts(self) -> Matches:
-        files = IdIndex((ending, file) for file, name in self._names.items() for ending in endings(name))
-        prompts = {row: self._table.lines[row].prompt for row in self._table.rows}
-        return {row: found for row, prompt in prompts.items() if prompt and (found := files.find(_key(prompt))[1])}
 
     def expected_name(self, row: int) -> str:
         line = self._table.lines[row]
@@ -118,6 +116,20 @@ class Recordings:
             )
         return ""
 
+    def title_doubt(self) -> str:
+        """A title that passes for a sentence gives each numbered recording the text of the one before it."""
+        stems = (relaxed_id(name.removesuffix(self._suffix).rpartition("/")[2]) for name in self._names.values())
+        numbers = [int(stem) for stem in stems if stem.isdecimal()]
+        table = self._table
+        if not table.corpus.may_open_with_title or not numbers or max(numbers) == len(table.rows):
+            return ""
+        first, entry = next(iter(table.rows.items()))
+        return (
+            f"{table.path} has {len(table.rows):,} lines and the files in {self.folder} are numbered up to "
+            f'{max(numbers):,}, so row {first}, "{entry.text[:40]}", may be a title. If it is, delete it. '
+            'To say that the list starts with a sentence, put a line with the word "text" above it.'
+        )
+
     def notes(self) -> list[str]:
         notes = {
             f'files were matched without the "{self._suffix}" that ends all their names.': self._suffix,
@@ -137,6 +149,30 @@ class Recordings:
         return (
             f"Raw audio has no sample rate, so these were passed over: {some_of(self._headerless)}. Save them as WAV."
         )
+
+
+def find_prompts(table: SentenceTable, folder: Path | None) -> Matches:
+    """The files that the table's prompt column names: in `folder` at any depth, or else beside the table."""
+    prompts = {row: table.lines[row].prompt for row in table.rows if table.lines[row].prompt}
+    files = ClipFiles(table.folder)
+
+    def beside(prompt: str) -> Path | None:
+        with suppress(ClipError):  # it also finds a name in another letter case or Unicode form
+            return files.find(prompt) or _existing(prompt, table.folder)
+        return _existing(prompt, table.folder)
+
+    found = {row: [file] for row, prompt in prompts.items() if (file := beside(prompt))}
+    return found | (_prompts_among(_audio_names(files_under(folder), folder), table) if folder else {})
+
+
+def _audio_names(files: list[Path], folder: Path) -> dict[Path, str]:
+    return {file: _key(file.relative_to(folder).as_posix()) for file in files if is_audio(file.name)}
+
+
+def _prompts_among(names: Mapping[Path, str], table: SentenceTable) -> Matches:
+    files = IdIndex((ending, file) for file, name in names.items() for ending in endings(name))
+    prompts = {row: table.lines[row].prompt for row in table.rows}
+    return {row: found for row, prompt in prompts.items() if prompt and (found := files.find(_key(prompt))[1])}
 
 
 def _existing(path: str, folder: Path) -> Path | None:

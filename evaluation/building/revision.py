@@ -1,5 +1,6 @@
 """Brings a table of sentences together with the clips that a study already has."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -29,11 +30,14 @@ def revise(
     for typed in to_correct:
         correctable.update(found := known.get(typed))
         if not found:
-            revision.problems.append(f"--correct {typed}: the study has no sentence with this id.")
+            revision.problems.append(f"`correct={[typed]!r}`: the study has no sentence with this id.")
 
     ids = {clip.text: clip.sentence for clip in manifest.clips.values()}
+    repeats = Counter(entry.text for entry in table.rows.values())
     for row, entry in table.rows.items():
-        sentence = ids.get(entry.text, entry.sentence)  # votes know a sentence by the id that it first had
+        sentence = entry.sentence
+        if repeats[entry.text] == 1 and texts.get(sentence) != entry.text:
+            sentence = ids.get(entry.text, sentence)  # votes know a sentence by the id that it first had
         if texts.get(sentence, entry.text) == entry.text:
             pass
         elif sentence in correctable:
@@ -42,8 +46,8 @@ def revise(
         elif "id" in table.columns:
             revision.problems.append(
                 f'{table.where(row)}: the clips of sentence {sentence} say "{texts[sentence]}". If that was a typo and '
-                f"they say the new text, build with --correct {sentence}. Otherwise give the new text a new id, or "
-                "delete those clips to have them made again."
+                f"they say the new text, build with `correct={[sentence]!r}`. Otherwise give the new text a new id, "
+                "or delete those clips to have them made again."
             )
             continue
         else:

@@ -19,13 +19,16 @@ def setting_warnings(manifest: Manifest) -> Iterator[str]:
         yield doubt
     for key in manifest.misplaced_settings:
         yield f'{manifest.path}: "{key}" has no effect where it is. If it is a setting, move it into "settings".'
+    for name in ("speaker", "instruction"):
+        if differing := sorted(contents.sentences.keys() - manifest.agreed(name).keys()):
+            yield f'"{name}" has no effect on these sentences, whose clips disagree on it: {some_of(differing)}.'
     if contents.of_kind("practice") and not settings.practice:
-        yield "The practice sentences will not be played. Turn them on with `kolisten configure --practice N`."
+        yield "The practice sentences will not be played. Turn them on with `configure(practice=N)`."
     if settings.revealed != settings.reveal:
         shown = "only the sentence" if settings.dictates else "nothing"
-        yield f"Listeners will be shown {shown} after a vote, since this test gives no more away. Use --off reveal."
+        yield f"Listeners will be shown {shown} after a vote, since this test gives no more away. Use `reveal=None`."
     if settings.stop_when and not (settings.listeners or settings.target_votes):
-        yield "The study has no size, so it may never close if two systems are close. Declare one with --listeners."
+        yield "The study has no size, so it may never close if two systems are close. Declare one with `listeners`."
     yield from _of_attention(settings, contents)
     if settings.listening_test.trial == "mushra":
         yield from _of_mushra(manifest, contents)
@@ -37,7 +40,7 @@ def _of_attention(settings: Settings, contents: Contents) -> Iterator[str]:
     if not (checks := contents.of_kind("attention")):
         return
     if not (rule := settings.attention):
-        yield "The attention sentences will not be played. Turn them on with `kolisten configure --attention-rate 0.1`."
+        yield "The attention sentences will not be played. Turn them on with `attention={'rate': 0.1}`."
         return
     usable = contents.usable_checks(settings)
     if unusable := [sentence for sentence in checks if sentence not in usable]:
@@ -53,7 +56,7 @@ def _of_attention(settings: Settings, contents: Contents) -> Iterator[str]:
     if (played := min(due, len(usable))) <= rule.allowed_failures:
         yield (
             f"One sitting cannot exclude anyone: its attention checks ({played}) are no more than the failures allowed "
-            f"({rule.allowed_failures}). Add checks, or lower `kolisten configure --attention-failures`."
+            f"({rule.allowed_failures}). Add checks, or use `attention={{'allowed_failures': 0}}`."
         )
 
 
@@ -63,7 +66,7 @@ def _of_mushra(manifest: Manifest, contents: Contents) -> Iterator[str]:
     if (signals := systems + len(roles & {REFERENCE, LOW_ANCHOR, MID_ANCHOR})) > MOST_SIGNALS:
         yield (
             f"With the hidden reference and the anchors, a sentence has {signals} signals, and MUSHRA allows "
-            f"{MOST_SIGNALS}. Each trial will leave some systems out. Use fewer systems, or --test mos."
+            f"{MOST_SIGNALS}. Each trial will leave some systems out. Use fewer systems, or `test='mos'`."
         )
     if LOW_ANCHOR in roles and MID_ANCHOR not in roles:
         yield (

@@ -1,10 +1,12 @@
-"""Where a system's audio comes from: the NAME=SOURCE of `kolisten build`."""
+"""Where a system's audio comes from: a folder, an engine or a function."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
+from os import PathLike, fspath
 from pathlib import Path
 
 from kolisten.evaluation.engines.command import Command
 from kolisten.evaluation.engines.espeak import Espeak
+from kolisten.evaluation.engines.function import Function, Speak
 from kolisten.evaluation.engines.mbrola import Mbrola
 from kolisten.evaluation.engines.mms import Mms
 from kolisten.evaluation.engines.qwen3 import Qwen3
@@ -13,7 +15,8 @@ from kolisten.evaluation.files.text import one_line
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.entries import LONGEST_NAME, SystemEntry
 
-Source = Path | Voice
+AudioSource = Path | Voice
+GivenSource = str | PathLike[str] | Speak
 
 RECORDINGS = "recordings"  # the engine of a system that came as a folder
 
@@ -26,27 +29,27 @@ ENGINES: dict[str, Callable[[str, int], Voice]] = {
 }
 
 
-def parse_sources(options: Sequence[str], seed: int) -> dict[str, Source]:
-    sources: dict[str, Source] = {}
+def parse_sources(systems: Mapping[str, GivenSource], seed: int) -> dict[str, AudioSource]:
+    if not isinstance(systems, Mapping):
+        raise InputError("Give each system a name, as in `systems={'mine': 'wavs/'}`.")
+    sources: dict[str, AudioSource] = {}
     problems = []
-    for option in options:
-        name, _, source = option.partition("=")
-        name, source = one_line(name), source.strip()
-        if not name or not source or len(name) > LONGEST_NAME:
-            problems.append(f"--system {option}: write a short name, = and a source, as in mine=wavs/ or mms=mms.")
+    for typed, source in systems.items():
+        if not 0 < len(name := one_line(str(typed))) <= LONGEST_NAME:
+            problems.append(f"A system's name has from 1 to {LONGEST_NAME} characters, and {name!r} has not.")
         elif name in sources:
-            problems.append(f"--system {name}: two systems have this name. Rename one.")
+            problems.append(f"Two systems are called {name}. Rename one.")
         else:
             try:
                 sources[name] = parse_source(source, seed)
             except EngineError as error:
-                problems.append(f"--system {name}: {error}")
+                problems.append(f"The system {name}: {error}")
     if problems:
         raise InputError(*problems)
     return sources
 
 
-def system_of(name: str, source: Source, *, with_version: bool = False) -> SystemEntry:
+def system_of(name: str, source: AudioSource, *, with_version: bool = False) -> SystemEntry:
     """Asking for the version loads the engine, and raises EngineError if it is not installed."""
     if isinstance(source, Path):
         return SystemEntry(name=name, engine=RECORDINGS)
@@ -54,7 +57,16 @@ def system_of(name: str, source: Source, *, with_version: bool = False) -> Syste
     return SystemEntry(name=name, engine=source.engine, model=source.model, seed=source.seed, version=version)
 
 
-def parse_source(source: str, seed: int) -> Source:
+def parse_source(source: GivenSource, seed: int) -> AudioSource:
+    """Only a string can name an engine, so a path never runs a program."""
+    if callable(source):
+        return Function(source)
+    if isinstance(source, PathLike):
+        if not (folder := Path(fspath(source)).expanduser()).is_dir():
+            raise EngineError(f"{folder} is not a folder.")
+        return folder
+    if not isinstance(source, str) or not (source := source.strip()):
+        raise EngineError("give a folder, an engine's name or a function.")
     engine, _, choice = source.partition(":")
     folder = Path(source).expanduser()
     if source in ENGINES and folder.is_dir():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kolisten.evaluation.building.clips import UNFINISHED, ClipWriter, Job, rate_of_study, raw_audio
 from kolisten.evaluation.building.folders import files_under, is_audio
-from kolisten.evaluation.building.sources import Source, parse_source, system_of
+from kolisten.evaluation.building.sources import AudioSource, GivenSource, parse_source, system_of
 from kolisten.evaluation.engines.voice import EngineError
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.languages import language_for, scorer_for
@@ -52,18 +52,18 @@ _WORDINGS = {
 @dataclass(frozen=True, slots=True)
 class SpokenChecks:
     count: int
-    source: Source
+    source: AudioSource
 
 
-def parse_checks(count: int | None, voice: str | None) -> SpokenChecks | None:
+def parse_checks(count: int | None, voice: GivenSource | None) -> SpokenChecks | None:
     if count is None and voice is None:
         return None
     if count is None or count < 0:
-        raise InputError("Say how many spoken checks to make, as in --spoken-checks 3.")
+        raise InputError("Say how many spoken checks to make, as in `spoken_checks=3`.")
     try:
         return SpokenChecks(count, parse_source(voice or "espeak:", seed=0))
     except EngineError as error:
-        raise InputError(f"--check-voice: {error}") from None
+        raise InputError(f"`check_voice`: {error}") from None
 
 
 def _language_of(settings: Settings) -> str:
@@ -101,7 +101,7 @@ def is_outdated(clip: ClipEntry, settings: Settings) -> bool:
 def plan_checks(wish: SpokenChecks, settings: Settings) -> list[Job]:
     entries = list(_instructions(settings))
     if wish.count > len(entries):
-        raise InputError(f"--spoken-checks {wish.count}: this scale allows at most {len(entries)} different checks.")
+        raise InputError(f"`spoken_checks={wish.count}`: this scale allows at most {len(entries)} different checks.")
     entries, source = entries[: wish.count], wish.source
     if isinstance(source, Path):
         files = {file.stem: file for file in files_under(source) if is_audio(file.name)}
@@ -112,7 +112,7 @@ def plan_checks(wish: SpokenChecks, settings: Settings) -> list[Job]:
         source.use_language(language_for(_language_of(settings)))
         return [Job(SPEAKER, entry, source, source.given(entry.text, entry.text)) for entry in entries]
     except EngineError as error:
-        raise InputError(f"--check-voice: {error}") from None
+        raise InputError(f"`check_voice`: {error}") from None
 
 
 def make_checks(jobs: list[Job], others: list[ClipEntry], study: Path) -> tuple[SystemEntry, list[ClipEntry]]:
@@ -120,7 +120,7 @@ def make_checks(jobs: list[Job], others: list[ClipEntry], study: Path) -> tuple[
     try:
         system = system_of(SPEAKER, source, with_version=True)
     except EngineError as error:
-        raise InputError(f"--check-voice: {error}") from None
+        raise InputError(f"`check_voice`: {error}") from None
     was_building = (study / UNFINISHED).exists()
     raw = [raw_audio(job, system, study) for job in jobs]
     writer = ClipWriter(study, rate_of_study(others, study), others, None)

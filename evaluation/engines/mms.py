@@ -6,9 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import soundfile
-
-from kolisten.evaluation.engines.voice import EngineError, Voice, require_modules
+from kolisten.evaluation.engines.voice import EngineError, Voice, require_modules, write_wav
 from kolisten.evaluation.scoring.language import Language
 
 
@@ -54,7 +52,7 @@ class Mms(Voice):
         torch.manual_seed(self.seed)
         with torch.inference_mode():
             waveform = model(**inputs).waveform[0]
-        soundfile.write(out, waveform.float().numpy(), model.config.sampling_rate, subtype="FLOAT")
+        write_wav(out, waveform.float().numpy(), model.config.sampling_rate)
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

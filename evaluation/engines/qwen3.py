@@ -5,9 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import soundfile
-
-from kolisten.evaluation.engines.voice import EngineError, Voice, require_modules
+from kolisten.evaluation.engines.voice import EngineError, Voice, require_modules, write_wav
 from kolisten.evaluation.scoring.language import Language
 
 
@@ -39,7 +37,7 @@ class Qwen3(Voice):
             waveforms, rate = model.generate_custom_voice(text=given, language=self._language, speaker=self._speaker)
         except (OSError, ValueError, RuntimeError) as error:
             raise EngineError(f"{self.model} could not speak. {error}") from None
-        soundfile.write(out, waveforms[0], rate, subtype="FLOAT")
+        write_wav(out, waveforms[0], rate)
 
     @cached_property
     def _loaded(self) -> Any:

@@ -1,12 +1,15 @@
 """What every text-to-speech adapter offers."""
 
 import importlib.util
+import io
 import shutil
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
+
+import soundfile
 
 from kolisten.evaluation.scoring.language import Language
 
@@ -24,6 +27,7 @@ class Voice(ABC):
     model: str
     seed: int | None = None
     follows_language = False  # the study's language, and not the user, picks how it speaks
+    resumes: ClassVar[bool] = True  # what it said in a run that failed is used in the next
 
     def use_language(self, language: Language) -> None:  # noqa: B027 - a program is told its language by its user
         """Called before anything is spoken. Raises EngineError if the engine cannot speak that language."""
@@ -39,6 +43,12 @@ class Voice(ABC):
     @abstractmethod
     def speak(self, given: str, out: Path) -> None:
         """Writes a WAV file."""
+
+
+def write_wav(out: Path, samples: Any, rate: int) -> None:
+    encoded = io.BytesIO()  # libsndfile would hide the cause of a failed write
+    soundfile.write(encoded, samples, rate, format="WAV", subtype="FLOAT")
+    out.write_bytes(encoded.getvalue())
 
 
 def require_program(name: str, remedy: str) -> None:

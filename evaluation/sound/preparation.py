@@ -1,11 +1,13 @@
 """Makes clips alike in everything but the voice."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 import soundfile
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
+from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.sound.decoding import Samples, resampled
 from kolisten.evaluation.sound.measuring import Sound
 
@@ -22,9 +24,10 @@ def prepare(sound: Sound, rate: int) -> Sound:
 
 
 def write_clip(sound: Sound, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        soundfile.write(file, sound.samples, sound.rate, format="FLAC", subtype="PCM_16")
+    encoded = io.BytesIO()  # libsndfile would print a failed write, and go on
+    soundfile.write(encoded, sound.samples, sound.rate, format="FLAC", subtype="PCM_16")
+    with replacing(path) as draft:
+        draft.write_bytes(encoded.getvalue())
 
 
 def _with_even_ends(sound: Sound) -> Sound:

@@ -68,9 +68,9 @@ def _of_systems(settings: Settings, contents: Contents) -> Iterator[str]:
     if settings.baseline not in ("", *systems):
         yield f"the baseline {settings.baseline} is not one of the study's systems. Choose from {some_of(systems)}."
     elif not any(_can_be_dealt(settings, contents.speakers[sentence]) for sentence in contents.of_kind("test")):
-        yield f"{test.title} needs two systems that say the same sentence. Add one with `kolisten build --system`."
+        yield f"{test.title} needs two systems that say the same sentence. Add another to the study."
     elif settings.stop_when and len(systems) < 2:
-        yield "--stop-when compares systems, and the study has only one. Add another, or use --off stop-when."
+        yield "`stop_when` compares systems, and the study has only one. Add another, or use `stop_when=None`."
     reserved = {"rating": (), "comparison": (RUINED,), "mushra": (REFERENCE, LOW_ANCHOR, MID_ANCHOR, RUINED)}
     for name in dict.fromkeys(clip.system for clip in contents.clips):
         if name.casefold() in reserved[test.trial]:
@@ -83,7 +83,7 @@ def _of_practice(settings: Settings, contents: Contents) -> Iterator[str]:
         paired = " that both systems of a pair say" if settings.listening_test.trial == "comparison" else ""
         yield (
             f"the settings ask for {settings.practice} practice sentences and the study has {usable}{paired}. "
-            'Add sentences of kind "practice", or lower `kolisten configure --practice`.'
+            'Add sentences of kind "practice", or lower `practice`.'
         )
 
 
@@ -92,10 +92,10 @@ def _of_attention(settings: Settings, contents: Contents) -> Iterator[str]:
         return
     checks = [contents.sentences[sentence] for sentence in contents.of_kind("attention")]
     if not checks:
-        spoken = "" if settings.dictates else ", add spoken ones with `kolisten configure --spoken-checks 3`"
+        spoken = "" if settings.dictates else ", add spoken ones with `configure(spoken_checks=3)`"
         yield (
             "the settings ask for attention checks and the study has none. "
-            f'Add sentences of kind "attention"{spoken}, or use `kolisten configure --off attention`.'
+            f'Add sentences of kind "attention"{spoken}, or use `configure(attention=None)`.'
         )
     scale = settings.scales_asked[0]
     for check in checks:
@@ -106,7 +106,7 @@ def _of_attention(settings: Settings, contents: Contents) -> Iterator[str]:
         yield (
             "without dictation, an attention check must tell the listener which score to choose, and these have no "
             f'"expected" score: {some_of(contents.of_kind("attention"))}. Fill in that column, or use '
-            "`kolisten configure --spoken-checks 3`."
+            "`configure(spoken_checks=3)`."
         )
 
 
@@ -117,10 +117,10 @@ def _of_companions(settings: Settings, contents: Contents) -> Iterator[str]:
         which = "the study has none" if lacking == played else f"these sentences have none: {some_of(lacking)}"
         yield (
             f"{test.title} needs a reference recording for each sentence, and {which}. "
-            "Add them with `kolisten build TABLE --reference DIR --out STUDY`."
+            "Add them with `build(reference=FOLDER, out=STUDY)`."
         )
     if unmade := [f"{role} of {s}" for role, s in contents.derived(settings) if (role, s) not in contents.companions]:
-        yield f"these clips have not been made: {some_of(unmade)}. Run `kolisten configure STUDY --test {test.name}`."
+        yield f"these clips have not been made: {some_of(unmade)}. Run `configure(STUDY, test={test.name!r})`."
 
 
 def _of_condition(settings: Settings, contents: Contents) -> Iterator[str]:

@@ -14,6 +14,7 @@ from kolisten.evaluation.files.text import loose, one_line
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
 from kolisten.evaluation.scoring.marks import Readings
 from kolisten.evaluation.study.listening_tests import TESTS, ListeningTest, TestName
+from kolisten.evaluation.study.options import Option, options_of
 from kolisten.evaluation.study.scales import SEPARATE, Scale, parse_range
 from kolisten.evaluation.study.wording import Strict, Text, Wording
 
@@ -23,6 +24,14 @@ ScaleName = Literal["naturalness", "clarity"]
 MOST_POINTS = 11  # of a scale of buttons: more do not fit a phone
 MOST_BANDS = 10  # labelled stretches of a slider
 ERROR_RATES = ("cer", "wer")
+
+_TEST = "평가 // The test"
+_SITTING = "진행 // A sitting"
+_WELCOME = "시작하기 전에 // Before the test"
+_CHECKS = "주의 문항 // Attention checks"
+_PLAN = "마감 // When to stop"
+_WHO = "참가자 // Who may vote"
+_TEXTS = "공개와 채점 // Publishing and scoring"
 
 
 def _keyword(value: Any) -> Any:
@@ -41,9 +50,13 @@ class Question(Strict):
 class Attention(Strict):
     """Clips with a known answer, and the rule by which failing them excludes a listener."""
 
-    rate: float = Field(default=0.1, gt=0, le=0.5)
-    max_cer: float = Field(default=0.3, ge=0, lt=1)
-    allowed_failures: int = Field(default=1, ge=0)
+    rate: Annotated[float, Field(gt=0, le=0.5), Option(_CHECKS, "주의 문항의 비율 // Their share of a sitting")] = 0.1
+    max_cer: Annotated[
+        float, Field(ge=0, lt=1), Option(_CHECKS, "통과하는 최대 글자 오류율 // The highest CER that passes one")
+    ] = 0.3
+    allowed_failures: Annotated[
+        int, Field(ge=0), Option(_CHECKS, "틀려도 되는 횟수 // Failures allowed", flag="attention-failures")
+    ] = 1
 
     def checks_in(self, sitting_length: int) -> int:
         return max(1, round(self.rate * sitting_length))
@@ -52,9 +65,17 @@ class Attention(Strict):
 class Crowd(Strict):
     """A recruiting platform, such as Prolific."""
 
-    parameter: str = Field(default="PROLIFIC_PID", min_length=1)
-    completion_code: str = ""
-    completion_url: str = ""
+    parameter: Annotated[
+        str,
+        Field(min_length=1),
+        Option(_WHO, "유료 참가자 ID가 담긴 링크 변수 // The link's parameter for a paid participant's id"),
+    ] = "PROLIFIC_PID"
+    completion_code: Annotated[
+        str, Option(_WHO, "완료 코드 // The code for a participant whose votes are safe", flag="completion-code")
+    ] = ""
+    completion_url: Annotated[
+        str, Option(_WHO, "완료 후 이동할 주소 // Where that participant goes then", flag="completion-url")
+    ] = ""
 
     @field_validator("completion_url")
     @classmethod
@@ -92,37 +113,104 @@ def _language_code(typed: str) -> str:
 
 
 class Settings(Strict):
-    test: Annotated[TestName, BeforeValidator(_keyword)] = "dictation"
-    language: Annotated[str, AfterValidator(_language_code)] = DEFAULT_LANGUAGE
-    scale: Annotated[tuple[int, int], BeforeValidator(_ends)] | None = None
-    ask: Text | None = None  # the question above the scale
-    labels: tuple[Text, ...] = ()
+    test: Annotated[TestName, BeforeValidator(_keyword), Option(_TEST, "평가 방식 // The listening test")] = "dictation"
+    language: Annotated[
+        str, AfterValidator(_language_code), Option(_TEST, "문장의 언어 // The language of the sentences", "en")
+    ] = DEFAULT_LANGUAGE
+    scale: Annotated[
+        Annotated[tuple[int, int], BeforeValidator(_ends)] | None,
+        Option(_TEST, "척도의 최저점과 최고점 // The ends of the scale", "1-7"),
+    ] = None
+    ask: Annotated[
+        Text | None,
+        Option(_TEST, "척도 위에 보일 질문 // The question above the scale", "한국어 // English", "wording"),
+    ] = None
+    labels: Annotated[
+        tuple[Text, ...],
+        Option(
+            _TEST,
+            "척도의 보기, 낮은 쪽부터 // The scale's labels, lowest first",
+            "나쁨 // Bad | 좋음 // Good",
+            "wordings",
+        ),
+    ] = ()
     same_questions: tuple[tuple[str, ...], ...] = ()  # each group has the ids of one question's wordings
-    dictation: bool | None = None  # None leaves it to the test
-    show_text: bool = False
-    comments: bool = False
-    baseline: Line = ""  # comparisons set each other system against this one
+    scales: Annotated[
+        tuple[Annotated[ScaleName, BeforeValidator(_keyword)], ...],
+        Option(
+            _TEST, "점수 하나 대신 따로 물을 척도 // Scales in place of the one score", "naturalness,clarity", "names"
+        ),
+    ] = ()
+    # None leaves it to the test.
+    dictation: Annotated[bool | None, Option(_TEST, "들은 대로 받아쓰기 // Listeners type what they heard")] = None
+    show_text: Annotated[bool, Option(_TEST, "문장 보여 주기 // Listeners see the sentence")] = False
+    comments: Annotated[bool, Option(_TEST, "문항마다 의견 받기 // Listeners may add a remark to each trial")] = False
+    baseline: Annotated[
+        Line, Option(_TEST, "비교의 기준이 될 시스템 // The one system that the others are compared with", "NAME")
+    ] = ""
     condition: Condition | None = None
-    reveal: Annotated[Reveal, BeforeValidator(_keyword)] = "none"
-    sitting: int = Field(default=20, ge=1, le=1000)
-    max_plays: int | None = Field(default=None, ge=1)
-    target_votes: int | None = Field(default=None, ge=1)
-    listeners: int | None = Field(default=None, ge=2)  # the study closes at this size
-    stop_when: Annotated[Literal["best", "settled"], BeforeValidator(_keyword)] | None = None
-    margins: dict[str, Annotated[float, Field(gt=0)]] = Field(default={})  # by measure: closer systems are alike
-    scales: tuple[Annotated[ScaleName, BeforeValidator(_keyword)], ...] = ()
-    consent: Text | None = None
-    questions: tuple[Question, ...] = ()
-    sound_check: bool = False
-    practice: int = Field(default=0, ge=0, le=20)
+
+    sitting: Annotated[int, Field(ge=1, le=1000), Option(_SITTING, "한 번에 듣는 문항 수 // Trials in a sitting")] = 20
+    max_plays: Annotated[int | None, Field(ge=1), Option(_SITTING, "재생 횟수 제한 // Plays allowed for a clip")] = None
+    reveal: Annotated[
+        Reveal, BeforeValidator(_keyword), Option(_SITTING, "답한 뒤에 보여 줄 것 // What a listener sees after a vote")
+    ] = "none"
+
+    consent: Annotated[
+        Text | None,
+        Option(_WELCOME, "동의서 // The text that listeners must agree to", "FILE", "document", "consent", "ko"),
+        Option(_WELCOME, "영문 동의서 // Its English version", "FILE", "document", part="en"),
+    ] = None
+    questions: Annotated[
+        tuple[Question, ...],
+        Option(
+            _WELCOME,
+            "참가자에게 물을 것: native, headphones 또는 직접 쓴 질문 // Questions: native, headphones or your own",
+            "id=question | choice | choice",
+            "questions",
+            "question",
+        ),
+    ] = ()
+    sound_check: Annotated[bool, Option(_WELCOME, "소리 확인 // Listeners test their sound")] = False
+    practice: Annotated[
+        int, Field(ge=0, le=20), Option(_WELCOME, "연습 문항 수 // Practice trials, which are not counted")
+    ] = 0
     attention: Attention | None = None
+
+    listeners: Annotated[
+        int | None, Field(ge=2), Option(_PLAN, "마감할 참가자 수 // Listeners after which the study closes")
+    ] = None
+    target_votes: Annotated[
+        int | None, Field(ge=1), Option(_PLAN, "마감할 음성당 응답 수 // Votes for each clip after which it closes")
+    ] = None
+    stop_when: Annotated[
+        Annotated[Literal["best", "settled"], BeforeValidator(_keyword)] | None,
+        Option(_PLAN, "1위 또는 모든 순위가 정해지면 마감 // Close once the best system is known, or every pair is"),
+    ] = None
+    margins: Annotated[
+        dict[str, Annotated[float, Field(gt=0)]],
+        Option(_PLAN, "같다고 볼 차이 // Systems that are closer than this are alike", "score=0.3", "pairs", "margin"),
+    ] = Field(default={})
+
+    invited: Annotated[bool, Option(_WHO, "초대 링크로만 참여 // Only invited listeners may vote")] = False
+    drop_hasty: Annotated[
+        bool, Option(_WHO, "끝까지 듣기 전의 응답 제외 // Votes that came before the clip could end do not count")
+    ] = True
     crowd: Crowd | None = None
-    invited: bool = False  # nobody votes without a link from `kolisten invite`
-    drop_hasty: bool = True
-    recruitment: Line = ""  # how listeners were found, for the methods paragraph
-    restricted: bool = False  # the references may not be shared
-    leaderboard: bool = False
-    readings: Readings = Readings()
+    recruitment: Annotated[
+        Line, Option(_WHO, "참가자 모집 방법 // How listeners were found, for the methods paragraph")
+    ] = ""
+
+    leaderboard: Annotated[bool, Option(_TEXTS, "순위표 공개 // Publish a leaderboard with the systems' names")] = False
+    restricted: Annotated[bool, Option(_TEXTS, "모든 문장 비공개 // Keep every sentence out of what is published")] = (
+        False
+    )
+    readings: Annotated[
+        Readings,
+        Option(_TEXTS, "단위 명사의 수 읽기 // A counter's numbers", "포=native", "pairs", "counter", "counters"),
+        Option(_TEXTS, "단위 기호 읽기 // A unit's readings", "IU=아이유,단위", "pairs", "unit", "units"),
+        Option(_TEXTS, "약어 읽기 // An acronym's readings", "PET=펫", "pairs", "letters", "letters"),
+    ] = Readings()
 
     @property
     def listening_test(self) -> ListeningTest:
@@ -162,15 +250,16 @@ class Settings(Strict):
     @property
     def question_id(self) -> str:
         """What a new answer is stored with. A rewording that was declared the same question keeps it."""
-        return self._wordings[0]
+        return self.wordings[0]
 
     @property
     def question_ids(self) -> frozenset[str]:
         """An answer that has one of these is to the present question."""
-        return frozenset(self._wordings)
+        return frozenset(self.wordings)
 
     @property
-    def _wordings(self) -> tuple[str, ...]:
+    def wordings(self) -> tuple[str, ...]:
+        """The ids of the present question's wordings, oldest first."""
         present = self.wording_id
         return next((group for group in self.same_questions if present in group), (present,))
 
@@ -195,6 +284,9 @@ class Settings(Strict):
         return self
 
 
+OPTIONS = tuple(options_of(Settings))
+
+
 def _repeats(settings: Settings) -> Iterator[str]:
     # Answers are stored under these names, so a repeat would overwrite one.
     for what, names in (("scale", settings.scales), ("question", [question.id for question in settings.questions])):
@@ -207,15 +299,15 @@ def _unfit_for_test(settings: Settings) -> Iterator[str]:
     low, high = settings.scale or (test.scale.low, test.scale.high)
     if (low, high) != (test.scale.low, test.scale.high):
         if not test.own_scale:
-            yield f"the scale of {test.title} is always {test.scale}. Leave --scale out, or use --off scale"
+            yield f"the scale of {test.title} is always {test.scale}. Use `scale=None`"
         elif not 2 <= high - low + 1 <= MOST_POINTS:
-            yield f"a scale has from 2 to {MOST_POINTS} points, as in 1-7. For sliders from 0 to 100, use --test mushra"
+            yield f"a scale has from 2 to {MOST_POINTS} points, as in 1-7. For sliders, use `test='mushra'`"
     if settings.dictation and test.trial != "rating":
-        yield f"{test.title} plays several clips in a trial, so it cannot have dictation. Use --no-dictation"
+        yield f"{test.title} plays several clips in a trial, so it cannot have dictation. Use `dictation=False`"
     if settings.baseline and test.trial != "comparison":
-        yield f"a baseline is for comparisons, and this study's test is {test.title}. Use --test cmos or --test ab"
+        yield f"a baseline is for comparisons, and this study's test is {test.title}. Use `test='cmos'`"
     if settings.max_plays and test.trial == "mushra":
-        yield "MUSHRA listeners switch between looping clips, so plays cannot be limited. Use --off max-plays"
+        yield "MUSHRA listeners switch between looping clips, so plays cannot be limited. Use `max_plays=None`"
     if settings.scales and (not test.own_scale or test.needs_reference):
         yield f"separate `scales` are for dictation and MOS, and this study's test is {test.title}. Use `scales=None`"
     elif settings.scales and (settings.ask or settings.labels):
@@ -223,7 +315,7 @@ def _unfit_for_test(settings: Settings) -> Iterator[str]:
     if settings.show_text and settings.dictates:
         yield "a dictation cannot show the sentence that listeners are to type. Use `show_text=False`"
     if settings.readings != Readings() and settings.language != DEFAULT_LANGUAGE:
-        yield "readings of counters, units and letters apply only to Korean. Use --off readings"
+        yield "readings of counters, units and letters apply only to Korean. Use `readings=None`"
 
 
 def _unfit_labels(settings: Settings) -> Iterator[str]:

@@ -1,19 +1,19 @@
 """`kolisten build`"""
 
-import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-_MOST_FINDINGS = 20
+from kolisten.evaluation.problems import InputError
 
 
 def build(
-    table: Annotated[
-        Path, typer.Argument(help="The sentences: a table, a list with one a line, or a corpus's file or folder.")
-    ],
     out: Annotated[Path, typer.Option(help="The study's folder. Clips that it already has are never changed.")],
+    table: Annotated[
+        Path | None,
+        typer.Argument(help="The sentences: a table, a list or a corpus. To add a system to a study, leave it out."),
+    ] = None,
     system: Annotated[
         list[str] | None,
         typer.Option(
@@ -53,39 +53,44 @@ def build(
     allow_missing: Annotated[bool, typer.Option("--allow-missing", help="Let a folder lack some sentences.")] = False,
 ) -> None:
     """Make a study from a table of sentences and folders of audio or engines, or add to one."""
-    from kolisten.evaluation.building.build import build_study
-    from kolisten.evaluation.building.checks import check_study
-    from kolisten.evaluation.building.declarations import parse_condition
-    from kolisten.evaluation.building.sources import parse_sources
-    from kolisten.progress import track
+    from kolisten import api
+    from kolisten.progress import tell, track
 
-    out = out.expanduser()
-    built = build_study(
-        table.expanduser(),
-        parse_sources(system or [], seed),
-        out,
-        layout=layout,
-        language=language,
-        condition=parse_condition(noise, telephone, seed),
-        to_correct=correct or [],
+    settings: dict[str, Any] = {"language": language} if language else {}
+    if noise is not None or telephone:
+        condition = {"noise_db": noise, "telephone": telephone or None, "seed": None if noise is None else seed or None}
+        settings["condition"] = {name: value for name, value in condition.items() if value is not None}
+    study = api.build(
+        table,
+        systems=_systems(system or []),
+        out=out,
         anchors=anchor or [],
-        reference=reference and reference.expanduser(),
+        reference=reference,
+        layout=layout,
+        correct=correct or [],
         allow_missing=allow_missing,
-        study_id=study_id,
         title=title,
-        track=track,
+        id=study_id,
+        seed=seed,
+        progress=api.Progress(tell, track),
+        **settings,
     )
-    read = built.table
-    print(f"{read.path}: read as {read.layout.title}. Sentences: {len(read.rows):,}.")
-    for note in built.notes:
-        print(f"note: {note}", file=sys.stderr)
-    checked = check_study(out, track)
-    findings = checked.lines()
-    for line in findings[:_MOST_FINDINGS]:
-        print(line, file=sys.stderr)
-    if len(findings) > _MOST_FINDINGS:
-        print(f"`kolisten check {out}` lists {len(findings) - _MOST_FINDINGS:,} more.", file=sys.stderr)
+    assert study.built and study.findings
+    built, read = study.built, study.built.table
+    print(f"{read.path}: read as {read.read_as}. Sentences: {len(read.rows):,}.")
     references = f" References made: {built.references:,}." if built.references else ""
     print(f"{out}: {built.made:,} clips made, {built.kept:,} kept.{references} Listen with `kolisten serve {out}`.")
-    if checked.errors:
+    if study.findings.errors:
         raise typer.Exit(1)
+
+
+def _systems(options: list[str]) -> dict[str, str]:
+    systems = {}
+    for option in options:
+        name, _, source = (part.strip() for part in option.partition("="))
+        if not name or not source:
+            raise InputError(f"--system {option}: write a short name, = and a source, as in mine=wavs/ or mms=mms.")
+        if name in systems:
+            raise InputError(f"--system {name}: two systems have this name. Rename one.")
+        systems[name] = source
+    return systems

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from kolisten.environment import Environment
+from kolisten.flags import as_flags
 
 
 def check(
@@ -13,12 +14,12 @@ def check(
     ] = None,
 ) -> None:
     """List every problem of a study. Exit 1 if there are errors; warnings alone exit 0."""
-    from kolisten.evaluation.building.checks import check_study
-    from kolisten.progress import track
+    from kolisten import api
+    from kolisten.progress import tell, track
 
-    findings = check_study(Environment.read().study_folder(study), track)
+    findings = api.Study(Environment.read().study_folder(study), progress=api.Progress(tell, track)).check()
     for line in findings.lines():
-        print(line)
+        print(as_flags(line))
     print(f"Clips: {findings.clips:,}. Errors: {len(findings.errors):,}. Warnings: {len(findings.warnings):,}.")
     if findings.errors:
         raise typer.Exit(1)

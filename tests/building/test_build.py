@@ -27,7 +27,12 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 def build(tmp_path):
     def run(*systems, table=TABLE, name="table.csv", **options):
         (tmp_path / name).write_text(table, encoding="utf-8")
-        return build_study(tmp_path / name, parse_sources(systems, 0), tmp_path / "study", **options)
+        return build_study(
+            tmp_path / name,
+            parse_sources(dict(system.split("=", 1) for system in systems), 0),
+            tmp_path / "study",
+            **options,
+        )
 
     write_recordings(tmp_path / "one", ["1.wav", "2.wav"])
     write_recordings(tmp_path / "two", ["001.flac", "002.WAV"], rate=24000, first_seed=5)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from kolisten.environment import SHIPPED_STUDY
-from kolisten.evaluation.building.demo import demo_study
+from kolisten.evaluation.building.copies import demo_study
 from kolisten.evaluation.building.setting_checks import setting_warnings
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.sound.measuring import read_sound

@@ -4,7 +4,6 @@ import pytest
 
 from kolisten.evaluation.building.configure import configure_study
 from kolisten.evaluation.building.setting_checks import setting_warnings
-from kolisten.evaluation.building.setting_forms import parse_questions
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.manifest_file import read_manifest
@@ -21,8 +20,8 @@ def test_every_setting_can_be_set_and_switched_off(kolisten, tmp_path):
     flags = """--reveal all --sitting 30 --max-plays 2 --target-votes 5 --scales clarity,naturalness --consent ko.txt
         --consent-en en.txt --question native --sound-check --practice 1 --attention-rate 0.2 --attention-max-cer 0.1
         --attention-failures 0 --crowd-parameter pid --completion-code C0DE --completion-url https://example.org/?cc=1
-        --listeners 30 --stop-when best --margin cer=2% --invited --drop-hasty --recruitment Prolific --dictation
-        --restricted --counter 포=native --unit IU=아이유,단위 --letters PET=펫"""
+        --listeners 30 --stop-when best --margin cer=2% --invited --no-drop-hasty --recruitment Prolific --dictation
+        --restricted --comments --leaderboard --counter 포=native --unit IU=아이유,단위 --letters PET=펫"""
     done = kolisten("configure", ".", *flags.split(), "--question", "age=나이 // Age | 20대 | 30대")
 
     assert done.code == 0, done.err
@@ -34,6 +33,8 @@ def test_every_setting_can_be_set_and_switched_off(kolisten, tmp_path):
         "scale",
         "ask",
         "labels",
+        "same_questions",
+        "show_text",
         "baseline",
         "condition",
     ]
@@ -70,10 +71,12 @@ def test_one_part_of_a_setting_changes_alone(tmp_path):
         ({"practice": 2}, [], "2 practice sentences and the study has 0"),
         ({"attention.rate": 0.1}, [], "attention checks and the study has none"),
         ({"crowd.completion_url": "javascript:alert(1)"}, [], "completion_url"),
-        ({"questions": parse_questions(["하나뿐 | 예"])}, [], "choices"),
+        ({"questions": ["하나뿐 | 예"]}, [], "choices"),
         ({"readings.counters.포": "korean"}, [], "포"),
-        ({"consent.en": "I agree."}, [], "Give the Korean with --consent"),
-        ({"scales": ["clarity", "Clarity"]}, [], '"clarity" is given twice'),
+        ({"consent.en": "I agree."}, [], "Give the Korean with `consent`"),
+        ({"scales": ["loudness"]}, [], "'naturalness' or 'clarity'"),
+        ({"siting": 5}, [], "no such setting"),
+        ({"test": ["mos", "smos"]}, [], "A study has one test"),
         ({}, ["colour"], "no such setting"),
     ],
 )

@@ -29,7 +29,10 @@ def check(expected=None):
         ({"test": "ab", "dictation": True}, "cannot have dictation"),
         ({"test": "mos", "baseline": "alpha"}, "a baseline is for comparisons"),
         ({"test": "cmos", "baseline": "Alfa"}, "Choose from alpha, bravo"),
-        ({"test": "mos", "scales": ["clarity"]}, "separate --scales"),
+        ({"test": "cmos", "scales": ["clarity"]}, "for dictation and MOS"),
+        ({"test": "mos", "scales": ["clarity"], "ask": "좋은가요?"}, "questions and labels of their own"),
+        ({"scales": ["clarity", "Clarity"]}, '"clarity" is given twice'),
+        ({"show_text": True}, "cannot show the sentence"),
         ({"test": "mushra", "max_plays": 2}, "plays cannot be limited"),
         ({"test": "smos"}, "needs a reference"),
         ({"test": "mos", "margins": {"cer": 0.02}}, "does not measure"),
@@ -52,7 +55,7 @@ def test_settings_that_cannot_work(tmp_path, settings, message):
         ([check()], "ab", {"test": "mos", "attention": {}}, "which score to choose"),
         ([check(7)], "ab", {"test": "mos", "attention": {}}, "not a score from 1 to 5"),
         ([check("two")], "ab", {"test": "mos", "attention": {}}, "not a score from 1 to 5"),
-        ([check()], "ab", {"test": "cmos", "attention": {}}, "Run `kolisten configure STUDY --test cmos`"),
+        ([check()], "ab", {"test": "cmos", "attention": {}}, r"Run `configure\(STUDY, test='cmos'\)`"),
     ],
 )
 def test_settings_that_the_clips_cannot_serve(tmp_path, more, systems, settings, message):

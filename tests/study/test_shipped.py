@@ -61,9 +61,8 @@ def test_both_systems_speak_the_table_as_it_stands(study, sentences):
     assert study.settings == Settings(reveal="answer", sitting=20)
     for system in study.systems:
         clips = [clip for clip in study.clips if clip.system == system]
-        assert [{name: getattr(clip, name) for name in dict(sentences[0])} for clip in clips] == list(
-            map(dict, sentences)
-        )
+        for name in dict(sentences[0]):
+            assert [getattr(clip, name) or None for clip in clips] == [getattr(row, name) or None for row in sentences]
 
 
 @pytest.mark.slow
