@@ -16,7 +16,8 @@ _Item = TypeVar("_Item")
 def track(items: Sequence[_Item], description: str, /) -> Iterable[_Item]:
     if not items:
         return items
-    return progress.track(items, escape(description), console=Console(stderr=True))
+    console = Console(stderr=True)
+    return progress.track(items, escape(description), console=console, disable=not console.is_terminal)
 
 
 def transient_progress() -> progress.Progress:

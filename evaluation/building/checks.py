@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kolisten.evaluation.building.setting_checks import length_warnings, setting_warnings
+from kolisten.evaluation.building.loading import open_clips, open_companions
+from kolisten.evaluation.building.setting_checks import setting_warnings
 from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.sound.decoding import ClipError, decode
 from kolisten.evaluation.sound.measuring import read_sound, sound_of
 from kolisten.evaluation.study.entries import ClipEntry
 from kolisten.evaluation.study.listening_tests import REFERENCE
-from kolisten.evaluation.study.manifest import open_clips, open_companions
 from kolisten.evaluation.study.manifest_file import Manifest, read_manifest
 from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.tracking import Track, untracked
+from kolisten.evaluation.trials import trial_kind_of
 
 LOUDNESS_TOLERANCE = 1.5  # LU; about the smallest step that listeners notice
 SILENCE_TOLERANCE = 0.2  # seconds
@@ -107,7 +108,7 @@ def _check_companions(
         except ClipError as error:
             findings.errors.append(f"{name} {error}")
     references = [of_sentence[REFERENCE] for of_sentence in companions.values() if REFERENCE in of_sentence]
-    findings.warnings += length_warnings(manifest.settings, [*clips, *references])
+    findings.warnings += trial_kind_of(manifest.settings.test).length_warnings([*clips, *references])
 
 
 def _giveaways(heard: dict[str, list[_Heard]]) -> Iterator[str]:

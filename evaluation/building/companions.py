@@ -16,6 +16,7 @@ from kolisten.evaluation.study.manifest_file import Manifest
 from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.tracking import Track
+from kolisten.evaluation.trials import trial_kind_of
 
 Companions = dict[tuple[str, str], CompanionEntry]  # by role and sentence
 
@@ -54,7 +55,7 @@ def with_derived_companions(
 ) -> list[CompanionEntry]:
     """The companions that are `kept`, and those that the test needs besides, which this writes into `folder`."""
     contents, files = Contents(clips, kept), ClipFiles(folder)
-    wanted = list(contents.derived(settings))
+    wanted = list(trial_kind_of(settings.test).derived(settings, contents))
     anchored = [sentence for role, sentence in wanted if role == LOW_ANCHOR]
     references = [kept[REFERENCE, sentence] for sentence in anchored]
     # Every sentence has the 7 kHz anchor or none has, so that all trials are alike.

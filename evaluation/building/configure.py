@@ -8,6 +8,7 @@ from typing import Any
 from kolisten.evaluation.building.clips import undoing_on_failure
 from kolisten.evaluation.building.companions import surviving_companions, with_derived_companions
 from kolisten.evaluation.building.setting_changes import Changed, change_settings
+from kolisten.evaluation.building.setting_checks import unmet_needs, with_derived
 from kolisten.evaluation.building.spoken_checks import (
     SPEAKER,
     SpokenChecks,
@@ -25,7 +26,7 @@ from kolisten.evaluation.study.manifest_file import (
     with_audio,
     write_document,
 )
-from kolisten.evaluation.study.needs import Contents, unmet_needs
+from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Settings
 
 Note = Callable[[str], None]
@@ -60,7 +61,7 @@ def _write(manifest: Manifest, changed: Changed, checks: SpokenChecks | None, no
     clips = [clip for clip in old if not (is_spoken_check(clip) if checks else is_outdated(clip, settings))]
     jobs = plan_checks(checks, settings) if checks else []
     kept = surviving_companions(manifest, {clip.sentence for clip in clips})
-    contents = Contents([*clips, *(job.entry() for job in jobs)], kept).with_derived(settings)
+    contents = with_derived(settings, Contents([*clips, *(job.entry() for job in jobs)], kept))
     if needs := list(unmet_needs(settings, contents)):
         hint = [_OUTDATED] if clips != old and not checks else []
         raise InputError(*(f"{manifest.path}: {need}" for need in needs), *hint, "Nothing was changed.")

@@ -76,9 +76,11 @@ def read_plain_list(path: Path, column_break: re.Pattern[str] | None = None) -> 
     lines = read_list(path, ("text", *COLUMNS["text"]), column_break, most_rows=MOST_SENTENCES, titled=True)
     numbered = {row: match.groupdict() for row, line in lines.items() if (match := NUMBERED.fullmatch(line))}
     cells = numbered if len(numbered) == len(lines) else {row: {"text": line} for row, line in lines.items()}
-    first_row = 1 if path.suffix.lower() in WORKBOOKS or not lines else next(filled_lines(path))[0]
+    first_row, first = (1, "") if path.suffix.lower() in WORKBOOKS or not lines else next(filled_lines(path))
+    has_title = first and first_row not in lines and not Headers(path, COLUMNS, ()).fit([first])
+    notes = [f'{path}, row {first_row}: "{first[:40]}" was taken for a title.'] if has_title else []
     unheaded = cells is not numbered and first_row in lines
-    return Corpus({row: Line(found) for row, found in cells.items()}, may_open_with_title=unheaded)
+    return Corpus({row: Line(found) for row, found in cells.items()}, notes, may_open_with_title=unheaded)
 
 
 def read_list_if_plain(path: Path) -> Corpus:

@@ -10,6 +10,7 @@ from kolisten.evaluation.building.companions import Companions, surviving_compan
 from kolisten.evaluation.building.recordings import Matches, Recordings, find_prompts
 from kolisten.evaluation.building.revision import Revision
 from kolisten.evaluation.building.sentences import SentenceTable
+from kolisten.evaluation.building.setting_checks import unmet_needs, with_derived
 from kolisten.evaluation.building.sources import AudioSource, system_of
 from kolisten.evaluation.engines.voice import EngineError, Voice
 from kolisten.evaluation.files.text import some_of
@@ -20,7 +21,7 @@ from kolisten.evaluation.sound.measuring import read_sound
 from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry, SentenceEntry, SystemEntry
 from kolisten.evaluation.study.listening_tests import REFERENCE, RUINED
 from kolisten.evaluation.study.manifest_file import MOST_CLIPS, Manifest
-from kolisten.evaluation.study.needs import Contents, unmet_needs
+from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Settings
 
 _NAMED_ONE_BY_ONE = 5  # missing recordings; more are counted
@@ -75,7 +76,7 @@ class Planner:
             self._problems.append(f"{self._table.path}: the study would pass the limit of {MOST_CLIPS:,} clips.")
         if not self._problems:
             contents = Contents(clips, {*plan.companions, *((REFERENCE, sentence) for sentence in plan.references)})
-            needs = unmet_needs(self._settings, contents.with_derived(self._settings))
+            needs = unmet_needs(self._settings, with_derived(self._settings, contents))
             self._problems += [f"{manifest.path}: {need}" for need in needs]
         if self._problems:
             raise InputError(*self._problems)

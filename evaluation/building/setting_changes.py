@@ -86,7 +86,7 @@ def _refuse_unknown(wishes: Mapping[str, Any], written: Collection[str]) -> None
 def _of_the_earlier_test(fields: dict[str, Any], new_test: object) -> list[str]:
     if not (test := TESTS.get(str(new_test))) or test.name == loose(str(fields.get("test", "dictation"))):
         return []
-    return [name for name in fields if name in _OF_ONE_TEST or (name == "baseline" and test.trial != "comparison")]
+    return [name for name in fields if name in _OF_ONE_TEST or (name == "baseline" and name in test.refuses)]
 
 
 def _set(fields: dict[str, Any], path: list[str], value: Any) -> None:

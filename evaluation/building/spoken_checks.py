@@ -14,9 +14,9 @@ from kolisten.evaluation.scoring.languages import language_for, scorer_for
 from kolisten.evaluation.study.entries import ClipEntry, SentenceEntry, SystemEntry
 from kolisten.evaluation.study.manifest_file import text_id
 from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.trials import trial_kind_of
 
 SPEAKER = "spoken-checks"  # the system that these clips are filed under
-_SLIDER_SCORES = (20, 80, 30, 70, 10, 90)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,19 +72,12 @@ def _language_of(settings: Settings) -> str:
 
 
 def _instructions(settings: Settings) -> Iterator[SentenceEntry]:
-    """Best first: someone who clicks without listening tends to give the middle or the top of the scale."""
-    test, scale, code = settings.listening_test, settings.scales_asked[0], _language_of(settings)
+    kind, scale, code = trial_kind_of(settings.test), settings.scales_asked[0], _language_of(settings)
     words, points = _WORDINGS[code], scale.points
-    scores = _SLIDER_SCORES if test.trial == "mushra" else dict.fromkeys([points[1], points[-2], points[0], *points])
-    for score in scores:
-        if test.trial == "comparison" and not score:
-            continue  # both clips of the pair are the instruction, so "the same" needs no attention
+    pattern = getattr(words, kind.check_form(settings))
+    for score in kind.check_scores(scale):
         label = scale.labels[points.index(score)].read_in(code) if len(scale.labels) == len(points) else ""
         sign = words.minus if score < 0 else words.plus if score > 0 > scale.low else ""
-        if test.trial == "comparison" and label:
-            pattern = words.choice if test.is_choice else words.labelled
-        else:
-            pattern = words.sliders if test.trial == "mushra" else words.score
         text = scorer_for("", code).spoken(pattern.format(number=f"{sign}{abs(score)}", label=label))
         yield SentenceEntry(sentence=text_id(text), text=text, kind="attention", expected=score)
 
@@ -101,7 +94,7 @@ def is_outdated(clip: ClipEntry, settings: Settings) -> bool:
 def plan_checks(wish: SpokenChecks, settings: Settings) -> list[Job]:
     entries = list(_instructions(settings))
     if wish.count > len(entries):
-        raise InputError(f"`spoken_checks={wish.count}`: this scale allows at most {len(entries)} different checks.")
+        raise InputError(f"`spoken_checks={wish.count}`: this test allows at most {len(entries)} different checks.")
     entries, source = entries[: wish.count], wish.source
     if isinstance(source, Path):
         files = {file.stem: file for file in files_under(source) if is_audio(file.name)}

@@ -37,6 +37,13 @@ def _words(value: Any) -> Any:
     return one_line(cells.as_text(value)) if is_plain else value
 
 
+def _spelling(value: Any) -> Any:
+    """What follows a control character, as in a terminal's colour code, is no part of the sentence either."""
+    if isinstance(value, str) and (control := re.search(r"(?!\s)[\x00-\x1f\x7f-\x9f\ud800-\udfff]", value)):
+        raise ValueError(f"{value[:80]!r} holds the unprintable character {control[0]!r}. Remove it")
+    return _words(value)
+
+
 def _items(value: Any, separators: str = "|") -> Any:
     if isinstance(value, str):
         value = json.loads(value) if re.match(r'\s*\[\s*["{\]]', value) else re.split(f"[{separators}\n]", value)
@@ -70,7 +77,7 @@ def _signed(value: Any) -> str:
 
 Words = Annotated[str, BeforeValidator(_words)]
 Name = Annotated[str, Field(max_length=LONGEST_NAME), BeforeValidator(_words)]
-Spelling = Annotated[str, Field(max_length=LONGEST_SENTENCE), BeforeValidator(_words)]
+Spelling = Annotated[str, Field(max_length=LONGEST_SENTENCE), BeforeValidator(_spelling)]
 Flag = Annotated[bool, BeforeValidator(_flag)]
 
 
@@ -132,8 +139,6 @@ class SentenceEntry(Entry):
                 raise ValueError(f'"{spelling}" has no letters for a listener to type. Correct it or remove it')
             if "\ufffd" in spelling:
                 raise ValueError(f'"{spelling}" has letters that were lost when it was saved. Type it again')
-            if control := re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", spelling):
-                raise ValueError(f"{spelling!r} holds the unprintable character {control[0]!r}. Remove it")
         return self
 
 

@@ -12,7 +12,7 @@ from kolisten.evaluation.study.wording import Wording
 Form = Literal["plain", "wording", "wordings", "names", "pairs", "questions", "document"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Option:
     """Stands in the annotation of a setting. The fields below `part` are filled in from that setting."""
 

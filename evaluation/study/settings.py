@@ -22,7 +22,6 @@ Reveal = Literal["none", "answer", "all"]
 ScaleName = Literal["naturalness", "clarity"]
 
 MOST_POINTS = 11  # of a scale of buttons: more do not fit a phone
-MOST_BANDS = 10  # labelled stretches of a slider
 ERROR_RATES = ("cer", "wer")
 
 _TEST = "평가 // The test"
@@ -297,20 +296,13 @@ def _repeats(settings: Settings) -> Iterator[str]:
 def _unfit_for_test(settings: Settings) -> Iterator[str]:
     test = settings.listening_test
     low, high = settings.scale or (test.scale.low, test.scale.high)
-    if (low, high) != (test.scale.low, test.scale.high):
-        if not test.own_scale:
-            yield f"the scale of {test.title} is always {test.scale}. Use `scale=None`"
-        elif not 2 <= high - low + 1 <= MOST_POINTS:
-            yield f"a scale has from 2 to {MOST_POINTS} points, as in 1-7. For sliders, use `test='mushra'`"
-    if settings.dictation and test.trial != "rating":
-        yield f"{test.title} plays several clips in a trial, so it cannot have dictation. Use `dictation=False`"
-    if settings.baseline and test.trial != "comparison":
-        yield f"a baseline is for comparisons, and this study's test is {test.title}. Use `test='cmos'`"
-    if settings.max_plays and test.trial == "mushra":
-        yield "MUSHRA listeners switch between looping clips, so plays cannot be limited. Use `max_plays=None`"
-    if settings.scales and (not test.own_scale or test.needs_reference):
-        yield f"separate `scales` are for dictation and MOS, and this study's test is {test.title}. Use `scales=None`"
-    elif settings.scales and (settings.ask or settings.labels):
+    is_usual_scale = (low, high) == (test.scale.low, test.scale.high)
+    for name, why in test.refuses.items():
+        if getattr(settings, name) and not (name == "scale" and is_usual_scale):
+            yield why
+    if test.own_scale and not 2 <= high - low + 1 <= MOST_POINTS:
+        yield f"a scale has from 2 to {MOST_POINTS} points, as in 1-7. For sliders from 0 to 100, use MUSHRA"
+    if settings.scales and (settings.ask or settings.labels):
         yield "separate `scales` have questions and labels of their own. Leave out `ask` and `labels`"
     if settings.show_text and settings.dictates:
         yield "a dictation cannot show the sentence that listeners are to type. Use `show_text=False`"
@@ -319,15 +311,8 @@ def _unfit_for_test(settings: Settings) -> Iterator[str]:
 
 
 def _unfit_labels(settings: Settings) -> Iterator[str]:
-    scale, given = settings.scales_asked[0], len(settings.labels)
-    if settings.listening_test.trial == "mushra":
-        if given and not 2 <= given <= MOST_BANDS:
-            yield f"a slider takes from 2 to {MOST_BANDS} labels, not {given}"
-    elif settings.listening_test.is_choice:
-        if given not in (0, len(scale.points)):
-            yield f"a choice takes three labels (the first clip, no preference, the second clip), not {given}"
-    elif given not in (0, 2, len(scale.points)):
-        yield f"the scale {scale} takes {len(scale.points)} labels, lowest first, or 2 for its ends, not {given}"
+    if problem := settings.listening_test.label_problem(len(settings.labels), settings.scales_asked[0]):
+        yield problem
 
 
 def _unfit_margins(settings: Settings) -> Iterator[str]:

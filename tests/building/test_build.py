@@ -1,6 +1,7 @@
 import json
 import shlex
 import shutil
+import subprocess
 import sys
 import unicodedata
 
@@ -10,9 +11,10 @@ import soundfile
 from kolisten.evaluation.building.build import build_study
 from kolisten.evaluation.building.checks import check_study
 from kolisten.evaluation.building.configure import configure_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.building.sources import parse_sources
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.study.manifest import load_study
+from tests.helpers import clean_environment
 from tests.sound.audio import babble, write_audio, write_recordings
 
 TABLE = "id,text\n1,약을 드세요\n2,30분 쉬세요\n"
@@ -93,7 +95,7 @@ def test_a_table_with_fewer_columns_does_not_publish_held_out_sentences(tmp_path
 def test_a_line_added_to_a_plain_list_does_not_renumber_the_rest(tmp_path, build):
     build("one=one", table="약을 드세요\n30분 쉬세요\n", name="list.txt")
     write_recordings(tmp_path / "one", ["1.wav", "2.wav", "3.wav"], first_seed=-1)
-    assert build("one=one", table="새 문장\n약을 드세요\n30분 쉬세요\n", name="list.txt").notes == []
+    assert build("one=one", table="새로 왔어요\n약을 드세요\n30분 쉬세요\n", name="list.txt").notes == []
     ids = {clip.text: clip.sentence for clip in load_study(tmp_path / "study").clips}
     assert (ids["약을 드세요"], ids["30분 쉬세요"], len(set(ids.values()))) == ("1", "2", 3)
 
@@ -117,9 +119,9 @@ def test_a_clip_is_replaced_only_once_it_is_deleted(tmp_path, build):
 def test_a_typo_is_corrected_only_when_the_organiser_says_so(tmp_path, build, talker):
     build("one=one", f"talker={talker} {{text}} {{out}}")
     files, fixed = clip_files(tmp_path / "study"), TABLE.replace("약을", "약은")
-    with pytest.raises(InputError, match="build with --correct 1"):
+    with pytest.raises(InputError, match=r"build with `correct=\['1'\]`"):
         build(table=fixed)
-    with pytest.raises(InputError, match="--correct 7: the study has no sentence"):
+    with pytest.raises(InputError, match=r"7.*: the study has no sentence"):
         build(table=fixed, to_correct=["1", "7"])
 
     built = build("two=two", table=fixed, to_correct=["01"])
@@ -153,7 +155,7 @@ def test_every_fault_of_the_folders_is_listed_and_nothing_is_written(tmp_path, b
         "cannot be decoded",
         "row 3: two has no 2.wav",
         "take-1.wav",
-        "--anchor",
+        "`anchors=",
     ]
     assert all(part in problem for part, problem in zip(parts, error.value.problems, strict=True))
     assert not (tmp_path / "study").exists()
@@ -218,10 +220,10 @@ def test_ids_and_names_cannot_leave_the_study_or_collide(tmp_path, build, talker
         (["a=mbrola"], "an engine and a folder"),
     ],
 )
-def test_bad_sources(tmp_path, options, message):
+def test_bad_sources(kolisten, tmp_path, options, message):
     (tmp_path / "mbrola").mkdir()
-    with pytest.raises(InputError, match=message):
-        parse_sources(options, 0)
+    done = kolisten("build", "table.csv", "--out", "study", *(f"--system={option}" for option in options))
+    assert (done.code, message in done.err) == (2, True)
 
 
 @pytest.mark.parametrize("ids", ["번호,1.0,2.0", "id,１,２", "파일명,1.wav,2.wav"])
@@ -235,3 +237,42 @@ def test_a_build_whose_check_finds_an_error_exits_1(kolisten, tmp_path, build):
     (tmp_path / "table.csv").write_text(TABLE, encoding="utf-8")
     done = kolisten("build", "table.csv", "--system", "a=one", "--system", "b=one", "--out", "s")
     assert (done.code, done.err.count("is a duplicate")) == (1, 2)
+
+
+@pytest.mark.parametrize("title", ["평가 문장 목록", "# 접수", "접수\n"])
+def test_a_title_above_a_list_is_not_the_first_sentence(tmp_path, build, title):
+    write_recordings(tmp_path / "one", [f"{number}.wav" for number in range(1, 7)])
+    built = build("one=one", table=f"{title}\n약을 드세요.\n물을 드세요.\n어서 오세요.\n", name="list.txt")
+    assert (load_study(tmp_path / "study").clips[0].text, built.made) == ("약을 드세요.", 3)
+    assert "was taken for a title" in built.notes[0]
+
+
+@pytest.mark.parametrize("recordings", [2, 6])
+def test_a_first_line_that_may_be_a_title_is_asked_about(tmp_path, build, recordings):
+    write_recordings(tmp_path / "one", [f"{number}.wav" for number in range(1, recordings + 1)])
+    lines = "아래를 읽어 주세요.\n약을 드세요.\n물을 드세요.\n"
+    with pytest.raises(InputError, match="may be a title"):
+        build("one=one", table=lines, name="list.txt", allow_missing=True)
+    assert build("one=one", table=f"text\n{lines}", name="list.txt", allow_missing=True).made == min(recordings, 3)
+
+
+@pytest.mark.slow
+def test_a_full_disk_gives_one_line_and_leaves_the_study_as_it_was(tmp_path, build):
+    resource = pytest.importorskip("resource")
+    build("one=one")
+    (tmp_path / "study/clips/one/1.flac").unlink()
+    write_audio(tmp_path / "one/1.wav", babble(20))
+    write_audio(tmp_path / "two/001.flac", babble(21, seconds=30))
+    before = {path: path.read_bytes() for path in (tmp_path / "study").rglob("*.*")}
+
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "kolisten", "build", "--system=one=one", "--system=two=two", "--out=study"],
+        env=clean_environment(),
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000)),
+    )
+
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert "two/1.flac: the disk is full" in done.stderr.splitlines()[-1]
+    assert {path: path.read_bytes() for path in (tmp_path / "study").rglob("*.*")} == before

@@ -6,11 +6,11 @@ import pytest
 
 from kolisten.environment import SHIPPED_STUDY
 from kolisten.evaluation.building.copies import demo_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.building.setting_checks import setting_warnings
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.sound.measuring import read_sound
 from kolisten.evaluation.study.listening_tests import TESTS
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.manifest_file import read_manifest
 from tests.helpers import SENTENCES, write_tone
 from tests.sound.audio import power_between
@@ -27,7 +27,7 @@ def roles():
 def test_a_test_that_needs_references_says_so(kolisten, built, test):
     built(BOTH)
     done = kolisten("configure", "study", "--test", test)
-    assert (done.code, "--reference DIR" in done.err, load_study("study").settings.test) == (2, True, "dictation")
+    assert (done.code, "--reference FOLDER" in done.err, load_study("study").settings.test) == (2, True, "dictation")
     assert built("--reference ref").code == kolisten("configure", "study", "--test", test).code == 0
 
 

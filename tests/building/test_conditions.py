@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.sound.measuring import read_sound
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.settings import Condition
 from tests.sound.audio import power_between
 
@@ -69,4 +69,4 @@ def test_the_declared_condition_cannot_drift_from_the_clips(kolisten, built):
 @pytest.mark.parametrize("ratio", ["nan", "inf", "-100"])
 def test_a_ratio_that_means_nothing_is_refused(built, ratio):
     done = built(f"--system a=a --noise {ratio}")
-    assert (done.code, done.err[:7]) == (2, "--noise")
+    assert (done.code, "noise_db" in done.err) == (2, True)

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.engines.mms import Mms
 from kolisten.evaluation.scoring.languages import language_for
-from kolisten.evaluation.study.manifest import load_study
 
 ENGLISH = "id,text\n1,It costs $42.\n2,Come at 3.\n"
 

@@ -72,7 +72,7 @@ CORPORA = [
 def test_a_corpus_is_read_as_it_is(corpus, title, texts, audio, ids, encoding):
     corpus(texts, audio.split(), encoding)
     table = read_sentences(Path("c"))
-    assert title in table.layout.title
+    assert title in table.read_as
     assert [(entry.sentence, entry.text) for entry in table.rows.values()] == list(
         zip(ids.split(), (A, B), strict=True)
     )
@@ -91,7 +91,7 @@ def test_ljspeech_as_a_spreadsheet_saves_it(tmp_path, line):
 
 def test_the_real_kss_transcript():
     table = read_sentences(outside_data("kss_numbers.txt"))
-    assert (table.layout.title, len(table.rows)) == ("KSS", 269 - 3)  # three sentences come twice
+    assert (table.read_as, len(table.rows)) == ("KSS", 269 - 3)  # three sentences come twice
     assert all(re.fullmatch(r"\d_\d{4}", entry.sentence) and entry.variants for entry in table.rows.values())
 
 
@@ -114,7 +114,7 @@ def test_ids_never_stay_in_the_sentence_whatever_the_file_is_called(corpus, text
 
 def test_numbers_that_may_be_spoken_are_settled_by_layout(corpus):
     corpus({"list.txt": "30 minutes are left.\n12 people came.\n"})
-    with pytest.raises(InputError, match=r'"30".*--layout kaldi.*--layout list'):
+    with pytest.raises(InputError, match=r"30.*layout='kaldi'.*layout='list'"):
         read_sentences(Path("list.txt"))
     assert read_sentences(Path("list.txt"), "list").rows[1].text == "30 minutes are left."
     assert read_sentences(Path("list.txt"), "Kaldi").rows[1].text == "minutes are left."
@@ -127,7 +127,7 @@ def test_numbers_that_may_be_spoken_are_settled_by_layout(corpus):
         ("train.txt", f"a|{A}|여성\nb|{B}|여성\n", r"Name them in a first line"),
         ("metadata.csv", f"a|{A}|{A}\n제목\nb|{B}|{B}\n", r"row 2: write it as id\|text"),
         ("text", f"0001 {A}\n0002\n", 'row 2: "text" is missing'),
-        ("list.txt", f"제목\n0001 {A}\n0002 {B}\n", "--layout kaldi"),
+        ("list.txt", f"제목\n0001 {A}\n0002 {B}\n", "layout='kaldi'"),
         ("m.json", jsonl({"audio_filepath": "a.wav", "text": A, "offset": 2.5}), "row 1: it has an offset"),
         ("c/notes.md", "", "Name the file that lists the sentences"),
     ],

@@ -98,7 +98,7 @@ def test_rows_numbered_past_the_last_sentence_are_left_out(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("text,id\n\x1b[32m가,1\n", "row 2: .* unprintable"), ("문장,종류\n가,접수\n", 'belongs under "category"')],
+    [("text,id\n\x1b[32m가,1\n", "row 2.* unprintable"), ("문장,종류\n가,접수\n", 'belongs under "category"')],
 )
 def test_a_cell_that_cannot_be_meant_names_the_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):

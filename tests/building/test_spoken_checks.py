@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from tests.sound.audio import write_recordings
 from tests.study.studies import write_test_study
 

@@ -11,11 +11,11 @@ import pytest
 import soundfile
 
 from kolisten.evaluation.building.build import build_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.engines.mms import Mms
 from kolisten.evaluation.engines.qwen3 import Qwen3
 from kolisten.evaluation.engines.voice import EngineError
 from kolisten.evaluation.scoring.languages import language_for
-from kolisten.evaluation.study.manifest import load_study
 
 pytestmark = pytest.mark.slow
 

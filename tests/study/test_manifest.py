@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.marks import Entity
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.manifest_file import read_manifest
 from tests.helpers import SENTENCES, write_study, write_tone
 

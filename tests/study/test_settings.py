@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.building.setting_checks import setting_warnings
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.manifest_file import read_manifest
 from kolisten.evaluation.study.settings import Settings
 from tests.helpers import write_study

@@ -7,9 +7,9 @@ import soundfile
 from kolisten import score
 from kolisten.environment import SHIPPED_STUDY
 from kolisten.evaluation.building.checks import check_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.building.sentences import read_sentences
 from kolisten.evaluation.sound.measuring import read_sound
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.settings import Settings
 
 
