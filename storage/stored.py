@@ -53,8 +53,8 @@ def to_line(record: Record) -> tuple[str, str]:
 def from_line(folder: str, line: str | bytes) -> Record:
     """Raises ValueError for a line that is no record of that folder."""
     if folder == VOTES:
-        return records.Vote.model_validate(_nested(from_json(line)))
-    record = (records.Judgement if folder == JUDGEMENTS else FOLDERS[folder]).model_validate_json(line)
+        return Response.model_validate(_nested(from_json(line)))
+    record = FOLDERS[folder].model_validate_json(line)
     if isinstance(record, Response) and record.format == 1 and len(record.clips) == 1:
         return record.model_copy(update={"score": record.clips[0].score})
     return record

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from kolisten.evaluation.votes.records import Judgement, Record, Response, Vote
+from kolisten.evaluation.votes.records import Record, Response
 from kolisten.evaluation.votes.rows import Cells, VoteTable
 from kolisten.storage.database import AnyRecord, Database
 from kolisten.storage.stored import folders_of
@@ -17,8 +17,7 @@ def noted(database: Database) -> VoteTable:
 
 
 def vote_rows(database: Database, table: VoteTable) -> Iterator[Cells]:
-    for answer in database.oldest_first(Vote, Judgement):
-        assert isinstance(answer, Response)
+    for answer in database.oldest_first(Response):
         yield from table.rows(answer)
 
 

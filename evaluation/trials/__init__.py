@@ -2,7 +2,7 @@
 
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.trials.base import Answer, TrialKind
+from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.trials.comparison import Comparison
 from kolisten.evaluation.trials.mushra import Mushra
 from kolisten.evaluation.trials.proofreading import Proofreading
@@ -10,20 +10,6 @@ from kolisten.evaluation.trials.rating import Rating
 
 _ALL: tuple[type[TrialKind], ...] = (Rating, Comparison, Mushra, Proofreading)
 _KINDS = {kind.name: kind for kind in _ALL}
-
-
-def _taking_scores(method):  # type: ignore[no-untyped-def]
-    def call(self, clips, answer):  # type: ignore[no-untyped-def]
-        if not isinstance(answer, Answer):
-            answer = Answer("" if self.settings.dictates else None, tuple(answer), (1,) * len(clips))
-        return method(self, clips, answer)
-
-    return call
-
-
-for _kind in _ALL:
-    for _name in ("passes", "answer_problem"):
-        setattr(_kind, _name, _taking_scores(getattr(_kind, _name)))  # type: ignore[no-untyped-call]
 
 
 def trial_kind_of(test: str) -> type[TrialKind]:

@@ -320,9 +320,6 @@ class TrialKind(ABC):
     def describe_screening(cls) -> Wording | None:
         return None
 
-    def place_scores(self, scores: Sequence[int]) -> tuple[int | None, Sequence[int | None]]:
-        return (scores[0], (None, None)) if self.relative else (None, scores)
-
     # What a kind may change
 
     @abstractmethod

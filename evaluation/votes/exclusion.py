@@ -16,10 +16,6 @@ def broken_allowance(allowances: Iterable[int]) -> int | None:
     return next((allowed for failures, allowed in enumerate(allowances, 1) if failures > allowed), None)
 
 
-def dodged_checks(*, answered: int, skipped: int) -> bool:
-    return skipped > 0 and answered == 0
-
-
 @dataclass(slots=True)
 class Checks:
     """One listener's attention checks in one study, whatever its question was at the time."""

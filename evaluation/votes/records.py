@@ -1,8 +1,8 @@
 """The records that are stored beside the responses."""
 
-from typing import Annotated, Any, Literal
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict
 
 from kolisten.evaluation.record import ListenerRecord as ListenerRecord
 from kolisten.evaluation.record import Record as Record
@@ -10,38 +10,7 @@ from kolisten.evaluation.study.model import Kind
 from kolisten.evaluation.trials.response import Played as Played
 from kolisten.evaluation.trials.response import Response as Response
 
-Rating = Annotated[int, Field(ge=0, le=10)]
-
-
-class Judgement(Response):
-    folder = "judgements"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Response) and self.__dict__ == other.__dict__
-
-    def __hash__(self) -> int:
-        return hash(self.vote_id)
-
-
-class Vote(Response):
-    folder = "votes"
-    __eq__, __hash__ = Judgement.__eq__, Judgement.__hash__
-
-    @model_validator(mode="before")
-    @classmethod
-    def _flat(cls, cells: Any) -> Any:
-        from importlib import import_module
-
-        return cells if "clips" in cells else import_module("kolisten.storage.stored")._nested(cells)
-
-    def model_dump_json(self, **_: Any) -> str:
-        from importlib import import_module
-
-        return str(import_module("kolisten.storage.stored").to_line(self)[1])
-
-    clip_sha256 = property(lambda self: self.clips[0].clip_sha256)
-    clip_seconds = property(lambda self: self.clips[0].seconds)
-    plays = property(lambda self: self.clips[0].plays)
+Vote = Judgement = Response
 
 
 class Arrival(ListenerRecord):
@@ -171,22 +140,3 @@ class StudyVersion(Record):
     study: str
     manifest_sha256: str
     manifest: str
-
-
-RECORD_CLASSES: dict[str, type[Record]] = {
-    kind.folder: kind
-    for kind in (
-        Vote,
-        Skip,
-        Enrolment,
-        Completion,
-        Withdrawal,
-        StudyVersion,
-        Judgement,
-        Haste,
-        Decision,
-        Consent,
-        Arrival,
-        Play,
-    )
-}

@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
-from pydantic import TypeAdapter, ValidationError, create_model
+from pydantic import TypeAdapter, ValidationError
 
 from kolisten.evaluation.files.text import without_controls
 from kolisten.evaluation.problems import InputError
@@ -21,7 +21,7 @@ from kolisten.evaluation.study.withholding import Withheld
 from kolisten.evaluation.trials import trial_kind_of
 from kolisten.evaluation.trials.base import Cells as Cells
 from kolisten.evaluation.votes.columns import COLUMNS as COLUMNS
-from kolisten.evaluation.votes.columns import DICTATION_COLUMNS, source_of
+from kolisten.evaluation.votes.columns import source_of
 from kolisten.evaluation.votes.decisions import of_edition, stopping_state_of
 from kolisten.evaluation.votes.exclusion import Checks
 from kolisten.evaluation.votes.records import (
@@ -40,8 +40,6 @@ MOST_ON_A_NETWORK = 8  # pseudonyms under one label; more are a doubtful group
 
 _EMPTY_ROW = {name: None if column.type is bool else column.default for name, column in COLUMNS.items()}
 _DECISIONS = TypeAdapter(list[Decision])
-
-Added = create_model("Added", **{n: (c.type, ...) for n, c in COLUMNS.items() if n not in DICTATION_COLUMNS})  # type: ignore[call-overload]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """What listeners type, before it is scored or stored."""
 
-from kolisten.evaluation.files.text import without_controls as without_controls
 from kolisten.evaluation.scoring.folding import folded_length
 
 

@@ -6,7 +6,16 @@ import pytest
 
 from kolisten.collected import collect_from
 from kolisten.evaluation.votes.importers.reading import tidy_votes
-from kolisten.evaluation.votes.records import Decision, Enrolment, Haste, QuestionAnswer, Skip, StudyVersion, Withdrawal
+from kolisten.evaluation.votes.records import (
+    Arrival,
+    Decision,
+    Enrolment,
+    Haste,
+    QuestionAnswer,
+    Skip,
+    StudyVersion,
+    Withdrawal,
+)
 from kolisten.live_votes import LiveVotes
 from kolisten.storage.database import Database
 from kolisten.storage.frames import to_frame
@@ -28,8 +37,12 @@ def some_records(rng, step, votes):
         Enrolment(**about, answers=(QuestionAnswer(question=f"q{step % 2}", answer="예"),)),
         Haste(**about, vote_id=rng.choice(votes or [vote]).vote_id, cause="too_soon", dropped=True),
         Withdrawal(listener=listener, time=time),
+        vote.model_copy(update={"kind": "attention", "attention_passed": False, "allowed_failures": 0}),
+        Decision(study="tones", time=time, action="retire", system=str(step), reason="worse"),
     ]
     votes.append(vote)
+    if step == 15:
+        return [Arrival(**about | {"listener": f"L-{number}"}, network="one") for number in range(9)]
     return [rng.choice(odd)] if rng.random() < 0.5 else [vote]
 
 

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE, TESTS
 from kolisten.evaluation.votes import records
+from kolisten.storage.stored import FOLDERS, to_line
 from tests.helpers import SENTENCES, make_vote, write_study, write_tone
 
 
@@ -41,7 +42,7 @@ def make_judgement(test="cmos", clips=None, **fields):
         "reference": SENTENCES[0], "clips": played, "score": {"comparison": -1, "rating": 4}.get(trial), "seconds": 9,
         "sitting": 1, "position": 1,
     }  # fmt: skip
-    return records.Judgement(**defaults | fields)
+    return records.Response(**defaults | fields)
 
 
 def one_of_each_kind(listener="L-1", study="tones"):
@@ -62,5 +63,5 @@ def one_of_each_kind(listener="L-1", study="tones"):
         records.Play(**own, clip="c", tap="t"),
         records.Withdrawal(time=own["time"], listener="L-earlier"),
     ]  # fmt: skip
-    assert {record.folder for record in made} == set(records.RECORD_CLASSES), "add the new kind of record here"
+    assert {to_line(record)[0] for record in made} == set(FOLDERS), "add the new kind of record here"
     return made

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from huggingface_hub import DatasetCard
@@ -11,14 +10,17 @@ from huggingface_hub import DatasetCard
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.study.manifest import load_study
-from kolisten.evaluation.votes.records import RECORD_CLASSES, Judgement, Vote
+from kolisten.evaluation.votes.columns import DICTATION_COLUMNS
+from kolisten.evaluation.votes.records import Response
 from kolisten.storage.cards import vote_repo_card
+from kolisten.storage.stored import FOLDERS, from_line, to_line
 from kolisten.storage.vote_repo import VoteRepo
+from tests.frozen.samples import hub_files
 from tests.helpers import clean_environment, make_vote
 from tests.loopback_hub import TOKEN, VOTE_REPO, Repo
 from tests.storage.records import make_judgement, one_of_each_kind, write_study_of
 
-FIRST_CARD = (Path(__file__).with_name("samples") / "format-1/hub/README.md").read_bytes()
+FIRST_CARD = hub_files()["README.md"]
 LOAD = """
 import json, sys, datasets
 datasets.config.USE_PARQUET_EXPORT = False  # it would ask a second host, which the loopback Hub lacks
@@ -39,10 +41,13 @@ def load_datasets(wanted, hub, tmp_path):
 
 @pytest.mark.slow
 def test_datasets_loads_every_folder_and_a_published_dataset(online, hub, repo, open_database, tmp_path):
-    # The first release wrote this card. The first shards have empty columns that later ones fill.
-    hub.repos["dataset", VOTE_REPO] = Repo(history={"1" * 40: {"README.md": FIRST_CARD}})
+    # The release wrote the card and the first shards, which lack columns that later ones have.
+    hub.repos["dataset", VOTE_REPO] = Repo(history={"1" * 40: hub_files()})
     fuller = {"variants": ("30분",), "entities": (Entity(text="분", aliases=("a",)),), "heard": "삼십 분"}
-    later = [make_vote(score_clarity=3, **fuller), *(make_judgement(test, **fuller) for test in TESTS)]
+    later = [
+        make_vote(score_clarity=3, comment="잡음", speaker="p1", **fuller),
+        *(make_judgement(test, marks=[1], **fuller) for test in TESTS),
+    ]
     old = open_database("old")
     for records in (one_of_each_kind(), later):
         old.add(records)
@@ -50,22 +55,27 @@ def test_datasets_loads_every_folder_and_a_published_dataset(online, hub, repo, 
 
     study = load_study(write_study_of("cmos", tmp_path / "study"))
     open_database().add([comparison := make_judgement("cmos", study.clips[:2], study="cmos")])
-    VoteRepo(TOKEN, "tester/no-dictation").exchange(open_database())
+    VoteRepo(TOKEN, "tester/no-dictation", [study]).exchange(open_database())
     assert online("export", "out", "--push", "tester/open", "--study", "study", "--source", "local").code == 0
 
-    folders = [(VOTE_REPO, None if kind is Vote else folder) for folder, kind in RECORD_CLASSES.items()]
+    folders = [(VOTE_REPO, None if folder == "votes" else folder) for folder in FOLDERS]
     *loaded, (_, new), (audio, published) = load_datasets(
         [*folders, ("tester/no-dictation", None), ("tester/open", None)], hub, tmp_path
     )
-    for kind, (_, rows) in zip(RECORD_CLASSES.values(), loaded, strict=True):
-        assert set(map(kind.model_validate, rows)) == set(old.all(kind))
-    assert list(map(Judgement.model_validate, new)) == [comparison]
+    stored = [record for _, record in old.after(0)]
+    for folder, (_, rows) in zip(FOLDERS, loaded, strict=True):
+        # `datasets` gives None for a field that an older line lacks.
+        lines = (json.dumps({name: cell for name, cell in row.items() if cell is not None}) for row in rows)
+        assert {from_line(folder, line) for line in lines} == {each for each in stored if to_line(each)[0] == folder}
+    assert {row["format"] for row in loaded[0][1]} == {1, 2}
+    assert list(loaded[0][1][0])[: len(DICTATION_COLUMNS)] == list(DICTATION_COLUMNS)
+    assert list(map(Response.model_validate, new)) == [comparison]
     assert (audio, [row["score"] for row in published]) == (["audio_a", "audio_b"], [-1])
 
 
 def test_what_the_owner_added_to_a_card_stays():
     card = DatasetCard(FIRST_CARD.decode() + "\nMy own notes.\n")
-    card.data["license"] = "cc-by-4.0"
+    card.data["license"], card.data["language"] = "cc-by-4.0", "ko"
     card.data["configs"].append({"config_name": "mine", "data_files": "mine.csv"})
     updated = vote_repo_card(str(card).encode(), {"judgements", "votes"}, "en")
     after = DatasetCard(updated.decode())
