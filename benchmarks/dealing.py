@@ -14,22 +14,24 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from kolisten.evaluation.listening.dealer import Dealer
-from kolisten.evaluation.listening.keyring import Keyring
+from kolisten.evaluation.listening.dealer import Surroundings
+from kolisten.evaluation.listening.programme import Programme
+from kolisten.evaluation.listening.sittings import Sittings
+from kolisten.evaluation.listening.voting import Ballot
 from kolisten.evaluation.study.model import Clip, Study, System
-from kolisten.evaluation.votes.records import Vote
+from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.trials.base import Answer
+from kolisten.evaluation.votes.records import Response
 from kolisten.storage.database import Database
 from kolisten.web.store import Store
-from tests.helpers import make_vote
 
 SIZES = [(200, 2_000), (2_000, 20_000), (20_000, 200_000)]  # clips, votes
 SYSTEMS, SITTING, ROUNDS, LISTENERS_A_ROUND = "abcd", 20, 7, 50
-KEYRING = Keyring(["benchmark"])
 
 
 @dataclass
 class Started:
-    dealer: Dealer
+    sittings: Sittings
     seconds: float
     megabytes: float
 
@@ -40,61 +42,63 @@ def make_study(clips: int) -> Study:
         return Clip(system, f"s{number}", f"{number}번 창구에서 접수를 도와 드리겠습니다", Path(), digest, 3.0)
 
     made = tuple(clip(number, system) for number in range(clips // len(SYSTEMS)) for system in SYSTEMS)
-    return Study("tones", "", made, {name: System(name) for name in SYSTEMS}, Path())
+    return Study("tones", "", made, {name: System(name) for name in SYSTEMS}, Path(), Settings(test="mos"))
 
 
-def sitting(dealer: Dealer, listener: str, spent: list[float]) -> Iterator[Vote]:
+def sitting(sittings: Sittings, listener: str, spent: list[float]) -> Iterator[Response]:
     """Adds the seconds of each deal, and of counting its vote, to `spent`."""
-    for position in range(1, SITTING + 1):
-        start = time.perf_counter()
-        clip = dealer.stock.clips_of(dealer.deal(listener)[1][0])[0]
-        dealing = time.perf_counter() - start
-        names = {"system": clip.system, "sentence": clip.sentence, "clip_sha256": clip.sha256, "reference": clip.text}
-        vote = make_vote(listener=listener, position=position, **names)
-        start = time.perf_counter()
-        dealer.apply(vote)
-        spent.append(dealing + time.perf_counter() - start)
+    [dealer] = sittings.dealers
+    ballot = Ballot(dealer.kind)
+    for _ in range(SITTING):
+        start = time.process_time()
+        trial = sittings.deal(listener).trials[0]
+        dealing = time.process_time() - start
+        clips, progress = dealer.pool.clips_of(trial), dealer.tally.progress(listener)
+        vote, _ = ballot.record(trial, clips, Answer(scores=(4,)), progress, sittings.now())
+        start = time.process_time()
+        sittings.apply(vote)
+        spent.append(dealing + time.process_time() - start)
         yield vote
-    dealer.deal(listener)
+    sittings.deal(listener)
 
 
-def new_dealer(study: Study) -> Dealer:
-    return Dealer(study, KEYRING, time.monotonic, Random(0))
+def new_sittings(study: Study) -> Sittings:
+    return Sittings(Programme([study]), Surroundings(rng=Random(0)))
 
 
-def start_up(study: Study, database: Database) -> Dealer:
-    dealer = new_dealer(study)
-    Store(database, dealer, KEYRING, None, on_space=False).catch_up()
-    return dealer
+def start_up(study: Study, database: Database) -> Sittings:
+    sittings = new_sittings(study)
+    Store(database, sittings, None, on_space=False).catch_up()
+    return sittings
 
 
 def started_with(clips: int, votes: int) -> Started:
     study = make_study(clips)
     with TemporaryDirectory() as folder, Database(Path(folder)) as database:
-        earlier = new_dealer(study)
+        earlier = new_sittings(study)
         database.add(vote for number in range(votes // SITTING) for vote in sitting(earlier, f"L-{number}", []))
         del earlier
         start = time.process_time()
         start_up(study, database)
         seconds = time.process_time() - start
         tracemalloc.start()
-        dealer = start_up(study, database)
+        sittings = start_up(study, database)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    return Started(dealer, seconds, peak / 1e6)
+    return Started(sittings, seconds, peak / 1e6)
 
 
-def deal_microseconds(dealer: Dealer, round_number: int) -> float:
+def deal_microseconds(sittings: Sittings, round_number: int) -> float:
     spent: list[float] = []
     for number in range(LISTENERS_A_ROUND):
-        list(sitting(dealer, f"new-{round_number}-{number}", spent))
+        list(sitting(sittings, f"new-{round_number}-{number}", spent))
     return 1e6 * sum(spent) / len(spent)
 
 
 def main() -> int:
     runs = [started_with(*size) for size in SIZES]
     # The sizes take turns, and the best round counts, so that a busy moment favours none.
-    rounds = [[deal_microseconds(run.dealer, number) for run in runs] for number in range(ROUNDS)]
+    rounds = [[deal_microseconds(run.sittings, number) for run in runs] for number in range(ROUNDS)]
     deals = [min(costs) for costs in zip(*rounds, strict=True)]
     print(f"{'clips':>8}{'votes':>9}{'deal, µs':>10}{'start-up, s':>13}{'memory, MB':>12}")
     for (clips, votes), run, deal in zip(SIZES, runs, deals, strict=True):

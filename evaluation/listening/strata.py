@@ -42,6 +42,7 @@ class _Hearing(NamedTuple):
 @dataclass(slots=True)
 class _Round:
     name: str  # when it began, and a hash of the groups that the recogniser gave
+    follows: str  # the latest round that had an answer when this one was made
     groups: dict[Item, Group]
     queues: dict[Group, dict[str, Item]]  # the clips that are still to be drawn, by sentence and in random order
     overtaken: bool = False  # one of them has since been found faulty in another system
@@ -123,13 +124,16 @@ class Strata:
         return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
     def _requeue(self, item: Item, name: str) -> None:
-        current = self._rounds.get(item.system)
-        if current is None or current.name != name or item not in current.groups:
-            self._rounds.pop(item.system, None)  # it is made again from the answers when it is needed
-        elif any(each.round for each in self._counted[item].values()):
-            current.queues[current.groups[item]].pop(item.sentence, None)
-        else:
-            current.queues[current.groups[item]][item.sentence] = item
+        if (current := self._rounds.get(item.system)) is None:
+            return
+        if name != current.name and name > current.follows:
+            # It was made without these answers, as when the Hub was slow. It is made again when it is needed.
+            del self._rounds[item.system]
+        elif group := current.groups.get(item):
+            if any(each.round for each in self._counted[item].values()):
+                current.queues[group].pop(item.sentence, None)
+            else:
+                current.queues[group][item.sentence] = item
 
     def _round_of(self, system: str) -> _Round:
         current = self._rounds.get(system) or self._make_round(system)
@@ -160,7 +164,7 @@ class Strata:
                 group = members[item] = "recheck" if item.sentence in faulty else groups[item.key]
                 if not drawn:
                     queues[group][item.sentence] = item
-        made = self._rounds[system] = _Round(name, members, queues)
+        made = self._rounds[system] = _Round(name, self._latest[system], members, queues)
         for item in self._counted:
             self._note_fault(item)
         return made

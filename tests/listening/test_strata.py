@@ -101,4 +101,4 @@ def test_faults_that_are_found_later_in_another_system_are_rechecked_in_a_new_ro
     rechecked = [vote for vote in votes if vote.group == "recheck"]
     assert rechecked
     assert all(vote.system == "b" and ("a", vote.sentence) in faulty for vote in rechecked)
-    assert len({vote.round for vote in votes if vote.system == "b"}) == 2
+    assert len({vote.round for vote in votes if vote.system == "b" and vote.group}) == 2

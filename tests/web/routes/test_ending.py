@@ -77,7 +77,7 @@ def test_reopening_from_another_computer_reaches_the_hub(open_site, kolisten, hu
     hub.serve_this_process(monkeypatch)
     repo = VoteRepo(hub.variables["HF_TOKEN"], hub.variables.get("EVAL_DATASET_REPO", ""), studies=[site.study])
     decide(site, "close")
-    repo.send_all(site.database)
+    repo.exchange(site.database)
     monkeypatch.setenv("EVAL_DATA_DIR", str(tmp_path / "laptop"))
     assert "Reopened" in kolisten("reopen", "study").out
     assert site.visitor().sit() == "closed"

@@ -87,7 +87,7 @@ def test_a_trial_left_open_on_a_phone_begins_no_second_sitting(open_site, crowd,
     phone, laptop = participant(site), participant(site)
     laptop.key = phone.key
     phone.fetch()
-    left_open = phone.answer()
+    left_open = phone.answer(plays=1)
     site.wait(3600)
     site.restart()  # so the laptop is dealt trials of its own
     laptop.sit()

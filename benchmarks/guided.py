@@ -1,0 +1,90 @@
+"""What a recogniser's flags gain in a proofreading, with the real dealer and analysis and scripted listeners.
+
+Run it from the project's root as `python -m benchmarks.guided [STUDIES]`. It exits with 1 if a target is missed.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+from kolisten.evaluation.analysis.analyse import Options, analyse_tidy
+from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.storage.frames import votes_frame
+from tests.listening.simulated import Room, make_clips
+
+CLIPS, FAULTY, ANSWERS, LISTENERS = 2000, 0.05, 400, 5
+NOTICES, SLIPS = 0.85, 0.01  # how often a listener marks a faulty clip, and a clean one
+GOOD, USELESS = (0.8, 0.1), (0.2, 0.2)  # the shares of faulty and of clean clips that a recogniser flags
+# The recogniser of each stretch of the answers. None stands for no transcripts.
+EVEN, GUIDED, MISLED = "even dealing", "flags 80% and 10%", "a useless recogniser"
+ARMS = {EVEN: [None], GUIDED: [GOOD], MISLED: [USELESS], "transcribed again midway": [USELESS, GOOD]}
+
+
+class Outcome(NamedTuple):
+    confirmed: float  # faulty clips that two listeners marked
+    width: float
+    holds: float  # whether the interval holds the truth
+    error: float
+
+
+def proofread(faulty: Sequence[bool], transcripts: Sequence[Sequence[float] | None], seed: int) -> Outcome:
+    """One study of one system. Each of `transcripts` has every clip's CER, and serves an equal part of the answers."""
+    rng, clips = Random(seed), make_clips(len(faulty), "a")
+    wrong = {clip.sentence for clip, is_faulty in zip(clips, faulty, strict=True) if is_faulty}
+
+    def script(played):
+        if played[0].sentence in wrong:
+            return {"scores": (), "marks": (0,) * (rng.random() < NOTICES)}
+        return {"scores": (), "marks": (rng.randrange(3),) * (rng.random() < SLIPS)}
+
+    room = None
+    for cers in transcripts:
+        by_clip = {("a", clip.sentence): cer for clip, cer in zip(clips, cers or (), strict=False)}
+        if room:
+            room.cers = by_clip
+            room.restart()
+        room = room or Room(clips, seed, by_clip, test="proofread")
+        for _ in range(ANSWERS // len(transcripts)):
+            room.vote(f"L-{rng.randrange(LISTENERS)}", more=True, script=script)
+
+    [system] = analyse_tidy(tidy_votes(votes_frame(room.records)), options=Options(room.study)).systems.itertuples()
+    marks = Counter(vote.sentence for vote in room.records if vote.marked)
+    truth = fmean(NOTICES if is_faulty else SLIPS for is_faulty in faulty)
+    low, high = system.fault_rate_low, system.fault_rate_high
+    confirmed = sum(marks[sentence] >= 2 for sentence in wrong)
+    return Outcome(confirmed, high - low, low <= truth <= high, system.fault_rate - truth)
+
+
+def simulated(recognisers: Sequence[tuple[float, float] | None], seed: int) -> Outcome:
+    rng = Random(f"clips/{seed}")
+    faulty = [rng.random() < FAULTY for _ in range(CLIPS)]
+    transcripts = [
+        flags and [rng.uniform(0.02, 0.5) * (rng.random() < flags[not is_faulty]) for is_faulty in faulty]
+        for flags in recognisers
+    ]
+    return proofread(faulty, transcripts, seed)
+
+
+def main(studies: int = 200) -> int:
+    means = {
+        name: Outcome(*map(fmean, zip(*(simulated(recognisers, seed) for seed in range(studies)), strict=True)))
+        for name, recognisers in ARMS.items()
+    }
+    even, guided, misled = means[EVEN], means[GUIDED], means[MISLED]
+    print(f"{studies} studies each{'':10}{'confirmed':>10}{'ratio':>7}{'width':>8}{'ratio':>7}{'holds':>7}{'bias':>8}")
+    for name, mean in means.items():
+        found, width = mean.confirmed / even.confirmed, mean.width / even.width
+        print(
+            f"{name:26}{mean.confirmed:10.1f}{found:7.2f}{mean.width:8.2%}{width:7.2f}{mean.holds:7.1%}{mean.error:+8.2%}"
+        )
+    print("Targets: good flags confirm 2.5 times as many, with no wider an interval; useless ones widen it by at most")
+    print("1.3; every guided interval holds the truth in 93% of studies.")
+    met = guided.confirmed >= 2.5 * even.confirmed and guided.width <= even.width and misled.width <= 1.3 * even.width
+    return 0 if met and all(mean.holds >= 0.93 for name, mean in means.items() if name != EVEN) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
