@@ -1,6 +1,9 @@
+from functools import cache
+
 import pytest
 
 from tests.running import Server
+from tests.study.studies import write_test_study
 from tests.web.visitor import DESKTOP, Visitor
 
 
@@ -17,6 +20,12 @@ def serve(tmp_path_factory):
     yield start
     for server in servers:
         server.kill()
+
+
+@pytest.fixture(scope="module")
+def server_of(serve):
+    """A module's server for each listening test. It has no practice, so that a first trial is an ordinary one."""
+    return cache(lambda test: serve(lambda folder: write_test_study(folder, test, practice=0)))
 
 
 @pytest.fixture

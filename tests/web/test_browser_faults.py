@@ -1,9 +1,11 @@
 """Faults that the browser takes part in. Each test ends with every acknowledged vote stored exactly once."""
 
+import json
 import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -42,6 +44,20 @@ def test_after_an_empty_disk_the_browser_resends_and_the_open_trial_counts(launc
     assert heard(hub.records()) == sorted(visitor.typed)
 
 
+def test_what_a_browser_stored_in_format_1_is_resumed_and_resent(launch, visit, tmp_path):
+    """The sample is a browser's storage after two answers, with a third typed and scored. The server lost its disk."""
+    sample = Path(__file__).with_name("samples") / "format-1"
+    server = launch(EVAL_STUDY=shutil.copytree(sample / "study", tmp_path / "study"), EVAL_SECRET="sample secret")
+    visitor = visit(server.url)
+    stored = json.loads((sample / "local-storage.json").read_text("utf-8"))
+    visitor.page.evaluate("stored => { localStorage.clear(); Object.assign(localStorage, stored) }", stored)
+    visitor.page.reload()
+    visitor.sees("4개 중 3번째")
+    visitor.submit()
+    answers = [(vote["heard"], vote["score"]) for vote in server.records()]
+    assert answers == [("첫째 답", 7), ("둘째 답", 7), ("셋째 답", 4)]
+
+
 def test_comparisons_are_resent_after_an_empty_disk(launch, visit, hub, tmp_path):
     server = launch(EVAL_STUDY=write_test_study(tmp_path / "study", "cmos"), **hub.variables)
     visitor = visit(server.url).start()
@@ -62,14 +78,14 @@ def test_a_submit_survives_a_lost_request_and_a_lost_reply(launch, visit):
     visitor.fill()
     visitor.page.context.set_offline(True)
     visitor["submit"].click()
-    expect(visitor["problem"]).to_contain_text("적은 내용은 그대로")
+    expect(visitor["problem"]).to_contain_text("답은 그대로")
     expect(visitor["heard"]).to_have_value(visitor.typed[0])
 
     def lose_the_reply(route):
         assert route.fetch().ok
         route.abort()
 
-    visitor.page.route("**/vote", lose_the_reply, times=1)
+    visitor.page.route("**/judge", lose_the_reply, times=1)
     visitor.page.context.set_offline(False)
     expect(visitor["feedback"]).to_be_visible()
     assert heard(server.records()) == visitor.typed

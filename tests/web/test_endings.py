@@ -92,7 +92,8 @@ def test_consent_can_be_declined_and_is_asked_again_when_it_changes(launch_study
 
 
 def test_a_wrong_count_of_beeps_is_explained_and_only_it_changes_them(launch_study, visit):
-    visitor = visit(launch_study(sound_check=True).url)
+    visitor = visit(launch_study(sound_check=True, consent="동의문").url, **PHONE)
+    visitor["consent"].check()
     right = visitor.count_beeps()
     visitor["start"].click()
     expect(visitor["problem"]).to_contain_text("몇 번인지 골라")
@@ -100,6 +101,9 @@ def test_a_wrong_count_of_beeps_is_explained_and_only_it_changes_them(launch_stu
     visitor.page.get_by_role("radio", name="3" if right == "2" else "2").check()
     visitor["start"].click()
     expect(visitor["problem"]).to_contain_text("새 소리를 준비했으니")
+    problem, decline = visitor["problem"].bounding_box(), visitor["decline"].bounding_box()
+    assert problem["y"] + problem["height"] <= decline["y"]
+    expect(visitor["problem"]).to_be_in_viewport()
     expect(visitor.page.get_by_role("radio", checked=True)).to_have_count(0)
     visitor.page.get_by_role("radio", name=visitor.count_beeps()).check()
     visitor.start()

@@ -45,7 +45,7 @@ def test_on_a_space_the_page_asks_no_other_site_and_needs_none_of_gradios_files(
 def test_a_links_preview_has_the_studys_title(tmp_path, title, language, shown):
     manifest = write_study(tmp_path, ["Hello"], language=language) / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text("utf-8")) | {"title": title}))
-    html = render_page(load_study(tmp_path))
+    html = render_page([load_study(tmp_path)])
     assert f'<meta property="og:title" content="{shown}">' in html
     assert "alpha" not in html
     assert "<b>" not in html
@@ -120,6 +120,6 @@ def test_both_locales_have_the_same_texts_with_the_same_blanks():
 
 
 def test_every_text_that_the_template_names_exists(tmp_path):
-    html = render_page(load_study(write_study(tmp_path)))
+    html = render_page([load_study(write_study(tmp_path))])
     texts = json.loads(re.search(r'id="locales">(.*?)</script>', html)[1])
     assert set(re.findall(r'data-(?:text|label)="(\w+)"', html)) <= set(texts["ko"])

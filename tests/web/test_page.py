@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import write_study
-from tests.web.visitor import PHONE
+from tests.web.visitor import SMALL_PHONE
 
 SENTENCE = "삼십 분 기다리세요"
 
@@ -22,12 +22,14 @@ def test_submit_waits_for_the_clips_end_an_answer_and_a_score(server, visit):
     expect(visitor.page.locator("audio")).to_have_count(1)
     expect(visitor.page.locator("audio")).to_have_js_property("controls", False)
     visitor["heard"].fill(SENTENCE)
-    visitor["score-0"].click()
+    visitor.insist("score-0")
+    expect(visitor.page.locator("[aria-pressed=true]")).to_have_count(0)
     expect(visitor["submit"]).to_be_disabled()
     visitor.insist("submit")
     expect(visitor["play"]).to_be_focused()
     visitor.listen()
     visitor.listen()
+    visitor["score-0"].click()
     visitor["submit"].dblclick()
     expect(visitor["feedback"]).to_be_visible()
     assert [(vote["score"], vote["plays"], vote["cer"]) for vote in server.records()[stored:]] == [(0, 2, 0)]
@@ -106,7 +108,7 @@ def test_keyboard_alone_and_enter_while_a_syllable_is_composed(server, visit):
 
 
 def test_on_a_phone_targets_are_large_and_replay_keeps_the_keyboard(server, visit):
-    visitor = visit(server.url, **{**PHONE, "viewport": {"width": 320, "height": 568}}).start()
+    visitor = visit(server.url, **SMALL_PHONE).start()
     controls = visitor.page.locator("#kolisten :is(button, textarea, label.check):visible").all()
     assert len(controls) == 18
     assert min(min(box["width"], box["height"]) for control in controls if (box := control.bounding_box())) >= 44
@@ -148,11 +150,11 @@ def test_a_reload_resumes_with_the_typing(server, visit):
 )
 def test_a_refusal_is_explained_and_the_typing_stays(server, visit, change, words):
     visitor, stored = visit(server.url).start(), len(server.records())
-    visitor.page.route("**/vote", lambda route: route.continue_(post_data=route.request.post_data_json | change))
+    visitor.page.route("**/judge", lambda route: route.continue_(post_data=route.request.post_data_json | change))
     visitor.fill(SENTENCE)
     visitor["submit"].click()
     expect(visitor["problem"]).to_contain_text(words)
     expect(visitor["heard"]).to_have_value(SENTENCE)
     assert len(server.records()) == stored
-    visitor.page.unroute("**/vote")
+    visitor.page.unroute("**/judge")
     visitor.submit()

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import write_study, write_tone
+from tests.running import API
 from tests.web.visitor import PHONE
 
 SENTENCES = [f"문장 {'가' * n}" for n in range(1, 9)]
@@ -51,8 +52,79 @@ def test_a_double_tap_on_next_chooses_nothing_in_the_next_trial(server, visit, d
         visitor.page.clock.run_for(150)
         press(*score)
     expect(chosen(visitor)).to_have_count(0)
+    press(*score)  # later, but before the clip has been heard
+    expect(visitor.page.locator(".needed.urgent")).to_contain_text("끝까지 들으면")
+    visitor.listen()
+    visitor.page.keyboard.press("Enter")
+    expect(chosen(visitor)).to_have_count(0)
     press(*score)
     expect(chosen(visitor)).to_have_text("9")
+
+
+def test_a_scale_is_one_tab_stop_so_tab_and_enter_submit_what_was_chosen(server, visit):
+    visitor = visit(server.url).start()
+    keys = visitor.page.keyboard
+    visitor.listen()
+    visitor["heard"].fill("문장")
+    for key in ("Tab", "Tab", "7", "Tab"):
+        keys.press(key)
+    expect(visitor["submit"]).to_be_focused()
+    with visitor.in_one_moment():
+        keys.press("Enter")
+        keys.press("Enter")
+        expect(visitor["feedback"]).to_be_visible()
+    assert server.records()[-1]["score"] == 7
+
+
+@pytest.mark.parametrize(
+    ("typed", "words", "stored"),
+    [
+        ("dkssud", "영문으로", "안녕"),
+        ("안녕하세요" + "ㅛ" * 300, "계속 눌린", "안녕하세요"),
+        ("감사합니다다다다다다", "계속 눌린", "감사합니다"),
+        ("잠시만 기다리세요.잠시만 기다리세요.", "두 번", "잠시만 기다리세요."),
+        ("dkssudgktpdy dkssudgktpdy", "두 번", "안녕하세요"),
+        ("???", "알아듣지 못하셨나요", ""),
+        ("잘 모르겠음ㅠㅠㅠㅠㅠ", "알아듣지 못하셨나요", ""),
+    ],
+)
+def test_a_slip_in_the_typing_is_offered_its_fix_before_anything_is_sent(server, visit, typed, words, stored):
+    visitor, before = visit(server.url, **PHONE).start(), len(server.records())
+    visitor.fill(typed)
+    visitor["submit"].dblclick(delay=100)
+    expect(visitor["offer"]).to_contain_text(words)
+    expect(visitor["fix"]).to_be_in_viewport()
+    assert len(server.records()) == before
+    assert "문장 가" not in visitor.page.content()
+    visitor["fix"].click()
+    visitor.submit()
+    assert [vote["heard"] for vote in server.records()[before:]] == [stored]
+
+
+def test_an_offered_fix_can_be_declined(server, visit):
+    visitor = visit(server.url).start()
+    visitor.fill("모르겠습니다")
+    visitor["submit"].click()
+    expect(visitor["offer"]).to_be_visible()
+    visitor.submit()
+    assert server.records()[-1]["heard"] == "모르겠습니다"
+
+
+def test_ordinary_answers_are_offered_no_fix(server, visit):
+    answers = [
+        "KTX 타고 가세요",
+        "iPhone 16을 샀어요",
+        "1000000원입니다",
+        "네 네",
+        "하하하",
+        "길을 모르겠어요",
+        "음.....  네",
+    ]
+    check = (
+        "async ([url, answers]) => Promise.all(answers.map(async (text) => (await import(url)).findFix(text, 'ko')))"
+    )
+    fixes = visit(server.url).page.evaluate(check, [f"{server.url}{API}/static/typing.js", answers])
+    assert fixes == [None] * len(answers)
 
 
 @pytest.mark.parametrize(("keys", "score"), [("10", 10), ("01", 1), ("100", 0), ("78", 8), ("110", 10)])
@@ -162,6 +234,36 @@ def test_reloads_and_other_devices_give_no_third_play(two_plays, visit):
     visitor["score-3"].click()
     visitor.submit()
     assert two_plays.records()[-1]["plays"] == 2
+
+
+def test_two_plays_made_offline_count_as_two(two_plays, visit):
+    visitor, held = visit(f"{two_plays.url}/?PROLIFIC_PID=offline").start(), []
+    visitor.page.route("**/play", lambda route: held.append(route))
+    for count in ("1/2", "2/2"):
+        visitor["play"].click()
+        expect(visitor["play"]).to_contain_text(count)
+        skip_to_the_end(visitor)
+    visitor["heard"].fill("문장")
+    visitor["score-3"].click()
+    for route in reversed(held):
+        route.fulfill(response=route.fetch())
+    visitor.submit()
+    assert (len(held), two_plays.records()[-1]["plays"]) == (2, 2)
+
+
+def test_a_pause_in_the_last_play_is_not_its_end(two_plays, visit):
+    visitor = visit(f"{two_plays.url}/?PROLIFIC_PID=pauses").start()
+    visitor["play"].click()
+    expect(visitor["play"]).to_contain_text("1/2")
+    visitor.page.reload()
+    visitor["play"].click()
+    expect(visitor["play"]).to_contain_text("2/2")
+    visitor["pause"].click()
+    expect(visitor["score-3"]).to_be_disabled()
+    expect(visitor["go-back"]).to_be_hidden()
+    visitor["pause"].click()
+    skip_to_the_end(visitor)
+    expect(visitor["score-3"]).to_be_enabled()
 
 
 def test_a_clip_that_cannot_be_played_costs_no_play(two_plays, visit):

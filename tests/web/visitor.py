@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 390, "height": 720}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
+SMALL_PHONE = {**PHONE, "viewport": {"width": 320, "height": 568}}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 
 
@@ -62,6 +63,15 @@ class Visitor:
         self["sound-check"].click()
         self.page.wait_for_function("document.querySelector('audio').duration")
         return str(round(2 * self.page.locator("audio").evaluate("audio => audio.duration")))
+
+    def touch(self, *moments):
+        """Moves fingers over the screen, and lifts them. Each moment is the (x, y) of every finger that is down."""
+        tools, down = self.page.context.new_cdp_session(self.page), 0
+        for fingers in [*moments, []]:
+            kind = "touchStart" if len(fingers) > down else "touchMove" if fingers else "touchEnd"
+            points = [{"x": x, "y": y, "id": number} for number, (x, y) in enumerate(fingers)]
+            tools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            down = len(fingers)
 
     def insist(self, button):
         """Presses a button that is not allowed yet, once that would no longer be taken for half of a double tap."""

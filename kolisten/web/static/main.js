@@ -22,5 +22,7 @@ const steps = new Steps(view);
 steps.run(async () => {
   await server.open();
   const greeting = await server.call("hello");
-  await new Visit(view, server, steps, greeting).open(greeting);
+  // TEMPORARY
+  Object.assign(greeting, { parts: [greeting.study], part: 0, programme: greeting.study, ...greeting });
+  await new Visit(view, server, steps, greeting).open();
 });

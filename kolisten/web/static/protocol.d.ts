@@ -32,8 +32,11 @@ export interface Study {
   consent_version: string;
   questions: Question[];
   sound_check: boolean;
-  trial: "rating" | "comparison" | "mushra";
-  route: "vote" | "judge";
+  trial: "rating" | "comparison" | "mushra" | "proofreading";
+  practice: number;
+  comments: boolean;
+  comment_limit: number;
+  leaderboard: boolean;
   dictates: boolean;
   is_choice: boolean;
   has_reference: boolean;
@@ -48,6 +51,9 @@ export interface Trial {
   clips: string[];
   reference: string | null;
   plays: number[];
+  words: string[] | null;
+  text: string;
+  instruction: Wording | null;
 }
 
 export type Marks = [text: string, differs: boolean][];
@@ -65,7 +71,7 @@ export interface Summary {
   complete: boolean;
   shortfall: "" | "stopped" | "skipped" | "checks";
   safe: boolean;
-  systems: { name: string; votes: number; score: number; cer: number | null }[];
+  systems: { name: string; votes: number; score: number | null; cer: number | null }[];
   can_go_on: boolean;
   proof: string;
   code: string;
@@ -74,6 +80,9 @@ export interface Summary {
 
 export interface State {
   stage: "enrol" | "trial" | "break" | "finished" | "exhausted" | "closed";
+  part: number;
+  begun: boolean;
+  can_go_on: boolean;
   trials: Trial[];
   position: number;
   votes: number;
@@ -81,12 +90,22 @@ export interface State {
   summary?: Summary;
 }
 
+export interface Greeting {
+  programme: { id: string; minutes: number };
+  parts: Study[];
+  part: number;
+  study: Study;
+  listener: string;
+  known: boolean;
+  enrolled: boolean;
+  closed: boolean;
+}
+
 export interface Replies {
-  hello: { study: Study; listener: string; known: boolean; enrolled: boolean; closed: boolean };
+  hello: Greeting;
   enrol: State;
   deal: State;
   play: { plays: number };
-  vote: State & { feedback: Feedback | null };
   judge: State & { feedback: Feedback | null };
   skip: State;
   finish: State;

@@ -20,6 +20,37 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+/**
+ * @template {HTMLElement} Target
+ * @param {string} testId
+ * @param {Target} target
+ */
+export function tested(testId, target) {
+  target.dataset.testid = testId;
+  return target;
+}
+
+/**
+ * @param {View} view
+ * @param {string} name its test id, and the key of its text
+ * @param {(checked: boolean) => void} onChange
+ */
+export function checkbox(view, name, onChange) {
+  const input = tested(name, element("input", { type: "checkbox" }));
+  input.onchange = () => onChange(input.checked);
+  return { input, label: element("label", { className: "check" }, input, view.say(element("span"), name)) };
+}
+
+/**
+ * @param {string} group
+ * @param {number} value
+ * @param {Node | string} label
+ */
+export function radioButton(group, value, label) {
+  const input = element("input", { type: "radio", name: group, value: String(value) });
+  return element("label", { className: "check" }, input, label);
+}
+
 /** @param {number | null} rate */
 export const percent = (rate) => (rate === null ? "–" : `${(100 * rate).toFixed(1)}%`);
 
@@ -27,6 +58,7 @@ export class View {
   screen = "loading";
   /** @type {PageLanguage} */
   language;
+  /** @type {Record<PageLanguage, Record<string, string>>} */
   #locales;
   #stray;
   /** @type {string | null} */
@@ -51,6 +83,15 @@ export class View {
   /** @param {Part} name */
   part(name) {
     return typeof name === "string" ? this.#all(`[data-part="${name}"]`)[0] : name;
+  }
+
+  /**
+   * The value of the radio button that is chosen in a group.
+   * @param {string} group
+   */
+  chosen(group) {
+    const input = this.root.querySelector(`input[name="${group}"]:checked`);
+    return input && Number(input.getAttribute("value"));
   }
 
   /**
@@ -136,7 +177,9 @@ export class View {
    */
   show(screen, focus) {
     this.screen = screen;
-    for (const each of this.#all("[data-screen]")) each.hidden = each.dataset.screen !== screen;
+    for (const each of this.#all("[data-screen]")) each.hidden = !each.dataset.screen?.split(" ").includes(screen);
+    // On the welcome screen a problem that floated at the bottom would cover the way to decline.
+    this.part(screen === "welcome" ? "start" : "exits").before(this.part("trouble"));
     for (const target of this.#texts.keys()) if (!target.isConnected) this.#texts.delete(target);
     this.complain(null);
     this.part(focus).focus({ preventScroll: true });

@@ -1,24 +1,21 @@
-// Leads a listener from screen to screen, as the server's replies direct.
-import { Drafts } from "./drafts.js";
+// Leads a listener from screen to screen and from part to part, as the server's replies direct.
+import { Drafts, keepDrafts } from "./drafts.js";
 import { Refusal, sleep } from "./http.js";
 import { recall, remember } from "./memory.js";
-import { comparisonControls } from "./screens/comparison.js";
 import { confirmed } from "./screens/confirm.js";
 import { showEnding, showSystems } from "./screens/ending.js";
 import { clearFeedback, showFeedback } from "./screens/feedback.js";
-import { mushraControls } from "./screens/mushra.js";
-import { ratingControls } from "./screens/rating.js";
+import { KINDS } from "./screens/kinds.js";
 import { TrialScreen } from "./screens/trial.js";
 import { WelcomeScreen } from "./screens/welcome.js";
 import { Clips } from "./sound/clips.js";
 import { Player } from "./sound/player.js";
 
 /** @import { Connection } from "./connection.js" */
-/** @import { Replies, State, Trial } from "./protocol.js" */
+/** @import { Greeting, Replies, State, Study, Trial } from "./protocol.js" */
 /** @import { Steps } from "./steps.js" */
 /** @import { View } from "./view.js" */
 
-const CONTROLS = { rating: ratingControls, comparison: comparisonControls, mushra: mushraControls };
 const CODE_POLL_MS = 2000;
 const RECEIPT_AFTER_MS = 30_000;
 
@@ -29,46 +26,42 @@ export class Visit {
   #view;
   #server;
   #steps;
-  #study;
-  #enrolled;
-  #heldName; // where this listener's open trials are remembered
-  #drafts;
+  #greeting;
+  #owner; // the programme and the listener, under which the browser remembers their progress
+  #terms; // what the ending depends on
   #clips = new Clips();
   #player;
   #welcome;
   #trial;
   /** @type {State} */
-  #state = { stage: "enrol", trials: [], position: 1, votes: 0, storage: { cause: "" } };
+  #state;
 
   /**
    * @param {View} view
    * @param {Connection} server
    * @param {Steps} steps
-   * @param {Replies["hello"]} greeting
+   * @param {Greeting} greeting
    */
-  constructor(view, server, steps, { study, listener, enrolled }) {
+  constructor(view, server, steps, greeting) {
+    const { study, parts, part, programme, listener } = greeting;
     this.#view = view;
     this.#server = server;
     this.#steps = steps;
-    this.#study = study;
-    this.#enrolled = enrolled;
-    this.#heldName = `held:${study.id}:${listener}`;
-    this.#drafts = new Drafts(`${study.id}:${listener}`, study.form_version);
+    this.#greeting = greeting;
+    this.#owner = `${programme.id}:${listener}`;
+    this.#terms = { paid: study.paid, leaderboard: parts.some(({ leaderboard }) => leaderboard) };
+    const storage = { cause: "" };
+    this.#state = { stage: "enrol", part, begun: false, can_go_on: true, trials: [], position: 1, votes: 0, storage };
     this.#player = new Player(/** @type {HTMLAudioElement} */ (view.part("audio")));
-    const parts = { view, study, clips: this.#clips, player: this.#player, drafts: this.#drafts };
-    this.#welcome = new WelcomeScreen(parts);
-    this.#trial = new TrialScreen(parts, CONTROLS[study.trial], {
-      submit: (answer) => steps.run(() => this.#submit(answer)),
-      play: (play) => this.#reportPlay(play),
-    });
+    this.#welcome = new WelcomeScreen({ view, clips: this.#clips, player: this.#player }, greeting);
+    this.#trial = this.#screenFor(parts[part]);
     this.#clips.onChange = () => this.#followClips();
     view.say("pseudonym", "pseudonym", { listener });
 
     const nextClip = { label: "next_clip", action: () => steps.run(() => this.#deal()) };
     Object.assign(steps.recoveries, { forged: nextClip, gone: nextClip, answered: nextClip });
-    steps.values = { limit: study.answer_limit };
     steps.onPress("start", () => this.#start());
-    steps.onPress("decline", () => showEnding(view, { stage: "declined" }, study));
+    steps.onPress("decline", () => showEnding(view, { stage: "declined" }, this.#terms));
     steps.onPress("reconsider", () => this.#advance());
     steps.onPress("skip", () => this.#skip());
     steps.onPress("stop", () => this.#stop());
@@ -77,26 +70,41 @@ export class Visit {
     steps.onPress("finish", () => this.#finish());
   }
 
-  /** @param {Replies["hello"]} greeting */
-  async open({ known, closed }) {
+  async open() {
+    const { known, closed } = this.#greeting;
     if (known || closed || this.#remembered().length) await this.#deal();
     else await this.#advance();
   }
 
+  /** @param {Study} study */
+  #screenFor(study) {
+    const drafts = new Drafts(this.#owner, study.form_version);
+    this.#steps.values = { limit: study.answer_limit };
+    const tools = { view: this.#view, study, clips: this.#clips, player: this.#player, drafts };
+    return new TrialScreen(tools, KINDS[study.trial], {
+      submit: (answer) => this.#steps.run(() => this.#submit(answer)),
+      play: (play) => this.#reportPlay(play),
+    });
+  }
+
   async #start() {
-    if (!this.#welcome.asksAnything) return this.#deal();
-    const enrolment = this.#welcome.enrolment();
-    if (!enrolment) return;
-    await this.#call("enrol", enrolment);
-    this.#enrolled = true;
+    const { id } = this.#trial.study;
+    if (this.#state.stage === "enrol") {
+      const enrolment = this.#welcome.enrolment();
+      if (!enrolment) return;
+      await (this.#welcome.asksAnything ? this.#call("enrol", enrolment) : this.#call("deal"));
+      this.#greeting.enrolled = true;
+    }
+    remember(`introduced:${this.#owner}`, id);
     await this.#advance();
   }
 
   /** @param {object} answer */
   async #submit(answer) {
-    const { feedback } = await this.#call(this.#study.route, answer);
-    Object.assign(this.#view.part("heard"), { value: "" });
-    showFeedback(this.#view, feedback, this.#trial.chosen);
+    const { chosen, kind, study } = this.#trial;
+    const reply = await this.#leaveTrial("judge", answer);
+    if (!reply || kind.runsOn) await this.#advance(reply ? "answer" : "");
+    else showFeedback(this.#view, reply.feedback, chosen, study.language);
   }
 
   async #skip() {
@@ -105,13 +113,29 @@ export class Visit {
     const { token, clips } = screen.trial;
     const plays = Math.max(...clips.map((_, place) => screen.playsOf(place)));
     await screen.whileSending(async () => {
-      await this.#call("skip", { trial: token, plays });
-      await this.#advance(true);
+      const reply = await this.#leaveTrial("skip", { trial: token, plays });
+      await this.#advance(reply ? "skip" : "");
     });
   }
 
+  /**
+   * Answers or skips the trial. Null means that the listener has meanwhile finished on another device.
+   * @template {"judge" | "skip"} Path
+   * @param {Path} path
+   * @param {object} body
+   */
+  async #leaveTrial(path, body) {
+    try {
+      return await this.#call(path, body);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "ended")) throw error;
+      await this.#call("deal");
+      return null;
+    }
+  }
+
   async #stop() {
-    if (await this.#confirm("ask_stop", this.#study.paid ? "ask_stop_paid_text" : "ask_stop_text")) {
+    if (await this.#confirm("ask_stop", this.#terms.paid ? "ask_stop_paid_text" : "ask_stop_text")) {
       await this.#trial.whileSending(() => this.#finish(true));
     }
   }
@@ -156,9 +180,15 @@ export class Visit {
     this.#server.held = [...new Set([...this.#remembered(), ...this.#state.trials.map(({ token }) => token)])];
     const state = await this.#server.call(path, body);
     this.#state = state;
+    state.part ??= 0; // TEMPORARY
+    state.begun ??= state.position > 1 || state.votes > 0; // TEMPORARY
+    state.can_go_on ??= true; // TEMPORARY
+    this.#trial.close();
+    const study = this.#greeting.parts[state.part];
+    if (study !== this.#trial.study) this.#trial = this.#screenFor(study);
     const tokens = state.trials.map(({ token }) => token);
-    remember(this.#heldName, tokens);
-    this.#drafts.keep(tokens);
+    remember(`held:${this.#owner}`, tokens);
+    keepDrafts(this.#owner, tokens);
     this.#player.stop();
     this.#clips.keep(state.trials.flatMap(pathsOf));
     if (state.trials.length) this.#trial.prepare(state.trials[0]);
@@ -167,17 +197,22 @@ export class Visit {
 
   /** @returns {string[]} */
   #remembered() {
-    return recall(this.#heldName) ?? [];
+    return recall(`held:${this.#owner}`) ?? [];
   }
 
-  async #advance(afterSkip = false) {
-    const { stage, trials, position, votes } = this.#state;
-    if (stage === "enrol") this.#welcome.show(this.#enrolled);
+  /** @param {"" | "skip" | "answer"} after */
+  async #advance(after = "") {
+    const view = this.#view;
+    const { stage, part, begun, can_go_on, trials, position, votes } = this.#state;
+    const { parts, enrolled } = this.#greeting;
+    view.say("part", parts.length > 1 && "part", { number: part + 1, count: parts.length });
+    showSystems(view, []);
+    if (stage === "enrol") this.#welcome.admit(parts[part], enrolled);
     else if (stage === "trial") {
-      showSystems(this.#view, []);
-      this.#trial.show(trials[0], position, afterSkip);
-    } else if ((stage === "break" && !this.#study.paid) || (stage === "closed" && !votes)) {
-      showEnding(this.#view, this.#state, this.#study);
+      if (begun || recall(`introduced:${this.#owner}`) === parts[part].id) this.#trial.show(trials[0], position, after);
+      else this.#welcome.introduce(parts[part]);
+    } else if ((stage === "break" && can_go_on && !this.#terms.paid) || (stage === "closed" && !votes)) {
+      showEnding(view, this.#state, this.#terms);
     } else await this.#finish();
     clearFeedback(this.#view);
     this.#followClips();
@@ -203,13 +238,12 @@ export class Visit {
    * @param {number} since
    */
   async #finish(stop = false, since = performance.now()) {
-    const { paid } = this.#study;
     const state = await this.#call("finish", { stop });
     if (!state.summary) return this.#advance();
     const waitedLong = Boolean(state.storage.cause) || performance.now() - since > RECEIPT_AFTER_MS;
-    showEnding(this.#view, state, { paid, waitedLong });
+    showEnding(this.#view, state, { ...this.#terms, waitedLong });
     // A paid listener waits here until their votes are safe, and only then gets the code.
-    if (paid && state.summary.complete && !state.summary.safe) {
+    if (this.#terms.paid && state.summary.complete && !state.summary.safe) {
       await sleep(CODE_POLL_MS);
       await this.#finish(stop, since);
     }

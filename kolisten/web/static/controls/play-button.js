@@ -1,5 +1,5 @@
 // A button that plays a clip, and shows how far it has got and whether the clip has been heard.
-import { element } from "../view.js";
+import { element, tested } from "../view.js";
 
 export class PlayButton {
   label = element("span");
@@ -19,9 +19,8 @@ export class PlayButton {
     this.#view = view;
     this.label.id = `kolisten-clip-${place}`;
     const properties = { className: "play", onclick: onPress };
-    this.element = element("button", properties, this.#bar, this.label, this.count, this.#mark);
-    this.element.dataset.testid = testId;
-    this.element.setAttribute("aria-describedby", "kolisten-skipped kolisten-position");
+    this.element = tested(testId, element("button", properties, this.#bar, this.label, this.count, this.#mark));
+    this.element.setAttribute("aria-describedby", "kolisten-skipped kolisten-position kolisten-brief");
     // Keeps the focus, and so a phone's keyboard, in the text box.
     this.element.onmousedown = (event) => event.preventDefault();
     this.#mark.append(view.say(element("span", { className: "spoken" }), "heard_mark"));

@@ -2,6 +2,7 @@
 import { DOUBLE_PRESS_MS } from "../stray.js";
 import { element } from "../view.js";
 import { PlayButton } from "./play-button.js";
+import { Timeline } from "./timeline.js";
 
 /** @import { Place } from "../drafts.js" */
 /** @import { Trial } from "../protocol.js" */
@@ -11,7 +12,9 @@ export class Playlist {
   #screen;
   #names;
   #buttons;
+  #timeline;
   #pressedAt = 0;
+  #isDue = false; // the first clip is to play as soon as it can
 
   /**
    * @param {TrialScreen} screen
@@ -24,18 +27,30 @@ export class Playlist {
       ({ place, name }) =>
         new PlayButton(screen.view, place, name ? `play-${place}` : "play", () => this.#press(place)),
     );
-    this.element = element("div", { className: "playlist" }, ...this.#buttons.map((button) => button.element));
-    screen.player.onChange = () => screen.render();
+    this.#timeline = new Timeline(screen, screen.player);
+    const buttons = this.#buttons.map((button) => button.element);
+    this.element = element("div", { className: "playlist" }, ...buttons, this.#timeline.element);
+    this.element.classList.toggle("pair", entries.length > 1);
     screen.player.onEnded = (url) => {
       const button = screen.view.screen === "trial" && this.#buttons.find(({ place }) => this.#url(place) === url);
-      if (button) screen.edit({ ended: { ...screen.draft.ended, [button.place]: true } });
+      if (button) screen.edit({ ended: { [button.place]: true } });
     };
   }
 
   /** @param {Trial} trial */
   prepare(trial) {
     const url = this.#url(this.#buttons[0].place, trial);
-    if (url && !this.#screen.player.playing) this.#screen.player.cue(url);
+    if (url && !this.#screen.player.isUnderWay) this.#screen.player.cue(url);
+  }
+
+  show() {
+    this.#isDue = false;
+    this.#timeline.reset();
+  }
+
+  runOn() {
+    // A limited play is not spent on someone who has looked away.
+    this.#isDue = !document.hidden;
   }
 
   render() {
@@ -43,20 +58,21 @@ export class Playlist {
     const { view, player } = screen;
     for (const [index, button] of this.#buttons.entries()) {
       const { place } = button;
-      const [url, plays, most, name] = [
-        this.#url(place),
-        screen.playsOf(place),
-        this.#limit(place),
-        this.#names[index],
-      ];
+      const [plays, most, name] = [screen.playsOf(place), this.#limit(place), this.#names[index]];
       const playing = this.#isPlaying(place);
       const action = this.#action(place);
-      view.bind(button.label, () => (name ? `${view.text(name)}: ` : "") + view.text(action));
-      view.say(button.count, most ? "plays_limited" : plays > 0 && "plays", { plays, most });
+      const count = most ? "plays_limited" : plays > 0 && "plays";
+      // Two buttons share a row, so each has its name above what it does.
+      const small = [name && (action !== "play" || !count) && action, count].filter(Boolean).map(String);
+      view.say(button.label, name ?? action);
+      view.bind(button.count, () => small.map((key) => view.text(key, { plays, most })).join(" "));
       const allowed = !screen.sending && !this.#obstacle(place);
-      const progress = playing ? player.progress(url) : 0;
+      const progress = (playing && player.position / player.seconds) || 0;
       button.render({ allowed, playing, progress, heard: this.#isHeard(place) });
     }
+    this.#timeline.render();
+    const [{ place }] = this.#buttons;
+    if (this.#isDue && !screen.sending && !this.#obstacle(place)) this.#press(place);
   }
 
   /** @returns {Need | null} */
@@ -64,11 +80,12 @@ export class Playlist {
     const unheard = this.#buttons.find(({ place }) => !this.#isHeard(place));
     if (!unheard) return null;
     // Leading to the button of a clip that is playing would invite a restart.
-    const at = this.#isPlaying(unheard.place) ? undefined : unheard.element;
+    const at = this.#isPlaying(unheard.place) && !this.#screen.player.isPaused ? undefined : unheard.element;
     return { text: this.#buttons.length > 1 ? "need_both" : "need_play", at };
   }
 
   silence() {
+    this.#isDue = false;
     this.#screen.player.stop();
   }
 
@@ -79,20 +96,22 @@ export class Playlist {
     if (screen.sending || isSecondHalf) return;
     const obstacle = this.#obstacle(place);
     if (obstacle) return screen.urge({ text: obstacle });
+    if (this.#isPlaying(place) && screen.player.isPaused) return screen.player.resume();
     const { trial } = screen;
+    this.#isDue = false;
     this.#pressedAt = performance.now();
     const started = screen.player.play(`${this.#url(place)}`);
     screen.render();
     try {
       await started;
     } catch (error) {
-      // The clip never sounded, so it costs no play.
-      const wasStopped = error instanceof DOMException && error.name === "AbortError";
-      if (!wasStopped) screen.view.complain("audio");
+      // The clip never sounded, so it costs no play. It may have been stopped, or the browser may want a tap for it.
+      const isHarmless = error instanceof DOMException && ["AbortError", "NotAllowedError"].includes(error.name);
+      if (!isHarmless) screen.view.complain("audio");
       return screen.render();
     }
     screen.view.retract("audio");
-    if (trial === screen.trial) await screen.countPlay(place);
+    if (screen.shows(trial)) await screen.countPlay(place);
   }
 
   /**
@@ -104,13 +123,15 @@ export class Playlist {
     const firstUnheard = this.#buttons.find((button) => button.place === place || !this.#isHeard(button.place));
     if (!this.#url(place)) return "need_clip";
     if (firstUnheard?.place !== place) return "need_order";
-    if (study.max_plays && player.playing) return "need_silence";
+    if (this.#isPlaying(place) && player.isPaused) return "";
+    if (study.max_plays && player.isUnderWay) return "need_silence";
     return this.#isSpent(place) ? "need_no_play" : "";
   }
 
   /** @param {Place} place */
   #action(place) {
     if (!this.#url(place)) return "loading";
+    if (this.#isPlaying(place) && this.#screen.player.isPaused) return "resume";
     if (this.#isPlaying(place) && this.#screen.study.max_plays) return "playing";
     if (this.#isSpent(place)) return "no_more_plays";
     return this.#screen.playsOf(place) && this.#buttons.length === 1 ? "replay" : "play";
@@ -132,7 +153,7 @@ export class Playlist {
 
   /** @param {Place} place */
   #isPlaying(place) {
-    return this.#screen.player.playing === this.#url(place);
+    return this.#screen.player.current === this.#url(place);
   }
 
   /** @param {Place} place */

@@ -1,8 +1,9 @@
-// A button for each point of a scale. None is chosen until the listener chooses it.
-import { element } from "../view.js";
+// A button for each point of a scale, all in one tab stop. It opens once the clips are heard, with none chosen.
+import { element, tested } from "../view.js";
 
 /** @import { Draft } from "../drafts.js" */
-/** @import { Need, TrialScreen } from "../screens/trial.js" */
+/** @import { TrialScreen } from "../screens/trial.js" */
+/** @import { Playlist } from "./playlist.js" */
 
 /** @type {Record<string, number | undefined>} */
 const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
@@ -15,7 +16,7 @@ export class Scale {
   #screen;
   #index;
   #scale;
-  #closedBy;
+  #playlist;
   /** @type {Map<number, HTMLButtonElement>} */
   #buttons = new Map();
   #typed = "";
@@ -24,13 +25,13 @@ export class Scale {
   /**
    * @param {TrialScreen} screen
    * @param {number} index which of the study's scales this is
-   * @param {() => Need | null} closedBy what has to be done before the scale opens
+   * @param {Playlist} playlist
    */
-  constructor(screen, index, closedBy = () => null) {
+  constructor(screen, index, playlist) {
     const { view } = screen;
     this.#screen = screen;
     this.#index = index;
-    this.#closedBy = closedBy;
+    this.#playlist = playlist;
     this.#scale = screen.study.scales_asked[index];
     const { name, low, high, question, labels } = this.#scale;
     for (let score = low; score <= high; score++) {
@@ -38,15 +39,13 @@ export class Scale {
       const button = element("button", { onclick: () => this.#choose(score) });
       if (!screen.study.is_choice) button.append(element("b", {}, this.#numeral(score)));
       if (label) button.append(" ", view.quote(element("span"), label));
-      button.dataset.testid = `${index ? name.replace("_", "-") : "score"}-${score}`;
-      this.#buttons.set(score, button);
+      this.#buttons.set(score, tested(`${index ? name.replace("_", "-") : "score"}-${score}`, button));
     }
     const scores = element("div", { className: "scores" }, ...this.#buttons.values());
     const points = this.#buttons.size;
     scores.style.setProperty("--points", String(points));
     scores.style.setProperty("--phone-columns", String(points > MOST_IN_A_PHONE_ROW ? Math.ceil(points / 2) : points));
-    // The group itself takes the focus when a score is asked for. On a button, the next Enter would choose that score.
-    const properties = { className: "scale", tabIndex: -1, onkeydown: this.#onKey.bind(this) };
+    const properties = { className: "scale", onkeydown: this.#onKey.bind(this) };
     this.element = element("fieldset", properties, view.quote(element("legend"), question), scores);
     if (this.#labelOf(low)) this.element.classList.add("labelled");
     else {
@@ -61,9 +60,13 @@ export class Scale {
 
   /** @param {Draft} draft */
   render({ scores }) {
-    const isOpen = !this.#closedBy();
+    const isOpen = !this.#playlist.missing();
+    const chosen = scores[this.#index];
+    // Until there is a score, the group itself takes the focus. On a button, the next Enter would choose that one.
+    this.element.tabIndex = Number.isInteger(chosen) ? -1 : 0;
     for (const [score, button] of this.#buttons) {
-      button.setAttribute("aria-pressed", String(score === scores[this.#index]));
+      button.setAttribute("aria-pressed", String(score === chosen));
+      button.tabIndex = score === chosen ? 0 : -1;
       this.#screen.view.allow(button, isOpen);
     }
   }
@@ -87,11 +90,27 @@ export class Scale {
     ];
   }
 
+  /**
+   * Digits go to the first scale that lacks a score. In a dictation they may have been meant for the text box.
+   * @param {KeyboardEvent} event
+   */
+  takeKey(event) {
+    const { study, draft } = this.#screen;
+    const isNext = !study.dictates && (study.scales_asked.length === 1 || this.missing(draft));
+    const score = isNext ? this.#typedScore(event) : undefined;
+    if (score !== undefined && this.#buttons.has(score)) this.#choose(score);
+    return score !== undefined;
+  }
+
   /** @param {number} score */
   #choose(score) {
-    const need = this.#closedBy();
-    if (need) return this.#screen.urge({ text: need.text });
-    this.#screen.choose(this.#index, score);
+    const need = this.#playlist.missing();
+    if (need) {
+      // A button that kept the focus would be chosen by a later Enter.
+      if (this.element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
+      return this.#screen.urge({ text: need.text });
+    }
+    this.#screen.edit({ scores: { [this.#index]: score } });
     this.#buttons.get(score)?.focus();
   }
 
@@ -104,20 +123,22 @@ export class Scale {
       if (focused !== undefined && focused !== this.#screen.draft.scores[this.#index]) return;
       this.#screen.submit();
     } else {
-      const score = this.#scoreFor(event, focused);
+      const step = ARROWS[event.key];
+      const score = step ? this.#neighbour(step) : this.#typedScore(event);
       if (score === undefined) return;
       if (this.#buttons.has(score)) this.#choose(score);
     }
     event.preventDefault();
   }
 
-  /**
-   * @param {KeyboardEvent} event
-   * @param {number | undefined} focused
-   */
-  #scoreFor({ key, timeStamp, repeat }, focused) {
-    const step = ARROWS[key];
-    if (step) return focused === undefined ? Math.round((this.#scale.low + this.#scale.high) / 2) : focused + step;
+  /** @param {number} step */
+  #neighbour(step) {
+    const chosen = this.#screen.draft.scores[this.#index] ?? null;
+    return chosen === null ? Math.round((this.#scale.low + this.#scale.high) / 2) : chosen + step;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #typedScore({ key, timeStamp, repeat }) {
     if (!/^[-\d]$/.test(key) || repeat) return undefined;
     if (this.#screen.study.is_choice) return CHOICE_KEYS[key];
     // 1 and then 0 is 10, and a minus and then 2 is -2.

@@ -20,7 +20,7 @@ function paymentText({ complete, shortfall, safe, code }, waitedLong) {
  */
 export function showSystems(view, systems) {
   const rows = systems.map(({ name, votes, score, cer }) => {
-    const cells = [String(votes), score.toFixed(1), percent(cer)].map((text) => element("td", {}, text));
+    const cells = [String(votes), score?.toFixed(1) ?? "–", percent(cer)].map((text) => element("td", {}, text));
     return element("tr", {}, element("th", { scope: "row" }, name), ...cells);
   });
   view.part("system-rows").replaceChildren(...rows);
@@ -30,9 +30,9 @@ export function showSystems(view, systems) {
 /**
  * @param {View} view
  * @param {{ stage: string, votes?: number, summary?: Summary }} state
- * @param {{ paid: boolean, waitedLong?: boolean }} options
+ * @param {{ paid: boolean, leaderboard: boolean, waitedLong?: boolean }} options
  */
-export function showEnding(view, { stage, votes, summary }, { paid, waitedLong = false }) {
+export function showEnding(view, { stage, votes, summary }, { paid, leaderboard, waitedLong = false }) {
   const finishedText =
     paid || summary?.can_go_on || summary?.shortfall === "stopped" ? "finished_text" : "nothing_left";
   view.say("ending-title", `${stage}_title`);
@@ -49,6 +49,11 @@ export function showEnding(view, { stage, votes, summary }, { paid, waitedLong =
   view.reveal("more", stage === "break" || summary?.can_go_on);
   view.reveal("finish", stage === "break");
   view.reveal("reconsider", stage === "declined");
+  view.bind("leaderboard", () => {
+    view.part("leaderboard").setAttribute("href", `leaderboard?language=${view.language}`);
+    return view.text("leaderboard");
+  });
+  view.reveal("leaderboard", leaderboard && (summary || stage === "closed"));
   // A paid listener's page is filled in again while it waits, which must not move their focus.
   if (view.screen !== "ending" || view.part("ending").dataset.stage !== stage) view.show("ending", "ending-title");
   view.part("ending").dataset.stage = stage;

@@ -24,8 +24,9 @@ function showMarked(view, part, marks) {
  * @param {View} view
  * @param {Feedback | null} feedback
  * @param {import("./trial.js").Chosen[]} chosen
+ * @param {string} language the sentence's
  */
-export function showFeedback(view, feedback, chosen) {
+export function showFeedback(view, feedback, chosen, language) {
   view.say("verdict", !feedback ? "saved" : feedback.cer ? "saved_differs" : "saved_same");
   const rows = chosen.map(({ label, value }) =>
     element("div", {}, view.bind(element("dt"), label), view.bind(element("dd"), value)),
@@ -38,6 +39,10 @@ export function showFeedback(view, feedback, chosen) {
     showMarked(view, "answer", feedback.heard);
     if (!feedback.heard.length) view.part("answer").append(view.say(element("span"), "empty_answer"));
     showMarked(view, "system", feedback.system ? [[feedback.system, false]] : null);
+    for (const part of ["reference", "variant", "answer"]) view.part(part).lang = language;
+    view.say("cer-name", `cer_name:${language}`);
+    // The note is empty for a language that is scored only as it is written.
+    view.reveal("as-written", view.say("cer-note", `cer_note:${language}`).textContent);
     view.part("cer").textContent = percent(feedback.cer);
     view.part("cer-raw").textContent = percent(feedback.cer_raw);
   }

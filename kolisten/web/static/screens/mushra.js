@@ -1,32 +1,33 @@
-// A MUSHRA trial: an open reference, and a play button and a slider for each clip.
+// A MUSHRA trial: an open reference, and a play button and a slider for each clip. Only the slider of the clip that
+// was played last can move (ITU-R BS.1534-3, 5.4).
 import { PlayButton } from "../controls/play-button.js";
 import { Slider } from "../controls/slider.js";
+import { Timeline } from "../controls/timeline.js";
+import { recall, remember } from "../memory.js";
 import { Mixer } from "../sound/mixer.js";
 import { DOUBLE_PRESS_MS } from "../stray.js";
-import { element } from "../view.js";
+import { checkbox, element, tested } from "../view.js";
 
 /** @import { Draft } from "../drafts.js" */
 /** @import { Trial } from "../protocol.js" */
-/** @import { TrialScreen } from "./trial.js" */
+/** @import { Kind, TrialScreen } from "./trial.js" */
 
-const TICK_MS = 100;
-
-/** @param {TrialScreen} screen */
-export const mushraControls = (screen) => [new Mushra(screen)];
+/** @type {Kind} */
+export const mushra = { controls: (screen) => [new Mushra(screen)], steps: () => ["step_mushra"], usesMixer: true };
 
 class Mushra {
   #screen;
   #mixer = new Mixer();
+  #timeline;
   #rows = element("div");
+  #stop = tested("silence", element("button", { className: "silence", onclick: () => this.#stopSound() }));
   /** @type {PlayButton[]} the reference's, and then each clip's */
   #buttons;
   /** @type {Slider[]} */
   #sliders = [];
   #decoding = ""; // the token of the trial whose clips were last handed to the mixer
   #decoded = "";
-  #listened = 0; // seconds, up to the last silence
   #pressedAt = 0;
-  #ticker = 0;
 
   /** @param {TrialScreen} screen */
   constructor(screen) {
@@ -35,20 +36,28 @@ class Mushra {
     const { question, labels } = screen.study.scales_asked[0];
     const reference = new PlayButton(view, "reference", "play-reference", () => this.#press(0));
     view.say(reference.label, "clip_reference");
+    reference.count.append(element("kbd", {}, "R"));
+    reference.element.setAttribute("aria-keyshortcuts", "R");
+    this.#stop.setAttribute("aria-keyshortcuts", "Escape");
     this.#buttons = [reference];
-    const loop = element("input", { type: "checkbox", checked: true });
-    loop.dataset.testid = "loop";
-    loop.onchange = () => {
-      this.#mixer.loops = loop.checked;
-    };
+    const loop = checkbox(view, "loop", (checked) => {
+      this.#mixer.loops = checked;
+      remember("loop", checked);
+    });
+    this.#mixer.loops = loop.input.checked = recall("loop") ?? true;
     this.#mixer.onEnded = () => this.#heardThrough();
-    const loopLabel = element("label", { className: "check" }, loop, view.say(element("span"), "loop"));
+    this.#mixer.onChange = () => {
+      if (this.#mixer.sounded >= this.#mixer.seconds) this.#heardThrough();
+      screen.render();
+    };
+    this.#timeline = new Timeline(screen, this.#mixer);
     const bands = element("div", { className: "bands" }, ...labels.map((label) => view.quote(element("span"), label)));
+    const transport = [reference.element, this.#stop, loop.label, this.#timeline.element, bands];
     this.element = element(
       "fieldset",
       { className: "mushra" },
       view.quote(element("legend"), question),
-      element("div", { className: "transport" }, reference.element, loopLabel, bands),
+      element("div", { className: "transport" }, ...transport),
       this.#rows,
     );
     this.element.style.setProperty("--bands", String(labels.length));
@@ -70,13 +79,13 @@ class Mushra {
   /** @param {Trial} trial */
   show({ clips }) {
     const screen = this.#screen;
-    this.#listened = 0;
-    this.#sliders = clips.map((_, place) => new Slider(screen, place, () => this.#press(place + 1)));
+    this.#timeline.reset();
     const buttons = clips.map((_, place) => {
       const button = new PlayButton(screen.view, place, `play-${place}`, () => this.#press(place + 1));
       screen.view.say(button.label, "clip_numbered", { number: place + 1 });
       return button;
     });
+    this.#sliders = buttons.map((button, place) => new Slider(screen, place, button.element));
     this.#buttons = [this.#buttons[0], ...buttons];
     this.#rows.replaceChildren(
       ...buttons.map((button, place) =>
@@ -87,13 +96,21 @@ class Mushra {
 
   /** @param {Draft} draft */
   render(draft) {
-    const { elapsed, seconds, audible } = this.#mixer;
+    const { view } = this.#screen;
+    const { position, seconds, audible } = this.#mixer;
     for (const [index, button] of this.#buttons.entries()) {
       const playing = index === audible;
-      const progress = playing ? (elapsed % seconds) / seconds : 0;
+      const progress = playing ? position / seconds : 0;
       button.render({ allowed: this.#ready, playing, progress, heard: Boolean(draft.plays[button.place]) });
       button.element.setAttribute("aria-pressed", String(playing));
     }
+    view.bind(this.#stop, () => {
+      const name = audible > 0 ? view.text("clip_numbered", { number: audible }) : view.text("clip_reference");
+      this.#stop.setAttribute("aria-label", audible < 0 ? view.text("silence") : view.text("silence_clip", { name }));
+      return audible < 0 ? view.text("silence") : name;
+    });
+    view.allow(this.#stop, audible >= 0);
+    if (this.#ready) this.#timeline.render();
     for (const slider of this.#sliders) slider.render(draft);
   }
 
@@ -111,13 +128,26 @@ class Mushra {
     return this.#sliders.map((slider) => slider.chosen(draft));
   }
 
+  /** @param {KeyboardEvent} event */
+  takeKey({ code, key, repeat }) {
+    // By its place on the keyboard too, since a Korean layout calls that key ㄱ.
+    const isReference = code === "KeyR" || key === "r";
+    if (isReference && !repeat) this.#press(0);
+    if (key === "Escape") this.#stopSound();
+    return isReference || key === "Escape";
+  }
+
   silence() {
-    this.#listened += this.#mixer.elapsed;
     this.#mixer.stop();
   }
 
   get #ready() {
     return this.#decoded === this.#screen.trial.token;
+  }
+
+  #stopSound() {
+    this.silence();
+    this.#screen.render();
   }
 
   /** @param {number} index */
@@ -127,21 +157,15 @@ class Mushra {
     if (!this.#ready) return screen.urge({ text: "need_clip" });
     if (!this.#mixer.seconds) return screen.view.complain("audio");
     if (index === this.#mixer.audible) {
-      if (performance.now() - this.#pressedAt > DOUBLE_PRESS_MS) this.silence();
-      return screen.render();
+      if (performance.now() - this.#pressedAt > DOUBLE_PRESS_MS) this.#stopSound();
+      return;
     }
     this.#pressedAt = performance.now();
     this.#mixer.play(index);
+    for (const [place, slider] of this.#sliders.entries()) slider.isOpen = place === index - 1;
+    // The arrow keys then belong to this clip. The reference leaves the focus, so that Space comes back to the clip.
+    if (index && !this.#sliders[index - 1].hasFocus) this.#buttons[index].element.focus({ preventScroll: true });
     screen.countPlay(this.#buttons[index].place);
-    clearInterval(this.#ticker);
-    this.#ticker = setInterval(() => this.#tick(), TICK_MS);
-  }
-
-  #tick() {
-    const { elapsed, seconds, audible } = this.#mixer;
-    if (audible < 0) clearInterval(this.#ticker);
-    else if (this.#listened + elapsed >= seconds) this.#heardThrough();
-    this.#screen.render();
   }
 
   /** The clips share one position, so the end is reached once for all of them. */

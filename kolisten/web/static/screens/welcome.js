@@ -1,116 +1,133 @@
-// The welcome screen, with the study's consent, questions and sound check where it has them.
+// The screen that opens each part with its instructions. The first one also says what is stored, and has the
+// programme's consent, questions and sound check.
+import { SoundCheck } from "../controls/sound-check.js";
 import { outlivesPage } from "../memory.js";
-import { element } from "../view.js";
+import { element, radioButton } from "../view.js";
+import { KINDS } from "./kinds.js";
 
-/** @import { Question, Study } from "../protocol.js" */
+/** @import { Greeting, Question, Study } from "../protocol.js" */
 /** @import { Clips } from "../sound/clips.js" */
 /** @import { Player } from "../sound/player.js" */
 /** @import { View } from "../view.js" */
 
-const BEEP_COUNTS = [2, 3, 4, 5];
-
-/**
- * @param {string} group
- * @param {number} value
- * @param {Node | string} label
- */
-function choice(group, value, label) {
-  const input = element("input", { type: "radio", name: group, value: String(value) });
-  return element("label", { className: "check" }, input, label);
-}
-
 export class WelcomeScreen {
   #view;
-  #study;
-  #clips;
+  #greeting;
+  #soundCheck;
   #checksSound = false;
-  #beeps = 0;
-  #beepsPlayed = false;
 
-  /** @param {{ view: View, study: Study, clips: Clips, player: Player }} parts */
-  constructor({ view, study, clips, player }) {
+  /**
+   * @param {{ view: View, clips: Clips, player: Player }} tools
+   * @param {Greeting} greeting
+   */
+  constructor(tools, greeting) {
+    const { view } = tools;
+    const { study, parts } = greeting;
     this.#view = view;
-    this.#study = study;
-    this.#clips = clips;
-    view.bind("title", () => study.title || view.text(`title_${study.dictates ? "dictation" : study.trial}`));
-    view.say("duration", `duration_${study.trial}`, { ...study });
-    view.part("steps").replaceChildren(...this.#steps());
-    view.reveal("tip", study.dictates);
-    const answers = () => view.text(study.dictates ? "answers_typed" : "answers_chosen");
+    this.#greeting = greeting;
+    const usesMixer = study.sound_check && parts.some(({ trial }) => KINDS[trial].usesMixer);
+    this.#soundCheck = new SoundCheck(tools, usesMixer);
+    const answers = () => view.text(parts.some(({ dictates }) => dictates) ? "answers_typed" : "answers_chosen");
     view.say("stored", study.paid ? "stored_paid" : study.invited ? "stored_invited" : "stored", { answers });
     view.reveal("no-storage", !outlivesPage("key") && !study.paid && !study.invited);
     view.reveal("consent", study.consent);
-    view.reveal("decline", study.consent);
     if (study.consent) view.quote("consent-text", study.consent);
     view.part("questions").append(...study.questions.map((question, index) => this.#question(question, index)));
-    view.part("beeps").onclick = () => {
-      const { url } = clips.get(`beeps/${this.#beeps}`);
-      if (!url) return view.flash("beeps");
-      this.#beepsPlayed = true;
-      player.play(url).catch((error) => error.name === "AbortError" || view.complain("sound_check"));
-      view.flash("beeps");
-    };
   }
 
   get asksAnything() {
-    return Boolean(this.#study.consent || this.#study.questions.length || this.#study.sound_check);
+    const { consent, questions, sound_check } = this.#greeting.study;
+    return Boolean(consent || questions.length || sound_check);
   }
 
   /** The clips that this screen plays. */
   get paths() {
-    return this.#checksSound ? [`beeps/${this.#beeps}`] : [];
+    return this.#checksSound ? [this.#soundCheck.path] : [];
   }
 
-  /** @param {boolean} enrolled a listener who has enrolled is here only because the consent text has changed */
-  show(enrolled) {
+  /**
+   * The way into the programme.
+   * @param {Study} part
+   * @param {boolean} enrolled a listener who has enrolled is here only because the consent text has changed
+   */
+  admit(part, enrolled) {
     const view = this.#view;
-    this.#checksSound = this.#study.sound_check && !enrolled;
+    this.#checksSound = part.sound_check && !enrolled;
     view.reveal("questions", !enrolled);
     view.reveal("sound-check", this.#checksSound);
     view.reveal("consent-changed", enrolled);
     Object.assign(view.part("agree"), { checked: false });
-    view.show("welcome", "title");
-    if (this.#checksSound) this.#newBeeps();
+    this.#show(part, true);
+    if (this.#checksSound) this.#soundCheck.renew();
+  }
+
+  /**
+   * A part's instructions alone.
+   * @param {Study} part
+   */
+  introduce(part) {
+    this.#checksSound = false;
+    this.#show(part, false);
   }
 
   render() {
-    const ready = this.paths.every((path) => this.#clips.get(path).url);
-    this.#view.say("beeps", ready ? "play_beeps" : "loading");
-    this.#view.allow("beeps", ready);
+    this.#soundCheck.render();
   }
 
   /** What to send, for the server to say what is missing. Null after a wrong count of the beeps. */
   enrolment() {
-    const counted = this.#beepsPlayed ? this.#chosen("beeps") : null;
-    if (this.#checksSound && counted !== null && counted !== this.#beeps) {
-      // Other beeps, so that trying each answer in turn does not work.
-      this.#newBeeps();
-      this.#view.complain("wrong_beeps");
-      this.#view.leadTo("beeps");
+    const view = this.#view;
+    const { questions, consent_version } = this.#greeting.study;
+    const passed = this.#checksSound ? this.#soundCheck.isPassed : null;
+    if (passed === false) {
+      this.#soundCheck.renew();
+      view.complain("wrong_beeps");
+      view.leadTo("beeps");
       return null;
     }
-    const answers = this.#study.questions.map((question, index) => [question.id, this.#chosen(`question-${index}`)]);
+    this.#soundCheck.silence();
+    const answers = questions.map((question, index) => [question.id, view.chosen(`question-${index}`)]);
     return {
-      consent: this.#view.part("agree").matches(":checked"),
-      consent_version: this.#study.consent_version,
+      consent: view.part("agree").matches(":checked"),
+      consent_version,
       answers: Object.fromEntries(answers.filter(([, chosen]) => chosen !== null)),
-      sound_check: counted === this.#beeps,
+      sound_check: Boolean(passed),
     };
   }
 
-  #steps() {
+  /**
+   * @param {Study} part
+   * @param {boolean} admits
+   */
+  #show(part, admits) {
     const view = this.#view;
-    const { trial, has_reference, dictates, is_choice, scales_asked } = this.#study;
-    const hearing = trial === "rating" ? has_reference && "step_reference" : `step_${trial}`;
-    const steps = ["step_listen", hearing, dictates && "typing_hint"].filter(Boolean);
+    const { parts, programme } = this.#greeting;
+    view.bind("title", () => part.title || view.text(`title_${part.dictates ? "dictation" : part.trial}`));
+    view.say("duration", `duration_${part.trial}`, { ...part });
+    view.say("programme", admits && parts.length > 1 && "programme", { ...programme, count: parts.length });
+    view.part("steps").replaceChildren(...this.#steps(part));
+    view.say("tip", part.dictates && `numbers_hint:${part.language}`);
+    view.reveal("admission", admits);
+    view.reveal("decline", admits && part.consent);
+    view.show("welcome", "title");
+  }
+
+  /** @param {Study} part */
+  #steps(part) {
+    const view = this.#view;
+    const { scales_asked, is_choice, practice, comments } = part;
+    const kind = KINDS[part.trial];
+    /** @param {(string | false)[]} keys */
+    const items = (keys) => keys.filter(Boolean).map((key) => view.say(element("li"), key, { practice }));
+    const key = kind.questionStep ?? (is_choice ? "step_choose" : "step_rate");
     const asking = scales_asked.map(({ question, low, high }) =>
-      view.say(element("li"), is_choice ? "step_choose" : "step_rate", {
-        question: () => view.read(question),
-        low,
-        high,
-      }),
+      view.say(element("li"), key, { question: () => view.read(question), low, high }),
     );
-    return [...steps.map((key) => view.say(element("li"), key)), ...asking];
+    return [
+      ...items(["step_listen", ...kind.steps(part)]),
+      ...asking,
+      ...items([comments && "step_comment", practice > 0 && "step_practice"]),
+    ];
   }
 
   /**
@@ -120,25 +137,9 @@ export class WelcomeScreen {
   #question({ text, choices }, index) {
     const view = this.#view;
     const options = choices.map((label, value) =>
-      choice(`question-${index}`, value, view.quote(element("span"), label)),
+      radioButton(`question-${index}`, value, view.quote(element("span"), label)),
     );
     const legend = view.quote(element("legend"), text);
     return element("fieldset", {}, legend, element("div", { className: "choices" }, ...options));
-  }
-
-  /** @param {string} group */
-  #chosen(group) {
-    const input = this.#view.root.querySelector(`input[name="${group}"]:checked`);
-    return input && Number(input.getAttribute("value"));
-  }
-
-  #newBeeps() {
-    this.#beeps = BEEP_COUNTS[Math.floor(Math.random() * BEEP_COUNTS.length)];
-    this.#beepsPlayed = false;
-    this.#view
-      .part("beep-counts")
-      .replaceChildren(...BEEP_COUNTS.map((count) => choice("beeps", count, String(count))));
-    this.#clips.keep(this.paths);
-    this.render();
   }
 }

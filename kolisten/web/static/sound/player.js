@@ -4,26 +4,34 @@ export class Player {
   onChange = () => {};
   /** @type {(url: string) => void} */
   onEnded = () => {};
+  /** Whether the listener has paused the clip, which can then go on. */
+  isPaused = false;
   #audio;
 
   /** @param {HTMLAudioElement} audio */
   constructor(audio) {
     this.#audio = audio;
     audio.onended = () => this.onEnded(audio.src);
-    for (const name of ["pause", "timeupdate", "error"]) audio.addEventListener(name, () => this.onChange());
+    for (const name of ["pause", "timeupdate", "durationchange", "error"]) {
+      audio.addEventListener(name, () => this.onChange());
+    }
   }
 
-  /** The address of the clip that is playing, or an empty string. */
-  get playing() {
-    return this.#audio.paused || this.#audio.ended || this.#audio.error ? "" : this.#audio.src;
+  get isUnderWay() {
+    return (this.isPaused || !this.#audio.paused) && !this.#audio.ended && !this.#audio.error;
   }
 
-  /**
-   * How much of this clip has been played, from 0 to 1.
-   * @param {string | undefined} url
-   */
-  progress(url) {
-    return (url === this.#audio.src && this.#audio.currentTime / this.#audio.duration) || 0;
+  /** The address of the clip that is under way, or an empty string. */
+  get current() {
+    return this.isUnderWay ? this.#audio.src : "";
+  }
+
+  get seconds() {
+    return Number.isFinite(this.#audio.duration) ? this.#audio.duration : 0;
+  }
+
+  get position() {
+    return this.#audio.currentTime;
   }
 
   /**
@@ -39,13 +47,30 @@ export class Player {
    * @param {string} url
    */
   play(url) {
+    this.isPaused = false;
     this.cue(url);
     if (this.#audio.error) this.#audio.load();
     this.#audio.currentTime = 0;
     return this.#audio.play();
   }
 
+  pause() {
+    this.isPaused = true;
+    this.#audio.pause();
+  }
+
+  resume() {
+    this.isPaused = false;
+    this.#audio.play().catch(() => {}); // it may be paused again before it sounds
+  }
+
+  /** @param {number} seconds */
+  goBack(seconds) {
+    this.#audio.currentTime = Math.max(0, this.position - seconds);
+  }
+
   stop() {
+    this.isPaused = false;
     this.#audio.pause();
   }
 }
