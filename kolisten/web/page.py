@@ -1,16 +1,10 @@
-"""The listener's page.
-
-Gradio runs the server, which makes the app a Space and gives it --share. The page itself uses none of Gradio's scripts:
-they are slow to load, need Safari 16.4, and on a Space make requests to other sites.
-"""
+"""The listener's page."""
 
 import json
 from collections.abc import Sequence
 
-import gradio as gr
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import Field
-from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
@@ -20,7 +14,7 @@ from kolisten.evaluation.scoring.language import Language
 from kolisten.evaluation.scoring.languages import language_for
 from kolisten.evaluation.study.model import Study
 from kolisten.web.assets import STATIC, TEMPLATES, asset_routes
-from kolisten.web.http import PREFIX, RequestLimit, call
+from kolisten.web.http import PREFIX, call
 from kolisten.web.protocol import Message
 from kolisten.web.views import shown_title
 
@@ -29,25 +23,6 @@ PAGE_LANGUAGES = ("ko", "en")
 
 class Typed(Message):
     text: str = Field(max_length=5000)
-
-
-def launch_page(study: Study, routes: list[BaseRoute], host: str | None, port: int | None, *, share: bool) -> str:
-    """Starts the server in a thread of its own, and gives its address."""
-    # These come before Gradio's own routes, so only its page at / is replaced. Its /config still answers.
-    own_routes = [*routes, *page_routes([study])]
-    with gr.Blocks(title="kolisten", analytics_enabled=False) as app:
-        pass  # Gradio launches only an app whose block has been left.
-    _, address, _ = app.launch(
-        server_name=host,
-        server_port=port,
-        share=share,
-        prevent_thread_lock=True,
-        ssr_mode=False,
-        run_history=False,
-        enable_monitoring=False,
-        app_kwargs={"routes": own_routes, "middleware": [Middleware(RequestLimit)]},
-    )
-    return str(address)
 
 
 def page_routes(studies: Sequence[Study]) -> list[BaseRoute]:
@@ -67,7 +42,7 @@ async def _as_korean(message: Typed) -> str | None:
 
 def render_page(studies: Sequence[Study]) -> str:
     languages = [language_for(study.settings.language) for study in studies]
-    locales = {code: _locale(code, languages, shown_title(studies[0])) for code in PAGE_LANGUAGES}
+    locales = {code: _locale(code, languages, shown_title(*studies)) for code in PAGE_LANGUAGES}
     templates = Environment(loader=FileSystemLoader([TEMPLATES, STATIC]), autoescape=True, undefined=StrictUndefined)
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     scripts = sorted(path.relative_to(STATIC).as_posix() for path in STATIC.rglob("*.js"))

@@ -1,9 +1,10 @@
-"""What the organiser's workers compute. Each job does only what it was asked for.
+"""What the workers of the organiser's page and of the leaderboard compute. Each job does only what it was asked for.
 
 This module is imported by the server too, so the heavy imports are inside the jobs.
 """
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,51 +14,73 @@ from kolisten.evaluation.study.model import Study
 from kolisten.storage.database import Database
 
 if TYPE_CHECKING:
+    from kolisten.report.build import Report
     from kolisten.report.translation import ReportLanguage
-    from kolisten.web.organiser.live_report import LiveReport
+    from kolisten.web.organiser.live_report import LiveReports
 
-_live: "LiveReport | None" = None  # in the report's worker
+_live: "LiveReports | None" = None  # in a worker that makes reports
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class ReportVersion:
     language: "ReportLanguage"
     seq: int  # the answer covers the database's log at least this far
 
 
-def start_report(study: Study, data_dir: Path) -> None:
-    from kolisten.web.organiser.live_report import LiveReport
+@dataclass(frozen=True, slots=True)
+class Boards:
+    pages: dict[str, str]  # by language
+    documents: dict[str, str]  # by study, in the programme's order
+
+
+def start_reports(studies: Sequence[Study], data_dir: Path) -> None:
+    from kolisten.web.organiser.live_report import LiveReports
 
     global _live
-    _live = LiveReport(study, data_dir)
+    _live = LiveReports(studies, data_dir)
 
 
-def _report() -> "LiveReport":
-    assert _live, "start_report is the first job of the report's worker"
+def _reports() -> "LiveReports":
+    assert _live, "start_reports is the first job of a worker that makes reports"
     return _live
 
 
-def page(asked: Asked) -> str:
+def _all_reports(version: ReportVersion) -> list["Report"]:
+    return [_reports().read(study, version.seq, version.language) for study in _reports().studies]
+
+
+def page(version: ReportVersion, study: str) -> str:
     from kolisten.report.render import render_html
 
-    return render_html(_report().read(asked.seq, asked.language), _report().clip_url)
+    report = _reports().read(study, version.seq, version.language)
+    return render_html(report, _reports().clip_url(study))
 
 
-def clip_answers(asked: Asked, system: str, sentence: str) -> str:
+def clip_answers(version: ReportVersion, study: str, system: str, sentence: str) -> str:
     from kolisten.report.render import render_clip
 
-    return render_clip(_report().read(asked.seq, asked.language), system, sentence, _report().clip_url)
+    report = _reports().read(study, version.seq, version.language)
+    return render_clip(report, system, sentence, _reports().clip_url(study))
 
 
-def zipped_report(asked: Asked, path: Path) -> None:
-    from kolisten.report.audit import audit_files, write_audit
-    from kolisten.report.render import write_report
+def zipped_report(version: ReportVersion, path: Path) -> None:
+    from kolisten.report.folder import write_reports
 
-    report = _report().read(asked.seq, asked.language)
     with TemporaryDirectory() as folder:
-        write_audit(audit_files(report), Path(folder))
-        write_report(report, Path(folder))
+        write_reports(_all_reports(version), Path(folder), paper=True)
         shutil.make_archive(str(path.with_suffix("")), "zip", folder)
+
+
+def boards(seq: int) -> Boards:
+    from kolisten.report.leaderboard import leaderboard_html, leaderboard_json
+
+    reports = _all_reports(ReportVersion("en", seq))
+    # Relative addresses, so that the pages work under any path.
+    pages = {
+        "ko": leaderboard_html(reports, "ko", test_url="./", other_language_url="?language=en"),
+        "en": leaderboard_html(reports, "en", test_url="./", other_language_url="?language=ko"),
+    }
+    return Boards(pages, dict(zip(_reports().studies, map(leaderboard_json, reports), strict=True)))
 
 
 def export(data_dir: Path, path: Path) -> None:

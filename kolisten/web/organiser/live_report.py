@@ -1,32 +1,39 @@
-"""The report on a running study. It is made again only when the database has changed."""
+"""The reports on a running programme. Each is made when it is asked for, and again only if the database has changed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from kolisten.evaluation.study.model import Study
 from kolisten.live_votes import LiveVotes
 from kolisten.report.build import Report, live_report
+from kolisten.report.render import ClipUrl
 from kolisten.report.translation import ReportLanguage
 from kolisten.storage.database import Database
+from kolisten.web.organiser.clips import clip_id
 
 
-class LiveReport:
-    def __init__(self, study: Study, data_dir: Path) -> None:
-        self._study, self._data_dir = study, data_dir
-        self._numbers = {(clip.system, clip.sentence): number for number, clip in enumerate(study.clips)}
+class LiveReports:
+    def __init__(self, studies: Sequence[Study], data_dir: Path) -> None:
+        self.studies = {study.id: study for study in studies}
+        self._data_dir = data_dir
         self._votes = LiveVotes()
-        self._latest: tuple[int, Report] | None = None
+        self._seq = -1
+        self._reports: dict[str, Report] = {}
 
-    def read(self, seq: int, language: ReportLanguage) -> Report:
-        if self._latest is None or self._latest[0] != seq:
-            self._latest = None  # so that two reports are never held at once
+    def read(self, study_id: str, seq: int, language: ReportLanguage) -> Report:
+        """The report covers the database's log at least as far as `seq`."""
+        if seq != self._seq:
+            self._seq, self._reports = seq, {}
+        if study_id not in self._reports:
             with Database(self._data_dir) as database, database.snapshot():
                 table = self._votes.read(database)
-            self._latest = seq, live_report(table, self._study, self._votes.origin(), language)
-        report = self._latest[1]
+            self._reports[study_id] = live_report(table, self.studies[study_id], self._votes.origin(), language)
+        report = self._reports[study_id]
         return report if report.language == language else replace(report, language=language)
 
-    def clip_url(self, system: str, sentence: str) -> str | None:
-        """The page's script fetches a clip by its number, since an <audio> element cannot send the session."""
-        number = self._numbers.get((system, sentence))
-        return None if number is None else f"#clip-{number}"
+    def clip_url(self, study_id: str) -> ClipUrl:
+        """The page's script fetches a clip by its id, since an <audio> element cannot send the session."""
+        study = self.studies[study_id]
+        clips = {(clip.system, clip.sentence): clip for clip in study.clips}
+        return lambda *key: f"#clip-{clip_id(study, clips[key])}" if key in clips else None

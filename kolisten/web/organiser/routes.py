@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Sequence
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -16,12 +17,15 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from kolisten.environment import Environment
+from kolisten.evaluation.listening.dealer import Dealer
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.model import Clip, Study
-from kolisten.evaluation.votes.records import Judgement, Vote
+from kolisten.evaluation.votes import records
+from kolisten.storage.stored import folders_of
 from kolisten.web.assets import TEMPLATES
 from kolisten.web.http import Endpoint, call, route
 from kolisten.web.organiser import jobs
+from kolisten.web.organiser.clips import clip_id
 from kolisten.web.organiser.sessions import Gate
 from kolisten.web.protocol import Message, RefusalError
 from kolisten.web.sound import ChangedClipError, Encodings, audio_response
@@ -68,8 +72,24 @@ class HubStatus:
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
+class StudyState:
+    id: str
+    name: str
+    closed: bool
+    cause: str
+    done: int
+    goal: int | None
+    unit: str
+    listeners: int
+    votes: int
+    retired: list[str]
+    can_reopen: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ProgrammeStatus:
     title: str
+    studies: list[StudyState]
     place: str
     hub: HubStatus | None
     seq: int
@@ -77,12 +97,13 @@ class Status:
 
 
 class Organiser:
-    def __init__(self, study: Study, environment: Environment, store: Store) -> None:
-        self._study, self._store, self._data_dir = study, store, environment.data_dir
+    def __init__(self, studies: Sequence[Study], environment: Environment, store: Store) -> None:
+        self._studies, self._store, self._data_dir = studies, store, environment.data_dir
+        self._clips = {clip_id(study, clip): (study, clip) for study in studies for clip in study.clips}
         self._gate = Gate(environment.organiser_password, time.monotonic)
         self._encodings = Encodings()
         # Two workers, so that a download does not wait for the report.
-        self._reporter = Worker(partial(jobs.start_report, study, environment.data_dir))
+        self._reporter = Worker(partial(jobs.start_reports, studies, environment.data_dir))
         self._exporter = Worker()
 
     def routes(self) -> list[BaseRoute]:
@@ -91,12 +112,17 @@ class Organiser:
             call("/organiser/sign-in", SignIn, self._sign_in),
             route("/organiser/sign-out", self._sign_out, "POST"),
             route("/organiser/status", self._guarded(self._status)),
-            route("/organiser/clips", self._guarded(self._clips)),
-            route("/organiser/clips/{number:int}", self._guarded(self._audio)),
-            route("/organiser/clips/{number:int}/answers", self._guarded(self._answers)),
+            route("/organiser/reopen", self._guarded(self._reopen), "POST"),
+            route("/organiser/clips", self._guarded(self._list_clips)),
+            route("/organiser/clips/{id}", self._guarded(self._audio)),
+            route("/organiser/clips/{id}/answers", self._guarded(self._answers)),
             route(f"/organiser/files/{PAGE}", self._guarded(self._page)),
             route("/organiser/files/{name}", self._guarded(self._download)),
         ]
+
+    def close(self) -> None:
+        self._reporter.close()
+        self._exporter.close()
 
     def _guarded(self, endpoint: Endpoint) -> Endpoint:
         async def guarded(request: Request) -> Response:
@@ -124,8 +150,31 @@ class Organiser:
         return Response(status_code=204)
 
     async def _status(self, _: Request) -> Response:
-        title = self._study.title or self._study.id
-        return JSONResponse(asdict(Status(title, self._store.place, await self._hub_status(), self._store.seq)))
+        store, first = self._store, self._studies[0]
+        states = [self._state(dealer) for dealer in store.dealers]
+        status = ProgrammeStatus(first.title or first.id, states, store.place, await self._hub_status(), store.seq)
+        return JSONResponse(asdict(status))
+
+    def _state(self, dealer: Dealer) -> StudyState:
+        status = dealer.status()
+        return StudyState(
+            **asdict(status) | {"retired": sorted(status.retired)},
+            id=dealer.study.id,
+            name=self._name(dealer.study),
+            can_reopen=dealer.reopening() is not None,
+        )
+
+    def _name(self, study: Study) -> str:
+        """A part goes by its test, unless another part has the same one."""
+        tests = [each.settings.listening_test.title for each in self._studies]
+        return test if tests.count(test := study.settings.listening_test.title) == 1 else study.id
+
+    async def _reopen(self, request: Request) -> Response:
+        if decision := self._dealer(request).reopening():
+            await self._store.commit([decision])
+            self._store.request_sync(urgent=True)
+            log.info("The organiser reopened %s.", decision.study)
+        return Response(status_code=204)
 
     async def _hub_status(self) -> HubStatus | None:
         database, sync = self._store.database, self._store.sync
@@ -138,26 +187,32 @@ class Organiser:
             problem=sync.problem,
             left_behind=sync.left_behind,
             last_success=sync.last_success.isoformat() if sync.last_success else None,
-            unsent_votes=sum(unsent.get(kind.folder, 0) for kind in (Vote, Judgement)),
+            unsent_votes=sum(unsent[folder] for folder in folders_of(records.Response)),
             damaged=[f"{shard.path}: {shard.problem}" for shard in database.shards().values() if shard.problem],
         )
 
-    async def _clips(self, _: Request) -> Response:
-        return JSONResponse([(clip.system, clip.sentence, clip.text) for clip in self._study.clips])
+    async def _list_clips(self, _: Request) -> Response:
+        parts = {study.id: f"{self._name(study)} · " if len(self._studies) > 1 else "" for study in self._studies}
+        labels = {
+            id: f"{parts[study.id]}{clip.system} · {clip.sentence} · {clip.text}"
+            for id, (study, clip) in self._clips.items()
+        }
+        return JSONResponse([{"id": id, "label": label} for id, label in labels.items()])
 
     async def _audio(self, request: Request) -> Response:
         try:
-            return audio_response(await self._encodings.of(self._clip(request)))
+            return audio_response(await self._encodings.of(self._clip(request)[1]))
         except ChangedClipError as error:
             raise RefusalError(410, "gone", f"{error.clip.path} has changed. Restart the app to use it.") from None
 
     async def _answers(self, request: Request) -> Response:
-        clip = self._clip(request)
-        html = await self._reporter.run(jobs.clip_answers, self._asked(request), clip.system, clip.sentence)
+        study, clip = self._clip(request)
+        html = await self._reporter.run(jobs.clip_answers, self._version(request), study.id, clip.system, clip.sentence)
         return Response(html, media_type=_DOWNLOAD)
 
     async def _page(self, request: Request) -> Response:
-        return Response(await self._reporter.run(jobs.page, self._asked(request)), media_type=_DOWNLOAD)
+        html = await self._reporter.run(jobs.page, self._version(request), self._dealer(request).study.id)
+        return Response(html, media_type=_DOWNLOAD)
 
     async def _download(self, request: Request) -> Response:
         if (name := request.path_params["name"]) not in DOWNLOADS:
@@ -165,15 +220,22 @@ class Organiser:
         folder = TemporaryDirectory(prefix="kolisten-")
         path = Path(folder.name, name)
         if name == REPORT:
-            await self._reporter.run(jobs.zipped_report, self._asked(request), path)
+            await self._reporter.run(jobs.zipped_report, self._version(request), path)
         else:
             await self._exporter.run(jobs.export, self._data_dir, path)
         return FileResponse(path, media_type=_DOWNLOAD, background=BackgroundTask(folder.cleanup))
 
-    def _clip(self, request: Request) -> Clip:
-        if (number := int(request.path_params["number"])) >= len(self._study.clips):
-            raise RefusalError(404, "gone", "There is no such clip.")
-        return self._study.clips[number]
+    def _clip(self, request: Request) -> tuple[Study, Clip]:
+        if not (found := self._clips.get(request.path_params["id"])):
+            raise RefusalError(404, "gone", "That clip is no longer in the study.")
+        return found
 
-    def _asked(self, request: Request) -> jobs.Asked:
-        return jobs.Asked("ko" if request.query_params.get("language") == "ko" else "en", self._store.seq)
+    def _dealer(self, request: Request) -> Dealer:
+        """Of the study that the request names, or of the first."""
+        asked = request.query_params.get("study", self._studies[0].id)
+        if not (dealer := next((each for each in self._store.dealers if each.study.id == asked), None)):
+            raise RefusalError(404, "gone", "That study is not served here.")
+        return dealer
+
+    def _version(self, request: Request) -> jobs.ReportVersion:
+        return jobs.ReportVersion("ko" if request.query_params.get("language") == "ko" else "en", self._store.seq)

@@ -22,7 +22,5 @@ const steps = new Steps(view);
 steps.run(async () => {
   await server.open();
   const greeting = await server.call("hello");
-  // TEMPORARY
-  Object.assign(greeting, { parts: [greeting.study], part: 0, programme: greeting.study, ...greeting });
   await new Visit(view, server, steps, greeting).open();
 });

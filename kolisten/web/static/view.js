@@ -56,6 +56,8 @@ export const percent = (rate) => (rate === null ? "–" : `${(100 * rate).toFixe
 
 export class View {
   screen = "loading";
+  /** @type {HTMLElement} */
+  root;
   /** @type {PageLanguage} */
   language;
   /** @type {Record<PageLanguage, Record<string, string>>} */

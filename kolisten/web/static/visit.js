@@ -180,9 +180,6 @@ export class Visit {
     this.#server.held = [...new Set([...this.#remembered(), ...this.#state.trials.map(({ token }) => token)])];
     const state = await this.#server.call(path, body);
     this.#state = state;
-    state.part ??= 0; // TEMPORARY
-    state.begun ??= state.position > 1 || state.votes > 0; // TEMPORARY
-    state.can_go_on ??= true; // TEMPORARY
     this.#trial.close();
     const study = this.#greeting.parts[state.part];
     if (study !== this.#trial.study) this.#trial = this.#screenFor(study);

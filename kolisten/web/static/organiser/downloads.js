@@ -25,17 +25,13 @@ export function downloadButton(name) {
   button.onclick = async (/** @type {MouseEvent} */ event) => {
     // A small file is ready before the second click of a double click.
     if (preparing.has(name) || event.detail > 1) return;
-    let saved = null;
     preparing.add(name);
     button.setAttribute("aria-busy", "true");
     sayProgress(null);
-    await reporting(async () => {
-      await save(name);
-      saved = name;
-    });
+    const saved = await reporting(() => save(name));
     preparing.delete(name);
     button.removeAttribute("aria-busy");
-    sayProgress(saved);
+    sayProgress(saved ? name : null);
   };
   return button;
 }

@@ -1,14 +1,15 @@
 // Shows the server's pages in frames. A frame runs no script, so this page fetches its clips.
+import { patch } from "./patch.js";
 import { ask } from "./session.js";
 
-/** @type {Map<number, Promise<string>>} */
+/** @type {Map<string, Promise<string>>} */
 const clipUrls = new Map();
 
-/** @param {number} number */
-export function clipUrl(number) {
-  const url = clipUrls.get(number) ?? ask(`clips/${number}`, (response) => response.blob()).then(URL.createObjectURL);
-  clipUrls.set(number, url);
-  url.catch(() => clipUrls.delete(number));
+/** @param {string} id names the clip's audio too, so it never comes to mean another sound */
+export function clipUrl(id) {
+  const url = clipUrls.get(id) ?? ask(`clips/${id}`, (response) => response.blob()).then(URL.createObjectURL);
+  clipUrls.set(id, url);
+  url.catch(() => clipUrls.delete(id));
   return url;
 }
 
@@ -31,29 +32,30 @@ export function pauseAllBut(kept) {
 export const playOneAtATime = (page) => page.addEventListener("play", (event) => pauseAllBut(event.target), true);
 
 /**
- * Keeps the reader's place: the scroll position, the open sections, and where each clip was paused.
+ * Readies a frame for a page that is no newer version of the one that it has.
+ * @param {HTMLIFrameElement} frame
+ */
+export async function empty(frame) {
+  await new Promise((resolve) => Object.assign(frame, { onload: resolve, srcdoc: "<!doctype html>" }));
+  playOneAtATime(inside(frame));
+}
+
+/**
  * @param {HTMLIFrameElement} frame
  * @param {string} html
+ * @returns {Promise<unknown>} settles when the page's clips have arrived
  */
-export async function show(frame, html) {
-  const top = frame.contentWindow?.scrollY;
-  const open = [...inside(frame).querySelectorAll("details")].map((fold) => fold.open);
-  const paused = playersIn(inside(frame)).filter((audio) => audio.currentTime);
-  const places = new Map(paused.map((audio) => [audio.dataset.clip, audio.currentTime]));
-  await new Promise((resolve) => Object.assign(frame, { onload: resolve, srcdoc: html }));
-
-  const page = inside(frame);
-  playOneAtATime(page);
-  for (const [index, fold] of page.querySelectorAll("details").entries()) fold.open = open[index] ?? fold.open;
-  frame.contentWindow?.scrollTo({ top, behavior: "instant" });
+export function show(frame, html) {
+  const fresh = new DOMParser().parseFromString(html, "text/html");
   // In a frame without an address, a link to a heading would load this page instead.
-  for (const link of page.querySelectorAll("a")) {
-    if (link.getAttribute("href")?.startsWith("#")) link.href = `about:srcdoc${link.hash}`;
+  for (const link of fresh.querySelectorAll("a[href^='#']")) {
+    link.setAttribute("href", `about:srcdoc${link.getAttribute("href")}`);
   }
-  const loading = playersIn(page).map(async (audio) => {
+  for (const audio of playersIn(fresh)) {
     audio.dataset.clip = audio.getAttribute("src")?.replace("#clip-", "");
-    audio.src = await clipUrl(Number(audio.dataset.clip));
-    audio.currentTime = places.get(audio.dataset.clip) ?? 0;
-  });
-  await Promise.all(loading);
+    audio.removeAttribute("src");
+  }
+  patch(inside(frame), fresh);
+  const silent = playersIn(inside(frame)).filter((audio) => !audio.src);
+  return Promise.all(silent.map(async (audio) => audio.setAttribute("src", await clipUrl(`${audio.dataset.clip}`))));
 }

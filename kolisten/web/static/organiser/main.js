@@ -1,11 +1,11 @@
-// The organiser's page: live results, the state of the Hub sync, clips and downloads.
+// The organiser's page: the state of each study, live results, the state of the Hub sync, clips and downloads.
 import { persist } from "../http.js";
-import { element } from "../view.js";
 import { listClips } from "./clips.js";
 import { downloadButton } from "./downloads.js";
-import { isPlaying, playOneAtATime, show } from "./frames.js";
-import { ask, reporting, resumeSession, session, signIn, signOut } from "./session.js";
-import { language, part, preferredLanguage, say, text, useLanguage } from "./words.js";
+import { empty, isPlaying, pauseAllBut, playOneAtATime, show } from "./frames.js";
+import { ask, onSessionEnd, reporting, resumeSession, session, signIn, signOut } from "./session.js";
+import { showStudies } from "./studies.js";
+import { language, part, preferredLanguage, say, text, useLanguage, write } from "./words.js";
 
 /**
  * @typedef {object} Hub
@@ -17,13 +17,25 @@ import { language, part, preferredLanguage, say, text, useLanguage } from "./wor
  * @property {number} unsent_votes
  * @property {string[]} damaged
  */
-/** @typedef {{ title: string, place: string, hub: Hub | null, seq: number, downloads: string[] }} Status */
+/**
+ * @typedef {object} Status
+ * @property {string} title
+ * @property {import("./studies.js").StudyState[]} studies
+ * @property {string} place
+ * @property {Hub | null} hub
+ * @property {number} seq
+ * @property {string[]} downloads
+ */
 
 const REFRESH_MS = 10_000;
 
 const frame = /** @type {HTMLIFrameElement} */ (part("report"));
-let shown = "";
+const menus = [...document.querySelectorAll("details")];
+let chosen = ""; // the study whose results are wanted
+/** @type {{ study: string, version: string } | null} null until a session's first results, since a restart ends it */
+let shown = null;
 let refreshing = false;
+let asksAgain = false;
 
 /** @param {Date} time */
 const clockTime = (time) => time.toLocaleTimeString(language);
@@ -36,37 +48,63 @@ function describeSync({ place, hub }) {
   return [state, hub.problem, hub.left_behind, hub.public && text("public")].filter(Boolean).join(" ");
 }
 
+const actions = {
+  /** @param {string} study */
+  choose(study) {
+    chosen = study;
+    pauseAllBut(null);
+    refresh();
+  },
+  /** @param {string} study */
+  async reopen(study) {
+    if (await reporting(() => ask("reopen", (response) => response.text(), { study }, "POST"))) await refresh();
+  },
+};
+
 /** @param {Status} status */
 function showStatus(status) {
+  if (!status.studies.some(({ id }) => id === chosen)) chosen = status.studies[0].id;
   document.title = `${status.title}: ${text("heading")}`;
+  showStudies(status.studies, chosen, actions);
   say("sync", () => describeSync(status));
   part("sync").classList.toggle("warn", Boolean(!status.hub || status.hub.problem || status.hub.public));
-  part("damaged").replaceChildren(...(status.hub?.damaged ?? []).map((line) => element("li", {}, line)));
-  if (!part("downloads").children.length) part("downloads").append(...status.downloads.map(downloadButton));
+  write(part("damaged"), (status.hub?.damaged ?? []).join("\n"));
+  if (!part("files").children.length) part("files").append(...status.downloads.map(downloadButton));
 }
 
 async function showResults() {
   /** @type {Status} */
   const status = await ask("status", (response) => response.json());
   showStatus(status);
-  if (!part("found").textContent) await listClips();
-  const [version, asked] = [`${status.seq} ${language}`, new Date()];
-  if (version === shown || isPlaying(frame)) return;
-  if (!shown) say("freshness", () => text("computing"));
-  const html = await ask("files/page.html", (response) => response.text());
-  if (isPlaying(frame)) return;
-  await show(frame, html);
+  if (!shown) await listClips();
+  const [study, version, asked] = [chosen, `${status.seq} ${language}`, new Date()];
+  if (study !== shown?.study) {
+    say("freshness", () => text("computing"));
+    await empty(frame);
+    shown = { study, version: "" };
+  }
+  // A newer list may no longer have the clip that is playing.
+  if (version === shown.version || isPlaying(frame)) return;
+  const html = await ask("files/page.html", (response) => response.text(), { study });
+  if (isPlaying(frame) || !shown) return;
+  shown.version = version;
+  const clipsArrived = show(frame, html);
   say("freshness", () => text("as_of", { time: clockTime(asked) }));
-  shown = version;
+  reporting(() => clipsArrived);
 }
 
 async function refresh() {
+  asksAgain = refreshing;
   if (!session || refreshing || (document.hidden && shown)) return;
-  const began = language;
   refreshing = true;
   await reporting(showResults);
   refreshing = false;
-  if (language !== began) await refresh();
+  if (asksAgain) await refresh();
+}
+
+/** @param {EventTarget | null} kept */
+function closeMenusBut(kept) {
+  for (const menu of menus) if (menu !== kept) menu.open = false;
 }
 
 async function start() {
@@ -74,15 +112,22 @@ async function start() {
   const password = /** @type {HTMLInputElement} */ (part("password"));
   part("sign-in").onsubmit = async (event) => {
     event.preventDefault();
-    await reporting(() => signIn(password.value));
-    if (session) [password.value, shown] = ["", ""];
+    if (await reporting(() => signIn(password.value))) password.value = "";
     await refresh();
   };
+  onSessionEnd(() => {
+    shown = null;
+    pauseAllBut(null);
+    // An open dialog would take every click that is meant for the form.
+    /** @type {HTMLDialogElement} */ (part("clip")).close();
+  });
   part("sign-out").onclick = () => reporting(signOut);
   part("language").onclick = () => reporting(() => useLanguage(language === "ko" ? "en" : "ko")).then(refresh);
+  for (const menu of menus) menu.ontoggle = () => menu.open && closeMenusBut(menu);
+  part("tools").onkeydown = (event) => void (event.key === "Escape" && closeMenusBut(null));
   playOneAtATime(document);
   document.addEventListener("visibilitychange", refresh);
-  setInterval(refresh, REFRESH_MS);
+  setInterval(() => refreshing || refresh(), REFRESH_MS);
   resumeSession();
   await refresh();
 }

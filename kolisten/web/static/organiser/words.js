@@ -24,14 +24,22 @@ export const knows = (key) => key in texts;
 export const text = (key, values = {}) => texts[key].replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 
 /**
+ * Writing the same text again would clear a selection in it, and a screen reader would announce a live region again.
+ * @param {HTMLElement} target
+ * @param {string} words
+ */
+export function write(target, words) {
+  if (target.textContent !== words) target.textContent = words;
+}
+
+/**
  * Sets an element's text, now and after each change of language.
  * @param {string} id
  * @param {() => string} getText
  */
 export function say(id, getText) {
   bound.set(part(id), getText);
-  // A screen reader would announce a live region again.
-  if (part(id).textContent !== getText()) part(id).textContent = getText();
+  write(part(id), getText());
 }
 
 /** The address decides, then the last choice, then the browser's own language. */
