@@ -4,13 +4,12 @@ import atexit
 import logging
 import threading
 from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-from starlette.responses import HTMLResponse
-from starlette.routing import BaseRoute, Route
+from starlette.routing import BaseRoute
 
 from kolisten.collected import known_repos
 from kolisten.deciding import start_deciding
@@ -27,10 +26,10 @@ from kolisten.storage.database import Database
 from kolisten.storage.hub import is_offline
 from kolisten.storage.sync import Sync
 from kolisten.storage.vote_repo import VoteRepo
-from kolisten.web.assets import asset_routes
 from kolisten.web.front import Front
+from kolisten.web.leaderboard import Leaderboard
 from kolisten.web.organiser.routes import Organiser
-from kolisten.web.page import render_page
+from kolisten.web.page import page_routes
 from kolisten.web.routes import listener_routes
 from kolisten.web.sound import try_a_clip
 from kolisten.web.store import Store
@@ -147,8 +146,9 @@ def _open_store(
 def _routes(programme: Programme, store: Store, environment: Environment, parts: ExitStack) -> list[BaseRoute]:
     routes = listener_routes(store)
     if environment.organiser_password:
-        routes += Organiser(programme.studies[0], environment, store).routes()
-    return [*routes, *asset_routes(), Route("/", HTMLResponse(render_page(programme.studies[0])))]
+        routes += parts.enter_context(closing(Organiser(programme.studies, environment, store))).routes()
+    routes += parts.enter_context(closing(Leaderboard(programme.studies, environment, store))).routes()
+    return [*routes, *page_routes(programme.studies)]
 
 
 def _refuse_late_secret(store: Store, keyring: Keyring, studies: Collection[str], front: Front) -> None:

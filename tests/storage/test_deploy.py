@@ -1,6 +1,7 @@
 """`kolisten deploy` with the real client, and Xet, against the loopback Hub."""
 
 import shutil
+import subprocess
 import sys
 from itertools import count
 
@@ -12,7 +13,7 @@ from kolisten.evaluation.study.manifest import load_study
 from kolisten.storage import study_repo
 from kolisten.storage.hub import connect
 from kolisten.storage.study_repo import fetch_studies
-from tests.helpers import SENTENCES, write_study, write_tone
+from tests.helpers import ROOT, SENTENCES, clean_environment, write_study, write_tone
 from tests.loopback_hub import TOKEN, VOTE_REPO, Reply, Repo
 from tests.running import Listener
 from tests.storage.records import write_study_of
@@ -109,6 +110,19 @@ def test_the_uploaded_app_runs_and_deploying_again_leaves_the_votes(deploy_whole
     )
     assert "kolisten/outdated.py" not in space.files
     assert {name.split("-")[0] for name in study.files} == {"manifest.json", "vote", "clips/alpha", "clips/charlie"}
+
+
+def test_a_wheel_deploys_the_same_app_as_a_checkout(tmp_path):
+    from hatchling.builders.wheel import WheelBuilder
+
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    shutil.unpack_archive(wheel, tmp_path / "site", "zip")
+    code = "import kolisten.deployment as d; print(d.__file__, *sorted(d.app_files()), sep='\\n')"
+    environment = clean_environment(PYTHONPATH=tmp_path / "site")
+    module, *files = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True
+    ).splitlines()
+    assert (module.startswith(str(tmp_path)), files) == (True, sorted(deployment.app_files()))
 
 
 def test_a_corpus_beyond_the_hubs_limit_on_a_folder_takes_one_commit_and_few_requests(

@@ -86,3 +86,11 @@ def test_it_is_not_ready_if_it_cannot_encode_a_clip(tmp_path, monkeypatch):
     monkeypatch.setattr("soundfile.write", fail)
     with pytest.raises(InputError, match="unexpected keyword argument"):
         start_server([study], Environment(tmp_path / "data"), port=free_port())
+
+
+@pytest.mark.parametrize("leaderboard", [False, True])
+def test_the_leaderboard_is_served_only_for_a_study_that_turns_it_on(tmp_path, leaderboard):
+    study = write_study(tmp_path / "study", leaderboard=leaderboard)
+    with start_server([study], Environment(tmp_path / "data"), port=free_port()) as server:
+        status, body = fetch(f"{server.url}leaderboard.json")
+    assert (status == 200, b'"systems"' in body) == (leaderboard, leaderboard), body
