@@ -127,6 +127,30 @@ def test_only_an_invitation_opens_an_invited_study_and_it_resumes_on_any_device(
     visit(link, **PHONE).sees("2번째")
 
 
+def test_a_study_that_closed_during_a_sitting_does_not_offer_another(launch_study, visit):
+    visitor = visit(launch_study(sitting=2, listeners=1, drop_hasty=False).url).start()
+    visitor.vote(2)
+    visitor.sees("고맙습니다")
+    expect(visitor["more"]).to_be_hidden()
+
+
+def test_a_trial_left_open_on_a_phone_leads_to_the_code_that_was_earned_on_a_laptop(launch_study, visit):
+    server = launch_study(sitting=2, crowd=CROWD)
+    phone = visit(f"{server.url}/?PROLIFIC_PID=a1", **PHONE).start()
+    phone.fill()
+    server.kill()  # which forgets the phone's trials, as ten minutes would
+    server.start()
+    laptop = visit(f"{server.url}/?PROLIFIC_PID=a1").start()
+    laptop.vote(2)
+    expect(laptop["completion-code"]).to_have_text("C0DE42")
+    phone["submit"].click()
+    expect(phone["completion-code"].or_(phone["recover"]).locator("visible=true")).to_be_visible()
+    if phone["recover"].is_visible():  # the laptop was dealt the same clip
+        phone["recover"].click()
+    expect(phone["completion-code"]).to_have_text("C0DE42")
+    assert len(server.records()) == 2
+
+
 def test_when_a_study_closes_whoever_has_consented_finishes_and_a_newcomer_is_told(launch_study, visit):
     sentences = [SENTENCES[0], {"text": "연습 문장입니다", "kind": "practice"}]
     server = launch_study(sentences, target_votes=1, practice=1, consent="동의문", crowd=CROWD)

@@ -1,30 +1,34 @@
+import io
 import json
 import re
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from random import Random
 
 import pytest
+import soundfile
 from playwright.sync_api import expect
 
 from kolisten.web.assets import STATIC
 from kolisten.web.organiser.routes import DOWNLOADS, PAGE, SESSION_HEADER
 from kolisten.web.organiser.sessions import SESSION_SECONDS, Gate
 from kolisten.web.protocol import RefusalError
-from tests.helpers import write_study
+from tests.helpers import write_study, write_tone
 from tests.loopback_hub import TOKEN, VOTE_REPO, LoopbackHub
 from tests.running import API, Listener, Server, fetch, wait_until
+from tests.web.desk import PASSWORD, desk_at, enter, refresh
 from tests.web.visitor import PHONE
 
-PASSWORD = "열려라 참깨"
-GUARDED = ["status", "clips", "clips/0", "clips/0/answers", *(f"files/{name}" for name in (PAGE, *DOWNLOADS))]
+SENTENCES = [f"문장 {'가' * n}" for n in range(1, 31)]
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder, hub = tmp_path_factory.mktemp("organiser"), LoopbackHub()
-    study = write_study(folder / "study", [f"문장 {'가' * n}" for n in range(1, 31)])
+    study = write_study(folder / "study", SENTENCES, comments=True, drop_hasty=False)
     server = Server(folder, EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD, **hub.variables).start()
     yield server
     server.kill()
@@ -42,7 +46,9 @@ def sign_in(server):
 @pytest.mark.slow
 def test_every_route_checks_the_session_and_none_shows_the_token(server):
     session = sign_in(server)
-    for path in GUARDED:
+    clip = f"clips/{json.loads(get(server, 'clips', session)[1])[0]['id']}"
+    assert fetch(f"{server.url}{API}/organiser/reopen", {})[0] == 401
+    for path in ["status", "clips", clip, f"{clip}/answers", *(f"files/{name}" for name in (PAGE, *DOWNLOADS))]:
         assert [get(server, path, wrong)[0] for wrong in ("", session[:-1])] == [401, 401]
         status, content = get(server, path, session)
         assert status == 200
@@ -65,20 +71,7 @@ def test_listeners_vote_while_results_are_computed(launch):
 
 @pytest.fixture
 def open_desk(server, visit):
-    def signed_in(language="en", **device):
-        desk = visit(f"{server.url}/organiser?language={language}", prepare=lambda page: page.clock.install(), **device)
-        desk["password"].fill(PASSWORD)
-        desk["sign-in"].click()
-        expect(desk["freshness"]).to_contain_text(re.compile("as of|기준"), timeout=120_000)
-        return desk
-
-    return signed_in
-
-
-def refresh(desk):
-    before = desk["freshness"].text_content()
-    desk.page.clock.fast_forward(11_000)
-    expect(desk["freshness"]).not_to_have_text(before, timeout=120_000)
+    return partial(desk_at, visit, server)
 
 
 def test_the_page_shows_live_results_clips_the_sync_and_downloads(server, open_desk):
@@ -94,10 +87,11 @@ def test_the_page_shows_live_results_clips_the_sync_and_downloads(server, open_d
     Listener(server).vote(20, heard="나중에 온 답")
     refresh(desk)
     expect(report.locator("body")).to_contain_text("나중에 온 답")
-    with desk.page.expect_download() as download:
+    desk["downloads"].click()
+    with desk.page.expect_download(timeout=120_000) as download:
         desk.page.get_by_role("button", name="report.zip").click()
     zipped = set(zipfile.ZipFile(download.value.path()).namelist())
-    assert {"report.html", "report.md", "report.json", "audit/index.json"} <= zipped
+    assert {"report.html", "report.md", "report.json", "audit/index.json", "paper/paper.tex"} <= zipped
 
 
 def test_a_reload_keeps_the_session_and_signing_out_ends_it(server, open_desk):
@@ -116,7 +110,7 @@ def test_a_reload_keeps_the_session_and_signing_out_ends_it(server, open_desk):
 
 def test_every_clip_can_be_found_and_its_answers_opened(server, open_desk):
     listener = Listener(server)
-    listener.vote(heard="이 음성의 답")
+    listener.vote(heard="이 음성의 답", comment="끝이 <b>잘렸어요</b>")
     [vote] = [vote for vote in server.records() if vote["heard"] == "이 음성의 답"]
     desk = open_desk()
     desk["any-clip"].click()
@@ -129,12 +123,14 @@ def test_every_clip_can_be_found_and_its_answers_opened(server, open_desk):
     desk["search"].fill(f"{vote['system']} {vote['sentence']}")
     desk["clips"].get_by_role("button", name="Answers").first.click()
     expect(desk["answers"].content_frame.locator("body")).to_contain_text("이 음성의 답")
+    expect(desk["answers"].content_frame.locator("body")).to_contain_text("끝이 <b>잘렸어요</b>")
 
 
 def test_a_download_shows_that_it_is_under_way_and_saves_once(open_desk):
     desk, held, saved = open_desk(), [], []
     desk.page.route("**/files/votes.csv*", lambda route: held.append(route))
     desk.page.on("download", lambda download: saved.append(download))
+    desk["downloads"].click()
     for _ in range(2):
         desk.page.get_by_role("button", name="votes.csv").click()
     expect(desk["saving"]).to_have_text("Preparing votes.csv…")
@@ -160,8 +156,108 @@ def test_one_clip_plays_at_a_time_and_a_refresh_keeps_a_paused_clips_place(serve
     expect(again).to_have_js_property("currentTime", 0.125)
 
 
-def test_on_a_phone_in_korean(open_desk):
+def test_a_refresh_keeps_the_selection_the_focus_and_the_readers_place(server, open_desk):
+    Listener(server).vote(20, heard="틀린 답", scores=[0])
+    desk = open_desk(**PHONE)
+    report = desk["report"].content_frame
+    report.locator("details").evaluate_all("folds => folds.forEach((fold) => { fold.open = true })")
+    summary, heading = report.locator("summary").first, report.locator("h2").last
+    summary.focus()
+    heading.evaluate("(heading) => { getSelection().selectAllChildren(heading); heading.scrollIntoView() }")
+    look = """(heading) => [
+        String(getSelection()), document.activeElement.outerHTML, Math.round(heading.getBoundingClientRect().top),
+    ]"""
+    before, size = heading.evaluate(look), report.locator("header").inner_text()
+    for _ in range(3):
+        Listener(server).vote(20, scores=[9])
+    refresh(desk)
+    assert report.locator("header").inner_text() != size
+    assert before[0]
+    assert heading.evaluate(look) == [*before[:2], pytest.approx(before[2], abs=2)]
+    expect(summary).to_be_focused()
+
+    # The page that was patched is the page that a newcomer gets.
+    texts = [each["report"].content_frame.locator("main").text_content() for each in (desk, open_desk())]
+    assert texts[0] == texts[1]
+
+
+def test_after_the_study_changed_and_the_session_ended_every_player_has_its_own_clip(launch, visit, tmp_path):
+    study = write_study(tmp_path / "study", SENTENCES[:4], ["bravo", "charlie"])
+    server = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD)
+    for _ in range(3):
+        Listener(server).vote(8, heard="틀린 답", scores=[0])
+    desk = desk_at(visit, server)
+    desk["any-clip"].click()
+    desk["clips"].get_by_role("button", name="Answers").first.click()
+    expect(desk["answers"]).to_be_visible()
+
+    server.kill()
+    manifest = json.loads((study / "manifest.json").read_text("utf-8"))
+    del manifest["clips"][0]
+    for number, text in enumerate(SENTENCES[:4], 1):
+        write_tone(study / f"clips/alpha-{number}.flac", pitch=900 + number)
+        added = {"system": "alpha", "sentence": f"s{number}", "file": f"clips/alpha-{number}.flac", "text": text}
+        manifest["clips"].insert(0, added)
+    (study / "manifest.json").write_text(json.dumps(manifest))
+    server.start()
+    desk.page.clock.fast_forward(11_000)
+    enter(desk)
+    expect(desk["found"]).to_have_text("Showing 11 of 11 clips.")
+    expect(desk["freshness"]).to_contain_text("as of", timeout=120_000)
+
+    report = desk["report"].content_frame
+    expect(report.locator("audio:not([src])")).to_have_count(0)
+    read = "async (audio) => Array.from(new Uint8Array(await (await fetch(audio.src)).arrayBuffer()))"
+    assert report.locator("audio").count() >= 3
+    for player in report.locator("audio").all():
+        system, sentence = re.search(r"(\w+), s(\d)", player.get_attribute("aria-label")).groups()
+        played = soundfile.read(io.BytesIO(bytes(player.evaluate(read))))[0]
+        assert played == pytest.approx(soundfile.read(study / f"clips/{system}-{sentence}.flac")[0], abs=1e-4)
+    desk["search"].fill("charlie s1")
+    desk["clips"].get_by_role("button", name="Answers").click()
+    expect(desk["answers"].content_frame.locator("h4")).to_have_text("charlie · s1")
+
+
+def test_the_first_screen_says_why_a_study_closed_and_reopens_it(launch, visit, tmp_path):
+    study = write_study(tmp_path / "study", SENTENCES[:2], listeners=2, drop_hasty=False)
+    server = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD)
+    Listener(server).vote(4)
+    desk = desk_at(visit, server)
+    expect(desk["state"]).to_contain_text("Open. Listeners: 1 of 2. Votes: 4.")
+    expect(desk["reopen"]).to_be_hidden()
+    Listener(server).vote(4)
+    refresh(desk)
+    expect(desk["state"]).to_contain_text("Closed: it has its planned listeners. Listeners: 2 of 2.")
+    assert Listener(server).call("deal")["stage"] == "closed"
+    desk["reopen"].click()
+    expect(desk["state"]).to_contain_text("Open.")
+    assert Listener(server).call("deal")["stage"] == "trial"
+
+
+def test_the_page_gives_the_same_figures_as_the_report_command(launch, visit, tmp_path, kolisten, monkeypatch):
+    study = write_study(tmp_path / "study", SENTENCES[:10], drop_hasty=False)
+    server, rng = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD), Random(0)
+    for listener in [Listener(server) for _ in range(8)]:
+        for _ in range(20):
+            listener.vote(heard=rng.choice(SENTENCES[:10]), scores=[rng.randint(2, 9)])
+    desk = desk_at(visit, server)
+    monkeypatch.setenv("EVAL_DATA_DIR", str(server.data))
+    assert kolisten("report", "--study", study, "--out", "out").code == 0
+    written = visit((tmp_path / "out/report.html").as_uri()).page
+    figures = [
+        re.findall(r"\d+\.\d+", " ".join(page.locator(".finding, table").all_text_contents()))
+        for page in (desk["report"].content_frame, written)
+    ]
+    assert len(figures[0]) > 20
+    assert figures[0] == figures[1]
+
+
+def test_on_a_phone_in_korean_the_state_and_the_result_need_no_scrolling(server, open_desk):
+    Listener(server).vote(4)
     desk = open_desk("ko", **PHONE)
+    expect(desk["state"]).to_be_in_viewport(ratio=1)
+    expect(desk["report"].content_frame.locator(".finding h2").first).to_be_in_viewport(ratio=1)
+    desk["downloads"].tap()
     expect(desk["sign-out"]).to_have_text("나가기")
     expect(desk["report"].content_frame.locator("html")).to_have_attribute("lang", "ko")
     for name in DOWNLOADS:

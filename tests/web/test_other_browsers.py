@@ -1,10 +1,10 @@
 """A whole sitting of each kind of trial in Firefox and in WebKit, which is Safari's engine."""
 
 import os
-import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,13 +16,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.running import wait_until
 from tests.study.studies import write_test_study
-
-
-def program(*names):
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"{names[0]} is not on PATH")
-    return path
+from tests.web.programs import program
 
 
 @contextmanager
@@ -91,22 +85,42 @@ def set_sliders(driver):
         press(driver, f"slider-{place}").send_keys(Keys.HOME, *[Keys.RIGHT] * place)
 
 
+def twice(answer, driver):
+    for _ in range(2):
+        answer(driver)
+        press(driver, "submit")
+        press(driver, "next")
+
+
+def pass_two_clips(driver):
+    press(driver, "play")
+    press(driver, "nothing-wrong")
+    wait_until(lambda: "2개 중 2번째" in driver.find_element(By.ID, "kolisten").text)
+    press(driver, "nothing-wrong")  # allowed once the clip has played by itself
+
+
+SITTINGS = {
+    "dictation": partial(twice, dictate),
+    "cmos": partial(twice, compare),
+    "mushra": partial(twice, set_sliders),
+    "proofread": pass_two_clips,
+}
+
+
 @pytest.mark.parametrize("open_browser", [firefox, webkit])
 def test_whole_sittings(launch, tmp_path, open_browser):
     stored = {}
     with desktop() as environment, open_browser(environment) as driver:
-        for test, answer in [("dictation", dictate), ("cmos", compare), ("mushra", set_sliders)]:
-            server = launch(EVAL_STUDY=write_test_study(tmp_path / test, test, sitting=2))
+        for test, take_sitting in SITTINGS.items():
+            server = launch(EVAL_STUDY=write_test_study(tmp_path / test, test, sitting=2, practice=0))
             driver.get(server.url)
             press(driver, "start")
-            for _ in range(2):
-                answer(driver)
-                press(driver, "submit")
-                press(driver, "next")
+            take_sitting(driver)
             press(driver, "finish")
             wait_until(lambda: "고맙습니다" in driver.find_element(By.ID, "kolisten").text)
             stored[test] = server.records() + server.records("judgements")
 
     assert [(vote["heard"], vote["score"]) for vote in stored["dictation"]] == [("30분 기다리세요", 10)] * 2
     assert [judgement["score"] for judgement in stored["cmos"]] == [-2, -2]
+    assert [judgement["marks"] for judgement in stored["proofread"]] == [[], []]
     assert [[clip["score"] for clip in each["clips"]] for each in stored["mushra"]] == [[0, 1, 2, 3, 4]] * 2

@@ -73,14 +73,15 @@ def test_a_comparison_opens_after_both_clips_and_takes_keys(server_of, visit, te
     assert (judgement["score"], [clip["plays"] for clip in judgement["clips"]]) == (score, [1, 2])
 
 
-@pytest.mark.parametrize("test", ["mos", "smos", "cmos", "ab", "mushra"])
+@pytest.mark.parametrize("test", ["mos", "smos", "cmos", "ab", "mushra", "proofread"])
 def test_every_screen_fits_the_smallest_phone_in_english(server_of, visit, test):
     visitor = visit(server_of(test).url, **SMALL_PHONE)
     page = visitor.page
     page.get_by_role("button", name="English").tap()
     texts = page.inner_text("main")
     texts += visitor.start().page.inner_text("main")
-    assert not [letter for letter in texts.replace("한국어", "") if "가" <= letter <= "힣"]
+    words = "".join(page.locator(".words").all_inner_texts())
+    assert not [letter for letter in texts.replace(words, "").replace("한국어", "") if "가" <= letter <= "힣"]
     boxes = [control.bounding_box() for control in page.locator(":is(button, [type=range], .check):visible").all()]
     assert min(min(box["width"], box["height"]) for box in boxes) >= 44
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
@@ -114,6 +115,28 @@ def test_a_long_clip_shows_its_time_and_can_be_paused_and_gone_back_in(launch, v
     visitor["score-3"].tap()
     visitor.submit()
     assert last_judgement(server)["clips"][0]["plays"] == 1
+
+
+def test_an_instruction_the_text_two_scales_and_a_comment(launch, visit, tmp_path):
+    sentence = {"text": "<i>안녕</i> 하세요", "instruction": "<b>슬프게</b> // sadly"}
+    settings = {"test": "mos", "scales": ["naturalness", "clarity"], "show_text": True, "comments": True}
+    server = launch(EVAL_STUDY=write_study(tmp_path / "study", [sentence], **settings))
+    visitor = visit(server.url).start()
+    expect(visitor["shown-text"]).to_have_text("<i>안녕</i> 하세요")
+    expect(visitor["instruction"]).to_contain_text("<b>슬프게</b>")
+    visitor.page.get_by_role("button", name="English").click()
+    expect(visitor["instruction"]).to_contain_text("sadly")
+    visitor.listen()
+    visitor.page.keyboard.press("4")
+    visitor["score-clarity-2"].click()
+    visitor["comment"].press_sequentially("1 click")
+    visitor.page.reload()
+    visitor.submit()
+    stored = last_judgement(server)
+    fields = ("score_naturalness", "score_clarity", "comment", "page_language")
+    assert [stored[name] for name in fields] == [4, 2, "1 click", "en"]
+    visitor["next"].click()
+    expect(visitor["comment"]).to_have_value("")
 
 
 def test_a_studys_own_question_scale_and_language_reach_the_page(launch, visit, tmp_path):
