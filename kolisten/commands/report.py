@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from kolisten.environment import Environment
+from kolisten.evaluation.study.listening_tests import TestName
 from kolisten.evaluation.tracking import untracked
 from kolisten.flags import as_flags
 from kolisten.output import printable, require_folder
@@ -22,11 +23,13 @@ def report(
     votes: Annotated[
         Path | None, typer.Argument(help="An export, or any table of votes. Default: all that the app has collected.")
     ] = None,
-    out: Annotated[Path, typer.Option(help="The folder for report.html, .md, .json and audit/.")] = Path("report"),
+    out: Annotated[Path, typer.Option(help="The folder for the report, its tables and audit/.")] = Path("report"),
     study: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
-            help="The study's folder. Default: EVAL_STUDY, a served one or the shipped one, if the votes are of it."
+            help="The study's folder; repeat it for a joint table of several. "
+            "Default: EVAL_STUDY, a served one or the shipped one, if the votes are of it.",
+            show_default=False,
         ),
     ] = None,
     study_id: Annotated[str, _option(_VOTES, "Which study to report, where the votes are of several.", "ID")] = "",
@@ -55,7 +58,7 @@ def report(
         ),
     ] = False,
     test: Annotated[
-        Literal["dictation", "mos", "smos", "cmos", "ab", "mushra"] | None,
+        TestName | None,
         typer.Option(help="The kind of test.", case_sensitive=False, rich_help_panel=_TABLE),
     ] = None,
     scale: Annotated[str | None, _option(_TABLE, "The ends of the scale, as in 1-5.", "LOW-HIGH")] = None,
@@ -75,23 +78,24 @@ def report(
     lower_is_better: Annotated[
         list[str] | None, _option(_TABLE, "A predictor whose low values are the good ones, such as MCD.", "NAME")
     ] = None,
+    old: Annotated[str, _option(_OUTPUT, "The earlier release: list which of its words --new has fixed.", "NAME")] = "",
+    new: Annotated[str, _option(_OUTPUT, "The later release.", "NAME")] = "",
     paper: Annotated[bool, _option(_OUTPUT, "Also write LaTeX tables and figures to paper/.", None, "--paper")] = False,
     report_language: Annotated[
         Literal["en", "ko"],
         typer.Option(help="The language that the report is written in.", case_sensitive=False, rich_help_panel=_OUTPUT),
     ] = "en",
 ) -> None:
-    """Say which system is better, how sure that is, and where each fails."""
+    """Say which system is better, whether ASR agrees with people, and which words fail."""
     from kolisten.progress import track
-    from kolisten.report.build import make_report
+    from kolisten.report.build import report_on
     from kolisten.report.folder import write_reports
-    from kolisten.report.loading import Request, declared_by
+    from kolisten.report.loading import Request, declared_by, load, load_each
     from kolisten.report.render import render_summary
 
     require_folder(out)
     request = Request(
         votes=votes,
-        study=study,
         study_id=study_id,
         source=source,
         declared=declared_by(test, scale, language, hidden_reference, positive, column or ()),
@@ -100,11 +104,15 @@ def report(
         one_look=one_look,
         keep_replaced=keep_replaced,
         lower_is_better=lower_is_better or (),
+        old=old,
+        new=new,
         language=report_language,
     )
-    result = make_report(Environment.read(), request, _warn, track if sys.stderr.isatty() else untracked)
-    page = write_reports([result], out, paper=paper, warn=_warn)
-    print(render_summary(result))
+    environment, tracked = Environment.read(), track if sys.stderr.isatty() else untracked
+    studies = load_each(environment, request, study, _warn) if study else [load(environment, request, _warn)]
+    reports = [report_on(loaded, request, tracked) for loaded in studies]
+    page = write_reports(reports, out, paper=paper, warn=_warn)
+    print("\n\n".join(map(render_summary, reports)))
     _warn(f"Open {page}")
 
 

@@ -1,14 +1,15 @@
 """The ASR and predictor parts of report.json. docs/reference/asr.md describes every key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from kolisten.evaluation.analysis.consensus import Consensus
 from kolisten.evaluation.asr.results import AsrResults, Source
+from kolisten.evaluation.asr.verdict import Agreement, AsrVerdict
 from kolisten.evaluation.scoring.languages import language_for
-from kolisten.report.asr_findings import Finding, asr_findings
-from kolisten.report.facts import Rows
+from kolisten.report.facts import Row, Rows
 from kolisten.report.plain import plain
 
 MOST_ANSWERS = 3  # different ones, for each clip
@@ -16,7 +17,17 @@ MOST_ANSWERS = 3  # different ones, for each clip
 _CLIP_COLUMNS = ["recogniser", "system", "sentence", "numeric", "held_out", "outcome"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
+class AsrFinding:
+    recogniser: str
+    system: str
+    verdict: str
+    correction: str | None  # whether the listed variants make up for the spelling of numbers
+    errors: str | None  # how many of the recogniser's errors people make too
+    runaways: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class AsrDetails:
     sources: tuple[Source, ...]
     other_language: list[str]  # the recognisers that were told another language than the study's
@@ -25,21 +36,53 @@ class AsrDetails:
     dictated: bool
     paired: bool
     unmatched_votes: int
-    findings: list[Finding]
+    findings: Sequence[AsrFinding] = ()
     groups: Rows
-    clips: pd.DataFrame
-    orders: pd.DataFrame
-    correlations: pd.DataFrame
-    points: pd.DataFrame
+    clips: Rows
+    orders: Rows
+    correlations: Rows
+    points: Rows
 
 
-def asr_json(results: AsrResults) -> dict[str, object]:
+@dataclass(frozen=True, slots=True)
+class Overall:
+    """The one answer on the study's main recogniser, or else on an error rate that its owner brought."""
+
+    name: str
+    kind: str
+    agreement: Agreement
+    agreement_as_written: Agreement
+    order: tuple[str, ...]
+    pairs: Rows
+    split: Rows
+    total: Row | None
+
+
+@dataclass(frozen=True)
+class AsrFacts:
+    asr: Rows
+    asr_overall: Overall | None
+    asr_details: AsrDetails
+    predictors: dict[str, Rows]
+
+    @property
+    def main_rates(self) -> Rows:
+        """The main recogniser's rates by system. An owner's own error rate has only its `mean`."""
+        if not (main := self.asr_overall):
+            return []
+        if main.kind == "asr":
+            return [row for row in self.asr if row["recogniser"] == main.name]
+        return [row for row in self.predictors["means"] if (row["name"], row["kind"]) == (main.name, main.kind)]
+
+
+def asr_facts(results: AsrResults) -> AsrFacts:
     groups, language = plain(results.rates), language_for(results.language)
     whole = [row for row in groups if row["part"] == row["group"] == "all"]
     told = {source.name: source.settings.get("language") for source in results.sources if source.settings}
-    return {
-        "asr": [{key: value for key, value in row.items() if key not in ("part", "group")} for row in whole],
-        "asr_details": AsrDetails(
+    return AsrFacts(
+        asr=[{key: value for key, value in row.items() if key not in ("part", "group")} for row in whole],
+        asr_overall=_overall(results.verdict) if results.verdict else None,
+        asr_details=AsrDetails(
             sources=results.sources,
             other_language=[name for name, code in told.items() if code not in (None, language.whisper_code)],
             leads_with=language.leads_with,
@@ -47,15 +90,27 @@ def asr_json(results: AsrResults) -> dict[str, object]:
             dictated=results.dictated,
             paired=results.paired,
             unmatched_votes=results.unmatched_votes,
-            findings=asr_findings(groups, language, dictated=results.dictated),
             groups=groups,
-            clips=_sorted_clips(results.clips),
-            orders=results.orders,
-            correlations=results.correlations,
-            points=_voted_points(results.points),
+            clips=plain(_sorted_clips(results.clips)),
+            orders=plain(results.orders),
+            correlations=plain(results.correlations),
+            points=plain(_voted_points(results.points)),
         ),
-        "predictors": {"means": results.means, "agreement": results.challenge},
-    }
+        predictors={"means": plain(results.means), "agreement": plain(results.challenge)},
+    )
+
+
+def _overall(verdict: AsrVerdict) -> Overall:
+    return Overall(
+        name=verdict.name,
+        kind=verdict.kind,
+        agreement=verdict.agreement,
+        agreement_as_written=verdict.agreement_as_written,
+        order=verdict.order,
+        pairs=plain(verdict.pairs),
+        split=plain(verdict.split),
+        total=plain(verdict.total._asdict()) if verdict.total else None,
+    )
 
 
 def _sorted_clips(clips: pd.DataFrame) -> pd.DataFrame:

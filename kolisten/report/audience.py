@@ -7,15 +7,15 @@ import pandas as pd
 from kolisten.evaluation.analysis.coverage import skips_of
 from kolisten.evaluation.study.settings import Question, Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.votes.importers.extras import ABOUT
+from kolisten.evaluation.votes.columns import ABOUT
 from kolisten.evaluation.votes.selection import Selection
-from kolisten.report.facts import Answered, Checks, Choice
+from kolisten.report.facts import Checks, Choice, ListenerAnswers
 
 _MOST_CHOICES = 8  # a column with more values is a note or an id
 _YES_AND_NO = Question.model_fields["choices"].default
 
 
-def answers(rows: pd.DataFrame, declared: Sequence[Settings]) -> tuple[Answered, ...]:
+def answers(rows: pd.DataFrame, declared: Sequence[Settings]) -> tuple[ListenerAnswers, ...]:
     """An account of each column that has one value for each listener, and few values in all."""
     questions = {question.id: question for settings in declared for question in settings.questions}
     asked_here = (rows["listener_answers"] != "").any()
@@ -34,7 +34,9 @@ def answers(rows: pd.DataFrame, declared: Sequence[Settings]) -> tuple[Answered,
             Choice(wordings.get(str(answer)) or Wording(ko=str(answer)), count)
             for answer, count in counts.sort_values(ascending=False, kind="stable").to_dict().items()
         )
-        found.append(Answered(name, question.text if question else None, choices, len(given) - int(counts.sum())))
+        found.append(
+            ListenerAnswers(name, question.text if question else None, choices, len(given) - int(counts.sum()))
+        )
     return tuple(found)
 
 

@@ -1,54 +1,82 @@
-"""Gathers everything that a report says. Its facts are the same in every language, and its words are made from them."""
+"""Makes a report. Its facts are the same in every language, and its prose is made from them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from kolisten.environment import Environment
-from kolisten.evaluation.analysis.analyse import Results, analyse_tidy
-from kolisten.evaluation.analysis.entities import entity_accuracy
-from kolisten.evaluation.analysis.failures import shared_and_lone, shared_errors, worst_clips
-from kolisten.evaluation.analysis.listeners import FLAGS
-from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.analysis.analyse import Options, analyse_tidy
+from kolisten.evaluation.analysis.results import Results
 from kolisten.evaluation.asr.results import AsrResults, analyse_asr
-from kolisten.evaluation.scoring.languages import scorer_for
+from kolisten.evaluation.files import cells
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.tracking import Track, untracked
-from kolisten.evaluation.votes.importers.reading import keep_where, tidy_votes
-from kolisten.evaluation.votes.selection import of_present_test, studies_in
+from kolisten.evaluation.votes.importers.where import keep_where
+from kolisten.evaluation.votes.selection import studies_in
 from kolisten.evaluation.votes.withheld import mark_withheld
-from kolisten.report import audience, procedure, sections
-from kolisten.report.asr import asr_json
-from kolisten.report.facts import Facts, Input, Listeners, RankingFacts, Screening, StudyName
+from kolisten.report.asr import AsrFacts, asr_facts
+from kolisten.report.asr_findings import asr_findings, asr_headline
+from kolisten.report.facts import Facts, Input, Rows, StudyName
+from kolisten.report.findings import Finding, Headline, better_voice, failing_words, findings, size
+from kolisten.report.gathering import gather
 from kolisten.report.loading import Loaded, Origin, Request, Warn, load
+from kolisten.report.methods import method_sentences
+from kolisten.report.notices import notices
 from kolisten.report.plain import plain
+from kolisten.report.render import render_first_screen, render_summary
 from kolisten.report.translation import ReportLanguage, written_in
+from kolisten.report.verdicts import looks_note, verdict
 from kolisten.report.votes_hash import votes_sha256
-from kolisten.report.words import Words, with_verdicts, words_for
 
 FORMAT = 1
 _NOT_VOTES = ("practice", "attention")
 
 
 @dataclass(frozen=True)
-class Report:
-    """`dataclasses.replace(report, language="ko")` gives the same report in Korean, with nothing computed again."""
+class Prose:
+    size: str
+    answers: list[Headline]
+    notices: list[str]
+    findings: list[Finding]
+    looks_note: str
+    methods: str
 
-    results: Results = field(repr=False)
-    study: Study | None = field(repr=False)
-    asr_results: AsrResults = field(repr=False)
-    facts: Facts = field(repr=False)
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The results of a study, and what is said of them. A notebook shows its first screen.
+
+    `dataclasses.replace(report, language="ko")` gives the same report in Korean, with nothing computed again.
+    """
+
+    results: Results
+    asr_results: AsrResults
+    study: Study | None
+    facts: Facts
+    asr_facts: AsrFacts
     language: ReportLanguage = "en"
 
     @property
-    def analysis(self) -> Results:
-        return self.results
+    def systems(self) -> pd.DataFrame:
+        """By system, best first: the votes, and every measure with its 95% interval."""
+        return self.results.measures
 
     @property
-    def asr(self) -> AsrResults:
-        return self.asr_results
+    def pairs(self) -> pd.DataFrame:
+        """Each pair's difference on each measure, with its 95% interval, its corrected p and the `better` system."""
+        return self.results.comparisons
+
+    @property
+    def asr(self) -> pd.DataFrame:
+        """Each recogniser's error rates on each system, beside people's."""
+        return pd.DataFrame(self.asr_facts.asr)
+
+    @property
+    def words(self) -> pd.DataFrame:
+        """How often each word was `heard` and `wrong` in each system, and whether it is `faulty`."""
+        return self.results.words
 
     @property
     def study_name(self) -> StudyName:
@@ -58,33 +86,39 @@ class Report:
     def input(self) -> Input:
         return self.facts.input
 
-    @property
-    def votes_sha256(self) -> str:
-        return self.facts.input.votes_sha256
-
     @cached_property
-    def words(self) -> Words:
+    def prose(self) -> Prose:
+        facts = self.facts
         with written_in(self.language):
-            return words_for(self.facts)
+            found, tested = findings(facts), any(pair["p"] is not None for pair in facts.pairs)
+            answers = [better_voice(facts, found), asr_headline(self.asr_facts), failing_words(facts)]
+            return Prose(
+                size=size(facts),
+                answers=[answer for answer in answers if answer],
+                notices=notices(facts),
+                findings=found,
+                looks_note=looks_note(facts.looks.reason) if tested else "",
+                methods=" ".join(method_sentences(facts)),
+            )
 
     @cached_property
     def parts(self) -> dict[str, Any]:
-        """Facts and words by their keys in report.json, which are also their names in the templates."""
+        """Facts and prose by their keys in report.json, which are also their names in the templates."""
         with written_in(self.language):
-            facts, asr = vars(with_verdicts(self.facts)), asr_json(self.asr_results)
-        return {"format": FORMAT, "report_language": self.language, **facts, **plain(asr), **vars(self.words)}
+            facts, details = _with_verdicts(self.facts), self.asr_facts.asr_details
+            asr = replace(self.asr_facts, asr_details=replace(details, findings=asr_findings(details)))
+        return {"format": FORMAT, "report_language": self.language, **vars(facts), **vars(asr), **vars(self.prose)}
 
     @cached_property
     def document(self) -> dict[str, Any]:
         """The content of report.json."""
         return {key: plain(part) for key, part in self.parts.items()}
 
+    def __repr__(self) -> str:
+        return render_summary(self)
 
-def build_report(
-    votes: pd.DataFrame, study: Study | None = None, skips: pd.DataFrame | None = None, language: ReportLanguage = "en"
-) -> Report:
-    """The report on any table of votes, with nothing declared about it."""
-    return report_on(Loaded(tidy_votes(votes), study, Origin(skips=skips)), Request(language=language))
+    def _repr_html_(self) -> str:
+        return render_first_screen(self)
 
 
 def make_report(environment: Environment, request: Request, warn: Warn, track: Track = untracked) -> Report:
@@ -92,102 +126,73 @@ def make_report(environment: Environment, request: Request, warn: Warn, track: T
 
 
 def live_report(table: pd.DataFrame, study: Study, origin: Origin, language: ReportLanguage = "en") -> Report:
-    """The organiser's report on a tidy table, which is watched. It is of the test that the study runs now."""
-    earlier = (table["study"] == study.id) & ~of_present_test(table, study)
-    # The first release recorded every study as Korean, so the study's own word on its language comes first.
-    table = (table[~earlier] if earlier.any() else table).assign(language=study.settings.language)
-    loaded = Loaded(table, study, replace(origin, other_tests=int(earlier.sum())))
-    return report_on(loaded, Request(watched=True, language=language))
+    """The organiser's report, on the tidy table of a running server."""
+    return report_on(Loaded(table, study, origin), Request(language=language))
 
 
 def results_of(loaded: Loaded, request: Request, track: Track = untracked) -> Results:
-    """The figures alone, as the gate needs them."""
-    return _analysed(_chosen(loaded, request)[1], loaded, request, track)
+    """The estimates alone, as the gate needs them."""
+    return _analysed(_chosen(loaded, request), loaded, request, track)
 
 
 def report_on(loaded: Loaded, request: Request, track: Track = untracked) -> Report:
-    """The votes and skips of any other study are left out, and the report says so."""
-    study, origin = loaded.study, loaded.origin
-    study_id = study.id if study else request.study_id
-    others = {name: votes for name, votes in studies_in(loaded.table).items() if study_id and name != study_id}
-    marked, kept = _chosen(loaded, request)
-    filtered_out = int((~marked["kind"].isin(_NOT_VOTES)).sum() - (~kept["kind"].isin(_NOT_VOTES)).sum())
+    chosen = _chosen(loaded, request)
+    results = _analysed(chosen, loaded, request, track)
+    own, every = _of_study(chosen, loaded, request), _of_study(loaded.table, loaded, request)
     given = Input(
-        origin.file_sha256, votes_sha256(kept), others, tuple(request.where), filtered_out, origin.other_tests
+        sha256=loaded.origin.file_sha256,
+        votes_sha256=votes_sha256(own),
+        other_studies=studies_in(loaded.table[~loaded.table["study"].isin(every["study"].unique())]),
+        where=tuple(request.where),
+        filtered_out=int((~every["kind"].isin(_NOT_VOTES)).sum() - (~own["kind"].isin(_NOT_VOTES)).sum()),
+        other_tests=results.selection.set_aside.get("other_question", 0),
+        old=cells.name(request.old),
+        new=cells.name(request.new),
     )
-    analysis = _analysed(kept, loaded, request, track)
-    name = StudyName(
-        study_id or analysis.selection.study or None,
-        study.title if study else None,
-        study.manifest_sha256 if study else None,
-    )
-    facts = _facts(analysis, kept[["listener", "kind"]], study, origin, name, given)
-    return Report(analysis, study, analyse_asr(study, analysis, request.lower_is_better), facts, request.language)
+    skips = _skips(loaded, request)
+    facts = gather(results, own, loaded.study, replace(loaded.origin, skips=skips), given)
+    asr = analyse_asr(loaded.study, results, request.lower_is_better)
+    return Report(results, asr, loaded.study, facts, asr_facts(asr), request.language)
 
 
-def _chosen(loaded: Loaded, request: Request) -> tuple[pd.DataFrame, pd.DataFrame]:
-    table, study = loaded.table, loaded.study
-    if study_id := study.id if study else request.study_id:
-        table = table[table["study"].isin([study_id, ""])]
-    # Withholding is decided from all the votes, so it comes before the filter.
-    marked = _with_marks_of(study, table) if study else table
-    return marked, keep_where(marked, request.where)
+def _chosen(loaded: Loaded, request: Request) -> pd.DataFrame:
+    """Withholding is decided from all the votes and from the study as it is now, so it comes before the filter."""
+    table, study = mark_withheld(loaded.table, loaded.study), loaded.study
+    if study:
+        held_out = table["sentence"].isin({clip.sentence for clip in study.clips if clip.held_out})
+        table = table.assign(held_out=table["held_out"] | (held_out & table["study"].isin([*study.ids, ""])))
+    return keep_where(table, request.where)
 
 
 def _analysed(table: pd.DataFrame, loaded: Loaded, request: Request, track: Track) -> Results:
     options = Options(
-        loaded.study, request.watched, loaded.origin.decisions, request.margins, not request.keep_replaced
+        loaded.study,
+        study_id=request.study_id,
+        watched=request.watched,
+        one_look=request.one_look,
+        keep_replaced=request.keep_replaced,
+        decisions=loaded.origin.decisions,
+        margins=request.margins,
+        skips=_skips(loaded, request),
     )
     return analyse_tidy(table, track, options)
 
 
-def _facts(
-    analysis: Results, received: pd.DataFrame, study: Study | None, origin: Origin, name: StudyName, given: Input
-) -> Facts:
-    rows, selection, ranking, skips = analysis.rows, analysis.selection, analysis.ranking, origin.skips
-    if skips is not None and len(skips) and name.id:
-        skips = skips[skips["study"] == name.id]
-    declared = procedure.declarations(rows, study, origin.manifests)
-    design = sections.design(analysis, procedure.conditions(rows, study, declared))
-    sensitivities = tuple(sections.without(analysis, each) for each in analysis.sensitivities)
-    asked = (*([study.settings] if study else []), *declared.settings)
-    return Facts(
-        study=name,
-        simulated=bool(rows["simulated"].any()),
-        input=given,
-        scorers=tuple(
-            scorer_for(readings, design.language).signature for readings in sorted(rows["readings"].unique()) or [""]
-        ),
-        design=design,
-        counts=sections.counts(analysis),
-        excluded=plain(selection.excluded),
-        screening=Screening(selection.screening, plain(selection.screened)),
-        procedure=procedure.procedure(rows, analysis.design, design.measures, study, declared),
-        looks=analysis.looks,
-        decisions=plain([decision for decision in origin.decisions if decision.study == name.id]),
-        scales=sections.scales(analysis),
-        **sections.results(analysis),
-        ranking=RankingFacts(ranking.method, ranking.groups, ranking.smoothed) if ranking else None,
-        order_effect=plain(analysis.order_effect),
-        sensitivities=sensitivities,
-        worst_clips=[sections.clip_row(clip) for clip in worst_clips(rows)],
-        consensus=plain(shared_and_lone(analysis.consensus)),
-        shared_errors=plain(shared_errors(rows, analysis.consensus)),
-        confusions=sections.commonest_confusions(rows),
-        entities=plain(entity_accuracy(rows)),
-        listeners=Listeners(
-            alpha=plain(analysis.agreement),
-            flags=FLAGS,
-            profiles=plain(analysis.listeners),
-            without_flagged=next((each for each in sensitivities if each.cause == "flagged"), None),
-            answers=audience.answers(rows, asked),
-            checks=audience.checks(received, selection, skips, declared.settings),
-        ),
-        coverage=sections.clip_coverage(analysis, study, skips),
-    )
+def _of_study(records: pd.DataFrame, loaded: Loaded, request: Request) -> pd.DataFrame:
+    ids = loaded.study.ids if loaded.study else [request.study_id] if request.study_id else studies_in(loaded.table)
+    own = records["study"].isin([*ids, ""])
+    return records if own.all() else records[own]
 
 
-def _with_marks_of(study: Study, table: pd.DataFrame) -> pd.DataFrame:
-    """A sentence that was held out, or a study that was restricted, after the votes were cast is protected too."""
-    held_out = table["held_out"] | table["sentence"].isin({clip.sentence for clip in study.clips if clip.held_out})
-    return mark_withheld(table, study).assign(held_out=held_out)
+def _skips(loaded: Loaded, request: Request) -> pd.DataFrame | None:
+    skips = loaded.origin.skips
+    return skips if skips is None or skips.empty else _of_study(skips, loaded, request)
+
+
+def _with_verdicts(facts: Facts) -> Facts:
+    def worded(pairs: Rows) -> Rows:
+        return [{**pair, "verdict": verdict(pair, facts.design)} for pair in pairs]
+
+    sensitivities = {each.cause: replace(each, pairs=worded(each.pairs)) for each in facts.sensitivities}
+    listeners = replace(facts.listeners, without_flagged=sensitivities.get("flagged"))
+    return replace(facts, pairs=worded(facts.pairs), sensitivities=tuple(sensitivities.values()), listeners=listeners)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kolisten.evaluation.analysis.looks import Looks
-from kolisten.evaluation.study.listening_tests import TestName, TrialKindName
+from kolisten.evaluation.analysis.results import Counts
+from kolisten.evaluation.study.listening_tests import ListeningTest, TestName, TrialKindName
 from kolisten.evaluation.study.settings import Condition
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.votes.design import Source, Stray
+from kolisten.evaluation.trials.base import TrialKind
+from kolisten.evaluation.votes.design import KnownBy, OutOfRange
 from kolisten.report.plain import UNLISTED
 
 # A line of a table whose columns depend on the study's scales. A figure `x` has its interval in `x_low` and `x_high`.
@@ -19,8 +21,8 @@ Rows = Sequence[Row]
 @dataclass(frozen=True, slots=True)
 class StudyName:
     id: str | None
-    title: str | None
-    manifest_sha256: str | None
+    title: str | None = None
+    manifest_sha256: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,36 +32,9 @@ class Input:
     other_studies: dict[str, int]
     where: tuple[str, ...]  # the conditions that the votes were filtered by
     filtered_out: int  # votes that do not meet them
-    other_tests: int  # votes that the live page leaves out, as the study had another test or scale then
-
-
-@dataclass(frozen=True, slots=True)
-class Counts:
-    received: int
-    duplicates: int
-    practice: int
-    attention: int
-    blank: int
-    excluded: int  # votes of listeners who failed attention checks
-    dodged: int  # votes of listeners who skipped every attention check
-    screened: int  # votes of listeners who failed MUSHRA's screening
-    hasty_dropped: int
-    replaced_dropped: int
-    votes: int  # those that count; the counts below are of these
-    listeners: int
-    systems: int
-    sentences: int
-    scores: int
-    dictations: int
-    stored_counts: int
-    repeats: int
-    simulated: int
-    unblinded: int
-    withheld: int
-    hasty: int
-    corrected: int
-    on_replaced: int
-    replaced_clips: int
+    other_tests: int  # votes on another question than the study's present one
+    old: str  # the releases whose words are compared, if any
+    new: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,23 +44,24 @@ class DesignFacts:
     is_choice: bool
     scale_low: float
     scale_high: float
-    scale_source: Source
-    strays: tuple[Stray, ...]
+    scale_source: KnownBy
+    strays: tuple[OutOfRange, ...]
     language: str
-    language_source: Source
+    language_source: KnownBy
     language_doubted: bool  # the sentences do not look like that language
     hidden_reference: str | None
     measures: tuple[str, ...]  # those on which systems are compared
     margins: dict[str, float]
     conditions: tuple[Condition | None, ...]  # None is clean speech; empty if unknown
-
-    @property
-    def compares(self) -> bool:
-        return self.trial == "comparison"
+    relative: bool  # a score is a difference between two systems
+    ranked_by: dict[str, str]  # for each measure, the estimate on which its verdicts rest
+    by_speaker: bool  # intervals are over speakers in place of sentences
+    listening_test: ListeningTest | None = field(metadata=UNLISTED)
+    kind: type[TrialKind] = field(metadata=UNLISTED)
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class ShownQuestion:
     """A question as the page showed it. The labels are empty where they are not known."""
 
     measure: str
@@ -111,9 +87,12 @@ class Procedure:
     cast_in_app: bool
     reveal: tuple[str, ...]
     settings: Row | None  # known only if they were the same for every vote
-    asked: tuple[Asked, ...] = field(metadata=UNLISTED)  # the methods paragraph quotes them
+    asked: tuple[ShownQuestion, ...] = field(metadata=UNLISTED)  # the methods paragraph quotes them
     audio: Audio | None
     recruitment: str
+    longest_sitting: int  # trials
+    page_languages: tuple[str, ...]  # in which listeners read the question
+    description: tuple[Wording, ...] = field(metadata=UNLISTED)  # of a trial, by its kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +102,7 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Answered:
+class ListenerAnswers:
     """How the listeners who count answered one question about themselves."""
 
     name: str  # what --where calls it
@@ -157,9 +136,9 @@ class Listeners:
     alpha: Row
     flags: dict[str, str]
     profiles: Rows
-    without_flagged: Without | None
-    answers: tuple[Answered, ...]
+    answers: tuple[ListenerAnswers, ...]
     checks: Checks
+    without_flagged: Without | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +160,7 @@ class RankingFacts:
     method: str
     groups: tuple[tuple[str, ...], ...]  # several where the pairs do not connect all systems
     smoothed: bool
+    baseline: str | None  # the system that stands at zero
 
 
 @dataclass(frozen=True)
@@ -191,6 +171,7 @@ class Facts:
     scorers: tuple[str, ...]
     design: DesignFacts
     counts: Counts
+    set_aside: dict[str, int]  # votes, by cause
     excluded: Rows
     screening: Screening
     procedure: Procedure
@@ -208,5 +189,8 @@ class Facts:
     shared_errors: Rows
     confusions: Rows
     entities: dict[str, Rows]
+    words: Rows
+    word_changes: Rows
+    suspects: Rows
     listeners: Listeners
     coverage: Coverage

@@ -1,12 +1,12 @@
 """How figures and their names are written, the same in every format."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from kolisten.evaluation.analysis.measures import is_score
 from kolisten.report.translation import _
-from kolisten.report.translation import counted as counted
 
 ABSENT = "–"
 _SMALLEST_P = 0.001
@@ -14,6 +14,7 @@ _MOST_CHANGES = 8
 
 _NUMBERS: dict[str, Callable[[float], str]] = {
     "count": lambda value: f"{value:,.1f}".removesuffix(".0"),
+    "whole": lambda value: f"{value:z,.0f}",
     "score": lambda value: f"{value:z.2f}",
     "fine": lambda value: f"{value:z.3f}",
     "percent": lambda value: f"{value:z.1%}",
@@ -30,7 +31,7 @@ _WORDS: dict[str, Callable[[Any], str]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class Written:
     value: str
     interval: str = ""
 
@@ -52,14 +53,21 @@ def written(value: Any, kind: str) -> str:
     return _NUMBERS[kind](value).replace("-", "−") if kind in _NUMBERS else _WORDS[kind](value)
 
 
-def figure(row: Mapping[str, Any], key: str, kind: str) -> Figure:
+def figure(row: Mapping[str, Any], key: str, kind: str) -> Written:
     """The row's `key`, with its interval where the row has `<key>_low` and `<key>_high`."""
     if kind == "rank":
         best, worst = row.get(f"{key}_best"), row.get(f"{key}_worst")
-        return Figure(written(best, "count") if best == worst else f"{best}–{worst}")
+        return Written(written(best, "count") if best == worst else f"{best}–{worst}")
     low, high = (row.get(end if key == "difference" else f"{key}_{end}") for end in ("low", "high"))
     interval = "" if low is None else _("{low} to {high}", low=written(low, kind), high=written(high, kind))
-    return Figure(written(row.get(key), kind), interval)
+    return Written(written(row.get(key), kind), interval)
+
+
+def stated(row: Mapping[str, Any], key: str, kind: str = "percent") -> str:
+    """An estimate with its interval, for the middle of a sentence."""
+    shown = figure(row, key, kind)
+    value = _("{size} points", size=shown.value) if kind == "points" else shown.value
+    return f"{value} ({shown.interval})" if shown.interval else value
 
 
 def filled(rows: Sequence[Mapping[str, Any]], columns: Sequence[Sequence[str]]) -> list[Column]:
@@ -72,6 +80,12 @@ def kind_of(measure: str, *, difference: bool = False) -> str:
     if is_score(measure):
         return "score_difference" if difference else "score"
     return "points" if difference else "percent"
+
+
+def file_stem(measure: str, number: int) -> str:
+    """A name that LaTeX takes as it is. A further scale's own name comes from the user's table."""
+    stem = measure.replace("_", "-")
+    return stem if re.fullmatch("[a-z0-9-]+", stem) else f"score{number + 1}"
 
 
 def change(expected: str, heard: str, count: int) -> str:

@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from kolisten.report.facts import DesignFacts, Row, Rows
-from kolisten.report.figures import figure, kind_of, written
-from kolisten.report.layout import best_first
-from kolisten.report.terms import MOST_NAMES, capitalised, listed, measure_name
+from kolisten.evaluation.analysis.measures import is_score
+from kolisten.report.facts import DesignFacts, Facts, Row
+from kolisten.report.figures import kind_of, stated, written
+from kolisten.report.ranking import best_first, contenders, pairs_with, standings_of
+from kolisten.report.terms import MOST_NAMES, WORD_STATUSES, capitalised, listed, measure_name, test_name
 from kolisten.report.translation import _, counted
 from kolisten.report.verdicts import beats, gap, margin, outlook, verdict
 
@@ -18,58 +19,87 @@ class Finding:
     detail: str = ""  # the gap between the first two systems
 
 
-def findings(design: DesignFacts, systems: Rows, pairs: Rows) -> list[Finding]:
-    found = (_finding(design, systems, pairs, measure) for measure in design.measures)
-    return [finding for finding in found if finding]
+@dataclass(frozen=True, slots=True)
+class Headline:
+    """One of the first screen's three questions, with its answer."""
+
+    question: str
+    answer: str
+    details: tuple[str, ...] = ()
 
 
-def contenders(systems: Rows, pairs: Rows, measure: str) -> list[Row]:
-    """The systems that compete, the best first. Human recordings and anchors compete only with a lone voice.
-
-    A pair may be compared on part of the votes, so a system that lost a comparison yields to one that lost none.
-    """
-    measured = best_first(systems, measure)
-    voices = [system for system in measured if not system["anchor"]]
-    competing = voices if len(voices) > 1 else measured
-    names = {system["system"] for system in competing}
-    losses = Counter(
-        pair["system_b"] if pair["better"] == pair["system_a"] else pair["system_a"]
-        for pair in pairs
-        if pair["measure"] == measure and pair["better"] in names
+def size(facts: Facts) -> str:
+    counts, design = facts.counts, facts.design
+    parts = [counted(counts.votes, "vote"), counted(counts.listeners, "listener")]
+    if not counts.votes:
+        return " · ".join(parts)
+    test = capitalised(test_name(design))
+    return " · ".join(
+        filter(None, [test, *parts, counted(counts.systems, "system"), counted(counts.sentences, "sentence")])
     )
-    return sorted(competing, key=lambda system: losses[system["system"]] > 0)
 
 
-def pairs_with(leader: str, pairs: Rows, measure: str) -> dict[str, Row]:
-    """The leader's comparisons, by the other system."""
-    return {
-        pair["system_b"] if pair["system_a"] == leader else pair["system_a"]: pair
-        for pair in pairs
-        if pair["measure"] == measure and leader in (pair["system_a"], pair["system_b"])
-    }
+def findings(facts: Facts) -> list[Finding]:
+    return [finding for measure in facts.design.measures if (finding := _finding(facts, measure))]
 
 
-def _finding(design: DesignFacts, systems: Rows, pairs: Rows, measure: str) -> Finding | None:
-    ranked = contenders(systems, pairs, measure)
+def better_voice(facts: Facts, found: list[Finding]) -> Headline | None:
+    """One sentence where the score and the error rate agree. Where they do not, each has its own."""
+    if not found:
+        return None
+    first, last = found[0], found[-1]
+    standings = [standings_of(facts, finding.measure) for finding in found]
+    answer = " ".join(finding.text for finding in found)
+    agree = len(found) == 2 and standings[0] == standings[1] and "best" in standings[0].values()
+    if agree and not is_score(last.measure) and not any(pair["alike"] for pair in facts.pairs):
+        answer = _("{claim}, and is easier to understand.", claim=first.text.removesuffix("."))
+    return Headline(_("Which voice is better?"), answer)
+
+
+def failing_words(facts: Facts) -> Headline | None:
+    if not (facts.counts.dictations or "fault_rate" in facts.design.measures):
+        return None
+    faulty: dict[str, list[str]] = {}
+    for row in facts.words:
+        if row["faulty"]:
+            faulty.setdefault(row["system"], []).append(row["word"])
+    each = [_("{words} in {system}", words=listed(words), system=system) for system, words in faulty.items()]
+    if rest := each[MOST_NAMES:]:
+        each = [*each[:MOST_NAMES], _("and {count} more", count=counted(len(rest), "system"))]
+    answer = _("Listeners agree on {words}.", words="; ".join(each)) if each else _("No word has been shown to fail.")
+    withheld = _("The words of held-out and restricted sentences are not listed.") if facts.counts.withheld else ""
+    return Headline(_("Which words fail?"), answer, tuple(filter(None, [_word_changes(facts), withheld])))
+
+
+def _word_changes(facts: Facts) -> str:
+    if not facts.input.new:
+        return ""
+    totals = Counter(row["status"] for row in facts.word_changes)
+    each = [f"{_(name)} {totals[status]:,}" for status, name in WORD_STATUSES.items()]
+    return _("From {old} to {new}: {changes}.", old=facts.input.old, new=facts.input.new, changes=", ".join(each))
+
+
+def _finding(facts: Facts, measure: str) -> Finding | None:
+    design, ranked = facts.design, contenders(facts, measure)
     if len(ranked) < 2:
-        return Finding(measure, _alone(ranked[0], measure)) if ranked else None
+        return Finding(measure, _alone(ranked[0], measure, design)) if ranked else None
     leader, *rivals = (system["system"] for system in ranked)
-    compared = pairs_with(leader, pairs, measure)
+    compared = pairs_with(leader, facts, measure)
     against = {rival: compared[rival] for rival in rivals}
     if len(rivals) == 1:
         text = verdict(against[rivals[0]], design)
-    elif design.compares and any(pair["state"] == "apart" for pair in against.values()):
+    elif facts.ranking and facts.ranking.groups[1:]:
         return Finding(measure, _("The pairs do not connect all systems, so there is no single ranking."))
     else:
-        text = _standing(leader, against, measure, design, len(ranked) < len(best_first(systems, measure)))
-    return Finding(measure, text, _detail(leader, rivals[0], against[rivals[0]], design, len(rivals) > 1))
+        text = _standing(leader, against, measure, design, len(ranked) < len(best_first(facts, measure)))
+    return Finding(measure, text, _detail(leader, rivals[0], against[rivals[0]], len(rivals) > 1))
 
 
-def _alone(system: Row, measure: str) -> str:
-    value, name = figure(system, measure, kind_of(measure)), measure_name(measure)
-    interval = _("(95% interval {interval})", interval=value.interval) if value.interval else ""
-    shown = f"{value.value} {interval}".strip()
-    return _("{system} has a {measure} of {value}.", system=system["system"], measure=name, value=shown)
+def _alone(system: Row, measure: str, design: DesignFacts) -> str:
+    value = stated(system, design.ranked_by[measure], kind_of(measure))
+    return _(
+        "{system} has a {measure} of {value}.", system=system["system"], measure=measure_name(measure), value=value
+    )
 
 
 def _standing(leader: str, against: dict[str, Row], measure: str, design: DesignFacts, among_voices: bool) -> str:
@@ -98,8 +128,8 @@ def _standing(leader: str, against: dict[str, Row], measure: str, design: Design
     )
 
 
-def _detail(leader: str, rival: str, pair: Row, design: DesignFacts, with_outlook: bool) -> str:
-    if pair["p"] is None or pair["low"] is None:
+def _detail(leader: str, rival: str, pair: Row, with_outlook: bool) -> str:
+    if pair["p"] is None or pair["low"] is None or pair["state"] == "apart":
         return ""
     if pair.get("preference_low") is not None:
         text = _share(leader, rival, pair)
@@ -108,7 +138,8 @@ def _detail(leader: str, rival: str, pair: Row, design: DesignFacts, with_outloo
     else:
         text = _("The difference {a} − {b} is {gap}.", a=leader, b=rival, gap=gap(pair, leader, as_lead=False))
     # With one rival, the headline has said what is needed.
-    return f"{text} {capitalised(outlook(pair, design))}." if with_outlook and pair["state"] == "open" else text
+    waiting = with_outlook and pair["state"] in ("open", "disputed")
+    return f"{text} {capitalised(outlook(pair))}." if waiting else text
 
 
 def _share(leader: str, rival: str, pair: Row) -> str:

@@ -1,21 +1,96 @@
-"""Writes a report's folder."""
+"""Writes a report's folder, whole or not at all, and leaves nothing of an earlier report in it."""
 
+import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from kolisten.report.audit import audit_files, write_audit
-from kolisten.report.build import Report
+from kolisten.evaluation.files.names import file_name
+from kolisten.evaluation.files.streams import replacing_files
+from kolisten.evaluation.problems import InputError
+from kolisten.output import json_text, require_folder, write_files
+from kolisten.report.audit import AUDIT, audit_files, earlier_audit_files
+from kolisten.report.build import FORMAT, Report
+from kolisten.report.csv_files import csv_files
+from kolisten.report.embedded import embedded_clips
+from kolisten.report.joint import joint_page
+from kolisten.report.leaderboard import leaderboard_csv, leaderboard_html
 from kolisten.report.loading import Warn
-from kolisten.report.render import write_report
+from kolisten.report.render import render_html, render_markdown
+
+PAGE, DOCUMENT, PAPER = "report.html", "report.json", "paper"
+_ALWAYS_WRITTEN = (PAGE, DOCUMENT, "report.md", "leaderboard.html")
+_OF_A_PAPER = re.compile(r"(paper|methods|systems|pairs|asr)(-.+)?\.(tex|pdf|png)")
 
 
 def write_reports(reports: Sequence[Report], out: Path, *, paper: bool = False, warn: Warn = lambda _: None) -> Path:
-    """Gives the page to open."""
-    [report] = reports
-    write_audit(audit_files(report), out)
-    write_report(report, out)
-    if paper:
-        from kolisten.report.paper import write_paper
+    """Gives the page to open. Several reports get a folder each, and `out` has their joint table.
 
-        write_paper(report, out / "paper", warn)
-    return out / "report.html"
+    An earlier report's paper/ is written again, so that it never disagrees with the report beside it.
+    """
+    require_folder(out)
+    several = len(reports) > 1
+    places = [Path(file_name(report.facts.study.id or "")) if several else Path() for report in reports]
+    folders = dict.fromkeys([out, *(out / place for place in places)])
+    earlier = {path for folder in folders for path in _written_before(folder)}
+    paper = paper or (out / PAPER / "paper.tex").exists()
+    with replacing_files(out) as draft:
+        for report, place in zip(reports, places, strict=True):
+            _write(report, draft / place)
+        if several:
+            write_files(draft, _joint_files(reports, places))
+        if paper:
+            _write_papers(reports, places, draft, warn)
+        written = {out / path.relative_to(draft) for path in draft.rglob("*") if path.is_file()}
+        if taken := sorted(path for path in written - earlier if path.suffix == ".csv" and path.exists()):
+            raise InputError(
+                f"{taken[0]} is not from a report, and would be overwritten. Move it, or choose another `out`."
+            )
+    for path in earlier - written:
+        path.unlink(missing_ok=True)
+        with suppress(OSError):  # the folder still holds something
+            path.parent.rmdir()
+    return out / PAGE
+
+
+def _write(report: Report, folder: Path) -> None:
+    clips, tables = embedded_clips(report), csv_files(report) | {"leaderboard.csv": leaderboard_csv(report)}
+    for name, text in audit_files(report):
+        write_files(folder / AUDIT, {name: text})
+    write_files(folder, tables)
+    write_files(folder, {PAGE: render_html(report, embedded=clips), "report.md": render_markdown(report)})
+    write_files(folder, {"leaderboard.html": leaderboard_html([report], report.language)})
+    write_files(folder, {DOCUMENT: json_text({**report.document, "tables": sorted(tables)})})
+
+
+def _joint_files(reports: Sequence[Report], places: Sequence[Path]) -> dict[str, str]:
+    studies = [
+        {"id": report.facts.study.id, "folder": place.name} for report, place in zip(reports, places, strict=True)
+    ]
+    page = joint_page(reports, [f"{place.name}/{PAGE}" for place in places])
+    return {PAGE: page, DOCUMENT: json_text({"format": FORMAT, "studies": studies})}
+
+
+def _write_papers(reports: Sequence[Report], places: Sequence[Path], draft: Path, warn: Warn) -> None:
+    from kolisten.report.paper import write_joint_paper, write_paper
+
+    warnings: list[str] = []
+    for report, place in zip(reports, places, strict=True):
+        write_paper(report, draft / place / PAPER, warnings.append)
+    if len(reports) > 1:
+        write_joint_paper(reports, draft / PAPER, warnings.append)
+    for warning in dict.fromkeys(warnings):
+        warn(warning)
+
+
+def _written_before(folder: Path) -> list[Path]:
+    """Names such as pairs.csv could be the user's own, so a report lists its tables in report.json."""
+    try:
+        listed = json.loads((folder / DOCUMENT).read_bytes())["tables"]
+    except (OSError, ValueError, LookupError, TypeError):
+        listed = []
+    tables = [path for path in folder.glob("*.csv") if path.name in listed]
+    papers = [path for path in (folder / PAPER).glob("*") if _OF_A_PAPER.fullmatch(path.name)]
+    own_paper = papers if (folder / PAPER / "methods.tex").exists() else []
+    return [*(folder / name for name in _ALWAYS_WRITTEN), *tables, *own_paper, *earlier_audit_files(folder)]

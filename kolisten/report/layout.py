@@ -2,13 +2,17 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
 from typing import Any
 
 from kolisten.evaluation.analysis.measures import is_score
-from kolisten.report.facts import DesignFacts, Row
+from kolisten.report.facts import DesignFacts, Facts, Row
 from kolisten.report.figures import change, number, written
+from kolisten.report.ranking import best_first, standings_of
 from kolisten.report.terms import system_label
 from kolisten.report.translation import N_, _, counted
 
@@ -39,6 +43,10 @@ class Axis:
         share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
         return f"{100 * min(max(share, 0), 1):.2f}%"
 
+    def from_top(self, value: float) -> str:
+        """The place on an upright axis."""
+        return self.place(self.ticks[0] + self.ticks[-1] - value)
+
     def label(self, tick: float, kind: str) -> str:
         return number(tick * 100 if kind in ("percent", "points") else tick) + "%" * (kind == "percent")
 
@@ -51,47 +59,74 @@ def axis(values: Sequence[float | None]) -> Axis:
     power = 10 ** math.floor(math.log10(span / 5))
     step = next(power * factor for factor in (1, 2, 5, 10) if span <= 5.001 * power * factor)
     first, last = math.floor(round(low / step, 6)), math.ceil(round(high / step, 6))
-    return Axis(tuple(step * count for count in range(first, max(last, first + 1) + 1)))
+    return Axis(tuple(step * tick for tick in range(first, max(last, first + 1) + 1)))
 
 
 def axis_for(marks: Sequence[Row], spanned: Sequence[float]) -> Axis:
     return axis([*spanned, *(mark[key] for mark in marks for key in ("value", "value_low", "value_high"))])
 
 
+def axis_of_days(dates: Sequence[str]) -> dict[str, str]:
+    """The place of each of these ISO dates, which are in order. The last is at the right end."""
+    moments = [datetime.fromisoformat(date).timestamp() for date in dates]
+    span = Axis((min(moments[0], moments[-1] - 1), moments[-1]))
+    return dict(zip(dates, map(span.place, moments), strict=True))
+
+
+def spread_out(places: Sequence[str], gap: float) -> list[str]:
+    """The places of labels, each moved down as far as is needed to keep it `gap` per cent from the one above."""
+    wanted = [float(place.removesuffix("%")) for place in places]
+    moved, floor = list(wanted), -math.inf
+    for label in sorted(range(len(wanted)), key=wanted.__getitem__):
+        moved[label] = floor = max(wanted[label], floor + gap)
+    overflow = max(floor - 100, 0)
+    return [f"{place - overflow:.2f}%" for place in moved]
+
+
 def span_of(design: DesignFacts, measure: str) -> list[float]:
     """What a plot of the systems must show besides their figures: the whole scale, or else zero."""
-    return [design.scale_low, design.scale_high] if is_score(measure) and not design.compares else [0]
+    return [design.scale_low, design.scale_high] if is_score(measure) and not design.relative else [0]
 
 
-def best_first(rows: Sequence[Row], measure: str) -> list[Row]:
-    measured = (row for row in rows if row.get(measure) is not None)
-    return sorted(measured, key=lambda row: row[measure], reverse=is_score(measure))
-
-
-def marks(rows: Sequence[Row], key: str) -> list[dict[str, Any]]:
+def marks(facts: Facts, measure: str) -> list[dict[str, Any]]:
     """Systems as the lines of an interval plot, the best first."""
+    key, standings = facts.design.ranked_by[measure], standings_of(facts, measure)
     return [
         {
             "system": row["system"],
             "label": system_label(row),
             "anchor": row["anchor"],
+            "standing": standings.get(row["system"], ""),
             **{f"value{end}": row[f"{key}{end}"] for end in ("", "_low", "_high")},
         }
-        for row in best_first(rows, key)
+        for row in best_first(facts, measure)
     ]
 
 
-def ranked_pairs(pairs: Sequence[Row], systems: Sequence[Row], measure: str) -> list[dict[str, Any]]:
-    """A measure's pairs from the best system down, each turned so that the better figure comes first."""
-    rank = {row["system"]: place for place, row in enumerate(best_first(systems, measure))}
+def main_rows(facts: Facts, asr: Sequence[Row], unheard: Sequence[Row] = ()) -> list[dict[str, Any]]:
+    """Every system in the order of the first measure, with its `label`, the ASR rates, and each estimate's standing."""
+    design = facts.design
+    ordered = best_first(facts, design.measures[0]) if design.measures else []
+    rows = beside([*ordered, *(row for row in facts.systems if row not in ordered), *unheard], asr, "asr_")
+    standings = {design.ranked_by[measure]: standings_of(facts, measure) for measure in design.measures}
+    for row in rows:
+        row["label"] = system_label(row)
+        row.update({f"{key}_standing": found.get(row["system"]) for key, found in standings.items()})
+    return rows
+
+
+def ranked_pairs(facts: Facts, measure: str) -> list[dict[str, Any]]:
+    """A measure's pairs from the best system down, each turned so that the better system comes first."""
+    rank = {row["system"]: place for place, row in enumerate(best_first(facts, measure))}
     ranked = []
-    for pair in (dict(pair) for pair in pairs if pair["measure"] == measure):
+    for pair in (dict(pair) for pair in facts.pairs if pair["measure"] == measure):
+        if not {pair["system_a"], pair["system_b"]} <= rank.keys():
+            continue
         first, second = sorted((pair["system_a"], pair["system_b"]), key=rank.__getitem__)
         if first != pair["system_a"]:
             pair = _turned(pair)
         pair["pair"], pair["places"] = f"{first} − {second}", (rank[first], rank[second])
         pair["adjacent"] = rank[second] == rank[first] + 1
-        pair["misses_zero"] = pair["low"] is not None and pair["low"] * pair["high"] > 0
         ranked.append(pair)
     return sorted(ranked, key=lambda pair: pair["places"])
 
@@ -116,7 +151,7 @@ def difference_marks(pairs: Sequence[Row], keys: Sequence[str] = ("difference", 
     """Pairs as the lines of an interval plot. `keys` name the figure and the ends of its interval."""
     names = dict(zip(("value", "value_low", "value_high"), keys, strict=True))
     return [
-        {"label": pair["pair"], "anchor": False, **{name: pair[key] for name, key in names.items()}}
+        {"label": pair["pair"], "anchor": False, "standing": "", **{name: pair[key] for name, key in names.items()}}
         for pair in pairs
         if pair[keys[0]] is not None
     ]
@@ -138,6 +173,20 @@ def beside(systems: Sequence[Row], others: Sequence[Row], prefix: str) -> list[d
     return [{**row, **extra.get(row["system"], {})} for row in systems]
 
 
+def faulty_words(facts: Facts) -> list[dict[str, Any]]:
+    """The faulty words with what was heard as one text. Each system's worst comes before any system's second."""
+    rows = [row for row in facts.words if row["faulty"]]
+    turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+    return [
+        {
+            **row,
+            "heard_as": ", ".join(f"{text or '∅'} ({times:,})" for text, times in row["heard_as"][:3]) or None,
+            "sentence": row["sentences"][0],
+        }
+        for row in sorted(rows, key=lambda row: next(turns[row["system"]]))
+    ]
+
+
 def confusion_lines(confusions: Sequence[Row]) -> list[dict[str, str]]:
     """For each system, its confusions of `syllables` and of `parts` as one text each."""
     lines: dict[str, dict[str, list[str]]] = {}
@@ -154,7 +203,7 @@ def confusion_lines(confusions: Sequence[Row]) -> list[dict[str, str]]:
 
 
 def clip_summary(clip: Row, design: DesignFacts) -> str:
-    score = _("Mean advantage") if design.compares else _("Score")
+    score = _("Mean advantage") if design.relative else _("Score")
     figures = [(_("Human CER"), clip["cer"], "percent"), (score, clip["score"], "score")]
     parts = [f"{name} {written(value, kind)}" for name, value, kind in figures if value is not None]
     withheld = [_("The texts are held out or restricted.")] if clip["withheld"] else []
@@ -177,12 +226,6 @@ class Grid:
     lines: list[str]
     columns: list[str]
     cells: dict[tuple[str, str], Row]
-    best: float
-    worst: float
-
-    def heat(self, value: float) -> str:
-        """From 0 for the best cell to 1 for the worst."""
-        return f"{(value - self.best) / (self.worst - self.best or 1):z.2f}"
 
 
 def grid(rows: Sequence[Row], systems: Sequence[Row], measure: str) -> Grid | None:
@@ -190,8 +233,6 @@ def grid(rows: Sequence[Row], systems: Sequence[Row], measure: str) -> Grid | No
     if not rows:
         return None
     groups, names = list(dict.fromkeys(row["group"] for row in rows)), [row["system"] for row in systems]
-    values = [row[measure] for row in rows]
-    best, worst = (max(values), min(values)) if is_score(measure) else (0, max(values))
     if len(names) > max(len(groups), 6):
-        return Grid(names, groups, {(row["system"], row["group"]): row for row in rows}, best, worst)
-    return Grid(groups, names, {(row["group"], row["system"]): row for row in rows}, best, worst)
+        return Grid(names, groups, {(row["system"], row["group"]): row for row in rows})
+    return Grid(groups, names, {(row["group"], row["system"]): row for row in rows})

@@ -1,6 +1,6 @@
 """Reads the votes that were asked for, from a file or from all that the app has collected, and finds their study."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -8,16 +8,18 @@ from typing import Literal
 import pandas as pd
 
 from kolisten.collected import Collected, Source, collect
-from kolisten.environment import Environment
+from kolisten.environment import SHIPPED_STUDY, Environment
+from kolisten.evaluation.analysis.coverage import by_clip
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.sound.clip_files import file_hash
 from kolisten.evaluation.study.listening_tests import TestName
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.study.scales import parse_range
+from kolisten.evaluation.votes.columns import source_of
 from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
 from kolisten.evaluation.votes.records import Decision, StudyVersion
-from kolisten.report.study_choice import choose_study
+from kolisten.evaluation.votes.selection import studies_in
 from kolisten.report.translation import ReportLanguage
 
 Warn = Callable[[str], None]
@@ -42,6 +44,12 @@ class Request:
     new: str = ""
     language: ReportLanguage = "en"
 
+    def __post_init__(self) -> None:
+        if self.watched and self.one_look:
+            raise InputError("`watched` and `one_look` say opposite things. Give one of them.")
+        if bool(self.old) != bool(self.new) or (self.old and self.old == self.new):
+            raise InputError("`old` and `new` go together, and name two different systems.")
+
 
 @dataclass(frozen=True, slots=True)
 class Origin:
@@ -51,7 +59,6 @@ class Origin:
     skips: pd.DataFrame | None = None
     decisions: Sequence[Decision] = ()
     manifests: Sequence[StudyVersion] = ()
-    other_tests: int = 0  # votes that have already been left out
 
     @classmethod
     def of(cls, collected: Collected) -> "Origin":
@@ -67,14 +74,46 @@ class Loaded:
 
 
 def load(environment: Environment, request: Request, warn: Warn) -> Loaded:
-    if request.votes:
-        table, origin = read_votes(request.votes, warn, request.declared), Origin(file_hash(request.votes))
-    else:
-        collected = collect(environment, request.source)
-        table, origin = tidy_votes(collected.votes, request.declared, warn), Origin.of(collected)
-    if isinstance(request.study, Study):
-        return Loaded(table, request.study, origin)
-    return Loaded(table, choose_study(environment, table, request.study, request.study_id, warn), origin)
+    """Without a named study: EVAL_STUDY's, a served one or the shipped one, if the votes are of it."""
+    if request.study:
+        return load_each(environment, request, [request.study], warn)[0]
+    default = list(_still_there(environment, [environment.study], warn))
+    table, origin = _read(environment, request, default, warn)
+    voted = list(studies_in(table))
+    if request.study_id and request.study_id not in voted:
+        raise InputError(f"{source_of(table)}: no vote is of the study {request.study_id}. {_naming(voted)}")
+    wanted = [request.study_id] if request.study_id else voted
+    study = next((study for study in default if _is_of(study, wanted, table)), None)
+    if study or wanted[1:]:  # the votes of several studies are refused when they are selected
+        return Loaded(table, study, origin)
+    served = [place for name, place in environment.remembered_studies().items() if name in wanted]
+    candidates = _still_there(environment, [*served, str(SHIPPED_STUDY)], warn)
+    study = next((study for study in candidates if _is_of(study, wanted, table)), None)
+    latest = max(origin.manifests, key=lambda version: version.time, default=None)
+    if voted and latest and not request.study_id and latest.study not in (study.ids if study else voted):
+        raise InputError(
+            f"{_naming(voted)} The study that was served last, {latest.study}, has none yet. "
+            "Say which one you mean, with `study` or `study_id`."
+        )
+    return Loaded(table, study, origin)
+
+
+def load_each(environment: Environment, request: Request, named: Sequence[str | Study], warn: Warn) -> list[Loaded]:
+    """For the studies of a programme, whose votes are read once."""
+    studies = [study if isinstance(study, Study) else environment.open_study(study) for study in named]
+    if len({study.id for study in studies}) < len(studies):
+        raise InputError(f"Two of these studies have the same id: {', '.join(study.id for study in studies)}.")
+    table, origin = _read(environment, request, studies, warn)
+    # The app may not have collected a study's votes yet. A file without them is the wrong file.
+    wanted = [request.study_id] if request.study_id else list(studies_in(table)) if request.votes else []
+    if studies[1:] and request.votes and not wanted:
+        raise InputError(f"{source_of(table)}: the votes name no study, so they cannot be of several.")
+    for study in studies:
+        if wanted and not set(study.ids) & set(wanted):
+            raise InputError(
+                f"{study.folder} is the study {study.id}. {_naming(wanted)} Give that study, or leave `study` out."
+            )
+    return [Loaded(table, study, origin) for study in studies]
 
 
 def declared_by(
@@ -93,18 +132,39 @@ def declared_by(
     return Declared(test, ends, language, hidden_reference, positive, dict(map(_column, columns)))
 
 
-def load_votes(
-    path: Path | None, environment: Environment, declared: Declared, warn: Callable[[str], None]
-) -> tuple[pd.DataFrame, Origin]:
-    """A tidy table, and what is known besides it."""
-    if path:
-        return read_votes(path, warn, declared), Origin(file_hash(path))
-    collected = collect(environment)
-    return tidy_votes(collected.votes, declared, warn), Origin.of(collected)
-
-
 def _column(typed: str) -> tuple[str, str]:
     ours, _, theirs = (part.strip() for part in typed.partition("="))
     if not (ours and theirs):
         raise InputError(f"--column {typed}: write our name, = and the table's, as in --column listener=WorkerId.")
     return ours.lower(), theirs
+
+
+def _read(
+    environment: Environment, request: Request, studies: Sequence[Study], warn: Warn
+) -> tuple[pd.DataFrame, Origin]:
+    if request.votes:
+        return read_votes(request.votes, warn, request.declared), Origin(file_hash(request.votes))
+    collected = collect(environment, request.source, studies)
+    return tidy_votes(collected.votes, request.declared, warn), Origin.of(collected)
+
+
+def _still_there(environment: Environment, places: Sequence[str], warn: Warn) -> Iterator[Study]:
+    """One that is there but cannot be read is an error, since it knows of replaced audio and of held-out texts."""
+    for place in dict.fromkeys(filter(None, places)):
+        if environment.study_is_on_hub(place) or Path(place).expanduser().exists():
+            yield environment.open_study(place)
+        else:
+            warn(f"The study at {place} is gone, so only what its votes record is used.")
+
+
+def _is_of(study: Study, wanted: Sequence[str], table: pd.DataFrame) -> bool:
+    """Votes that name no study are known by their clips, and those without a text by their clips' ids alone."""
+    if wanted:
+        return bool(set(study.ids) & set(wanted))
+    clips = {(clip.system, clip.sentence, text) for clip in study.clips for text in (clip.text, "")}
+    voted = by_clip(table, ["system", "sentence", "reference"]).drop_duplicates()
+    return clips.issuperset(voted.itertuples(index=False, name=None))
+
+
+def _naming(ids: Sequence[str]) -> str:
+    return f"The votes are of {', '.join(ids)}." if ids else "The votes name no study."

@@ -2,24 +2,20 @@
 
 from collections.abc import Iterator
 
-from kolisten.evaluation.scoring.languages import language_for
-from kolisten.evaluation.votes.screening import HIGH_RATING, MOST_FAILED
 from kolisten.report.facts import Facts
-from kolisten.report.figures import number
-from kolisten.report.looks import decided
 from kolisten.report.methods_trial import the_audio, the_trial
-from kolisten.report.terms import answers_to, listed, measure_name, shown
-from kolisten.report.translation import _, counted, current_language
-from kolisten.report.verdicts import margin
+from kolisten.report.terms import answers_to, language_of, listed, measure_name, set_aside, shown
+from kolisten.report.translation import _, counted
+from kolisten.report.verdicts import decided, margin
 
 _MOST_LISTED = 12  # systems whose votes are given one by one
 
 
-def methods(facts: Facts) -> str:
+def method_sentences(facts: Facts) -> list[str]:
     if not facts.counts.votes:
-        return " ".join([_("No votes were analysed."), *_exclusions(facts)])
-    parts = (_size, _listeners, the_trial, the_audio, _exclusions, _dictation, _stopping, _statistics)
-    return " ".join(sentence for part in parts for sentence in part(facts))
+        return [_("No votes were analysed."), *_exclusions(facts)]
+    parts = (_size, _listeners, the_trial, the_audio, _exclusions, _dictation, _stopping, _estimates, _tests)
+    return [sentence for part in parts for sentence in part(facts)]
 
 
 def _size(facts: Facts) -> Iterator[str]:
@@ -27,21 +23,20 @@ def _size(facts: Facts) -> Iterator[str]:
     if counts.simulated == counts.votes:
         yield _("These votes came from a simulation and not from people.")
     elif counts.simulated:
-        yield _(
-            "Some of these votes ({count}) came from a simulation and not from people.", count=f"{counts.simulated:,}"
-        )
+        some = f"{counts.simulated:,}"
+        yield _("Some of these votes ({count}) came from a simulation and not from people.", count=some)
     yield _(
         "We analysed {votes} by {listeners} on {systems} and {sentences}.",
         votes=counted(counts.votes, "vote"), listeners=counted(counts.listeners, "listener"),
         systems=counted(counts.systems, "system"), sentences=counted(counts.sentences, "sentence"),
     )  # fmt: skip
-    votes = {system["system"]: system["votes"] for system in facts.systems}
-    fewest, most = min(votes.values()), max(votes.values())
+    votes = {row["system"]: row["votes"] for row in facts.systems if row["role"] in (None, "human")}
+    fewest, most = min(votes.values(), default=0), max(votes.values(), default=0)
     if fewest == most:
         yield _("Each system had {votes}.", votes=counted(most, "vote"))
     elif len(votes) <= _MOST_LISTED:
         each = [_("{count} for {system}", count=f"{count:,}", system=system) for system, count in votes.items()]
-        yield _("The votes numbered {each}.", each=listed(each, everyone=True))
+        yield _("The votes numbered {each}.", each=listed(each, most=None))
     else:
         yield _("Each system had from {fewest} to {most}.", fewest=f"{fewest:,}", most=counted(most, "vote"))
     for system in facts.systems:
@@ -58,151 +53,61 @@ def _listeners(facts: Facts) -> Iterator[str]:
     if facts.input.where:
         yield _(
             "The analysis was restricted to votes with {conditions}, which left out {votes}.",
-            conditions=listed(facts.input.where, everyone=True), votes=counted(facts.input.filtered_out, "vote"),
+            conditions=listed(facts.input.where, most=None), votes=counted(facts.input.filtered_out, "vote"),
         )  # fmt: skip
-    for answered in facts.listeners.answers:
-        if answered.question:
-            question = shown(answered.question)
-            yield _(
-                "Asked “{question}”, the listeners answered: {answers}.",
-                question=question,
-                answers=answers_to(answered),
-            )
-        else:
-            yield _("By {name}, the listeners were: {answers}.", name=answered.name, answers=answers_to(answered))
+    for each in facts.listeners.answers:
+        question = shown(each.question) if each.question else each.name
+        yield _("Asked “{question}”, the listeners answered: {answers}.", question=question, answers=answers_to(each))
 
 
 def _exclusions(facts: Facts) -> Iterator[str]:
-    counts, settings = facts.counts, facts.procedure.settings
-    strays = sum(len(stray.rows) for stray in facts.design.strays)
-    # A row whose only answer was a stray score is among the blank ones.
-    blank = counts.blank if counts.dictations else max(counts.blank - strays, 0)
+    counts, settings, kind = facts.counts, facts.procedure.settings, facts.design.kind
+    if counts.attention and settings and settings["attention"]:
+        yield shown(kind.describe_check(bool(counts.dictations), settings["attention"]["max_cer"]))
+    if facts.excluded:
+        yield _(
+            "By a rule declared beforehand, a listener was allowed to fail {allowed} of the attention checks.",
+            allowed="/".join(map(str, sorted({row["allowed"] for row in facts.excluded}))),
+        )
+    if facts.screening.status == "applied" and (screening := kind.describe_screening()):
+        yield shown(screening)
+    excluded = {row["listener"] for row in (*facts.excluded, *facts.screening.listeners)}
+    if listeners := len(excluded) + facts.listeners.checks.dodging_listeners:
+        yield _("We excluded {listeners}.", listeners=counted(listeners, "listener"))
+    elif counts.votes:
+        yield _("No listener was excluded.")
     uncounted = [
         counts.practice and counted(counts.practice, "practice trial"),
         counts.attention and counted(counts.attention, "attention check"),
-        counts.duplicates and counted(counts.duplicates, "duplicate row"),
-        blank and counted(blank, "unanswered row"),
-        counts.replaced_dropped and _("{votes} on replaced recordings", votes=counted(counts.replaced_dropped, "vote")),
-        strays and _("{scores} outside the scale", scores=counted(strays, "score")),
+        *set_aside({cause: votes for cause, votes in facts.set_aside.items() if cause != "other_study"}),
     ]
     if named := [name for name in uncounted if isinstance(name, str)]:
-        yield _("We did not count {these}.", these=listed(named, everyone=True))
-    if counts.attention and settings and settings["attention"]:
-        yield _check(facts)
-    if facts.excluded:
-        allowed = sorted({row["allowed"] for row in facts.excluded})
-        who = {"listeners": counted(len(facts.excluded), "listener"), "votes": counted(counts.excluded, "vote")}
-        if allowed == [0]:
-            yield _(
-                "By a rule declared beforehand, we excluded {listeners} ({votes}) for failing any of the "
-                "attention checks.",
-                **who,
-            )
-        else:
-            yield _(
-                "By a rule declared beforehand, we excluded {listeners} ({votes}) for failing more than {allowed} "
-                "of the attention checks.",
-                allowed="/".join(map(str, allowed)), **who,
-            )  # fmt: skip
-    if dodging := facts.listeners.checks.dodging_listeners:
-        who = {"listeners": counted(dodging, "listener"), "votes": counted(counts.dodged, "vote")}
-        yield _("We excluded {listeners} ({votes}) for skipping every attention check.", **who)
-    yield from _screening(facts)
-    if counts.votes and not (facts.excluded or dodging or facts.screening.listeners):
-        yield _("No listener was excluded.")
-    yield from _doubtful(facts)
-
-
-def _check(facts: Facts) -> str:
-    assert facts.procedure.settings
-    if facts.counts.dictations:
-        return _(
-            "An attention check was a clip with a known text, failed by an answer with a character error rate "
-            "above {limit}%.",
-            limit=number(100 * facts.procedure.settings["attention"]["max_cer"]),
-        )
-    if facts.design.trial == "rating":
-        return _("An attention check was a spoken instruction to give a certain score.")
-    return _("An attention check was a trial with a known answer: a spoken instruction, or a clip buried in noise.")
-
-
-def _screening(facts: Facts) -> Iterator[str]:
-    if facts.screening.status != "applied":
-        return
-    yield _(
-        "Following ITU-R BS.1534-3, a listener was to be excluded for rating the hidden reference below {high} in over "
-        "{share} of their trials, or for rating a 7 kHz anchor, where there was one, above {high} as often.",
-        high=HIGH_RATING, share=f"{MOST_FAILED:.0%}",
-    )  # fmt: skip
-    if screened := {row["listener"] for row in facts.screening.listeners}:
-        listeners, votes = counted(len(screened), "listener"), counted(facts.counts.screened, "vote")
-        yield _("This excluded {listeners} ({votes}).", listeners=listeners, votes=votes)
-
-
-def _doubtful(facts: Facts) -> Iterator[str]:
-    counts, checks = facts.counts, facts.listeners.checks
-    if counts.hasty_dropped:
-        yield _(
-            "By a rule declared beforehand, we left out {votes} that reached the server before the audio could "
-            "have been heard.",
-            votes=counted(counts.hasty_dropped, "vote"),
-        )
-    if counts.hasty:
-        yield _(
-            "We kept {votes} that reached the server before the audio could have been heard.",
-            votes=counted(counts.hasty, "vote"),
-        )
-    if checks.unchecked_listeners:
-        yield _(
-            "We kept {listeners} who answered no attention check.",
-            listeners=counted(checks.unchecked_listeners, "listener"),
-        )
-    if flagged := sum(bool(profile["flags"]) for profile in facts.listeners.profiles):
-        yield _(
-            "We flagged {listeners} for unusual answers and kept their votes.", listeners=counted(flagged, "listener")
-        )
-    if counts.unblinded:
-        votes = counted(counts.unblinded, "vote")
-        yield _("The count includes {votes} cast after the listener had been told the systems' names.", votes=votes)
-    if counts.on_replaced:
-        yield _(
-            "The count includes {votes} on recordings that were later replaced.",
-            votes=counted(counts.on_replaced, "vote"),
-        )
+        yield _("We did not count {these}.", these=listed(named, most=None))
+    flagged = sum(bool(profile["flags"]) for profile in facts.listeners.profiles)
+    kept = [
+        *set_aside({cause: n for cause, n in (("hasty", counts.hasty), ("replaced", counts.on_replaced)) if n}),
+        counts.unblinded and _("{votes} cast after systems were named", votes=counted(counts.unblinded, "vote")),
+        flagged and _("{listeners} with unusual answers", listeners=counted(flagged, "listener")),
+    ]
+    if named := [name for name in kept if isinstance(name, str)]:
+        yield _("The count includes {these}.", these=listed(named, most=None))
 
 
 def _dictation(facts: Facts) -> Iterator[str]:
-    counts, language = facts.counts, language_for(facts.design.language)
+    counts, language = facts.counts, language_of(facts.design)
     if not counts.dictations:
         return
-    dictations = counted(counts.dictations, "dictation")
-    if "wer" in facts.design.measures:
-        yield _(
-            "Human word and character error rates (WER, CER) are total edit distance over total reference "
-            "length in {dictations}.",
-            dictations=dictations,
-        )
-    else:
-        yield _(
-            "Human character error rate (CER) is total edit distance over total reference length in {dictations}.",
-            dictations=dictations,
-        )
     yield _(
-        "The texts were scored as {language} (scorer {scorers}).",
-        language=language.name.read_in(current_language()), scorers=", ".join(facts.scorers),
-    )  # fmt: skip
-    yield language.comparison.read_in(current_language())
-    yield _("An empty answer counts as wholly wrong.")
+        "A human error rate is total edit distance over total reference length in {dictations}, each a listener's "
+        "first hearing of its sentence. No answer counts for more errors than its sentence is long.",
+        dictations=counted(counts.dictations, "dictation"),
+    )
+    scorers = ", ".join(facts.scorers)
+    yield _("The texts were scored as {language} (scorer {scorers}).", language=shown(language.name), scorers=scorers)
+    yield shown(language.comparison)
     if counts.corrected:
-        yield _(
-            "We scored {votes} against a text that was corrected after they were cast.",
-            votes=counted(counts.corrected, "vote"),
-        )
-    if counts.repeats:
-        yield _(
-            "Trials that repeated a sentence the listener had heard ({count}) count for the score but not for CER.",
-            count=f"{counts.repeats:,}",
-        )
+        votes = counted(counts.corrected, "vote")
+        yield _("We scored {votes} against a text that was corrected after they were cast.", votes=votes)
 
 
 def _stopping(facts: Facts) -> Iterator[str]:
@@ -222,42 +127,41 @@ def _stopping(facts: Facts) -> Iterator[str]:
             "Two systems count as alike in {measure} if the interval of their difference lies within ±{margin}.",
             measure=measure_name(measure, design), margin=margin(measure, design),
         )  # fmt: skip
-    yield from map(decided, facts.decisions)
+    yield from decided(facts.decisions)
 
 
-def _statistics(facts: Facts) -> Iterator[str]:
-    if facts.ranking:
-        if facts.design.is_choice:
-            yield _("Systems were ranked by a Bradley–Terry model, in which no preference counts as half a win.")
-        else:
-            yield _("Systems were ranked by least squares on the comparison scores.")
-        if facts.ranking.smoothed:
-            yield _("As a system won or lost every comparison, one tie was added to each pair for the ranking.")
-    if not any(system[f"{measure}_low"] is not None for system in facts.systems for measure in facts.design.measures):
+def _estimates(facts: Facts) -> Iterator[str]:
+    design, ranking = facts.design, facts.ranking
+    if ranking and design.is_choice:
+        yield _("Systems were ranked by a Bradley–Terry model, in which no preference counts as half a win.")
+    elif ranking:
+        yield _("Systems were ranked by least squares on the comparison scores.")
+    elif facts.counts.scores and facts.pairs:
+        yield _("Systems were compared on scores from which each listener's own level was removed by least squares.")
+    if ranking and ranking.smoothed:
+        yield _("As a system won or lost every comparison, one tie was added to each pair for the ranking.")
+    if not any(row[f"{key}_low"] is not None for row in facts.systems for key in design.ranked_by.values()):
         yield _("There were too few listeners or sentences for intervals.")
-        return
-    yield _(
-        "The 95% intervals use standard errors clustered by both listener and sentence, and Student's t with one "
-        "degree of freedom fewer than the smaller number of clusters."
-    )
+    elif design.by_speaker:
+        yield _("The 95% intervals use Student's t and standard errors clustered by both listener and speaker.")
+    else:
+        yield _("The 95% intervals use Student's t and standard errors clustered by both listener and sentence.")
     if facts.counts.dictations:
-        yield _(
-            "Intervals of error rates are on the log scale, with Satterthwaite's degrees of freedom where those are "
-            "fewer, and those of their differences are widened away from zero by the MOVER method."
-        )
-    if not facts.pairs:
+        yield _("Intervals of error rates are on the log scale, and those of their differences use the MOVER method.")
+
+
+def _tests(facts: Facts) -> Iterator[str]:
+    if not any(pair["p"] is not None for pair in facts.pairs):
         return
-    if any(pair["votes_apart"] for pair in facts.pairs):
-        yield _("Each pair was compared on the sittings in which both systems were being dealt.")
     if any(pair["like_sentences"] for pair in facts.pairs):
-        yield _("Error rates were compared on the sentences on which both systems were heard, each counting once.")
-    if facts.looks.bound:
+        yield _("Each pair was compared on the sentences on which both systems were heard.")
+    if facts.looks.sequential:
         yield _(
-            "The p-values and intervals of differences come from a normal-mixture bound, which stays valid "
-            "under repeated looks."
+            "The p-values and intervals of differences come from a sequential test (a normal-mixture bound), which "
+            "stays valid under repeated looks."
         )
     elif any(pair["bound"] for pair in facts.pairs):
-        yield _("Pairs with a retired system use a normal-mixture bound, which stays valid under repeated looks.")
+        yield _("Pairs with a retired system use a sequential test, which stays valid under repeated looks.")
     else:
         yield _("The tests assume one look at the results.")
     yield _("Within each measure, the p-values of pairwise differences are corrected by Holm's method.")

@@ -16,9 +16,10 @@ from matplotlib.ft2font import FT2Font
 from kolisten.evaluation.files.text import some_of
 from kolisten.report import layout
 from kolisten.report.facts import Facts, Row
-from kolisten.report.figures import kind_of
+from kolisten.report.figures import file_stem, kind_of
 from kolisten.report.latex import has_hangul
-from kolisten.report.terms import measure_title
+from kolisten.report.paper_tables import pairs_caption
+from kolisten.report.terms import ranked_title
 from kolisten.report.translation import _
 
 COLUMN_INCHES = 3.3  # 84 mm, which fits a column of the ISCA and IEEE templates
@@ -103,28 +104,19 @@ def _wrapped(label: str) -> str:
     return "\n".join(textwrap.fill(part, _LABEL_CHARACTERS, max_lines=2, placeholder="…") for part in parts)
 
 
-def file_stem(measure: str, number: int) -> str:
-    """A name that LaTeX takes as it is. A further scale's own name comes from the user's table."""
-    stem = measure.replace("_", "-")
-    return stem if re.fullmatch("[a-z0-9-]+", stem) else f"score{number + 1}"
-
-
 def _plots(facts: Facts) -> Iterator[_Plot]:
     design = facts.design
     for number, measure in enumerate(design.measures):
-        title, kind, stem = measure_title(measure, design), kind_of(measure), file_stem(measure, number)
+        title, kind, stem = ranked_title(measure, design), kind_of(measure), file_stem(measure, number)
         caption = _("{measure} of each system, with 95% confidence intervals.", measure=title)
-        marks, span = layout.marks(facts.systems, measure), layout.span_of(design, measure)
-        yield _Plot(f"systems-{stem}", caption, title, marks, kind, span, 0 if design.compares else None)
+        marks, span = layout.marks(facts, measure), layout.span_of(design, measure)
+        if marks:
+            yield _Plot(f"systems-{stem}", caption, title, marks, kind, span, 0 if design.relative else None)
 
-        pairs = layout.ranked_pairs(facts.pairs, facts.systems, measure)
+        pairs, caption = layout.ranked_pairs(facts, measure), pairs_caption(facts, measure)
         pairs = [pair for pair in pairs if pair["adjacent"] or len(pairs) <= _MOST_PAIRS]
-        caption = _(
-            "{measure}: differences between systems.", measure=_("Comparison score") if design.compares else title
-        )
         if design.is_choice:
             marks = layout.difference_marks(pairs, ("preference", "preference_low", "preference_high"))
-            caption = _("Share of the preference for system A, with no preference counted as half.")
             plot = _Plot(f"pairs-{stem}", caption, _("Preference for A (A − B)"), marks, "percent", [0, 1], 0.5)
         else:
             kind = kind_of(measure, difference=True)

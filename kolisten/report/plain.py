@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import fields, is_dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,10 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if isinstance(value, pd.DataFrame):
         return _rows(value)
+    if value is pd.NaT:
+        return None
+    if isinstance(value, date):
+        return value.isoformat()
     if isinstance(value, frozenset):
         return sorted(value)
     if isinstance(value, BaseModel):

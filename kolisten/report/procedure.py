@@ -9,16 +9,18 @@ from pathlib import Path
 import pandas as pd
 
 from kolisten.evaluation.analysis.coverage import recordings_in
-from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.study.manifest_file import parse_manifest
+from kolisten.evaluation.analysis.results import Results
+from kolisten.evaluation.study.listening_tests import MOST_SIGNALS
+from kolisten.evaluation.study.manifest_file import settings_in
 from kolisten.evaluation.study.model import Clip, Study
 from kolisten.evaluation.study.scales import OVERALL, SEPARATE, Scale
 from kolisten.evaluation.study.settings import Condition, Settings
 from kolisten.evaluation.study.wording import Wording
+from kolisten.evaluation.trials.base import Setup
+from kolisten.evaluation.votes.columns import is_own
 from kolisten.evaluation.votes.design import Design
-from kolisten.evaluation.votes.importers.reading import is_own
 from kolisten.evaluation.votes.records import StudyVersion
-from kolisten.report.facts import Asked, Audio, Procedure
+from kolisten.report.facts import Audio, Procedure, ShownQuestion
 
 MEASURED_CLIPS = 20
 _REPORTED_SETTINGS = {"sitting", "max_plays", "sound_check", "attention", "invited", "stop_when", "baseline"}
@@ -33,15 +35,16 @@ class Declarations:
 def declarations(rows: pd.DataFrame, study: Study | None, stored: Sequence[StudyVersion]) -> Declarations:
     texts = {version.manifest_sha256: version.manifest for version in stored}
     found = [
-        study.settings if study and sha256 == study.manifest_sha256 else _settings_in(texts.get(sha256, ""))
+        study.settings if study and sha256 == study.manifest_sha256 else settings_in(texts.get(sha256, ""))
         for sha256 in sorted(rows["manifest_sha256"].unique())
     ]
     return Declarations(tuple(filter(None, found)), bool(found) and all(found))
 
 
 def procedure(
-    rows: pd.DataFrame, design: Design, measures: Sequence[str], study: Study | None, declared: Declarations
+    results: Results, received: pd.DataFrame, measures: Sequence[str], study: Study | None, declared: Declarations
 ) -> Procedure:
+    rows, design = results.rows, results.design
     own = bool(len(rows) and is_own(rows).all())
     reported = [settings.model_dump(include=_REPORTED_SETTINGS) for settings in declared.settings]
     agreed = own and declared.complete and all(each == reported[0] for each in reported)
@@ -54,6 +57,9 @@ def procedure(
         asked=_asked(rows, design, measures, declared) if own else (),
         audio=_audio(_voted_clips(rows, study)),
         recruitment=next(filter(None, recruited), ""),
+        longest_sitting=_longest_sitting(rows, received) if own else 0,
+        page_languages=_page_languages(rows, design) if own else (),
+        description=tuple(design.kind.describe(_setup(results, declared.settings[0] if agreed else None))),
     )
 
 
@@ -64,32 +70,53 @@ def conditions(rows: pd.DataFrame, study: Study | None, declared: Declarations) 
     return (study.settings.condition,) if study and _voted_clips(rows, study) else ()
 
 
-@lru_cache(maxsize=16)
-def _settings_in(manifest: str) -> Settings | None:
-    try:
-        parsed = parse_manifest(manifest, Path()) if manifest else None
-    except InputError:
-        return None
-    return parsed.settings if parsed and not parsed.problems else None
+def _setup(results: Results, settings: Settings | None) -> Setup:
+    systems, kind = [str(name) for name in results.measures.index], results.design.kind
+    return Setup(
+        test=results.design.test,
+        settings=settings,
+        systems=systems,
+        trained=bool(results.counts.practice),
+        subsets=kind.slides and len(systems) > MOST_SIGNALS,
+        guided=bool((~results.rows["group"].isin(["", "all"])).any()),
+    )
 
 
-def _asked(rows: pd.DataFrame, design: Design, measures: Sequence[str], declared: Declarations) -> tuple[Asked, ...]:
+def _longest_sitting(rows: pd.DataFrame, received: pd.DataFrame) -> int:
+    """A study may have fewer trials than its settings ask for. Attention checks are among a sitting's trials."""
+    same = received["manifest_sha256"].isin(rows["manifest_sha256"].unique()) & (received["kind"] != "practice")
+    return int(received.loc[same, "position"].fillna(0).max())
+
+
+def _page_languages(rows: pd.DataFrame, design: Design) -> tuple[str, ...]:
+    """A vote that does not record it is taken to have been cast in Korean only if the sentences are Korean."""
+    usual = "ko" if design.language == "ko" else "en"
+    return tuple(sorted({language or usual for language in rows["page_language"].unique()}))
+
+
+def _asked(
+    rows: pd.DataFrame, design: Design, measures: Sequence[str], declared: Declarations
+) -> tuple[ShownQuestion, ...]:
     separate = [scale for scale in SEPARATE.values() if scale.name in measures]
     if separate or "score" not in measures:
         scales = separate
     elif declared.complete:
         scales = [scale for settings in declared.settings for scale in settings.scales_asked]
     else:
-        scales = [_as_recorded(question, design) for question in sorted(rows["question"].unique())]
-    return tuple(dict.fromkeys(Asked(s.name, s.low, s.high, s.question, s.labels) for s in scales if s.question))
+        recorded = rows[["question", "question_en", "labels"]].drop_duplicates().itertuples(index=False, name=None)
+        scales = [_as_recorded(design, *each) for each in sorted(recorded)]
+    return tuple(
+        dict.fromkeys(ShownQuestion(s.name, s.low, s.high, s.question, s.labels) for s in scales if s.question)
+    )
 
 
-def _as_recorded(question: str, design: Design) -> Scale:
-    """A vote records its question but not the labels, which a study can replace. Only a `Vote`'s never change."""
-    if not question:
+def _as_recorded(design: Design, korean: str, english: str, labels: Sequence[str]) -> Scale:
+    """The usual dictation records no question. An older vote records only the Korean, and no labels."""
+    if not korean:
         return OVERALL
     usual = design.test.scale.question if design.test else None
-    return Scale(design.scale.low, design.scale.high, usual if usual and usual.ko == question else Wording(ko=question))
+    question = usual if usual and usual.ko == korean and not english else Wording(ko=korean, en=english)
+    return Scale(design.scale.low, design.scale.high, question, tuple(map(Wording.parse, labels)))
 
 
 def _voted_clips(rows: pd.DataFrame, study: Study | None) -> list[Clip]:

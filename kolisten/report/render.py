@@ -1,71 +1,88 @@
-"""Writes a report as HTML, Markdown and JSON, and sums it up for the terminal."""
+"""A report as HTML and as Markdown, and its first screen for a terminal or a notebook."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
+from kolisten.evaluation.analysis.coverage import by_clip
 from kolisten.evaluation.analysis.failures import clip_answers
-from kolisten.output import json_text, printable, write_files
-from kolisten.report.build import Report
+from kolisten.output import printable
 from kolisten.report.figures import figure, kind_of
+from kolisten.report.gathering import clip_row
 from kolisten.report.layout import marks
-from kolisten.report.sections import clip_row
 from kolisten.report.templating import render_page
-from kolisten.report.terms import measure_title
+from kolisten.report.terms import WORD_STATUSES, capitalised, listed, ranked_title
 from kolisten.report.translation import _, written_in
+
+if TYPE_CHECKING:
+    from kolisten.report.build import Report
 
 ClipUrl = Callable[[str, str], str | None]
 
-_SYSTEMS_IN_SUMMARY = 10
+_SYSTEMS_IN_SUMMARY, _WORDS_IN_SUMMARY = 10, 20
+_MOST_COMMENTED_CLIPS = 200
 
 
-def render_html(report: Report, clip_url: ClipUrl | None = None) -> str:
-    """One self-contained page. With `clip_url(system, sentence)`, the clips that it lists can be played."""
-    return _page("report.html", report, clip_url)
+def render_html(
+    report: "Report",
+    clip_url: ClipUrl | None = None,
+    *,
+    comments: bool = False,
+    embedded: Mapping[tuple[str, str], str] | None = None,
+) -> str:
+    """One self-contained page. With `clip_url(system, sentence)`, the clips that it lists can be played.
+
+    Listeners' comments are for the organiser's own page, and never for a file.
+    """
+    latest = list(_comments(report).items())[-_MOST_COMMENTED_CLIPS:] if comments else []
+    return _page("report.html", report, clip_url, comments=dict(latest), embedded=embedded or {})
 
 
-def render_clip(report: Report, system: str, sentence: str, clip_url: ClipUrl | None = None) -> str:
-    """A page with every answer to one clip."""
-    answers = clip_answers(report.analysis.rows, system, sentence)
-    return _page("clip.html", report, clip_url, title=f"{system} · {sentence}", clip=answers and clip_row(answers))
+def render_clip(report: "Report", system: str, sentence: str, clip_url: ClipUrl | None = None) -> str:
+    """For the organiser: a page with every answer to one clip, and every comment on it."""
+    answers = clip_answers(report.results.rows, system, sentence)
+    more = {"clip": answers and clip_row(answers), "comments": _comments(report).get((system, sentence), [])}
+    return _page("clip.html", report, clip_url, title=f"{system} · {sentence}", **more)
 
 
-def render_markdown(report: Report) -> str:
+def render_markdown(report: "Report") -> str:
     return _page("report.md", report)
 
 
-def render_json(report: Report) -> str:
-    return json_text(report.document)
+def render_first_screen(report: "Report") -> str:
+    """A piece of HTML whose styles do not reach the page around it."""
+    return _page("notebook.html", report)
 
 
-def render_summary(report: Report) -> str:
+def render_summary(report: "Report") -> str:
     """The first screen, for a terminal."""
-    facts, words = report.facts, report.words
-    lines = [words.size, *words.notices]
+    facts, prose = report.facts, report.prose
+    lines = [" · ".join(filter(None, [facts.study.title or facts.study.id, prose.size])), *prose.notices]
+    for headline in prose.answers:
+        lines += ["", headline.question, *(f"  {line}" for line in (headline.answer, *headline.details))]
     with written_in(report.language):
-        for finding in words.findings:
-            lines += ["", f"{measure_title(finding.measure, facts.design)}: {finding.text}"]
-            lines += filter(None, [finding.detail])
-            ranked = marks(facts.systems, finding.measure)
+        for status, name in WORD_STATUSES.items():
+            if words := [row["word"] for row in facts.word_changes if row["status"] == status]:
+                lines.append(f"  {capitalised(_(name))}: {listed(words, most=_WORDS_IN_SUMMARY)}")
+        for finding in prose.findings:
+            lines += ["", f"{ranked_title(finding.measure, facts.design)}: {finding.detail}".removesuffix(": ")]
+            ranked = marks(facts, finding.measure)
             for mark in ranked[:_SYSTEMS_IN_SUMMARY]:
                 shown = figure(mark, "value", kind_of(finding.measure))
                 lines.append(f"  {shown.value:>7}  {shown.interval:<16}  {mark['label']}")
             if rest := ranked[_SYSTEMS_IN_SUMMARY:]:
                 lines.append("  " + _("and {count} more", count=len(rest)))
-    return printable([*lines, "", words.looks_note] if words.looks_note else lines)
+    return printable([*lines, "", prose.looks_note] if prose.looks_note else lines)
 
 
-def write_report(report: Report, out: Path) -> None:
-    # Everything is rendered first, so that a failure cannot leave files of two different reports.
-    files = {
-        "report.html": render_html(report),
-        "report.md": render_markdown(report),
-        "report.json": render_json(report),
-    }
-    write_files(out, files)
+def _comments(report: "Report") -> dict[tuple[str, str], list[str]]:
+    rows, found = report.results.rows, dict[tuple[str, str], list[str]]()
+    commented = by_clip(rows[rows["comment"] != ""], ["system", "sentence", "comment"])
+    for system, sentence, comment in commented.itertuples(index=False, name=None):
+        found.setdefault((system, sentence), []).append(comment)
+    return found
 
 
-def _page(name: str, report: Report, clip_url: ClipUrl | None = None, **more: Any) -> str:
-    context = {**report.parts, "report": report, "measures": report.facts.design.measures, **more}
+def _page(name: str, report: "Report", clip_url: ClipUrl | None = None, **more: Any) -> str:
+    context = {"facts": report.facts, "main_rates": report.asr_facts.main_rates, "clip_url": clip_url, **more}
     with written_in(report.language):
-        return render_page(name, **context, clip_url=clip_url, markdown=name.endswith(".md"))
+        return render_page(name, **report.parts, **context, markdown=name.endswith(".md"))

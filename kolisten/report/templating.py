@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from kolisten.report import figures, layout, looks, terms
+from kolisten.report import figures, layout, notices, terms, verdicts
 from kolisten.report.translation import _, counted
 
 # An underscore inside a word means nothing to Markdown. The last two would start a link.
@@ -34,7 +34,8 @@ def _environment(suffix: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(figure=figures.figure, filled=figures.filled, kind_of=figures.kind_of, layout=layout)
-    environment.globals.update(_=_, terms=terms, decided=looks.decided)
+    environment.globals.update(_=_, terms=terms, decided=verdicts.decided, doubted=notices.doubted)
+    environment.globals.update(stated=figures.stated, verdict=verdicts.verdict)
     environment.filters.update(
         written=figures.written,
         counted=counted,
@@ -42,6 +43,7 @@ def _environment(suffix: str) -> Environment:
         p_value=figures.p_value,
         measure_name=terms.measure_name,
         measure_title=terms.measure_title,
+        ranked_title=terms.ranked_title,
         one_line=lambda markup: Markup(" ".join(markup.split())),
     )
     environment.tests["contains"] = operator.contains

@@ -1,19 +1,25 @@
 """What a report calls its measures, systems, tests and listeners' answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from kolisten.evaluation.analysis.measures import is_score
 from kolisten.evaluation.scoring.language import Language
 from kolisten.evaluation.scoring.languages import language_for
 from kolisten.evaluation.study.settings import Condition
 from kolisten.evaluation.study.wording import Wording
-from kolisten.report.facts import Answered, DesignFacts, Row
+from kolisten.report.facts import DesignFacts, ListenerAnswers, Row
 from kolisten.report.figures import number
-from kolisten.report.translation import N_, _, current_language
+from kolisten.report.translation import N_, _, counted, current_language
 
 MOST_NAMES = 4
+WORD_STATUSES = {
+    "fixed": N_("fixed"),
+    "still_wrong": N_("still wrong"),
+    "new": N_("new"),
+    "unchecked": N_("unchecked"),
+}
 
-_RATES = {"cer": N_("human CER"), "wer": N_("human WER")}
+_RATES = {"cer": N_("human CER"), "wer": N_("human WER"), "fault_rate": N_("fault rate")}
 _QUALITIES = {"naturalness": N_("naturalness"), "clarity": N_("clarity")}
 _ROLES = {"human": N_("human"), "reference": N_("hidden reference"), "anchor": N_("anchor")}
 _FLAGS = {
@@ -22,18 +28,31 @@ _FLAGS = {
     "too_fast": N_("too fast"),
     "disagrees": N_("disagrees"),
 }
-_TESTS = {
-    "dictation": N_("dictation test"),
-    "mos": N_("mean opinion score (MOS) test"),
-    "smos": N_("speaker similarity (SMOS) test"),
-    "cmos": N_("comparative MOS (CMOS) test"),
-    "ab": N_("A/B preference test"),
-    "mushra": N_("MUSHRA test"),
+_SET_ASIDE = {
+    "other_study": N_("{votes} of other studies"),
+    "other_question": N_("{votes} on another question"),
+    "replaced": N_("{votes} on recordings that were replaced or removed"),
+    "excluded": N_("{votes} of listeners who failed attention checks"),
+    "dodged_checks": N_("{votes} of listeners who skipped every attention check"),
+    "screened": N_("{votes} of listeners who failed the screening"),
+    "hasty": N_("{votes} sent before the audio could have been heard"),
+    "duplicate": N_("{votes} that came twice"),
+    "blank": N_("{votes} with no usable answer"),
 }
 
 
 def test_name(design: DesignFacts) -> str:
-    return _(_TESTS[design.test]) if design.test else ""
+    return shown(design.listening_test.long_title) if design.listening_test else ""
+
+
+def test_title(design: DesignFacts) -> str:
+    """As a column is headed, such as SMOS."""
+    return design.listening_test.title if design.listening_test else _("Listening test")
+
+
+def set_aside(by_cause: Mapping[str, int]) -> list[str]:
+    """As in "3 votes of other studies", for each cause."""
+    return [_(_SET_ASIDE[cause], votes=counted(votes, "vote")) for cause, votes in by_cause.items()]
 
 
 def quality_of(measure: str) -> str:
@@ -47,13 +66,19 @@ def measure_name(measure: str, design: DesignFacts | None = None) -> str:
         return _(_RATES[measure])
     if measure != "score":
         return _("{quality} score", quality=quality_of(measure))
-    if design and design.compares:
-        return _("Bradley–Terry strength") if design.is_choice else _("CMOS ranking score")
+    if design and design.listening_test:
+        return shown(design.listening_test.score_name)
     return _("mean score")
 
 
 def measure_title(measure: str, design: DesignFacts | None = None) -> str:
     return capitalised(measure_name(measure, design))
+
+
+def ranked_title(measure: str, design: DesignFacts) -> str:
+    """The title of the estimate on which a measure's verdicts rest."""
+    title = measure_title(measure, design)
+    return _("{measure}, adjusted", measure=title) if is_score(measure) and not design.relative else title
 
 
 def capitalised(text: str) -> str:
@@ -94,16 +119,15 @@ def shown(wording: Wording) -> str:
     return wording.read_in(current_language())
 
 
-def answers_to(answered: Answered) -> str:
+def answers_to(answered: ListenerAnswers) -> str:
     """As in "Yes 24, No 6"."""
     counts = [(shown(choice.answer), choice.listeners) for choice in answered.choices]
     counts += [(_("no answer"), answered.unanswered)] if answered.unanswered else []
     return ", ".join(_("{answer} {count}", answer=answer, count=f"{count:,}") for answer, count in counts)
 
 
-def listed(names: Sequence[str], *, everyone: bool = False) -> str:
-    """As in "a, b and c". A long list is cut short, unless it must name `everyone`."""
-    if len(names) > MOST_NAMES and not everyone:
-        kept = ", ".join(names[: MOST_NAMES - 1])
-        return _("{names} and {count} others", names=kept, count=len(names) - MOST_NAMES + 1)
+def listed(names: Sequence[str], most: int | None = MOST_NAMES) -> str:
+    """As in "a, b and c". A list of more than `most` names is cut short."""
+    if most and len(names) > most:
+        return _("{names} and {count} others", names=", ".join(names[: most - 1]), count=len(names) - most + 1)
     return _("{names} and {last}", names=", ".join(names[:-1]), last=names[-1]) if names[1:] else "".join(names)

@@ -1,9 +1,17 @@
-"""One comparison in words. A gap that is not settled is never called a lead, and never called small."""
+"""The wording of every verdict: a comparison's, the gate's and the stopping rule's.
 
+A gap that is not settled is never called a lead, and never called small.
+"""
+
+import math
+from collections.abc import Iterator
+
+from kolisten.evaluation.analysis.gate import GateResult, Loss
 from kolisten.evaluation.analysis.measures import is_score
-from kolisten.report.facts import DesignFacts, Row
+from kolisten.evaluation.analysis.results import Results
+from kolisten.report.facts import DesignFacts, Row, Rows
 from kolisten.report.figures import kind_of, number, p_value, written
-from kolisten.report.terms import quality_of
+from kolisten.report.terms import listed, measure_name, quality_of, set_aside
 from kolisten.report.translation import N_, _, counted
 
 # For each thing that is measured: the claim of a settled comparison, and the question of an open one.
@@ -11,6 +19,10 @@ _WORDS = {
     "errors": (
         N_("{a} is easier to understand than {b}"),
         N_("Cannot tell yet whether {a} or {b} is easier to understand: {outlook}."),
+    ),
+    "faults": (
+        N_("{a} has fewer faulty clips than {b}"),
+        N_("Cannot tell yet whether {a} or {b} has fewer faulty clips: {outlook}."),
     ),
     "rating": (
         N_("{a} is rated higher than {b}"),
@@ -21,6 +33,39 @@ _WORDS = {
         N_("Cannot tell yet whether {a} or {b} is rated higher for {quality}: {outlook}."),
     ),
     "preference": (N_("{a} is preferred to {b}"), N_("Cannot tell yet whether {a} or {b} is preferred: {outlook}.")),
+}
+_SEQUENTIAL = N_("These verdicts use the sequential test, so they hold however often they are looked at.")
+_LOOKS = {
+    "one_look": N_(
+        "These verdicts assume one look at the results. If you watched them come in and chose when to stop, "
+        "use --watched."
+    ),
+    "declared_one_look": N_("These verdicts assume one look at the results, as was declared with --one-look."),
+    "size_reached": N_("The study has reached the size that it declared, so these verdicts use the ordinary test."),
+}
+_WHY_SEQUENTIAL = {
+    "unfinished": N_("If nobody saw a result before the study ended, --one-look gives the ordinary, narrower test."),
+    "size_not_reached": N_("The study has not reached the size that it declared."),
+    "stopped_early": N_("The study stopped early by its declared rule."),
+    "reopened": N_("The study was reopened."),
+}
+_DECISIONS = {
+    ("retire", "worse"): N_("After {listeners}, {system} was retired as worse than {against} in {measure}."),
+    ("retire", "alike"): N_("After {listeners}, {system} was retired as within the margin of {against} in {measure}."),
+    ("close", "best_found"): N_("After {listeners}, the study closed, having found {against} to be the best."),
+    ("close", "tie"): N_("After {listeners}, the study closed, as its best systems were alike within the margin."),
+    ("close", "settled"): N_("After {listeners}, the study closed, as every comparison was settled."),
+    ("close", "size_reached"): N_("After {listeners}, the study closed at its declared size."),
+}
+_ACTIONS = {
+    "retire": N_("After {listeners}, {system} was retired, as its comparisons were settled."),
+    "close": N_("After {listeners}, the study closed."),
+    "reopen": N_("The organiser reopened the study."),
+}
+_GATE = {
+    "within": "Pass: {new} is within the margin of {old}",
+    "worse": "Fail: {new} is worse than {old} by more than the margin",
+    "undecided": "Undecided: cannot tell yet whether {new} is within the margin of {old}",
 }
 
 
@@ -37,22 +82,18 @@ def verdict(pair: Row, design: DesignFacts) -> str:
             return _("{claim}, but by less than the margin of {margin}.", claim=claim, margin=margin(measure, design))
         return f"{claim}."
     if pair["state"] == "alike":
-        return _(
-            "{a} and {b} are alike: they differ by less than the margin of {margin}.",
-            a=a,
-            b=b,
-            margin=margin(measure, design),
-        )
-    return _(_words(measure, design)[1], a=a, b=b, quality=quality_of(measure), outlook=outlook(pair, design))
+        size = margin(measure, design)
+        return _("{a} and {b} are alike: they differ by less than the margin of {margin}.", a=a, b=b, margin=size)
+    return _(_words(measure, design)[1], a=a, b=b, quality=quality_of(measure), outlook=outlook(pair))
 
 
-def outlook(pair: Row, design: DesignFacts) -> str:
+def outlook(pair: Row) -> str:
     """What an open comparison is waiting for, as a clause."""
     by_sentences = pair["needs"] == "sentences"
     if pair["state"] == "apart":
-        if design.compares:
-            return _("no chain of compared pairs connects them")
-        return _("no sitting had both")
+        return _("no listeners heard them on common ground")
+    if pair["state"] == "disputed":
+        return _("without a doubtful group of listeners, the others settle the opposite")
     if pair["state"] == "too_few":
         if by_sentences:
             return _("there are too few sentences for an interval")
@@ -79,7 +120,65 @@ def margin(measure: str, design: DesignFacts) -> str:
     return number(size) if is_score(measure) else _("{size} points", size=number(100 * size))
 
 
+def looks_note(reason: str) -> str:
+    """Which test the verdicts use, and why."""
+    if reason in _LOOKS:
+        return _(_LOOKS[reason])
+    return " ".join(_(message) for message in (_SEQUENTIAL, _WHY_SEQUENTIAL.get(reason)) if message)
+
+
+def decided(decisions: Rows) -> Iterator[str]:
+    """What the stopping rule and the organiser did, in order."""
+    tied: set[str] = set()
+    for decision in decisions:
+        action, reason, against = decision["action"], decision["reason"], decision["against"]
+        if action == "reopen":
+            tied.clear()
+        elif reason == "alike":
+            tied.add(against)
+        elif reason == "best_found" and against in tied:
+            reason = "tie"
+        yield _(
+            _DECISIONS.get((action, reason), _ACTIONS[action]),
+            listeners=counted(decision["listeners"], "listener"),
+            system=decision["system"],
+            against=against,
+            measure=measure_name(decision["measure"] or "score"),
+        )
+
+
+def gate_line(gate: GateResult, results: Results, new: str, old: str) -> str:
+    counts, study = results.counts, results.selection.study
+    simulated = f", {counts.simulated:,} of them SIMULATED" if counts.simulated else ""
+    sequential = results.looks.sequential or any(loss.sequential for loss in gate.losses)
+    aside = set_aside(results.selection.set_aside)
+    sentences = [
+        f"{_GATE[gate.outcome].format(new=new, old=old)}.",
+        *map(_change, gate.losses),
+        f"Study: {study}." if study else "The votes name no study.",
+        f"Votes: {counts.votes:,}{simulated};",
+        "the test holds however often you look." if sequential else "the test assumes one look.",
+        f"Set aside: {listed(aside, most=None)}." if aside else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _change(loss: Loss) -> str:
+    """The new system's figure less the old one's."""
+    scored = is_score(loss.measure)
+    name, factor, digits, unit = (loss.measure, -1, 2, "") if scored else (loss.measure, 100, 1, " points")
+    name = name.upper() if name in ("cer", "wer") else name
+    if loss.apart:
+        return f"No listeners heard them on common ground, so {name} cannot be compared."
+    if math.isnan(loss.low):
+        return f"Too few votes compare them for an interval on {name}."
+    ends = (factor * loss.value, *sorted([factor * loss.low, factor * loss.high]))
+    value, low, high = (f"{end:+z.{digits}f}" for end in ends)
+    change = f"Change in {name}: {value}{unit} (95% interval {low} to {high}; limit {factor * loss.margin:+g})."
+    return change + " Without a doubtful group of listeners, the others settle the opposite." * loss.disputed
+
+
 def _words(measure: str, design: DesignFacts) -> tuple[str, str]:
     if not is_score(measure):
-        return _WORDS["errors"]
-    return _WORDS["preference" if design.compares else "rating" if measure == "score" else "quality"]
+        return _WORDS["faults" if measure == "fault_rate" else "errors"]
+    return _WORDS["preference" if design.relative else "rating" if measure == "score" else "quality"]
