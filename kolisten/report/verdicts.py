@@ -91,7 +91,7 @@ def outlook(pair: Row) -> str:
     """What an open comparison is waiting for, as a clause."""
     by_sentences = pair["needs"] == "sentences"
     if pair["state"] == "apart":
-        return _("no listeners heard them on common ground")
+        return _("no listeners or sentences link them")
     if pair["state"] == "disputed":
         return _("without a doubtful group of listeners, the others settle the opposite")
     if pair["state"] == "too_few":
@@ -169,7 +169,7 @@ def _change(loss: Loss) -> str:
     name, factor, digits, unit = (loss.measure, -1, 2, "") if scored else (loss.measure, 100, 1, " points")
     name = name.upper() if name in ("cer", "wer") else name
     if loss.apart:
-        return f"No listeners heard them on common ground, so {name} cannot be compared."
+        return f"No listeners or sentences link them, so {name} cannot be compared."
     if math.isnan(loss.low):
         return f"Too few votes compare them for an interval on {name}."
     ends = (factor * loss.value, *sorted([factor * loss.low, factor * loss.high]))

@@ -1,61 +1,71 @@
-"""Studies of every kind of test, with the records that their listeners would have left."""
+"""Studies of every kind of test, the records that their listeners would have left, and reports on them."""
 
 from datetime import UTC, datetime, timedelta
-from itertools import permutations
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
-from kolisten.evaluation.study.listening_tests import REFERENCE
+import pandas as pd
+
+from kolisten.environment import Environment
 from kolisten.evaluation.study.manifest import load_study
-from kolisten.evaluation.votes.importers.reading import tidy_votes
-from kolisten.evaluation.votes.records import Enrolment, Judgement, Played, QuestionAnswer, StudyVersion
-from kolisten.report.build import report_on
-from kolisten.report.loading import Loaded, Origin, Request
-from kolisten.storage.frames import votes_frame
-from tests.helpers import write_study
+from kolisten.evaluation.trials import trial_kind_for
+from kolisten.evaluation.votes.records import Enrolment, QuestionAnswer, StudyVersion
+from kolisten.report.build import make_report
+from kolisten.report.loading import Request
+from kolisten.storage.database import Database
+from tests.helpers import SENTENCES, write_study, write_tone
+from tests.trials.answers import respond
+from tests.votes.changes import edited
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 QUALITY = {"alpha": 0.8, "bravo": 0.5, "charlie": 0.2}  # from the bottom of a scale to its top
 NATIVE = {"id": "native", "text": {"ko": "한국어가 모국어인가요?", "en": "Is Korean your native language?"}}
+_HIDDEN = {"reference": 2, "anchor35": 0.1, "anchor70": 0.3}
 
 
-def study_of(folder, test="mos", **settings):
-    """Its manifest declares the test only where that needs no reference recordings."""
-    declared = {"test": test} if test in ("mos", "cmos", "ab") else {}
-    return load_study(write_study(folder, systems=tuple(QUALITY), **declared, **settings))
+def study_of(folder, test="mos", sentences=SENTENCES, systems=tuple(QUALITY), **settings):
+    """A study of tones, with the references that its test needs. Its id is its folder's name."""
+    write_study(folder, sentences, systems, test=test, **settings)
+    roles = {"smos": ["reference"], "mushra": list(_HIDDEN)}.get(test, [])
+    companions = [
+        {"role": role, "sentence": f"s{number}", "file": f"companions/{role}-{number}.flac"}
+        for role in roles
+        for number in range(1, len(sentences) + 1)
+    ]
+    for place, companion in enumerate(companions):
+        write_tone(folder / companion["file"], 1000 + 7 * place)
+    edited(folder, lambda manifest: manifest.update(id=folder.name, title=folder.name, companions=companions))
+    return load_study(folder)
 
 
-def judgements(study, test=None, listeners=12, pairs=None):
+def judgements(study, listeners=12, quality=QUALITY, first=0, lenience=0, **fields):
     """Each listener answers every trial of the study, a minute apart, and a day after the listener before."""
-    settings = study.settings.model_copy(update={"test": test or study.settings.test})
-    scale, kind, rng = settings.scales_asked[0], settings.listening_test.trial, Random(0)
-    clips = {(clip.system, clip.sentence): clip for clip in study.clips}
-    lineups = {
-        "rating": [(system,) for system in QUALITY],
-        "comparison": pairs or list(permutations(QUALITY, 2)),
-        "mushra": [(*QUALITY, REFERENCE)],
-    }
+    kind, scale, rng = trial_kind_for(study), study.settings.scales_asked[0], Random(first)
 
     def point(share):
         return round(scale.low + (scale.high - scale.low) * min(max(share + rng.gauss(0, 0.15), 0), 1))
 
-    def played(system, sentence):
-        clip = clips.get((system, sentence))
-        score = None if kind == "comparison" else point(QUALITY[system]) if clip else 100
-        return Played(system=system, clip_sha256=clip.sha256 if clip else "0" * 64, seconds=0.3, plays=1, score=score)
+    def answered(listener, position, item):
+        clips = kind.arrange(item, rng, frozenset())
+        kind.note_order(item, clips[0].system, 1)
+        merit = [(_HIDDEN | quality)[clip.system] for clip in clips]
+        shares = {
+            clip: 0.5 + 0.6 * (merit[1] - merit[0]) if kind.relative else own + lenience
+            for clip, own in zip(clips, merit, strict=True)
+        }
+        marks = (0,) if kind.seeks_faults and rng.random() > merit[0] + 0.2 else ()
+        own = {
+            "vote_id": f"{study.id}-{listener}-{position}", "position": position,
+            "time": START + timedelta(days=listener, minutes=position),
+        }  # fmt: skip
+        return respond(kind, item, f"L{listener}", lambda clip: point(shares[clip]), clips, marks, **own | fields)
 
-    trials = [(clip, lineup) for clip in study.clips if clip.system == "alpha" for lineup in lineups[kind]]
     return [
-        Judgement(
-            vote_id=f"j{listener}-{position}", study=study.id, listener=f"L{listener}",
-            time=START + timedelta(days=listener, minutes=position), test=settings.test,
-            scale_low=scale.low, scale_high=scale.high, question=scale.question.ko, language=settings.language,
-            sentence=clip.sentence, reference=clip.text, clips=[played(system, clip.sentence) for system in lineup],
-            score=point(0.5 + (QUALITY[lineup[1]] - QUALITY[lineup[0]]) * 0.6) if kind == "comparison" else None,
-            seconds=9, sitting=1, position=position, manifest_sha256=study.manifest_sha256,
-        )
-        for listener in range(listeners)
-        for position, (clip, lineup) in enumerate(trials, 1)
-    ]  # fmt: skip
+        answered(listener, position, item)
+        for listener in range(first, first + listeners)
+        for position, item in enumerate(kind.items("test"), 1)
+    ]
 
 
 def enrolments(study, natives=9, listeners=12):
@@ -65,9 +75,21 @@ def enrolments(study, natives=9, listeners=12):
     return [Enrolment(study=study.id, listener=f"L{n}", time=START, answers=answers(n)) for n in range(listeners)]
 
 
-def version_of(study):
-    return StudyVersion(study=study.id, time=START, manifest_sha256=study.manifest_sha256, manifest=study.manifest_text)
+def version_of(study, time=START):
+    return StudyVersion(study=study.id, time=time, manifest_sha256=study.manifest_sha256, manifest=study.manifest_text)
 
 
-def report_of(records, study=None, origin=None, **request):
-    return report_on(Loaded(tidy_votes(votes_frame(records)), study, origin or Origin()), Request(**request))
+def store(records, data_dir):
+    with Database(data_dir) as database:
+        database.add(records)
+
+
+def report_of(votes, study=None, **request):
+    """As the command makes it: from a file with a DataFrame's rows, or from a data folder with these records."""
+    with TemporaryDirectory() as name:
+        folder, file = Path(name), None
+        if not isinstance(votes, pd.DataFrame):
+            store(votes, folder)
+        elif len(votes):
+            votes.to_json(file := folder / "votes.jsonl", orient="records", lines=True, date_format="iso")
+        return make_report(Environment(folder), Request(file, study, **request), lambda _: None)
