@@ -1,1 +1,1 @@
-"""From a table of votes to intervals, comparisons, screening and decisions."""
+"""From the votes that count to `Results`. `analyse.analyse_tidy` is the way in."""

@@ -1,57 +1,48 @@
 """Which syllables, and which of their sounds, are heard as which."""
 
 import unicodedata
-from collections import Counter, defaultdict
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from collections import Counter
+from typing import Any
 
-import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
-from kolisten.evaluation.scoring.result import Score
-from kolisten.evaluation.stats.columns import Mask, floats
-from kolisten.evaluation.stats.distinct import distinct_rows
-
-_Swap = tuple[str, str, str]  # part, expected, heard
-
+MOST_CONFUSIONS = 10  # of syllables, and of their parts, for each system
 _PARTS = ("initial", "vowel", "final")
+_SWAP = ["part", "expected", "heard"]
+
+_Swap = tuple[str, str, str]
 
 
-class Confusion(NamedTuple):
-    system: str
-    part: str  # "syllable", or the part of a Hangul syllable where the two differ in that part alone
-    expected: str
-    heard: str
-    votes: int
-    sentences: int
+def confusions(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each system's commonest substitutions, with their `count` of votes and of `sentences`. None is withheld.
 
-
-def confusions(rows: pd.DataFrame, among: Mask | bool = True) -> list[Confusion]:
-    """Of all the rows, or those that are marked. The commonest come first."""
-    wrong = (floats(rows["errors"]) > 0) & rows["scored"].notna().to_numpy() & among
-    codes, answers = distinct_rows(rows, ["system", "sentence", "scored"], wrong)
-    clips: defaultdict[tuple[str, str], list[tuple[Score, int]]] = defaultdict(list)
-    for (system, sentence, score), count in zip(answers, np.bincount(codes).tolist(), strict=True):
-        clips[system, sentence].append((score, count))
-    votes, sentences = defaultdict[str, Counter[_Swap]](Counter), defaultdict[str, Counter[_Swap]](Counter)
-    for (system, _), own in clips.items():
-        swaps = [swap for score, count in own for swap in _substitutions(*score.spoken) * count]
-        votes[system].update(swaps)
-        sentences[system].update(set(swaps))
-    found = [
-        (-count, -sentences[system][swap], system, swap) for system in votes for swap, count in votes[system].items()
+    `part` is "syllable", or the part of a Hangul syllable where the two differ in that part alone.
+    """
+    wrong = rows.loc[
+        (rows["errors"] > 0) & rows["scored"].notna() & ~rows["withheld"],
+        ["system", "sentence", "heard", "reference", "scored"],
     ]
-    return [Confusion(system, *swap, -count, -clips) for count, clips, system, swap in sorted(found)]
+    answers = wrong.groupby(["system", "sentence", "reference", "heard"])["scored"].agg(["first", "size"])
+    counts: Counter[tuple[str, str, str, str]] = Counter()
+    for (system, sentence, *_), score, votes in answers.itertuples():
+        for expected, heard in _substitutions(*score.spoken):
+            counts[system, sentence, expected, heard] += votes
+    swaps = {pair: _swaps(*pair) for pair in {key[2:] for key in counts}}
+    found = [(*key[:2], *swap, votes) for key, votes in counts.items() for swap in swaps[key[2:]]]
+    by_clip = pd.DataFrame(found, columns=["system", "sentence", *_SWAP, "count"])
+    table = by_clip.groupby(["system", *_SWAP], as_index=False).agg(
+        count=("count", "sum"), sentences=("sentence", "nunique")
+    )
+    table = table.sort_values(["count", "sentences"], ascending=False)
+    return table.groupby([table["system"], table["part"] == "syllable"]).head(MOST_CONFUSIONS).reset_index(drop=True)
 
 
-@lru_cache(maxsize=2**13)  # for a process that analyses again after each new vote
-def _substitutions(said: str, heard: str) -> list[_Swap]:
+def _substitutions(said: str, heard: str) -> list[tuple[str, str]]:
     edits: list[Any] = Levenshtein.editops(said, heard).as_list()
-    return [swap for tag, at, heard_at in edits if tag == "replace" for swap in _swaps(said[at], heard[heard_at])]
+    return [(said[at], heard[heard_at]) for tag, at, heard_at in edits if tag == "replace"]
 
 
-@lru_cache(maxsize=2**14)
 def _swaps(expected: str, heard: str) -> list[_Swap]:
     swaps = [("syllable", expected, heard)]
     if "가" <= expected <= "힣" and "가" <= heard <= "힣":
@@ -61,7 +52,6 @@ def _swaps(expected: str, heard: str) -> list[_Swap]:
     return swaps
 
 
-@cache
 def _letters(syllable: str) -> list[str]:
     """Initial, vowel and final ("" if none), as the letters that are written alone."""
     names = (unicodedata.name(jamo).split()[-1] for jamo in unicodedata.normalize("NFD", syllable))

@@ -3,20 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 
-import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Levenshtein
 
 from kolisten.evaluation.analysis.scored import kept_score
-from kolisten.evaluation.files.memory import release_memory
-from kolisten.evaluation.scoring.result import Score
+from kolisten.evaluation.scoring.result import Score, capped
 from kolisten.evaluation.scoring.scorer import Scorer
-from kolisten.evaluation.stats.distinct import distinct_rows, is_first, numbered
-from kolisten.evaluation.stats.groups import Groups
 
 FEWEST_HEARINGS = 3
+_TEXT = ["reference", "variants", "readings", "language"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,23 +87,21 @@ def typed_answers(answers: Iterable[str], scores: Mapping[str, Score]) -> tuple[
 
 def clip_consensus(rows: pd.DataFrame) -> dict[tuple[str, str], Consensus]:
     """By (system, sentence), for the clips of scored rows that enough different listeners heard for the first time."""
-    clips, counted = Groups.of(rows, ["system", "sentence"]), rows["scored"].notna().to_numpy(copy=True)
-    counted[counted] = is_first((numbered(rows["listener"]) * len(clips) + clips.of_row)[counted])
-    version_of, versions = distinct_rows(rows, ["reference", "variants", "readings", "language"], counted)
-    answers, heard = np.asarray(rows["heard"])[counted], clips.take(counted)
-    release_memory()
+    clip = ["system", "sentence"]
+    typed = rows.loc[rows["scored"].notna(), [*clip, "listener", "heard", *_TEXT]].drop_duplicates([*clip, "listener"])
     # If the text was corrected during the study, the last version stands.
+    texts = typed.drop_duplicates(clip, keep="last").set_index(clip)[_TEXT]
+    answers = typed.groupby(clip)["heard"].agg(list)
     return {
-        clip: _of_clip(tuple(sorted(answers[at].tolist())), *versions[version_of[at[-1]]])
-        for clip, at in zip(heard.keys, heard.rows, strict=True)
-        if len(at) >= FEWEST_HEARINGS
+        key: _of_clip(heard, *text)
+        for key, heard, text in zip(answers.index, answers, texts.reindex(answers.index).to_numpy(object), strict=True)
+        if len(heard) >= FEWEST_HEARINGS
     }
 
 
-@lru_cache(maxsize=2**12)  # a new vote changes one clip's consensus
-def _of_clip(answers: tuple[str, ...], reference: str, variants: tuple[str, ...], *scoring: str) -> Consensus:
+def _of_clip(answers: list[str], reference: str, variants: tuple[str, ...], readings: str, language: str) -> Consensus:
     def score(heard: str) -> Score:
-        return kept_score(reference, heard, variants, *scoring)
+        return kept_score(reference, heard, variants, readings, language, True)
 
     return _majority(typed_answers(answers, {answer: score(answer) for answer in set(answers)}), score)
 
@@ -128,28 +123,17 @@ def _majority(answers: tuple[TypedAnswer, ...], score: Callable[[str], Score]) -
     for position, others in misheard.items():
         expected, missed = spoken[position // 2] if position % 2 else "", sum(others.values())
         by_most = 2 * missed > hearings
-        slots[position] = _slot(expected, max(others, key=others.__getitem__) if by_most else expected, missed)
+        slots[position] = Slot(expected, max(others, key=others.__getitem__) if by_most else expected, missed)
         departs |= by_most
     text = "".join([slot.heard for slot in _slots(spoken, slots)]) if departs else spoken
-    errors = 0.0 if text == spoken else score(text).errors
-    return Consensus(slots, hearings, errors, answers[0].score.length, spoken, answers)
-
-
-# A large study has many slots, and few different ones.
-_slot = lru_cache(maxsize=2**14)(Slot)
+    length = answers[0].score.length
+    errors = 0.0 if text == spoken else float(capped(score(text).errors, length))
+    return Consensus(slots, hearings, errors, length, spoken, answers)
 
 
 def _slots(spoken: str, misheard: Mapping[int, Slot]) -> list[Slot]:
-    slots = list(_faultless(spoken))
-    for position, slot in misheard.items():
-        slots[position] = slot
-    return slots
-
-
-@lru_cache(maxsize=2**12)
-def _faultless(spoken: str) -> tuple[Slot, ...]:
-    gap = _slot("", "", 0)
-    return (*(slot for syllable in spoken for slot in (gap, _slot(syllable, syllable, 0))), gap)
+    expected = [*(part for syllable in spoken for part in ("", syllable)), ""]
+    return [misheard.get(position) or Slot(part, part, 0) for position, part in enumerate(expected)]
 
 
 def _respelled(score: Score, spoken: str) -> str:

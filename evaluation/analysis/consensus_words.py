@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
 
 from kolisten.evaluation.analysis.consensus import Consensus, TypedAnswer
 
@@ -34,12 +33,6 @@ class _Stretch:
 
 def misheard_words(agreed: Consensus) -> list[Change]:
     """In the sentence's order, and for each word the commonest answer first. A lone listener's typo is left out."""
-    return list(_misheard_words(agreed, tuple(answer.score.matched for answer in agreed.answers)))
-
-
-@lru_cache(maxsize=2**10)
-def _misheard_words(agreed: Consensus, _spellings: tuple[str, ...]) -> list[Change]:
-    """The spellings are part of the cache's key, since equal scores may be of different ones."""
     counts: Counter[tuple[str, str]] = Counter()
     places: dict[str, int] = {}
     for answer in agreed.answers:

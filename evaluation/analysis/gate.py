@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from kolisten.evaluation.analysis.analyse import Results
+import pandas as pd
+
+from kolisten.evaluation.analysis.comparisons import PAIR, undisputed_verdicts, widest_difference
+from kolisten.evaluation.analysis.doubts import doubtful_groups
 from kolisten.evaluation.analysis.measures import is_score
+from kolisten.evaluation.analysis.results import Results
+from kolisten.evaluation.analysis.rules import Rules
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.settings import ERROR_RATES
 
@@ -22,37 +27,61 @@ class Loss:
     value: float = math.nan
     low: float = math.nan
     high: float = math.nan
-    bound: bool = False  # the interval holds however often one looks
+    sequential: bool = False  # the interval holds however often one looks
+    apart: bool = False  # no listeners or times link the two systems
+    disputed: bool = False  # without some doubtful group, the other listeners settle the opposite
 
     @property
     def outcome(self) -> Outcome:
+        if self.disputed:
+            return "undecided"
         return "within" if self.high < self.margin else "worse" if self.low > self.margin else "undecided"
 
 
-def losses(analysis: Results, new: str, old: str, measures: Iterable[str]) -> list[Loss]:
-    """On each of these measures, against the analysis's margin for it."""
-    return [_loss(analysis, new, old, measure) for measure in measures]
+@dataclass(frozen=True, slots=True)
+class GateResult:
+    losses: tuple[Loss, ...]
+
+    @property
+    def outcome(self) -> Outcome:
+        outcomes = {loss.outcome for loss in self.losses}
+        return "worse" if "worse" in outcomes else "undecided" if "undecided" in outcomes else "within"
 
 
-def outcome_of(found: Iterable[Loss]) -> Outcome:
-    outcomes = {loss.outcome for loss in found}
-    return "worse" if "worse" in outcomes else "undecided" if "undecided" in outcomes else "within"
+def decide_gate(results: Results, new: str, old: str, measures: Iterable[str]) -> GateResult:
+    """On each of these measures, against the results' margin for it."""
+    losses = []
+    for measure in measures:
+        _require_margin(results, measure)
+        loss = loss_on(results.rows, results.rules, measure, new, old)
+        for _, votes in doubtful_groups(results.rows) if loss.outcome != "undecided" else ():
+            if {loss.outcome, loss_on(results.rows[~votes], results.rules, measure, new, old).outcome} == {
+                "within",
+                "worse",
+            }:
+                loss = replace(loss, disputed=True)
+        losses.append(loss)
+    return GateResult(tuple(losses))
 
 
-def _loss(analysis: Results, new: str, old: str, name: str) -> Loss:
-    margin = analysis.margins[name]
-    if analysis.selection.rows.empty:
-        return Loss(name, margin)
-    measured = dict.fromkeys([*analysis.verdict_measures, *(ERROR_RATES if analysis.error_measure else ())])
-    if name not in measured:
-        raise InputError(f"--margin {name}: these votes have no such measure. Choose from {', '.join(measured)}.")
-    measure = analysis.measure(name)
-    if margin >= (analysis.widest_gap(name) if is_score(name) else 1):
-        hint = "Give a smaller one." if is_score(name) else f"For 2 points, write {name}=0.02 or {name}=2%."
-        raise InputError(f"--margin {name}={margin:g} would let any system pass. {hint}")
-    pairs = analysis.pairs_on(name)
-    for pair in pairs[pairs["system_a"].isin([new, old]) & pairs["system_b"].isin([new, old])].to_dict("records"):
-        sign = 1 if (pair["system_a"] == old) == measure.higher_is_better else -1
+def loss_on(rows: pd.DataFrame, rules: Rules, measure: str, new: str, old: str) -> Loss:
+    pairs, margin = undisputed_verdicts(rows, rules, measure).pairs, rules.margins[measure]
+    for pair in pairs[pairs[PAIR].isin([new, old]).all(axis="columns")].to_dict("records"):
+        sign = 1 if (pair["system_a"] == old) == is_score(measure) else -1
         low, high = sorted((sign * pair["low"], sign * pair["high"]))
-        return Loss(name, margin, sign * pair["difference"], low, high, pair["bound"])
-    return Loss(name, margin)
+        return Loss(measure, margin, sign * pair["difference"], low, high, pair["bound"], pair["state"] == "apart")
+    return Loss(measure, margin, sequential=rules.looks.sequential)
+
+
+def _require_margin(results: Results, name: str) -> None:
+    margin, rules = results.margins[name], results.rules
+    if results.rows.empty:
+        return
+    measured = dict.fromkeys([*rules.measures, *(rate for rate in ERROR_RATES if rules.error_measure)])
+    if name not in measured:
+        raise InputError(
+            f"`margins={{{name!r}: {margin:g}}}`: these votes have no such measure. Choose from {', '.join(measured)}."
+        )
+    if margin >= (widest_difference(results.rows, rules, name) if is_score(name) else 1):
+        hint = "Give a smaller one." if is_score(name) else f"For 2 points, write {name}=0.02 or {name}=2%."
+        raise InputError(f"`margins={{{name!r}: {margin:g}}}` would let any system pass. {hint}")

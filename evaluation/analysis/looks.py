@@ -1,20 +1,29 @@
-"""Which test applies. The ordinary one is right for one look, and the always-valid bound for any number."""
+"""Which test applies. The ordinary one is right for one look, and the sequential test for any number."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import pandas as pd
 
-from kolisten.evaluation.stats.distinct import distinct_rows
-from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.trials import trial_kind_for
-from kolisten.evaluation.votes.decisions import counts_towards_size, stopping_state_of
+from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.stats.columns import is_filled
+from kolisten.evaluation.votes.columns import is_own
+from kolisten.evaluation.votes.decisions import stopping_state_of
 from kolisten.evaluation.votes.records import Decision
-from kolisten.evaluation.votes.selection import Selection, begins_a_trial
+from kolisten.evaluation.votes.selection import Selection
 
-Reason = Literal["one_look", "size_reached", "watched", "size_not_reached", "stopped_early", "reopened"]
+Reason = Literal[
+    "one_look",  # another tool's table, which is taken to be finished
+    "declared_one_look",
+    "size_reached",
+    "watched",
+    "unfinished",  # the app's votes, with no declared size
+    "size_not_reached",
+    "stopped_early",
+    "reopened",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,61 +31,53 @@ class Looks:
     reason: Reason = "one_look"
     listeners: int | None = None  # the size that the study declared
     target_votes: int | None = None
-    retired: frozenset[str] = frozenset()  # their results ended their dealing, so their pairs always get the bound
+    retired: frozenset[str] = frozenset()  # their results ended their dealing, so their pairs are always sequential
+    rounds: tuple[frozenset[str], ...] = ()  # the systems that were out of play after each retirement
 
     @property
-    def bound(self) -> bool:
-        return self.reason not in ("one_look", "size_reached")
+    def sequential(self) -> bool:
+        return self.reason not in ("one_look", "declared_one_look", "size_reached")
 
 
-def looks_at(selection: Selection, study: Study | None, decisions: Sequence[Decision], *, watched: bool) -> Looks:
-    ruling = stopping_state_of(decisions)
-    retired = ruling.retired | _no_longer_offered(selection.rows)
-    size, target = (study.settings.listeners, study.settings.target_votes) if study else (None, None)
+def looks_at(selection: Selection, options: Options) -> Looks:
+    if options.watched and options.one_look:
+        raise InputError("`watched=True` and `one_look=True` contradict each other. Give one of them.")
+    settings, decisions = options.study.settings if options.study else None, selection.decisions
+    size, target = (settings.listeners, settings.target_votes) if settings else (None, None)
+    state, rounds = stopping_state_of(decisions), _retirements(decisions) if decisions else _undealt(selection.rows)
     final_tests = {decision.reopenings for decision in decisions if decision.reason == "size_reached"}
     reason: Reason
-    if final_tests - {ruling.reopenings} or (size and not ruling.size_in_force(size)):
+    if final_tests - {state.reopenings} or (size and not state.size_in_force(size)):
         reason = "reopened"  # the one ordinary test has been spent
-    elif final_tests or (study and _size_reached(selection, study, retired)):
+    elif final_tests or selection.at_target or (size and selection.listeners_towards_size >= size):
         reason = "size_reached"
-    elif ruling.closed:
+    elif state.closed:
         reason = "stopped_early"
+    elif options.one_look and not state.reopenings:
+        reason = "declared_one_look"
     elif size or target:
         reason = "size_not_reached"
+    elif options.watched or rounds or decisions or (settings and settings.stop_when):
+        reason = "watched"
     else:
-        reason = "watched" if watched or retired or (study and study.settings.stop_when) else "one_look"
-    return Looks(reason, size, target, retired)
+        reason = "unfinished" if selection.rows.empty or is_own(selection.rows).any() else "one_look"
+    return Looks(reason, size, target, rounds[-1] if rounds else frozenset(), rounds)
 
 
-def counted_listeners(selection: Selection, study: Study) -> int:
-    """How many listeners count towards the study's declared size."""
-    sitting = min(study.settings.sitting, len(trial_kind_for(study).items("test")))
-    trials = selection.rows["listener"][begins_a_trial(selection.rows)].value_counts()
-    answered = (count + selection.checks.get(str(name), 0) for name, count in trials.items())
-    return sum(counts_towards_size(count, sitting) for count in answered)
+def _retirements(decisions: Sequence[Decision]) -> tuple[frozenset[str], ...]:
+    reopenings = stopping_state_of(decisions).reopenings
+    times = sorted({each.time for each in decisions if each.action == "retire" and each.reopenings == reopenings})
+    return tuple(stopping_state_of(decisions, time).retired for time in times)
 
 
-def _size_reached(selection: Selection, study: Study, retired: frozenset[str]) -> bool:
-    settings, method = study.settings, trial_kind_for(study)
-    if settings.listeners and counted_listeners(selection, study) >= settings.listeners:
-        return True
-    if not settings.target_votes:
-        return False
-    heard = selection.rows[["sentence", "system", "system_a", "system_b"]].to_numpy().tolist()
-    votes = Counter((sentence, frozenset(filter(None, systems))) for sentence, *systems in heard)
-    compares = settings.listening_test.trial == "comparison"
-    return all(
-        votes[item.sentence, frozenset([clip.system for clip in item.clips] if compares else [item.system])]
-        >= settings.target_votes
-        for item in method.items("test")
-        if not method.is_retired(item, retired)
-    )
-
-
-def _no_longer_offered(rows: pd.DataFrame) -> frozenset[str]:
-    """An export holds no decisions, but nothing else stops a system being dealt under one manifest."""
-    lineups: dict[str, list[frozenset[str]]] = {}
-    for manifest, offered in distinct_rows(rows, ["manifest_sha256", "offered"])[1]:
-        if manifest and offered:
-            lineups.setdefault(manifest, []).append(frozenset(offered))
-    return frozenset().union(*(frozenset.union(*each) - frozenset.intersection(*each) for each in lineups.values()))
+def _undealt(rows: pd.DataFrame) -> tuple[frozenset[str], ...]:
+    """An export of format 1 holds no decisions, but nothing else stops a system being dealt under one manifest."""
+    dealt = rows.loc[
+        is_filled(rows["offered"]) & is_filled(rows["manifest_sha256"]), ["time", "manifest_sha256", "offered"]
+    ]
+    if dealt.empty:
+        return ()
+    dealt = dealt.sort_values("time", kind="stable")
+    latest = dealt["offered"][dealt["manifest_sha256"] == dealt["manifest_sha256"].iloc[-1]]
+    line_ups = list(map(frozenset[str], latest.unique()))
+    return tuple(sorted(filter(None, (frozenset.union(*line_ups) - each for each in line_ups)), key=len))

@@ -1,4 +1,4 @@
-"""The figures that are given for a system, and how each is estimated from scored rows."""
+"""The measures that are given for a group of scored rows, and how each is estimated."""
 
 from collections.abc import Sequence
 
@@ -6,75 +6,77 @@ import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.stats.columns import Floats, floats
-from kolisten.evaluation.stats.distinct import renumbered
-from kolisten.evaluation.stats.estimates import Figure, Figures
-from kolisten.evaluation.stats.intervals import Estimates, Rates, Shares
+from kolisten.evaluation.stats.intervals import By, Grouping, named
+from kolisten.evaluation.stats.standard_errors import LISTENERS_AND_SENTENCES
 from kolisten.evaluation.study.scales import Measure
-from kolisten.evaluation.votes.importers.reading import scale_columns
+from kolisten.evaluation.votes.columns import scale_columns
 
-_RATIOS: dict[str, tuple[type[Estimates], str, str | None]] = {
-    "cer": (Rates, "errors", "length"),
-    "cer_raw": (Rates, "raw_errors", "raw_length"),
-    "cer_variants": (Rates, "variant_errors", "raw_length"),
-    "sound_error_rate": (Rates, "sound_errors", "sound_length"),
-    "wer": (Rates, "word_errors", "word_length"),
-    "perfect": (Shares, "perfect", None),
+# Each rate's columns of errors and of lengths.
+RATIOS = {
+    "cer": ("errors", "length"),
+    "cer_raw": ("raw_errors", "raw_length"),
+    "cer_variants": ("variant_errors", "raw_length"),
+    "sound_error_rate": ("sound_errors", "sound_length"),
+    "wer": ("word_errors", "word_length"),
 }
-RATE_COLUMNS = tuple(dict.fromkeys(column for _, *columns in _RATIOS.values() for column in columns if column))
+COUNTS = (*dict.fromkeys(column for columns in RATIOS.values() for column in columns), "uncapped_errors")
 DICTATION_MEASURES = (
-    "cer",
-    "cer_mean",
-    "cer_raw",
-    "cer_variants",
-    "spelling_effect",
-    "sound_error_rate",
-    "wer",
-    "perfect",
+    *("cer", "cer_mean", "cer_raw", "cer_variants"),
+    *("spelling_effect", "sound_error_rate", "wer", "perfect"),
 )
 
 
-class Measures(Figures):
-    """The figures that have a name. All but scores, `cer` and `cer_raw` need the rows' details."""
-
-    def estimates(self, measure: str) -> Estimates:
-        if measure == "cer_mean":
-            return Rates.of(self.layout, *self._sentences_weighed_alike())
-        kind, numerator, denominator = _RATIOS.get(measure, (Estimates, measure, None))
-        return kind.of(self.layout, self.column(numerator), self.column(denominator) if denominator else None)
-
-    def named(self, measures: Sequence[str]) -> dict[str, Figure]:
-        return {measure: self._named(measure) for measure in measures}
-
-    def _named(self, measure: str) -> Figure:
-        if measure == "spelling_effect":
-            return self.contrast(("raw_errors", "raw_length"), ("errors", "length"))
-        (value, low, high), bounds = self.figure(self.estimates(measure)), measure_of(self.rows, measure)
-        return Figure(value, np.maximum(low, bounds.low), np.minimum(high, bounds.high))
-
-    def _sentences_weighed_alike(self) -> tuple[Floats, Floats]:
-        """Errors and lengths whose pooled rate is the mean of the sentences' rates."""
-        errors, length = self.column("errors"), self.column("length")
-        clip, _ = renumbered(self.layout.sentence * len(self.groups) + self.layout.group)
-        total = np.bincount(clip, np.nan_to_num(length))[clip]
-        with np.errstate(invalid="ignore"):
-            return errors / total, length / total
+def measure_table(
+    rows: pd.DataFrame,
+    measures: Sequence[str],
+    by: By = "system",
+    clusters: Sequence[str] = LISTENERS_AND_SENTENCES,
+    scale: tuple[float, float] | None = None,
+) -> pd.DataFrame:
+    """A row for every group, with each measure's NAME, NAME_low and NAME_high. `scale` cuts off a score's interval."""
+    grouping = Grouping.of(rows, by, clusters)
+    tables = []
+    for name in measures:
+        table = _estimate(rows, grouping, name)
+        if is_score(name):
+            bounds = measure_of(rows, name, scale)
+            table[["low", "high"]] = table[["low", "high"]].clip(bounds.low, bounds.high)
+        tables.append(named(table, name).reindex(grouping.index))
+    return pd.concat(tables, axis="columns")
 
 
-def measure_of(rows: pd.DataFrame, name: str) -> Measure:
-    """A score has the bounds of its table's scale, unless it is a further score that does not fit them."""
+def measure_of(rows: pd.DataFrame, name: str, scale: tuple[float, float] | None) -> Measure:
+    """A score has the bounds of the scale, unless it is a further score that does not fit them."""
     if not is_score(name):
-        return Measure(name, low=0, higher_is_better=name == "perfect")
-    if "scale_low" in rows and len(rows):
-        low, high = rows["scale_low"].iloc[0], rows["scale_high"].iloc[0]
-        scores = floats(rows[name])
-        if low <= np.fmin.reduce(scores) and np.fmax.reduce(scores) <= high:
-            return Measure(name, float(low), float(high))
-    return Measure(name)
+        return Measure(name, low=0, high=1 if name == "fault_rate" else np.inf, higher_is_better=name == "perfect")
+    fits = scale and not ((rows[name] < scale[0]) | (rows[name] > scale[1])).any()
+    return Measure(name, *scale) if scale and fits else Measure(name)
 
 
 def is_score(measure: str) -> bool:
     return measure.startswith("score")
 
 
+def ranked_by(measure: str) -> str:
+    """The column of the systems' table on which a measure's verdicts, ranks and plots rest."""
+    return f"{measure}_adjusted" if is_score(measure) else measure
+
+
 def score_measures(rows: pd.DataFrame) -> list[str]:
     return ["score", *scale_columns(rows)]
+
+
+def _estimate(rows: pd.DataFrame, grouping: Grouping, measure: str) -> pd.DataFrame:
+    def columns(*names: str) -> list[Floats]:
+        return [floats(rows[name]) for name in names]
+
+    if is_score(measure):
+        return grouping.mean(*columns(measure))
+    if measure == "spelling_effect":
+        return grouping.contrast(columns(*RATIOS["cer_raw"]), columns("uncapped_errors", "length"))
+    if measure == "perfect":
+        return grouping.share(1 - np.sign(floats(rows["errors"])))
+    if measure == "cer_mean":  # the pooled rate of these counts is the mean of the sentences' rates
+        total = floats(rows["length"].groupby([grouping.group, rows["sentence"].array]).transform("sum"))
+        return grouping.rate(*(counts / np.where(total > 0, total, np.nan) for counts in columns(*RATIOS["cer"])))
+    return grouping.rate(*columns(*RATIOS[measure]))

@@ -1,26 +1,19 @@
 """What an analysis is told besides its table of votes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from kolisten.evaluation.analysis.looks import Looks
+import pandas as pd
+
 from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.votes.records import Decision
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    study: Study | None = None  # gives the declared size, margins, anchors and corrected texts
+    study: Study | None = None  # gives the present question and audio, the declared size, margins and anchors
+    study_id: str = ""  # without the study, where the votes are of several
     watched: bool = False  # the results were, or will be, looked at more than once
-    decisions: Sequence[Decision] = ()
+    one_look: bool = False  # the number of votes did not depend on the results
+    keep_replaced: bool = False  # count the votes on recordings that have since been replaced
     margins: Mapping[str, float] = field(default_factory=dict)  # by measure; they replace the study's
-    drop_replaced: bool = False  # leave out votes on recordings that have since been replaced
-
-
-@dataclass(frozen=True, slots=True)
-class Rules:
-    """All that the results depend on besides the votes that count."""
-
-    looks: Looks = field(default_factory=Looks)
-    margins: Mapping[str, float] = field(default_factory=dict)
-    anchors: frozenset[str] = frozenset()  # besides those that the votes mark
+    skips: pd.DataFrame | None = None  # the study's trials that were passed over

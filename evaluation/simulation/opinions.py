@@ -10,11 +10,13 @@ from scipy import optimize, special
 from kolisten.evaluation.stats.columns import Floats
 from kolisten.evaluation.study.scales import COMPARISON, Scale
 from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.trials import trial_kind_of
 
 # Standard deviations, as shares of the scale's length. docs/reference/simulation.md sets them beside a real test's.
 EFFECTS = {("listener",): 0.1, ("listener", "system"): 0.06, ("sentence",): 0.05, ("sentence", "system"): 0.07}
 NOISE = 0.18
 ORDER_EFFECT = 0.15  # points of the CMOS scale, in favour of the clip that is heard second
+NOTICED, SLIPS = 0.85, 0.01  # how often a proofreader marks a faulty clip, and a clean one
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,7 @@ class Opinions:
 
     @classmethod
     def of(cls, settings: Settings) -> "Opinions":
-        return cls(settings.scales_asked[0], settings.listening_test.trial == "comparison")
+        return cls(settings.scales_asked[0], trial_kind_of(settings.test).relative)
 
     @property
     def unit(self) -> float:

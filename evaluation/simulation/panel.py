@@ -9,12 +9,13 @@ import pandas as pd
 
 from kolisten.evaluation.listening.sampler import History, Sampler
 from kolisten.evaluation.scoring.leaderboard import normalise
-from kolisten.evaluation.simulation.opinions import EFFECTS, NOISE, ORDER_EFFECT, Opinions, centre_for
+from kolisten.evaluation.simulation.opinions import EFFECTS, NOISE, NOTICED, ORDER_EFFECT, SLIPS, Opinions, centre_for
 from kolisten.evaluation.simulation.scenario import Scenario, Truth
 from kolisten.evaluation.stats.columns import Codes, Floats
 from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE
 from kolisten.evaluation.study.model import Clip
-from kolisten.evaluation.trials import trial_kind_for
+from kolisten.evaluation.trials import trial_kind_for, trial_kind_of
+from kolisten.evaluation.trials.items import Item
 
 # Shapes of the gamma factors, of mean 1, on the chance of an error. A small shape puts most errors in a few places.
 ERROR_EFFECTS = {("listener",): 6, ("listener", "system"): 20, ("sentence",): 3, ("sentence", "system"): 0.5}
@@ -25,6 +26,7 @@ _REFERENCE_DOUBT = 2  # the mean of the points that a listener takes off it
 
 class Dealt(NamedTuple):
     listener: int
+    item: Item
     clips: tuple[Clip, ...]  # in the page's order
     first_hearing: bool
 
@@ -33,21 +35,21 @@ class Dealing:
     """Who hears what, when listeners come one after another."""
 
     def __init__(self, scenario: Scenario, rng: Random) -> None:
-        self._scenario, self._rng, self._method = scenario, rng, trial_kind_for(scenario.study)
-        items = self._method.items("test")
+        self._scenario, self._rng, self._kind = scenario, rng, trial_kind_for(scenario.study)
+        items = self._kind.items("test")
         self._sampler, self._examples = Sampler(items, rng), {item.system: item for item in items}
 
     def sittings(self, listeners: Iterable[int], retired: Set[str] = frozenset()) -> Iterator[Dealt]:
-        method, sampler, scenario = self._method, self._sampler, self._scenario
-        barred = {name for name, item in self._examples.items() if method.is_retired(item, retired)}
+        kind, sampler, scenario = self._kind, self._sampler, self._scenario
+        barred = {name for name, item in self._examples.items() if kind.is_retired(item, retired)}
         for listener in listeners:
             history = History()
-            while len(history.clips) < scenario.clips_each and (item := sampler.choose(history, barred=barred)):
-                clips, first = method.arrange(item, self._rng, retired), item.text not in history.texts
+            while len(history.items) < scenario.clips_each and (item := sampler.choose(history, barred=barred)):
+                clips, first = kind.arrange(item, self._rng, retired), item.text not in history.texts
                 history.add(item)
                 sampler.add_load(item.key, first=first or not scenario.settings.dictates)
-                method.note_order(item, clips[0].system, 1)
-                yield Dealt(listener, clips, first)
+                kind.note_order(item, clips[0].system, 1)
+                yield Dealt(listener, item, clips, first)
 
 
 def deal(scenario: Scenario, listeners: int, rng: Random) -> pd.DataFrame:
@@ -58,7 +60,7 @@ def clips_heard(trials: Iterable[Dealt]) -> pd.DataFrame:
     """A row for each clip of each trial."""
     rows = [
         (listener, clip.system, clip.sentence, len(normalise(clip.text)), first_hearing)
-        for listener, clips, first_hearing in trials
+        for listener, _, clips, first_hearing in trials
         for clip in clips
     ]
     return pd.DataFrame(rows, columns=["listener", "system", "sentence", "length", "first_hearing"])
@@ -69,8 +71,9 @@ class Panel:
 
     def __init__(self, heard: pd.DataFrame, scenario: Scenario) -> None:
         self._heard, self._settings, self._opinions = heard, scenario.settings, Opinions.of(scenario.settings)
-        slides = scenario.settings.listening_test.trial == "mushra"
-        truths = (_ANCHOR_TRUTHS if slides else {}) | scenario.truths
+        kind = trial_kind_of(scenario.settings.test)
+        truths = {name: _ANCHOR_TRUTHS[name] for name in kind.hidden} | scenario.truths
+        self._seeks_faults = kind.seeks_faults
         sentences = pd.Index(list(dict.fromkeys(clip.sentence for clip in scenario.clips)))
         listener, listeners = pd.factorize(heard["listener"])
         system = pd.Index(list(truths)).get_indexer(pd.Index(heard["system"]))
@@ -80,9 +83,9 @@ class Panel:
             "sentence": sentences.get_indexer(pd.Index(heard["sentence"])),
         }
         self._sizes = {"listener": len(listeners), "system": len(truths), "sentence": len(sentences)}
-        self._centres = np.array([centre_for(self._opinions, truth.score) for truth in truths.values()])[system]
+        self._scores = [truth.score for truth in truths.values()]
         self._errors = np.array([truth.cer for truth in truths.values()])[system] * heard["length"].to_numpy()
-        self._is_reference = (heard["system"] == REFERENCE).to_numpy() & slides
+        self._is_reference = (heard["system"] == REFERENCE).to_numpy() & (REFERENCE in kind.hidden)
 
     def answer(self, rng: np.random.Generator, sentence_seed: int | None = None) -> pd.DataFrame:
         """Votes with a `score`, and with dictation a count of `errors`. A comparison's two rows become one.
@@ -90,6 +93,8 @@ class Panel:
         The sentences are new each time too, unless the same `sentence_seed` is given.
         """
         by_sentence = rng if sentence_seed is None else np.random.default_rng(sentence_seed)
+        if self._seeks_faults:
+            return self._proofread(rng, by_sentence)
         heard, opinions = self._heard, self._opinions
         effects: Floats = rng.normal(0, NOISE, len(heard))
         expected_errors = self._errors
@@ -99,7 +104,8 @@ class Panel:
             effects = effects + source.normal(0, deviation, size)[places]
             shape = ERROR_EFFECTS[columns]
             expected_errors = expected_errors * source.gamma(shape, 1 / shape, size)[places]
-        opinion = self._centres + opinions.unit * effects
+        centres = np.array([centre_for(opinions, score) for score in self._scores])
+        opinion = centres[self._codes["system"]] + opinions.unit * effects
 
         if opinions.compares:
             first, second = (heard["system"].array[side::2] for side in (0, 1))
@@ -108,3 +114,11 @@ class Panel:
         opinion[self._is_reference] = opinions.scale.high - rng.exponential(_REFERENCE_DOUBT, self._is_reference.sum())
         errors = rng.poisson(expected_errors) if self._settings.dictates else np.nan
         return heard.assign(score=opinions.scores(opinion), errors=errors)
+
+    def _proofread(self, rng: np.random.Generator, by_sentence: np.random.Generator) -> pd.DataFrame:
+        """`faulty` says whether the clip has a fault, and `fault` whether this listener marks something."""
+        chances = (np.array(self._scores) - SLIPS) / (NOTICED - SLIPS)
+        clips = by_sentence.random((self._sizes["system"], self._sizes["sentence"])) < chances[:, None]
+        faulty = clips[self._codes["system"], self._codes["sentence"]]
+        fault = rng.random(len(faulty)) < np.where(faulty, NOTICED, SLIPS)
+        return self._heard.assign(faulty=faulty, fault=fault.astype(float))

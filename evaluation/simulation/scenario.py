@@ -6,13 +6,15 @@ from pathlib import Path
 from statistics import fmean
 
 from kolisten.evaluation.scoring.leaderboard import normalise
-from kolisten.evaluation.simulation.opinions import Opinions
+from kolisten.evaluation.simulation.opinions import SLIPS, Opinions
 from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE
 from kolisten.evaluation.study.model import Clip, Study, System
 from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.trials import trial_kind_of
 
 # Places on a rating scale, from 0 at its lowest score to 1 at its highest.
 _TYPICAL, _HUMAN, _HIGHEST = 0.65, 0.9, 0.95
+TYPICAL_FAULT_RATE = 0.05
 _DICTATION = Settings()
 
 
@@ -20,7 +22,8 @@ _DICTATION = Settings()
 class Truth:
     """A system's mean score and human CER over all possible listeners and sentences.
 
-    In a comparison, `score` is the system's mean result against a system whose `score` is 0.
+    In a comparison, `score` is the system's mean result against a system whose `score` is 0. In
+    proofreading, it is the fault rate.
     """
 
     score: float
@@ -63,7 +66,9 @@ def truths_for(
     others.sort(key=lambda name: name != settings.baseline)  # so that the first two are compared directly
     opinions = Opinions.of(settings)
     low, span = opinions.scale.low, opinions.scale.high - opinions.scale.low
-    if opinions.compares:
+    if trial_kind_of(settings.test).seeks_faults:
+        high, human, difference = TYPICAL_FAULT_RATE, SLIPS, -difference
+    elif opinions.compares:
         high, human = 0.0, (_HUMAN - _TYPICAL) * span
     else:
         high = min(low + _TYPICAL * span + difference / 2, low + _HIGHEST * span)

@@ -1,6 +1,7 @@
 """Whole simulated records, with typed answers, for trying the report."""
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from random import Random
@@ -9,37 +10,44 @@ import numpy as np
 
 from kolisten.evaluation.listening.progress import Progress
 from kolisten.evaluation.listening.tokens import Trial
-from kolisten.evaluation.listening.voting import Answer, Ballot
+from kolisten.evaluation.listening.voting import Ballot
 from kolisten.evaluation.simulation.panel import Dealing, Panel, clips_heard
 from kolisten.evaluation.simulation.scenario import Scenario
 from kolisten.evaluation.study.model import Clip, Study
 from kolisten.evaluation.trials import trial_kind_for
-from kolisten.evaluation.votes.records import Judgement, Vote
+from kolisten.evaluation.trials.base import Answer
+from kolisten.evaluation.votes.records import Response
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)  # plainly not when anyone listened, and the same in every run
 _SHARED = 0.7  # of the answers err at the clip's own weak letters; the others are one listener's slips
 _FIRST_SYLLABLE, _SYLLABLES, _PER_INITIAL = ord("가"), 11172, 588
 
 
-def simulated_votes(study: Study, scenario: Scenario, listeners: int) -> list[Vote | Judgement]:
+def simulated_votes(study: Study, scenario: Scenario, listeners: int) -> list[Response]:
     seed, rng, settings = scenario.seed, Random(scenario.seed), study.settings
     trials = list(Dealing(scenario, rng).sittings(range(listeners)))
     answered = Panel(clips_heard(trials), scenario).answer(np.random.default_rng(seed))
-    rows = iter(answered.reindex(columns=["score", "errors"]).fillna(0).to_numpy(int).tolist())
-    ballot, method, now = Ballot(study, settings.sitting), trial_kind_for(study), _EPOCH
-    standings: defaultdict[int, Progress] = defaultdict(Progress)
-    votes = []
-    for number, (listener, clips, _) in enumerate(trials):
-        # Each clip of a trial has a row, except in a comparison. A rating's one score goes on each of its scales.
-        wanted = method.scores_wanted(clips)
-        scores, errors = zip(*islice(rows, min(wanted, len(clips))), strict=True)
-        heard = _typed(clips[0], ballot.scorer.spoken(clips[0].text), errors[0], rng) if settings.dictates else None
+    rows = iter(answered.reindex(columns=["score", "errors", "fault", "faulty"]).fillna(0).to_numpy(int).tolist())
+    kind, now = (
+        trial_kind_for(replace(study, clips=tuple(scenario.clips), companions=scenario.study.companions)),
+        _EPOCH,
+    )
+    ballot, progresses, votes = Ballot(kind), defaultdict[int, Progress](Progress), []
+    for number, (listener, item, clips, _) in enumerate(trials):
+        scores, (errors, *_), (fault, *_), (faulty, *_) = zip(*islice(rows, len(kind.rated(clips))), strict=True)
         seconds = sum(clip.seconds for clip in clips) + rng.uniform(5, 20)
-        answer = Answer(heard, scores * (wanted // len(scores)), plays=1, seconds=seconds)
-        trial = Trial(f"simulated-{seed}-{number}", f"simulated-{seed}-L{listener + 1}", b"", "")
+        answer = Answer(plays=(1,) * len(clips), seconds=seconds)
+        if words := kind.text_of(clips).words:
+            # A fault is in the sentence's longest word, and a slip in any.
+            place = words.index(max(words, key=len)) if faulty else rng.randrange(len(words))
+            answer = replace(answer, marks=(place,) * fault)
+        else:
+            heard = _typed(clips[0], ballot.scorer.spoken(clips[0].text), errors, rng) if settings.dictates else None
+            answer = replace(answer, heard=heard, scores=scores * len(settings.scales_asked))
+        trial = Trial(f"simulated-{seed}-{number}", f"simulated-{seed}-L{listener + 1}", item.key)
         now += timedelta(seconds=round(seconds))
-        vote, _ = ballot.record(trial, clips, answer, standings[listener], now)
-        standings[listener].add_vote(vote)
+        vote, _ = ballot.record(trial, clips, answer, progresses[listener], now)
+        progresses[listener].add(vote)
         votes.append(vote.model_copy(update={"simulated": True}))
     return votes
 

@@ -23,7 +23,7 @@ def microseconds(times: "pd.Series[pd.Timestamp]") -> Floats:
 
 def is_filled(texts: "pd.Series[Any]") -> Mask:
     """Where a column of a tidy table has a text, or a tuple with something in it."""
-    return np.asarray(texts.array, object).astype(bool) if holds_objects(texts) else np.asarray(texts.array != "")
+    return texts.to_numpy().astype(bool) if texts.dtype == object else np.asarray(texts.array != "")
 
 
 def holds_objects(column: "pd.Series[Any]") -> bool:

@@ -1,26 +1,17 @@
-import math
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from kolisten.environment import Environment
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.listening_tests import TestName
-
-if TYPE_CHECKING:
-    from kolisten.evaluation.analysis.analyse import Results
-    from kolisten.evaluation.analysis.gate import Loss
+from kolisten.flags import as_flags
+from kolisten.output import printable
 
 _EXIT_CODES = {"within": 0, "worse": 1, "undecided": 3}
-_HEADLINES = {
-    "within": "Pass: {new} is within the margin of {old}",
-    "worse": "Fail: {new} is worse than {old} by more than the margin",
-    "undecided": "Undecided: cannot tell yet whether {new} is within the margin of {old}",
-}
-_DOUBTS = {"hasty": "hasty votes", "few_votes": "votes of listeners who gave very few", "burst": "votes of one burst"}
-_OTHER_TOOLS = "For a table from another tool"
+_VOTES, _OTHER_TOOLS = "Which votes", "What a table from another tool holds"
 
 
 def gate(
@@ -32,15 +23,40 @@ def gate(
     margin: Annotated[
         list[str] | None,
         typer.Option(
-            help="How much worse it may be, as in score=0.3 or cer=2%; may be repeated. Default: the study's."
+            help="How much worse it may be, as in score=0.3, cer=2% or fault_rate=1%; may be repeated. "
+            "Default: the study's."
         ),
     ] = None,
+    study: Annotated[
+        str | None, typer.Option(help="The study's folder, for its question, audio, declared size and margins.")
+    ] = None,
+    study_id: Annotated[
+        str, typer.Option(help="Which study to use, where the votes are of several.", rich_help_panel=_VOTES)
+    ] = "",
+    source: Annotated[
+        Literal["both", "local", "hub"],
+        typer.Option(help="Where the collected votes are read from.", case_sensitive=False, rich_help_panel=_VOTES),
+    ] = "both",
+    keep_replaced: Annotated[
+        bool,
+        typer.Option(
+            "--keep-replaced", help="Count votes on recordings that have since been replaced.", rich_help_panel=_VOTES
+        ),
+    ] = False,
+    one_look: Annotated[
+        bool,
+        typer.Option(
+            "--one-look", help="The gate is run only once, at the end: use the ordinary test.", rich_help_panel=_VOTES
+        ),
+    ] = False,
     watched: Annotated[
         bool,
-        typer.Option("--watched", help="The gate is run again as votes come in, so use a test that allows for that."),
+        typer.Option(
+            "--watched",
+            help="The gate is run again as its votes come in: use the sequential test.",
+            rich_help_panel=_OTHER_TOOLS,
+        ),
     ] = False,
-    study: Annotated[str | None, typer.Option(help="The study's folder, for its declared size and margins.")] = None,
-    study_id: Annotated[str, typer.Option(help="Which study to use, where the votes are of several.")] = "",
     test: Annotated[TestName | None, typer.Option(help="Its kind of test.", rich_help_panel=_OTHER_TOOLS)] = None,
     scale: Annotated[str | None, typer.Option(help="Its scale, as in 1-5.", rich_help_panel=_OTHER_TOOLS)] = None,
     language: Annotated[str | None, typer.Option(help="Of its dictations.", rich_help_panel=_OTHER_TOOLS)] = None,
@@ -57,61 +73,43 @@ def gate(
     ] = None,
 ) -> None:
     """Check that a new system is no worse than an old one. Exit 0 within the margin, 1 worse, 3 undecided."""
-    from kolisten.evaluation.analysis.analyse import analyse_tidy
-    from kolisten.evaluation.analysis.gate import losses, outcome_of
-    from kolisten.evaluation.analysis.options import Options
+    from kolisten.evaluation.analysis.gate import decide_gate
     from kolisten.evaluation.files import cells
     from kolisten.evaluation.files.text import some_of
     from kolisten.evaluation.study.scales import parse_margins
-    from kolisten.report.loading import declared_by, load_votes
-    from kolisten.report.study_choice import choose_study
+    from kolisten.report.build import results_of
+    from kolisten.report.loading import Request, declared_by, load
+    from kolisten.report.verdicts import gate_line
 
     new, old, margins = cells.name(new), cells.name(old), parse_margins(margin or [])
     if new == old:
         raise InputError(f"--new and --old both name {new}. Give two different systems.")
-    declared = declared_by(test, scale, language, hidden_reference, positive, column or ())
-    environment = Environment.read()
-    table, origin = load_votes(votes, environment, declared, _warn)
-    chosen = choose_study(environment, table, study, study_id, _warn)
-    if wanted := study_id or (chosen.id if chosen else ""):
-        table = table[table["study"].isin([wanted, ""])]
-
-    known = {*(chosen.systems if chosen else ()), *table["system"], *table["system_a"], *table["system_b"]} - {""}
+    request = Request(
+        votes=votes,
+        study=study,
+        study_id=study_id,
+        source=source,
+        declared=declared_by(test, scale, language, hidden_reference, positive, column or ()),
+        watched=watched,
+        one_look=one_look,
+        keep_replaced=keep_replaced,
+        margins=margins,
+    )
+    loaded = load(Environment.read(), request, _warn)
+    results = results_of(loaded, request)
+    table = loaded.table[loaded.table["study"].isin([results.selection.study, ""])]
+    voted = (name for column in ("system", "system_a", "system_b") for name in table[column].unique())
+    known = {*(loaded.study.systems if loaded.study else ()), *results.measures.index, *voted} - {""}
     if unknown := [name for name in (new, old) if name not in known]:
         raise InputError(f"No system is called {' or '.join(unknown)}. The systems are: {some_of(sorted(known), 20)}.")
-    analysis = analyse_tidy(table, options=Options(chosen, watched, origin.decisions, margins))
-    if not (measures := list(margins or analysis.margins)):
-        raise InputError("Say how much worse the new system may be, as in --margin score=0.3.")
+    if not (measures := list(margins or results.margins)):
+        example = "score=0.3" if results.main_measure == "score" else f"{results.main_measure}=1%"
+        raise InputError(f"Say how much worse the new system may be, as in --margin {example}.")
 
-    found = losses(analysis, new, old, measures)
-    outcome = outcome_of(found)
-    print(f"{_HEADLINES[outcome].format(new=new, old=old)}. {' '.join(map(_figures, found))} {_basis(analysis, found)}")
-    for cause, doubtful in analysis.doubtful_votes.items():
-        if doubtful.any() and (other := outcome_of(losses(analysis.without(doubtful), new, old, measures))) != outcome:
-            _warn(f"Without the {doubtful.sum():,} {_DOUBTS[cause]}: {_HEADLINES[other].format(new=new, old=old)}.")
-    raise typer.Exit(_EXIT_CODES[outcome])
-
-
-def _figures(loss: "Loss") -> str:
-    """The new system's figure less the old one's."""
-    from kolisten.evaluation.analysis.measures import is_score
-
-    scored = is_score(loss.measure)
-    name, factor, digits, unit = (loss.measure, -1, 2, "") if scored else (loss.measure.upper(), 100, 1, " points")
-    if math.isnan(loss.low):
-        return f"Too few votes compare them for an interval on {name}."
-    value, low, high = (
-        f"{x:+z.{digits}f}" for x in (factor * loss.value, *sorted([factor * loss.low, factor * loss.high]))
-    )
-    return f"Change in {name}: {value}{unit} (95% interval {low} to {high}; limit {factor * loss.margin:+g})."
-
-
-def _basis(analysis: "Results", found: list["Loss"]) -> str:
-    rows = analysis.selection.rows
-    simulated = f", {count:,} of them SIMULATED" if (count := rows["simulated"].sum()) else ""
-    looks = "holds however often you look" if analysis.looks.bound or found[0].bound else "assumes one look"
-    return f"Votes: {len(rows):,}{simulated}; the test {looks}."
+    gate_result = decide_gate(results, new, old, measures)
+    print(printable([gate_line(gate_result, results, new, old)]))
+    raise typer.Exit(_EXIT_CODES[gate_result.outcome])
 
 
 def _warn(warning: str) -> None:
-    print(warning, file=sys.stderr)
+    print(printable(as_flags(warning).splitlines()), file=sys.stderr)

@@ -24,7 +24,7 @@ def simulate(
     ] = None,
     difference: Annotated[
         float | None,
-        typer.Option(min=0, help="How much higher the best system truly scores. Default: a tenth of the scale."),
+        typer.Option(min=0, help="How much better the best system truly is. Default: a tenth of the scale."),
     ] = None,
     cer: Annotated[float, typer.Option(min=0, max=1, help="The best system's true human CER; 0.03 is 3%.")] = 0.03,
     cer_difference: Annotated[
@@ -60,6 +60,8 @@ def simulate(
     from kolisten.evaluation.simulation.power import simulated_measures
     from kolisten.evaluation.simulation.scenario import Scenario, planned_clips, truths_for
     from kolisten.evaluation.study.scales import parse_margins
+    from kolisten.evaluation.study.withholding import Withheld
+    from kolisten.evaluation.trials import trial_kind_of
 
     if out and (sentences or systems or len(listeners or ()) > 1):
         raise InputError(
@@ -67,8 +69,8 @@ def simulate(
         )
     opened = _as_test(Environment.read().open_study(study), test)
     margins, settings = parse_margins(margin or []), opened.settings
-    scale, trial = settings.scales_asked[0], settings.listening_test.trial
-    widest = scale.high if trial == "comparison" else scale.high - scale.low
+    scale, kind = settings.scales_asked[0], trial_kind_of(settings.test)
+    widest = scale.high if kind.relative else scale.high - scale.low
     if difference is None:
         difference = 0 if margins else (scale.high - scale.low) / 10
     if cer_difference is None:
@@ -83,9 +85,19 @@ def simulate(
         if size >= (widest if name == "score" else 1):
             raise InputError(f"--margin {name}={size:g} would let any system pass. Give a smaller one.")
 
-    clips = opened.clips_to_deal("test") if out else planned_clips(opened, systems, sentences)
+    clips = planned_clips(opened, systems, sentences)
+    if out:
+        withheld = Withheld.of(opened)
+        clips = [
+            clip for clip in opened.clips_to_deal("test") if not withheld.covers(opened.id, clip.sentence, clip.text)
+        ]
+        if not clips:
+            raise InputError(
+                "--out writes the study's sentences, and all of them are withheld. "
+                "To try the report, leave out the study, so that the shipped one is used."
+            )
     names = list(dict.fromkeys(clip.system for clip in clips))
-    if trial == "comparison" and len(names) < 2:
+    if kind.relative and len(names) < 2:
         raise InputError("A comparison needs two systems, and the study has one.")
     if settings.baseline and settings.baseline not in names:  # the planned systems have other names
         settings = settings.model_copy(update={"baseline": names[1]})

@@ -8,13 +8,14 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from kolisten.evaluation.analysis.comparisons import POWER
 from kolisten.evaluation.simulation.power import Power, power, simulated_measures
 from kolisten.evaluation.simulation.scenario import Scenario
+from kolisten.evaluation.stats.differences import POWER
+from kolisten.evaluation.trials import trial_kind_of
 from kolisten.progress import transient_progress
 
 LADDER = (5, 8, 10, 15, 20, 30, 40, 60, 80, 120, 200)
-_TITLES = {"score": "Score", "cer": "CER"}
+_TITLES = {"score": "Score", "cer": "CER", "fault_rate": "Fault rate"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +39,18 @@ class _Aim:
 
     def __str__(self) -> str:
         kind, size = ("margin", self.margin) if self.margin else ("difference", self.difference)
-        return f"A score {kind} of {size:g}" if self.measure == "score" else f"A CER {kind} of {100 * size:g} points"
+        name = "CER" if self.measure == "cer" else "fault rate"
+        return f"A score {kind} of {size:g}" if self.measure == "score" else f"A {name} {kind} of {100 * size:g} points"
 
 
 def print_power(scenario: Scenario, listeners: Sequence[int], runs: int, margins: Mapping[str, float]) -> None:
     """For these numbers of listeners; given none, for more and more until every aim is met."""
     best, other = list(scenario.truths.values())[:2]
-    differences = {"score": best.score - other.score, "cer": other.cer - best.cer}
+    differences = {
+        "score": best.score - other.score,
+        "cer": other.cer - best.cer,
+        "fault_rate": other.score - best.score,
+    }
     aims = [
         _Aim(name, differences[name], margins.get(name)) for name in margins or simulated_measures(scenario.settings)
     ]
@@ -76,12 +82,15 @@ def _print_scenario(scenario: Scenario, runs: int) -> None:
     best, other = list(scenario.truths.values())[:2]
     test, scale = scenario.settings.listening_test, scenario.settings.scales_asked[0]
     systems, sentences = len(scenario.truths), len({clip.sentence for clip in scenario.clips})
-    each = f"{scenario.clips_each} {'clips' if test.trial == 'rating' else 'trials'} a listener"
+    kind = trial_kind_of(test.name)
+    each = f"{scenario.clips_each} {'clips' if kind.rates_each_clip else 'trials'} a listener"
     print(f"Simulated: {systems} systems, {sentences} sentences, {each}, {runs} runs. {test.title} test, {scale}.")
     lead = best.score - other.score
     if test.is_choice:
         print(f"True preference: {(1 + lead) / 2:.0%} for the best system over any other voice, with ties shared.")
-    elif test.trial == "comparison":
+    elif kind.seeks_faults:
+        print(f"True fault rates: {best.score:.1%} for the best system and {other.score:.1%} for any other voice.")
+    elif kind.relative:
         print(f"True score: {lead:+.2f} for the best system against any other voice.")
     else:
         print(f"True scores: {best.score:.2f} for the best system and {other.score:.2f} for any other voice.")

@@ -1,0 +1,130 @@
+"""The table of systems: their counts, estimates and ranks, best first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kolisten.evaluation.analysis.breakdowns import breakdowns
+from kolisten.evaluation.analysis.comparisons import Verdicts, rank_ranges, verdicts
+from kolisten.evaluation.analysis.coverage import by_clip
+from kolisten.evaluation.analysis.measures import (
+    DICTATION_MEASURES,
+    RATIOS,
+    is_score,
+    measure_of,
+    measure_table,
+    ranked_by,
+    score_measures,
+)
+from kolisten.evaluation.analysis.rules import Rules
+from kolisten.evaluation.stats.columns import Floats
+from kolisten.evaluation.stats.fits import Fit
+from kolisten.evaluation.stats.intervals import named
+from kolisten.evaluation.stats.sequential import widening
+
+FEWEST_VOTES_TO_RANK = 10
+
+
+@dataclass(frozen=True)
+class SystemTables:
+    measures: pd.DataFrame
+    comparisons: pd.DataFrame
+    breakdowns: dict[str, pd.DataFrame]
+    fit: Fit | None  # on the main measure
+
+
+def system_tables(rows: pd.DataFrame, rules: Rules) -> SystemTables:
+    """From the `COLUMNS_READ` of the rows that count."""
+    found = {name: verdicts(rows, rules, name) for name in compared_measures(rules)}
+    measures = systems_table(rows, rules, found, DICTATION_MEASURES)
+    return SystemTables(measures, all_pairs(found), breakdowns(rows, rules), found[main_measure(rules)].fit)
+
+
+def main_measure(rules: Rules) -> str:
+    return rules.measures[0] if rules.measures else rules.kind.measures[0]
+
+
+def compared_measures(rules: Rules) -> list[str]:
+    """Where words lead, characters are compared too."""
+    return list(dict.fromkeys([main_measure(rules), *rules.measures, "cer"]))
+
+
+def all_pairs(found: Mapping[str, Verdicts]) -> pd.DataFrame:
+    tables = [each.pairs for each in found.values()]
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+
+
+def systems_table(
+    rows: pd.DataFrame, rules: Rules, found: Mapping[str, Verdicts], rates: Sequence[str]
+) -> pd.DataFrame:
+    """With the scores, these `rates`, and the estimates and ranks that go with the verdicts that were `found`."""
+    table, scores, main = _counts(rows, rules), score_measures(rows), main_measure(rules)
+    plain = measure_table(rows, [*scores, *rates], clusters=rules.setup.clusters, scale=rules.scale)
+    table = table.join(plain)
+    for name in dict.fromkeys([*scores, *(name for name in found if name not in RATIOS)]):
+        estimates = _estimates(rows, rules, name, found.get(name)).reindex(table.index)
+        table = table.join(named(estimates, ranked_by(name)))
+        if rules.kind.relative:  # no vote is of one system, so there is no plain mean
+            table[[name, f"{name}_low", f"{name}_high"]] = estimates
+
+    listed = table.index[~table["role"].isin(["reference", "anchor"])]
+    for name, each in found.items():
+        table = table.join(
+            rank_ranges(each.pairs, listed.intersection(table[ranked_by(name)].dropna().index)).add_prefix(
+                f"{name}_rank_"
+            )
+        )
+    provisional = table[f"{ranked_by(main)}_low"].isna() | (table["votes"] < FEWEST_VOTES_TO_RANK)
+    ranks = rank_ranges(found[main].pairs, table.index[~provisional & ~table["anchor"]])
+    table = table.assign(provisional=provisional).join(ranks.add_prefix("rank_"))
+
+    # A rate is not adjusted, so its verdicts come first.
+    order = [*([f"{main}_rank_best"] if main in RATIOS else []), ranked_by(main), rules.error_measure or "cer"]
+    order = [name for name in dict.fromkeys(order) if name in table]
+    return table.sort_values(order, ascending=[not is_score(name) for name in order], kind="stable")
+
+
+def _counts(rows: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    systems = by_clip(rows, ["system", "listener", "sentence", "errors", "time"]).groupby("system")
+    counts = systems.agg(
+        votes=("listener", "size"),
+        listeners=("listener", "nunique"),
+        sentences=("sentence", "nunique"),
+        dictations=("errors", "count"),
+        first_vote=("time", "min"),
+    )
+    roles = pd.Series(list(map(rules.role, counts.index)), counts.index, object)
+    return counts.assign(anchor=roles.notna(), role=roles)
+
+
+def _estimates(rows: pd.DataFrame, rules: Rules, name: str, found: Verdicts | None) -> pd.DataFrame:
+    """Each system's `value`, `low` and `high`, by the same test as the verdicts."""
+    if found is None or (fit := found.fit) is None:
+        return pd.DataFrame(columns=["value", "low", "high"], dtype=float)
+    wider = widening(fit.freedom, fit.listeners, rules.looks.sequential | fit.systems.isin(rules.looks.retired))
+    below, above = (fit.values - fit.low) * wider, (fit.high - fit.values) * wider
+    bounds = measure_of(rows, name, rules.scale)
+    if fit.ranking:
+        below = above = _overlapping_where_open(
+            fit, np.where(fit.systems == fit.ranking.baseline, 0, below), found.pairs
+        )
+    if fit.ranking and rules.setup.choices:  # log-odds have no bounds
+        bounds = measure_of(rows, name, None)
+    low, high = (
+        np.maximum(fit.values - below, np.minimum(bounds.low, fit.values)),
+        np.minimum(fit.values + above, np.maximum(bounds.high, fit.values)),
+    )
+    return pd.DataFrame({"value": fit.values, "low": low, "high": high}, fit.systems)
+
+
+def _overlapping_where_open(fit: Fit, margins: Floats, pairs: pd.DataFrame) -> Floats:
+    """A ranking's values mean only their differences, so the intervals of a pair that is open are widened to meet."""
+    a, b = (side[pairs["state"].isin(["open", "disputed"])] for side in np.triu_indices(len(margins), 1))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        needed = 1.01 * np.abs(fit.values[a] - fit.values[b]) / (margins[a] + margins[b])
+    wider = np.ones(len(margins))
+    for side in (a, b):
+        np.fmax.at(wider, side, np.where(np.isfinite(needed), needed, 1))
+    return margins * wider
