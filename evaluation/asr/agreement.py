@@ -1,19 +1,20 @@
-"""Whether automatic measures order clips and systems as people do."""
+"""Whether automatic measures order clips and systems as people do.
+
+`points` has a row for each measure (`name`, `kind`) and clip, with its `value` and `weight` beside people's figures.
+"""
 
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from kolisten.evaluation.analysis.analyse import Results
+from kolisten.evaluation.analysis.results import Results
+from kolisten.evaluation.analysis.systems import system_tables
 from kolisten.evaluation.asr.clips import CLIP
-from kolisten.evaluation.stats.columns import Codes, Floats, Mask, floats
-from kolisten.evaluation.stats.distinct import numbered
-from kolisten.evaluation.stats.groups import Groups
-from kolisten.evaluation.stats.intervals import Estimates
-from kolisten.evaluation.stats.standard_errors import Layout
+from kolisten.evaluation.stats.columns import Floats, floats
+from kolisten.evaluation.stats.intervals import mean
+from kolisten.evaluation.stats.standard_errors import SENTENCES
 
 FEWEST_POINTS = 5
 
@@ -23,51 +24,48 @@ _SYSTEM_COLUMNS = ["name", "kind", "against", "order", "human_order", "pairs", "
 
 
 def clip_correlations(points: pd.DataFrame) -> pd.DataFrame:
-    """Spearman's rho over all clips (`system` is None) and within each system.
-
-    `points` has a row for each measure (`name`, `kind`) and clip, with its `value` beside people's figures.
-    """
-    found, systems, sentences = [], Groups.of(points, "system"), numbered(points["sentence"])
-    for labels, places in _pairings(points):
-        values, people = floats(points["value"]), floats(points[labels[2]])
-        own, _ = systems.take(places).without_empty()
-        within = [(system, places[rows]) for (system,), rows in zip(own.keys, own.rows, strict=True)]
-        for system, some in [(None, places), *(within if len(within) > 1 else [])]:
-            found.append((*labels, system, len(some), *spearman(values[some], people[some], sentences[some])))
+    """Spearman's rho over all clips (`system` is None) and within each system."""
+    found = []
+    for name, kind, against, clips in _pairings(points):
+        within = list(clips.groupby("system"))
+        for system, some in [(None, clips), *(within if len(within) > 1 else [])]:
+            rho = spearman(floats(some["value"]), floats(some[against]), some["sentence"].to_numpy())
+            found.append((name, kind, against, system, len(some), *rho))
     return pd.DataFrame(found, columns=_CLIP_COLUMNS, dtype=object)
 
 
-def system_orders(points: pd.DataFrame, analysis: Results, counted: Mapping[str, Mask]) -> pd.DataFrame:
-    """The systems, best first, by each measure and by people on the same clips, and the pairs ordered alike.
+def system_orders(points: pd.DataFrame, votes: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """The systems, best first, by each measure and by these votes on the same clips, and the pairs ordered alike.
 
-    `counted` says which votes count for each kind of measure. A pair is `settled` where they tell its systems apart.
+    A pair is `settled` where the votes tell its systems apart.
     """
-    found, systems, voted = [], Groups.of(points, "system"), Groups.of(analysis.rows, CLIP)
-    clip, value, weight = voted.find(points), floats(points["value"]), floats(points["weight"])
-    for (name, kind, against), places in _pairings(points):
-        own, _ = systems.take(places).without_empty()
-        if len(own) < 2:
+    found = []
+    for name, kind, against, clips in _pairings(points):
+        merit, measure = merits(clips), against.removeprefix("human_")
+        if len(merit) < 2:
             continue
-        sign = -1 if points["lower_is_better"].to_numpy()[places].any() else 1
-        means = own.ratio((value * weight)[places], weight[places]).round(9)
-        merit = {system: sign * mean for (system,), mean in zip(own.keys, means, strict=True)}
-        votes = counted[kind] & np.isin(voted.of_row, clip[places])
-        people, measure = analysis if votes.all() else analysis.without(~votes), against.removeprefix("human_")
+        same_clips = votes.merge(clips[CLIP])
+        people = results if len(same_clips) == len(results.rows) else system_tables(same_clips, results.rules)
         direction = 1 if against == "score" else -1
-        pairs = people.pairs_on(measure)
-        difference = floats(pairs["difference"]).round(9)
-        known = ~np.isnan(difference)
-        a, b = (np.array([merit[system] for system in pairs[side].array[known]]) for side in ("system_a", "system_b"))
-        agreed, settled = (
-            np.sign(a - b) == np.sign(direction * difference[known]),
-            pairs["better"].notna().to_numpy()[known],
-        )
-        orders = _best_first(merit), _best_first((direction * people.systems[measure].dropna()).to_dict())
+        pairs = people.comparisons[people.comparisons["measure"] == measure].dropna(subset="difference")
+        lead = pairs["system_a"].map(merit) - pairs["system_b"].map(merit)
+        agreed, settled = np.sign(lead) == np.sign(direction * pairs["difference"].round(9)), pairs["better"].notna()
+        orders = best_first(merit), best_first(direction * people.measures[results.ranked_by(measure)].dropna())
         found.append((name, kind, against, *orders, len(agreed), agreed.sum(), settled.sum(), (agreed & settled).sum()))
     return pd.DataFrame(found, columns=_SYSTEM_COLUMNS)
 
 
-def spearman(x: Floats, y: Floats, sentences: Codes) -> tuple[float, float, float]:
+def merits(points: pd.DataFrame) -> "pd.Series[float]":
+    """One measure's weighted mean for each system, with its sign such that more is better."""
+    sums = points.assign(total=points["value"] * points["weight"]).groupby("system")[["total", "weight"]].sum()
+    return (sums["total"] / sums["weight"]).round(9) * (-1 if points["lower_is_better"].any() else 1)
+
+
+def best_first(merit: "pd.Series[float]") -> list[str]:
+    return merit.sort_values(ascending=False, kind="stable").index.tolist()
+
+
+def spearman(x: Floats, y: Floats, sentences: np.ndarray) -> tuple[float, float, float]:
     """Rho and its 95% interval. The variance sums each clip's influence by sentence, and is used on Fisher's scale."""
     if len(x) < FEWEST_POINTS or not np.ptp(x) or not np.ptp(y):
         return np.nan, np.nan, np.nan
@@ -75,20 +73,15 @@ def spearman(x: Floats, y: Floats, sentences: Codes) -> tuple[float, float, floa
     rho = float(np.clip((a * b).mean(), -1, 1))
     if math.isclose(abs(rho), 1, rel_tol=1e-5):
         return rho, np.nan, np.nan
-    together = Layout(Groups.named("system", np.zeros(len(x), np.intp), np.array([""])), [sentences])
-    reach = Estimates.of(together, a * b - rho * (a**2 + b**2) / 2).spread.margin[0] / (1 - rho**2)
+    clips = pd.DataFrame({"influence": a * b - rho * (a**2 + b**2) / 2, "sentence": sentences, "system": ""})
+    influence = mean(clips, "influence", clusters=SENTENCES).iloc[0]
+    reach = (influence["high"] - influence["value"]) / (1 - rho**2)
     return rho, float(np.tanh(np.arctanh(rho) - reach)), float(np.tanh(np.arctanh(rho) + reach))
 
 
-def _pairings(points: pd.DataFrame) -> Iterator[tuple[tuple[str, str, str], Codes]]:
-    """Each measure against each of people's figures, and the places of the points that have both."""
-    measures = Groups.of(points, ["kind", "name"])
-    known = {against: points[against].notna().to_numpy() for against in _HUMAN if against in points}
-    for (kind, name), places in zip(measures.keys, measures.rows, strict=True):
-        for against, has in known.items():
-            if has[places].any():
-                yield (name, kind, against), places[has[places]]
-
-
-def _best_first(merit: Mapping[Any, float]) -> list[str]:
-    return sorted(merit, key=lambda system: -merit[system])
+def _pairings(points: pd.DataFrame) -> Iterator[tuple[str, str, str, pd.DataFrame]]:
+    """Each measure against each of people's figures, and the points that have both."""
+    for (kind, name), clips in points.groupby(["kind", "name"]):
+        for against in _HUMAN:
+            if against in clips and clips[against].notna().any():
+                yield str(name), str(kind), against, clips.dropna(subset=against)

@@ -10,8 +10,10 @@ from kolisten.evaluation.asr.clips import CLIP
 from kolisten.evaluation.engines.recogniser import name_from
 from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.stats.intervals import SENTENCES, Estimates, named
-from kolisten.evaluation.votes.importers.extras import PREDICTOR
+from kolisten.evaluation.stats.intervals import mean, named
+from kolisten.evaluation.stats.standard_errors import SENTENCES
+from kolisten.evaluation.study.entries import is_error_rate
+from kolisten.evaluation.votes.columns import PREDICTOR
 
 FEWEST_TO_CORRELATE = 3  # any two points lie on a line
 
@@ -50,25 +52,36 @@ def lower_names(typed: Collection[str], names: Sequence[str]) -> set[str]:
 
 
 def system_means(points: pd.DataFrame) -> pd.DataFrame:
-    """Each predictor's `mean` over a system's clips, best first, beside the mean of those clips' scores."""
+    """Each predictor's `mean` over a system's clips, best first, beside people's figures on those clips."""
     if points.empty:
         return pd.DataFrame()
     by = [*_SOURCE, "system"]
-    means = named(Estimates(points, "value", None, by, SENTENCES).table, "mean")
-    table = means.join(points.groupby(by).agg(clips=("value", "size"), score=("score", "mean"))).reset_index()
+    people = points.groupby(by).agg(clips=("value", "size"), **{name: (name, "mean") for name in _human(points)})
+    table = named(mean(points, "value", by=by, clusters=SENTENCES), "mean").join(people).reset_index()
     merit = table["mean"].where(table["lower_is_better"], -table["mean"])
     return table.assign(merit=merit).sort_values(["name", "kind", "merit"], ignore_index=True).drop(columns="merit")
 
 
 def challenge_figures(points: pd.DataFrame) -> pd.DataFrame:
-    """As in the challenge, a clip's score is the mean of its votes, and a system's is the mean of its clips'."""
+    """As in the challenge, a clip's score is the mean of its votes, and a system's is the mean of its clips'.
+
+    An error rate is set `against` people's, where they typed.
+    """
     found = []
-    for source, clips in points.dropna(subset="score").groupby(_SOURCE):
-        for level, pairs in (("clip", clips), ("system", clips.groupby("system")[["value", "score"]].mean())):
-            figures = _figures(level, pairs["value"].round(9), pairs["score"].round(9))
-            # A distance such as MCD does not estimate the score, so its squared error would mean nothing.
-            found.append((*source, *(figures._replace(mse=np.nan) if source[-1] else figures)))
-    return pd.DataFrame(found, columns=[*_SOURCE, *Challenge._fields])
+    score, rate = _human(points)
+    for (name, kind, lower_is_better), measured in points.groupby(_SOURCE):
+        against = rate if is_error_rate(str(name)) and measured[rate].notna().any() else score
+        clips = measured.dropna(subset=against)
+        for level, pairs in (("clip", clips), ("system", clips.groupby("system")[["value", against]].mean())):
+            figures = _figures(level, pairs["value"].round(9), pairs[against].round(9))
+            # A distance such as MCD does not estimate the score, and an error rate may be a fraction or per cent.
+            figures = figures._replace(mse=np.nan) if lower_is_better else figures
+            found += [(name, kind, lower_is_better, against, *figures)] * bool(len(clips))
+    return pd.DataFrame(found, columns=[*_SOURCE, "against", *Challenge._fields])
+
+
+def _human(points: pd.DataFrame) -> tuple[str, str]:
+    return "score", "human_wer" if "human_wer" in points else "human_cer"
 
 
 def _figures(level: str, predicted: "pd.Series[float]", scores: "pd.Series[float]") -> Challenge:

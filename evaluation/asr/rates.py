@@ -5,96 +5,93 @@ import pandas as pd
 
 from kolisten.evaluation.asr.clips import CLIP, with_parts
 from kolisten.evaluation.asr.people import OUTCOMES
-from kolisten.evaluation.stats.columns import Mask
-from kolisten.evaluation.stats.distinct import expanded
-from kolisten.evaluation.stats.estimates import Counts, Figure, Figures
-from kolisten.evaluation.stats.groups import Groups
-from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, SENTENCES
-from kolisten.evaluation.stats.standard_errors import Layout, cluster_codes
+from kolisten.evaluation.scoring.result import capped
+from kolisten.evaluation.stats.intervals import named, rate, rate_contrast, share
+from kolisten.evaluation.stats.standard_errors import SENTENCES
 
 BY = ["recogniser", "system", "part", "group"]
 
-_Columns = dict[str, Figure | np.ndarray]
+_Counts = tuple[str, str]  # the columns of errors and of lengths
 _RAW, _VARIANTS, _SPOKEN = ("raw_errors", "raw_length"), ("variant_errors", "raw_length"), ("errors", "length")
 _CONSENSUS, _WORDS = ("consensus_errors", "length"), ("word_errors", "word_length")
-_GAPS = {"_raw": _RAW, "_variants": _VARIANTS, "": _SPOKEN}
+_GAPS = {"": _SPOKEN, "_raw": _RAW, "_variants": _VARIANTS}
 _READ = [
-    *("recogniser", *CLIP, "numeric", "held_out", "errors", "length", "raw_errors", "raw_length", "variant_errors"),
-    *(*_WORDS, "typed", "consensus_errors", *OUTCOMES, "slips", "shared_slips"),
+    *("recogniser", *CLIP, "numeric", "held_out", *_SPOKEN, *_RAW, "variant_errors", "uncapped_errors", *_WORDS),
+    *("human_errors", "consensus_errors", "outcome", "slips", "shared_slips"),
 ]
 
 
-def asr_rates(rows: pd.DataFrame) -> pd.DataFrame:
+def asr_rates(transcripts: pd.DataFrame) -> pd.DataFrame:
     """The rates that need no votes, indexed by `BY`. A `group` is all, numeric or other."""
-    clips = _grouped(rows)
-    return clips.frame(_own_rates(clips))
+    return _own_rates(_in_groups(transcripts))
 
 
-def rate_table(rows: pd.DataFrame, votes: pd.DataFrame, on_clips: Mask) -> pd.DataFrame:
+def rate_table(transcripts: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
     """`asr_rates` with people's beside them. docs/reference/asr.md describes the columns."""
-    outcome = rows["outcome"].to_numpy()
-    clips = _grouped(rows.filter(_READ).assign(**{name: outcome == name for name in OUTCOMES}))
-    return clips.frame(_own_rates(clips) | _against_people(clips, _dictations(clips, votes, on_clips)))
+    clips = _in_groups(transcripts)
+    clips = clips.assign(**{name: clips["outcome"] == name for name in OUTCOMES})
+    heard, judged = clips[clips["human_errors"].notna()], clips[clips["consensus_errors"].notna()]
+    dictations = heard[[*BY, "sentence"]].merge(votes[["listener", *CLIP, *_SPOKEN, *_WORDS]], on=CLIP)
+    counts = clips.groupby(BY).agg(
+        heard_clips=("human_errors", "count"),
+        consensus_clips=("consensus_errors", "count"),
+        **{name: (name, "sum") for name in (*OUTCOMES, "slips", "shared_slips")},
+    )
+    parts = [
+        counts.astype(int),
+        _rate("cer_on_heard", heard, _SPOKEN),
+        named(rate(dictations, *_SPOKEN, by=BY), "human_cer"),
+        _rate("wer_on_heard", heard, _WORDS),
+        named(rate(dictations, *_WORDS, by=BY), "human_wer"),
+        _rate("cer_on_consensus", judged, _SPOKEN),
+        _rate("consensus_cer", judged, _CONSENSUS),
+        *(named(_gap(judged, columns), f"gap{end}") for end, columns in _GAPS.items()),
+        named(share(judged[judged["slips"] > 0], "shared_slips", "slips", by=BY, clusters=SENTENCES), "shared"),
+        *(named(share(judged, name, by=BY, clusters=SENTENCES), f"{name}_share") for name in OUTCOMES),
+    ]
+    table = _beside(_own_rates(clips), parts)
+    return table.assign(**{f"verdict{end}": _verdicts(table, f"gap{end}") for end in _GAPS})
 
 
-def _grouped(rows: pd.DataFrame) -> Figures:
-    rows = with_parts(rows.filter(_READ))
-    groups = np.concatenate([np.full(len(rows), "all"), np.where(rows["numeric"], "numeric", "other")])
-    return Figures.of(rows.take(np.tile(np.arange(len(rows)), 2)).assign(group=groups), BY, SENTENCES)
+def _in_groups(transcripts: pd.DataFrame) -> pd.DataFrame:
+    clips = with_parts(transcripts.filter(_READ))
+    kinds = np.where(clips["numeric"], "numeric", "other")
+    return pd.concat([clips.assign(group="all"), clips.assign(group=kinds)], ignore_index=True)
 
 
-def _own_rates(clips: Figures) -> _Columns:
-    # One transcript that repeats itself without end can hold more errors than all the others together.
-    runaways = clips.column("errors") > clips.column("length")
-    return {
-        "clips": clips.groups.count(),
-        "runaways": clips.groups.count(runaways),
-        "cer_raw": clips.rate(_RAW),
-        "cer_variants": clips.rate(_VARIANTS),
-        "cer": clips.rate(_SPOKEN),
-        "spelling_left": clips.contrast(_VARIANTS, _SPOKEN),
-        "cer_without_runaways": clips.rate(_SPOKEN, ~runaways),
-        "wer": clips.rate(_WORDS),
-    }
+def _own_rates(clips: pd.DataFrame) -> pd.DataFrame:
+    # A transcript that repeats itself without end has more errors than its sentence is long.
+    clips = clips.assign(runaway=clips["uncapped_errors"] > clips["length"])
+    spelling = rate_contrast(clips, _VARIANTS, ("uncapped_errors", "length"), by=BY, clusters=SENTENCES)
+    parts = [
+        _rate("cer_raw", clips, _RAW),
+        _rate("cer_variants", clips, _VARIANTS),
+        _rate("cer", clips, _SPOKEN),
+        named(spelling, "spelling_left"),
+        _rate("cer_without_runaways", clips[~clips["runaway"]], _SPOKEN),
+        _rate("wer", clips, _WORDS),
+    ]
+    return _beside(clips.groupby(BY).agg(clips=("runaway", "size"), runaways=("runaway", "sum")), parts)
 
 
-def _dictations(clips: Figures, votes: pd.DataFrame, on_clips: Mask) -> Figures:
-    """The votes on each group's clips, in the same groups."""
-    voted = Groups.of(votes, CLIP).take(on_clips)
-    rows, hearings = expanded(voted.find(clips.rows), np.append(voted.count(), 0))
-    places = np.flatnonzero(on_clips)[voted.order[hearings]]
-    clusters = [way[places] for way in cluster_codes(votes, LISTENERS_AND_SENTENCES)]
-    return Figures(votes[[*_SPOKEN, *_WORDS]].take(places), Layout(clips.groups.take(rows), clusters))
+def _beside(table: pd.DataFrame, parts: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table, *(part.reindex(table.index) for part in parts)], axis="columns")
 
 
-def _against_people(clips: Figures, dictations: Figures) -> _Columns:
-    heard, judged = clips.rows["typed"].to_numpy(), ~np.isnan(clips.column("consensus_errors"))
-    gaps = {end: _gap(clips, counts, judged) for end, counts in _GAPS.items()}
-    sums = (*OUTCOMES, "slips", "shared_slips")
-    return {
-        "heard_clips": clips.groups.count(heard),
-        "consensus_clips": clips.groups.count(judged),
-        **{name: clips.groups.total(clips.column(name)).astype(int) for name in sums},
-        "cer_on_heard": clips.rate(_SPOKEN, heard),
-        "human_cer": dictations.rate(_SPOKEN),
-        "wer_on_heard": clips.rate(_WORDS, heard),
-        "human_wer": dictations.rate(_WORDS),
-        "cer_on_consensus": clips.rate(_SPOKEN, judged),
-        "consensus_cer": clips.rate(_CONSENSUS),
-        **{f"gap{end}": gap for end, gap in gaps.items()},
-        "shared": clips.share("shared_slips", "slips", clips.column("slips") > 0),
-        **{f"{outcome}_share": clips.share(outcome, among=judged) for outcome in OUTCOMES},
-        **{f"verdict{end}": _verdicts(gaps[end]) for end in sorted(gaps)},
-    }
+def _rate(name: str, clips: pd.DataFrame, counts: _Counts) -> pd.DataFrame:
+    return named(rate(clips, *counts, by=BY, clusters=SENTENCES), name)
 
 
-def _gap(clips: Figures, counts: Counts, judged: Mask) -> Figure:
+def _gap(clips: pd.DataFrame, counts: _Counts) -> pd.DataFrame:
     """The recogniser's rate minus the consensus's."""
-    value, low, high = clips.contrast(counts, _CONSENSUS)
+    errors, length = counts
+    clips = clips.assign(**{errors: capped(clips[errors], clips[length])})
+    gap = rate_contrast(clips, counts, _CONSENSUS, by=BY, clusters=SENTENCES)
     # If every clip agrees, the interval has no width, though the rates may differ. The rule of three gives it one.
-    bound = np.where((low == 0) & (high == 0), 3 / np.maximum(clips.groups.count(judged), 3), 0)
-    return Figure(value, low - bound, high + bound)
+    bound = (3 / gap["count"].clip(lower=3)).where((gap["low"] == 0) & (gap["high"] == 0), 0)
+    return gap.assign(low=gap["low"] - bound, high=gap["high"] + bound)
 
 
-def _verdicts(gap: Figure) -> np.ndarray:
-    return np.select([gap.low > 0, gap.high < 0], ["asr_stricter", "asr_more_lenient"], "undecided")
+def _verdicts(table: pd.DataFrame, gap: str) -> np.ndarray:
+    settled = [table[f"{gap}_low"] > 0, table[f"{gap}_high"] < 0]
+    return np.select(settled, ["asr_stricter", "asr_more_lenient"], "undecided")

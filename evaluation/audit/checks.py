@@ -90,11 +90,13 @@ def _check(check: RunCheck, copy: Mapping[str, str] | None) -> None:
 def _check_ledger(check: RunCheck, ledger: Ledger, copy: Mapping[str, str] | None) -> None:
     outcome, summary = check.outcome, check.run.summary or RunSummary()
     references = ledger.references(copy or {})
-    recounts = recount(ledger, references)
+    # Only kolisten's own runs hash their counts, so only they may stand without their texts.
+    withheld = ledger.by_counts & bool(summary.own)
+    recounts = recount(ledger, references.mask(withheld))
     rules = [CANONICAL] if summary.own else rules_that_fit(recounts, summary.cer)
     found = recounts[rules[0]]
 
-    if references.notna().all():
+    if references.notna().all() and not withheld.any():
         check.rates = {rule: each.total.rate for rule, each in recounts.items()}
         outcome.facts += [f"{rule} CER {_division(each)}" for rule, each in recounts.items()]
         outcome.facts.append(
@@ -104,7 +106,7 @@ def _check_ledger(check: RunCheck, ledger: Ledger, copy: Mapping[str, str] | Non
         )
     elif not math.isnan(found.total.errors) and found.total.length:
         outcome.facts.append(f"CER with stored counts for the hashed rows {_division(found)}")
-    _check_hashes(ledger, references, copy, outcome)
+    _check_hashes(ledger, references, withheld, copy, outcome)
     for row, difference in found.differences.items():
         others = [rule for rule, other in recounts.items() if row not in other.differences]
         outcome.mismatches.append(f"{ledger.where(row)}: {difference}{f' (it fits {others[0]})' if others else ''}.")
@@ -119,7 +121,11 @@ def _check_ledger(check: RunCheck, ledger: Ledger, copy: Mapping[str, str] | Non
 
 
 def _check_hashes(
-    ledger: Ledger, references: "pd.Series[str]", copy: Mapping[str, str] | None, outcome: Outcome
+    ledger: Ledger,
+    references: "pd.Series[str]",
+    withheld: "pd.Series[bool]",
+    copy: Mapping[str, str] | None,
+    outcome: Outcome,
 ) -> None:
     cells = ledger.cells[ledger.cells["ref_sha256"] != ""]
     for row, cell, digest in cells.loc[cells["ref"] != "", ["ref", "ref_sha256"]].itertuples():
@@ -132,7 +138,7 @@ def _check_hashes(
         outcome.mismatches += [
             f"{ledger.where(row)}: none of your references has the hash {cells['ref_sha256'][row]}." for row in unknown
         ]
-    elif hashed:
+    elif hashed > withheld.sum() or (hashed and copy is not None):
         advice = (
             "Give your own copy of them with `references`."
             if copy is None

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from kolisten.evaluation.analysis.comparisons import pairs_of
 from kolisten.evaluation.analysis.entities import TALLIED, accuracy, marked_in, tally_entities
-from kolisten.evaluation.analysis.measures import Measures
+from kolisten.evaluation.analysis.measures import RATIOS
 from kolisten.evaluation.scoring.entities import EntityCounts
 from kolisten.evaluation.scoring.marks import Entity
-from kolisten.evaluation.stats.estimates import Figures
-from kolisten.evaluation.stats.intervals import ALPHA, SENTENCES, Estimates, Rates, Shares, named
+from kolisten.evaluation.stats.intervals import named, pair_tests, rate, share
+from kolisten.evaluation.stats.standard_errors import ALPHA, SENTENCES
 
 RATES = ("cer", "cer_raw", "cer_variants", "wer")
 ALL = "\x01all"  # the label of the sum over all labels; no label that was typed can equal it
@@ -20,13 +19,14 @@ def system_figures(rows: pd.DataFrame, order_by: str) -> pd.DataFrame:
     """By system: each rate pooled and as a `_mean` over sentences, the recognition rate `crr`, and `ser`."""
     figures = {}
     for name in RATES:
-        rates = [getattr(score, name) for score in rows["scored"]]
-        figures[name] = _estimates(rows, name).table
-        figures[f"{name}_mean"] = Rates(rows.assign(rate=rates), "rate", clusters=SENTENCES).table
+        errors, length = RATIOS[name]
+        figures[name] = rate(rows, errors, length, clusters=SENTENCES)
+        figures[f"{name}_mean"] = rate(rows.assign(own=rows[errors] / rows[length]), "own", None, clusters=SENTENCES)
     recognised = (1 - figures["cer"][["value", "low", "high"]]).clip(lower=0)
     figures["crr"] = recognised.rename(columns={"low": "high", "high": "low"})
-    figures["crr_mean"] = Shares(rows.assign(crr=[s.crr for s in rows["scored"]]), "crr", clusters=SENTENCES).table
-    figures["ser"] = _estimates(rows, "ser").table
+    rows = rows.assign(crr=1 - rows["errors"] / rows["length"], wrong=1 - rows["perfect"])
+    figures["crr_mean"] = share(rows, "crr", None, clusters=SENTENCES)
+    figures["ser"] = share(rows, "wrong", None, clusters=SENTENCES)
 
     table = rows.groupby("system").agg(sentences=("errors", "size"), errors=("errors", "sum"), length=("length", "sum"))
     for name, found in figures.items():
@@ -36,7 +36,9 @@ def system_figures(rows: pd.DataFrame, order_by: str) -> pd.DataFrame:
 
 def paired_differences(rows: pd.DataFrame) -> pd.DataFrame:
     """Every pair on each pooled rate and on `ser`, with the system that is `better` where that is settled."""
-    pairs = pd.concat([pairs_of(_estimates(rows, name), name) for name in (*RATES, "ser")], ignore_index=True)
+    tests = {name: pair_tests(rows, *RATIOS[name], clusters=SENTENCES) for name in RATES}
+    tests["ser"] = pair_tests(rows.assign(wrong=1 - rows["perfect"]), "wrong", None, clusters=SENTENCES, rates=False)
+    pairs = pd.concat([table.assign(measure=name) for name, table in tests.items()], ignore_index=True)
     lower = pairs["system_a"].where(pairs["difference"] < 0, pairs["system_b"])
     return pairs.assign(better=lower.astype(object).where(pairs["p"] < ALPHA, None))
 
@@ -51,12 +53,6 @@ def keyword_scores(rows: pd.DataFrame, keywords: Sequence[Entity]) -> pd.DataFra
     return _scores(rows.assign(entities=None), keywords)
 
 
-def _estimates(rows: pd.DataFrame, measure: str) -> Estimates:
-    if measure == "ser":
-        return Shares(rows.assign(wrong=1 - rows["perfect"]), "wrong", clusters=SENTENCES)
-    return Measures.of(rows, clusters=SENTENCES).estimates(measure)
-
-
 def _scores(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
     if not vocabulary:
         return pd.DataFrame()
@@ -66,7 +62,7 @@ def _scores(rows: pd.DataFrame, vocabulary: Sequence[Entity]) -> pd.DataFrame:
     sums = table.groupby(["system", "label"])[TALLIED].sum()
     totals = [EntityCounts(*row) for row in sums.itertuples(index=False)]
     return (
-        accuracy(Figures.of(table, ["system", "label"]))
+        accuracy(table, ["system", "label"])
         .rename(columns=lambda name: name.replace("accuracy", "recall"))
         .assign(found=sums["found"])
         .join(pd.DataFrame([(t.precision, t.f1) for t in totals], sums.index, ["precision", "f1"], dtype=float))

@@ -1,6 +1,6 @@
 """A ledger: one row for each answer, with its reference and its stored counts."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.audit.figures import read_figure
-from kolisten.evaluation.files.coded_csv import Coded, csv_bytes
-from kolisten.evaluation.files.spreadsheet import protect, quote
+from kolisten.evaluation.files.spreadsheet import csv_lines, protect
 from kolisten.evaluation.files.tables import read_table
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError, refuse
 
 COUNTS = ("cer_err", "cer_len", "cer")
+BY_COUNTS = "counts_only"  # marks a row of our own that has neither its reference nor its answer
 HASH_DIGITS = 16
 LONGEST_CELL = 100_000  # characters
 
@@ -38,7 +38,15 @@ class Ledger:
         idx = str(self.cells.at[row, "idx"]) if "idx" in self.cells else ""
         return f"row {row} (idx {idx})" if idx else f"row {row}"
 
+    @property
+    def by_counts(self) -> "pd.Series[bool]":
+        marks = self.cells.get(BY_COUNTS, pd.Series("", self.cells.index))
+        return (marks.str.lower() == "true") & (self.cells["ref"] == "") & (self.cells["hyp"] == "")
+
     def figures(self, column: str) -> "pd.Series[float]":
+        """All are missing for a column that the ledger lacks."""
+        if column not in self.cells:
+            return pd.Series(np.nan, self.cells.index)
         figures = {}
         for row, cell in self.cells[column].drop_duplicates().items():
             try:
@@ -75,26 +83,23 @@ def read_ledger(path: Path, has_answers: bool = True) -> Ledger:
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    return b"".join(csv_parts(table)).decode()
-
-
-def csv_parts(table: pd.DataFrame) -> Iterator[bytes]:
-    """The table as CSV, some lines at a time. A plain CSV reader would take a BOM for part of a name, so it has none.
+    """A plain CSV reader would take a BOM for part of a name, so there is none.
 
     The apostrophe that disarms a formula is punctuation to the leaderboard's rule, so it changes no count.
     """
     columns = []
     for _, column in table.items():
         codes, distinct = pd.factorize(column)  # a missing value's code is -1
-        write = _FIGURE.format if column.dtype.kind in "if" else _written
-        columns.append(Coded.of(codes + 1, ["", *map(write, distinct.tolist())]))
-    yield from csv_bytes(map(_written, table.columns), columns, np.arange(len(table)))
+        columns.append(np.array([*map(_written, distinct.tolist()), ""], object)[codes])
+    return "".join(csv_lines([map(_written, table.columns), *zip(*columns, strict=True)]))
 
 
 def _written(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
+    if isinstance(value, pd.Timestamp):
+        return value.isoformat()
     if not isinstance(value, str):
         return _FIGURE.format(value)
     # Few CSV readers accept NUL or a bare CR. Every scoring rule counts these replacements as it counts them.
-    return quote(protect(value.replace("\0", "\x01").replace("\r", "\n")))
+    return protect(value.replace("\0", "\x01").replace("\r", "\n"))

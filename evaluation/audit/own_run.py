@@ -2,22 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from kolisten.evaluation.audit.ledger import csv_parts
+from kolisten.evaluation.audit.ledger import BY_COUNTS, csv_text
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_hash
 from kolisten.evaluation.scoring.marks import Readings
-from kolisten.evaluation.stats.distinct import distinct_rows
-from kolisten.evaluation.votes.importers.reading import scale_columns
+from kolisten.evaluation.votes.columns import scale_columns
 
 OTHER_VOTES = "other_votes.csv"
-HYP_WARNING = "Restricted and held-out references are hashed, but the hyp column can give them away."
 
 # What a ledger calls each column of the scored rows.
 OWN_COUNTS = {
@@ -27,10 +23,15 @@ OWN_COUNTS = {
     "word_err": "word_errors",
     "word_len": "word_length",
 }
+# A withheld sentence's rows also state what could otherwise be worked out from their texts.
+WITHOUT_TEXTS = {"sound_err": "sound_errors", "sound_len": "sound_length", "numeric": "numeric"}
 TIMES = {"proc_s": "seconds", "audio_s": "clip_seconds"}
 KEPT = ("listener", "system", "sentence", "first_hearing", "held_out", "simulated", "category", "clip_sha256")
-# These columns are written only where some row has a value.
-OPTIONAL = ("system_a", "system_b", "clip_a_sha256", "clip_b_sha256", "lineup")
+# These are written, and hashed, only where some row has a value.
+OPTIONAL = (
+    *("system_a", "system_b", "clip_a_sha256", "clip_b_sha256", "lineup", "time", "speaker"),
+    *("fault", "group", "group_size", "grouping", "population", "recheck", "doubts", BY_COUNTS),
+)
 _RATIOS = (("variant_errors", "raw_length"), ("word_errors", "word_length"), ("seconds", "clip_seconds"))
 
 
@@ -43,62 +44,78 @@ class RunFigures(NamedTuple):
     rtf: float | None  # the time taken, over the length of the audio
 
 
-def run_tables(rows: pd.DataFrame) -> tuple[Iterator[bytes], Iterator[bytes] | None]:
-    """The ledger of some scored rows, and a table of those that it cannot hold, if any. Each comes in parts.
+def with_plain_counts(rows: pd.DataFrame) -> pd.DataFrame:
+    """A ledger has edit distances, as anyone would count them. The analysis caps them at the sentence's length."""
+    scores = rows["scored"].dropna()
+    plain = {
+        name: pd.Series([getattr(score, name) for score in scores], scores.index, float)
+        for name in ("word_errors", "sound_errors")
+    }
+    return rows.assign(errors=rows["uncapped_errors"], **plain)
+
+
+def as_written(rows: pd.DataFrame) -> pd.DataFrame:
+    """Scored rows as their run states them. The answers to a withheld sentence would give it away."""
+    by_counts = rows["errors"].notna() & (rows["withheld"] | (rows["reference"] == ""))
+    return with_plain_counts(rows).assign(heard=rows["heard"].mask(rows["withheld"], ""), **{BY_COUNTS: by_counts})
+
+
+def run_tables(rows: pd.DataFrame) -> tuple[str, str | None]:
+    """The ledger of some rows, and a table of those that it cannot hold, if any.
 
     The leaderboard's tools sum every row of a ledger, so it holds only the dictations that count for CER.
     """
     cells = _cells(rows)
-    order = ["system", "sentence", "listener"]
-    if cells.duplicated(order).any():  # sorting by texts is slow, and seldom needed
-        order += ["hyp", *cells.filter(regex="^(score|system_)"), "proc_s"]
-    cells = cells.sort_values(order)
-    typed = cells.pop("typed")
-    ledger = (cells if typed.all() else cells[typed]).drop(columns="first_hearing")
+    ties = ["hyp", *cells.filter(regex="^(score|system_|time$|spoken_err$)"), "proc_s"]
+    cells = cells.sort_values(["system", "sentence", "listener", *ties])
+    typed = cells["cer_err"].notna()
     others = cells[~typed].drop(columns=["hyp", "cer_err", "cer", "word_err", "word_len"])
-    return _table_parts(ledger), _table_parts(others) if len(others) else None
+    return _table(cells[typed].drop(columns="first_hearing")), _table(others) if len(others) else None
 
 
 def run_figures(rows: pd.DataFrame) -> RunFigures:
-    typed = rows.loc[rows["scored"].notna(), [column for pair in _RATIOS for column in pair]]
+    typed = rows[rows["variant_errors"].notna()]
     return RunFigures(len(typed), *(_ratio(typed[list(pair)].dropna()) for pair in _RATIOS))
 
 
 def rows_hash(rows: pd.DataFrame) -> str:
     """A hash of the cells that cannot be recomputed from the texts, in any order of rows."""
     columns = [*KEPT, "tags", "score", *sorted(scale_columns(rows)), *TIMES.values(), *_filled(rows)]
-    cells = rows[columns].assign(tags=rows["tags"].map(_as_json))
-    lines = b"".join(csv_parts(cells)).split(b"\n")
+    counts = _of_withheld(rows, {"cer_err": "variant_errors", "cer_len": "raw_length", **OWN_COUNTS, **WITHOUT_TEXTS})
+    lines = csv_text(rows[columns].assign(tags=rows["tags"].map(_as_json), **counts)).encode().split(b"\n")
     return hashlib.sha256(b"\n".join(sorted(lines))).hexdigest()
 
 
 def scorers_of(rows: pd.DataFrame) -> dict[str, Readings]:
-    return {
-        _signature(rows, text): Readings.model_validate_json(text or "{}") for text in sorted(rows["readings"].unique())
-    }
+    return {name: Readings.model_validate_json(text or "{}") for text, name in _signatures(rows).items()}
 
 
-def _signature(rows: pd.DataFrame, readings: str) -> str:
-    return scorer_for(readings, rows["language"].iloc[0]).signature
+def _signatures(rows: pd.DataFrame) -> dict[str, str]:
+    return {text: scorer_for(text, rows["language"].iloc[0]).signature for text in sorted(rows["readings"].unique())}
 
 
 def _filled(rows: pd.DataFrame) -> list[str]:
-    return [name for name in OPTIONAL if name in rows and (rows[name] != "").any()]
+    def has_a_value(name: str) -> bool:
+        cells = rows[name].dropna()
+        return len(cells) > 0 if name in ("fault", "time") else bool(cells.astype(object).astype(bool).any())
+
+    return [name for name in OPTIONAL if name in rows and has_a_value(name)]
+
+
+def _of_withheld(rows: pd.DataFrame, columns: dict[str, str]) -> dict[str, "pd.Series[float]"]:
+    if not rows[BY_COUNTS].any():
+        return {}
+    return {name: rows[column].astype(float).where(rows[BY_COUNTS]) for name, column in columns.items()}
 
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
-    hash_of = cache(reference_hash)
-    codes, sentences = distinct_rows(rows, ["reference", "variants"])
-    written = pd.Series([reference_cell(*each) for each in sentences], dtype="str").take(codes).set_axis(rows.index)
-    hashed = rows["withheld"] & (rows["reference"] != "")
-    hashes = rows["ref_sha256"].where(rows["reference"] == "", "")
-    hashes[hashed] = [hash_of(cell) for cell in written[hashed]]
-    counted = rows["errors"].notna()
+    written = pd.Series(map(reference_cell, rows["reference"], rows["variants"]), rows.index, "str")
+    known, counted = rows["reference"] != "", rows["errors"].notna()
+    hashes = written[rows["withheld"] & known].map(reference_hash).reindex(rows.index, fill_value="")
     return pd.DataFrame(
         {
-            "typed": rows["scored"].notna(),
-            "ref": written.where(~hashed & (rows["reference"] != ""), ""),
-            "ref_sha256": hashes,
+            "ref": written.where(known & ~rows["withheld"], ""),
+            "ref_sha256": hashes.where(known, rows["ref_sha256"]),
             "hyp": rows["heard"],
             "cer_err": rows["variant_errors"],
             "cer_len": rows["raw_length"],
@@ -106,22 +123,22 @@ def _cells(rows: pd.DataFrame) -> pd.DataFrame:
             "proc_s": rows["seconds"],
             **{name: rows[column].where(counted) for name, column in OWN_COUNTS.items()},
             **{name: rows[name] for name in ("score", *sorted(scale_columns(rows)), *KEPT, *_filled(rows))},
+            **_of_withheld(rows, WITHOUT_TEXTS),
             "tags": rows["tags"].map(_as_json),
             "audio_s": rows["clip_seconds"],
-            "scorer": rows["readings"].map({text: _signature(rows, text) for text in rows["readings"].unique()}),
+            "scorer": rows["readings"].map(_signatures(rows)),
         }
     )
 
 
-def _table_parts(cells: pd.DataFrame) -> Iterator[bytes]:
+def _table(cells: pd.DataFrame) -> str:
     if cells["ref_sha256"].eq("").all():
         cells = cells.drop(columns="ref_sha256")
     elif cells["ref"].eq("").all():
         cells = cells.drop(columns="ref")
-    return csv_parts(cells.reset_index(drop=True).reset_index(names="idx"))
+    return csv_text(cells.reset_index(drop=True).reset_index(names="idx"))
 
 
-@cache
 def _as_json(tags: tuple[str, ...]) -> str:
     return json.dumps(tags, ensure_ascii=False) if tags else ""
 

@@ -5,16 +5,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, FiniteFloat, ValidationError, field_serializer
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from kolisten.evaluation.analysis.options import Rules
+from kolisten.evaluation.analysis.rules import METHOD, Rules
 from kolisten.evaluation.audit.figures import read_figure
 from kolisten.evaluation.files.text import loose, parse_json, read_text
 from kolisten.evaluation.problems import InputError, explain
 from kolisten.evaluation.scoring.marks import Readings
-from kolisten.evaluation.study.listening_tests import TestName
 
 SUMMARY = "summary.json"
 FORMAT = 1
@@ -33,17 +32,19 @@ _DEEPEST = 3
 HeardBy = Literal["people", "simulated", "asr"]
 
 
-class AnalysisMethod(BaseModel):
+class RecordedAnalysis(BaseModel):
     """All that a report's figures depend on besides the rows of its runs."""
 
-    test: TestName | None
-    scale: tuple[FiniteFloat, FiniteFloat]
-    lineups: list[tuple[str, ...]]  # the systems that were dealt together; a row's `lineup` is a place in this list
-    rules: Rules
+    method: int
+    rules: dict[str, Any]  # a `Rules`, whose fields may differ with the method
 
-    @field_serializer("rules")
-    def _in_one_order(self, rules: Rules) -> object:
-        return json.loads(json.dumps(asdict(rules), default=sorted))
+    @classmethod
+    def of(cls, rules: Rules) -> Self:
+        return cls(method=METHOD, rules=json.loads(json.dumps(asdict(rules), default=sorted)))
+
+    def todays_rules(self) -> Rules | None:
+        """None for figures that another method computed."""
+        return TypeAdapter(Rules).validate_python(self.rules) if self.method == METHOD else None
 
 
 class OwnRun(BaseModel):
@@ -57,8 +58,7 @@ class OwnRun(BaseModel):
     manifest_sha256: str | None
     rows_sha256: str
     scorers: dict[str, Readings]  # by signature, so that anyone can make the same scorer
-    warning: str | None
-    method: AnalysisMethod | None = None  # the first release wrote none
+    analysis: RecordedAnalysis | None = None
 
 
 @dataclass(frozen=True)

@@ -2,28 +2,23 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import ValidationError
 
-from kolisten.evaluation.analysis.analyse import Results
-from kolisten.evaluation.analysis.comparisons import pairs_of, rank_ranges
-from kolisten.evaluation.analysis.measures import Measures, is_score, score_measures
+from kolisten.evaluation.analysis.rules import Rules
+from kolisten.evaluation.analysis.systems import system_tables
+from kolisten.evaluation.asr.rates import asr_rates
 from kolisten.evaluation.audit.checks import RunCheck
 from kolisten.evaluation.audit.figures import shown
 from kolisten.evaluation.audit.outcome import Outcome
+from kolisten.evaluation.audit.own_check import has_todays_scorers
 from kolisten.evaluation.audit.runs import RUNS
-from kolisten.evaluation.audit.summary import AnalysisMethod, OwnRun
+from kolisten.evaluation.audit.summary import SUMMARY, OwnRun
 from kolisten.evaluation.files.text import parse_json, read_text
-from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.scoring.languages import language_code_in, scorer_for
-from kolisten.evaluation.stats.intervals import SENTENCES
-from kolisten.evaluation.stats.standard_errors import ALPHA, as_in_first_release
-from kolisten.evaluation.study.scales import OVERALL
-from kolisten.evaluation.votes.selection import select
-from kolisten.report import sections
+from kolisten.evaluation.problems import InputError, explain
 from kolisten.report.audit import AUDIT
 from kolisten.report.build import FORMAT
 from kolisten.report.facts import Row, Rows
@@ -31,7 +26,6 @@ from kolisten.report.plain import plain
 
 _NAMING = ("recogniser", "system", "system_a", "system_b", "measure", "group")
 _NOT_FIGURES = (*_NAMING, "anchor", "role", "verdict", "needs")
-_NEED_TEXTS = ("cer_variants", "sound_error_rate", "wer")
 
 
 def check_report(runs_folder: Path, checks: Sequence[RunCheck]) -> Outcome | None:
@@ -54,6 +48,8 @@ def check_report(runs_folder: Path, checks: Sequence[RunCheck]) -> Outcome | Non
         _check(_read_report(path), own, outcome)
     except InputError as error:
         outcome.unreadable += error.problems
+    except ValidationError as error:
+        outcome.unreadable += explain(error, f"{runs_folder}, {SUMMARY}")
     return outcome
 
 
@@ -88,79 +84,43 @@ def _check(document: dict[str, Any], checks: Sequence[RunCheck], outcome: Outcom
     if bool(document.get("simulated")) != any(votes["simulated"].any() for votes in listened):
         outcome.mismatches.append("The report and its runs disagree on whether votes are simulated.")
 
-    method = runs[0].method if runs else None
-    if any(own.method != method for own in runs):
+    analysis = runs[0].analysis if runs else None
+    if any(own.analysis != analysis for own in runs):
         outcome.mismatches.append("The runs disagree on the report's method.")
-    if runs and not method:
-        outcome.facts.append("An earlier release wrote this report, so it is checked by that release's statistics.")
+    rules = analysis.todays_rules() if analysis else None
+    if runs and not (rules and all(map(has_todays_scorers, runs))):
+        outcome.facts.append(
+            "Its figures were computed by earlier rules. Run `kolisten report` on its votes for today's figures."
+        )
+        return
 
     stated = _tables(document)
-    with nullcontext() if method else as_in_first_release():
-        recomputed = _tables(plain({**_people(listened, method), "asr": _recognisers(transcribed)}))
-    left_out: tuple[str, ...] = ()
-    if any((votes["reference"].eq("") & votes["ref_sha256"].ne("")).any() for votes in (*listened, *transcribed)):
-        outcome.gaps.append("Some votes could not be scored again, so error rates rest on their stored counts.")
-        left_out = _NEED_TEXTS
-        for tables in (stated, recomputed):
-            tables.pop("breakdowns.numbers", None)
-            tables["pairs"] = [row for row in tables["pairs"] if row.get("measure") != "wer"]
-
-    # The ledger stores no count of sounds, so a change in the rules may show in that rate alone.
-    older_rules = any(
-        scorer_for(tables.as_stored(), language_code_in(name)).signature != name
-        for own in runs
-        for name, tables in own.scorers.items()
-    )
-    count = 0
-    for table in {**stated, **recomputed}:
-        for difference in _compare(stated.get(table, []), recomputed.get(table, []), left_out):
-            count += 1
-            if difference and older_rules and ": sound_error_rate" in difference:
-                outcome.gaps.append(f"{table}, {difference} by today's scoring rules.")
-            elif difference:
-                outcome.mismatches.append(f"{table}, {difference}.")
-    outcome.facts.append(f"{count:,} figures and interval limits were compared with the runs.")
+    recomputed = _tables(plain({**_people(listened, rules), "asr": _recognisers(transcribed)}))
+    differences = [
+        (table, difference)
+        for table in {**stated, **recomputed}
+        for difference in _compare(stated.get(table, []), recomputed.get(table, []))
+    ]
+    outcome.mismatches += [f"{table}, {difference}." for table, difference in differences if difference]
+    outcome.facts.append(f"{len(differences):,} figures and interval limits were compared with the runs.")
     if isinstance(predictors := document.get("predictors"), dict) and predictors.get("means"):
         outcome.facts.append("The figures of automatic predictors have no run, and were not checked.")
     outcome.compared = True
 
 
-def _people(runs: Sequence[pd.DataFrame], method: AnalysisMethod | None) -> Row:
-    if not runs:
+def _people(runs: Sequence[pd.DataFrame], rules: Rules | None) -> Row:
+    if not (runs and rules):
         return {}
     votes = pd.concat(runs, ignore_index=True)
-    if not method:
-        return _as_first_released(votes.assign(scale_low=OVERALL.low, scale_high=OVERALL.high))
-    lineups = {str(place): systems for place, systems in enumerate(method.lineups)}
-    votes = votes.assign(
-        test=method.test or "",
-        scale_low=method.scale[0],
-        scale_high=method.scale[1],
-        offered=pd.Series([lineups.get(place, ()) for place in votes["lineup"].tolist()], dtype=object),
-        anchor=votes["system"].isin(method.rules.anchors),
-    )
-    return sections.results(Results(select(votes), votes, method.rules))
-
-
-def _as_first_released(votes: pd.DataFrame) -> Row:
-    """That release compared two systems on all of their votes, and always by the ordinary test."""
-    analysis = Results(select(votes), votes)
-    systems, tables = analysis.measures, []
-    for measure in (*score_measures(votes), "cer"):
-        pairs = pairs_of(Measures.of(votes).estimates(measure), measure)
-        leader = pairs["system_a"].where((pairs["difference"] > 0) == is_score(measure), pairs["system_b"])
-        tables.append(pairs.assign(better=leader.astype(object).where(pairs["p"] < ALPHA, None)))
-        ranks = rank_ranges(tables[-1], systems.index[systems[measure].notna()])
-        systems = systems.join(ranks.add_prefix(f"{measure}_rank_").astype("Int64"))
-    return {"systems": systems, "pairs": pd.concat(tables), "breakdowns": analysis.breakdowns}
+    tables = system_tables(votes.assign(anchor=votes["system"].isin(rules.anchors)), rules)
+    return {"systems": tables.measures, "pairs": tables.comparisons, "breakdowns": tables.breakdowns}
 
 
 def _recognisers(runs: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if not runs:
         return pd.DataFrame()
-    rows = pd.concat(runs, ignore_index=True).rename(columns={"listener": "recogniser"})
-    figures = Measures.of(rows, ("recogniser", "system"), SENTENCES)
-    return figures.frame({"clips": figures.groups.count(), **figures.named(["cer", "cer_raw", "cer_variants", "wer"])})
+    rates = asr_rates(pd.concat(runs, ignore_index=True).rename(columns={"listener": "recogniser"}))
+    return rates.xs(("all", "all"), level=("part", "group"))
 
 
 def _tables(document: dict[str, Any]) -> dict[str, Rows]:
@@ -168,7 +128,7 @@ def _tables(document: dict[str, Any]) -> dict[str, Rows]:
     return {**{name: document.get(name, []) for name in ("systems", "pairs", "asr")}, **breakdowns}
 
 
-def _compare(stated: Rows, recomputed: Rows, left_out: tuple[str, ...]) -> Iterator[str | None]:
+def _compare(stated: Rows, recomputed: Rows) -> Iterator[str | None]:
     """For each figure, what is wrong with it, or None."""
 
     def names(row: Row) -> tuple[str, ...]:
@@ -180,7 +140,7 @@ def _compare(stated: Rows, recomputed: Rows, left_out: tuple[str, ...]) -> Itera
         if again is None:
             yield f"{name}: no run gives this row"
             continue
-        for key in (key for key in row if key in again and key not in _NOT_FIGURES and not key.startswith(left_out)):
+        for key in (key for key in row if key in again and key not in _NOT_FIGURES):
             same = _same(row[key], again[key])
             yield None if same else f"{name}: {key} is {shown(row[key])}, recomputed {shown(again[key])}"
     yield from (f"{' / '.join(name)}: the runs have it, and the report does not" for name in found)

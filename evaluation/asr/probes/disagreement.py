@@ -10,7 +10,7 @@ import pandas as pd
 
 from kolisten.evaluation.analysis.consensus import FEWEST_HEARINGS, Consensus, consensus
 from kolisten.evaluation.asr.clips import CLIP
-from kolisten.evaluation.asr.probes.tally import tally
+from kolisten.evaluation.asr.probes.shares import share_of_cases
 from kolisten.evaluation.scoring.result import Score
 from kolisten.evaluation.scoring.scorer import Scorer
 
@@ -87,7 +87,7 @@ def reference_disagreement(transcripts: pd.DataFrame, votes: pd.DataFrame, score
     table = pd.DataFrame(cases, columns=["panel", "recogniser", "sentence", "held_out", "kept"])
     return Disagreement(
         {panel: len(clips) for panel, clips in judged.items()},
-        tally(table, "kept", ["panel", "recogniser"]),
+        share_of_cases(table, "kept", ["panel", "recogniser"]),
         sorted(doubted.values(), key=lambda clip: (clip.panel, -len(clip.kept_by))),
     )
 

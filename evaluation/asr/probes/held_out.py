@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, SENTENCES, Rates
+from kolisten.evaluation.stats.intervals import pair_tests, rate
+from kolisten.evaluation.stats.standard_errors import LISTENERS_AND_SENTENCES, SENTENCES
 
 
 def held_out_gaps(transcripts: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
@@ -20,9 +21,8 @@ def held_out_gaps(transcripts: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFram
 
 def _gap(rows: pd.DataFrame, clusters: Sequence[str]) -> dict[str, float]:
     parts = rows.assign(part=rows["held_out"].map({True: "held_out", False: "public"}))
-    rates = Rates(parts, "errors", "length", "part", clusters)
-    gap = rates.differences().iloc[0]
+    gap = pair_tests(parts, "errors", "length", by="part", clusters=clusters).iloc[0]
     found = {"gap": gap["difference"], "gap_low": gap["low"], "gap_high": gap["high"]}
-    for part, value, low, high, count in rates.table.itertuples():
+    for part, value, low, high, count in rate(parts, "errors", "length", by="part", clusters=clusters).itertuples():
         found |= {part: value, f"{part}_low": low, f"{part}_high": high, f"{part}_count": count}
     return found

@@ -7,9 +7,10 @@ import pandas as pd
 from kolisten.evaluation.asr.clips import CLIP, scorer_of
 from kolisten.evaluation.asr.probes.copies import Copies
 from kolisten.evaluation.asr.probes.numbers import heard_at
-from kolisten.evaluation.asr.probes.tally import tally
+from kolisten.evaluation.asr.probes.shares import share_of_cases
 from kolisten.evaluation.asr.transcripts.stored import Transcripts, load_transcripts
-from kolisten.evaluation.stats.intervals import LISTENERS_AND_SENTENCES, named
+from kolisten.evaluation.stats.intervals import named
+from kolisten.evaluation.stats.standard_errors import LISTENERS_AND_SENTENCES
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,16 @@ def silenced_numbers(copies: Copies, originals: Transcripts, votes: pd.DataFrame
     answers = [{"listener": listener, **case(*answer)} for listener, *answer in typed.itertuples(index=False)]
 
     keys = ["recogniser", "part"]
-    baseline = tally(pd.DataFrame(intact), "heard", ["recogniser"]).set_index(keys)
+    baseline = share_of_cases(pd.DataFrame(intact), "heard", ["recogniser"]).set_index(keys)
     baseline = named(baseline.rename(columns={"rate": "value", "rate_low": "low", "rate_high": "high"}), "intact")
     complete = {name for name, stored in transcripts.items() if not stored.missing and not stored.stale}
     return SilencedNumbers(
         copies=len(copies.silences),
         unlocated=unlocated,
-        rates=tally(pd.DataFrame(silent), "heard", ["recogniser"]).join(baseline, on=keys),
-        listeners=tally(pd.DataFrame(answers).assign(who="listeners"), "heard", ["who"], LISTENERS_AND_SENTENCES),
+        rates=share_of_cases(pd.DataFrame(silent), "heard", ["recogniser"]).join(baseline, on=keys),
+        listeners=share_of_cases(
+            pd.DataFrame(answers).assign(who="listeners"), "heard", ["who"], LISTENERS_AND_SENTENCES
+        ),
         heard_anyway=pd.DataFrame([{key: row[key] for key in ("recogniser", *CLIP)} for row in silent if row["heard"]]),
         untranscribed=sorted({*originals, *transcripts} - complete),
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from kolisten.evaluation.analysis.scored import LONGEST_TEXT
 from kolisten.evaluation.asr.probes.numbers import IN_LETTERS, find_numbers, has_digits, heard_at
-from kolisten.evaluation.asr.probes.tally import tally
+from kolisten.evaluation.asr.probes.shares import share_of_cases
 from kolisten.evaluation.asr.transcripts.annotations import without_tokens
 from kolisten.evaluation.asr.transcripts.importing import TRANSCRIPT_ALIASES
 from kolisten.evaluation.files import cells
@@ -58,7 +58,7 @@ def spelling_switch(pairs: pd.DataFrame, scorer: Scorer) -> SpellingSwitch:
 
     references = set(zip(pairs["sentence"], pairs["reference"], pairs["variants"], strict=True))
     written = [spelling_of(text, number) for _, text, variants in references for number in numbers_in(text, variants)]
-    spellings = tally(pd.DataFrame(cases, columns=_CASE), "followed", ["recogniser", "spelling"])
+    spellings = share_of_cases(pd.DataFrame(cases, columns=_CASE), "followed", ["recogniser", "spelling"])
     return SpellingSwitch({way: written.count(way) for way in ("digits", letters)}, spellings, _lowest(spellings))
 
 

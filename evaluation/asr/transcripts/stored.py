@@ -140,7 +140,12 @@ def load_transcripts(study: Study) -> dict[str, StoredRows[Transcript]]:
 
 
 def load_metrics(study: Study) -> dict[str, StoredRows[Measurement]]:
-    return _load_all(study, Measurement)
+    """The error rates in the manifest's clips, and what was imported, which wins where both have one name."""
+    clips, written = study.clips_to_deal("test"), {}
+    for name in sorted({name for clip in clips for name in clip.metrics}):
+        rows = {c: Measurement.about(c, metric=name, value=c.metrics[name]) for c in clips if name in c.metrics}
+        written[name] = StoredRows(rows, (), tuple(clip for clip in clips if clip not in rows))
+    return written | _load_all(study, Measurement)
 
 
 def _load_all(study: Study, kind: type[Row]) -> dict[str, StoredRows[Row]]:
