@@ -1,6 +1,8 @@
-"""The audit folder and the ASR section for each kind of test, and reports that the first release wrote."""
+"""The audit folder and the ASR section for each kind of test, and reports that an earlier release wrote."""
 
 import json
+import re
+import shutil
 import zipfile
 
 import numpy as np
@@ -9,8 +11,9 @@ import pytest
 
 from kolisten.evaluation.scoring.leaderboard import reference_hash
 from tests.asr.constructed import PLAIN, recognise, study_of
-from tests.audit.simple import change_cell, read_rows, write_rows
-from tests.audit.test_own_folder import run_in
+from tests.audit.simple import change_cell, ledger_of, read_rows, write_rows
+from tests.audit.test_own_folder import run_in, write_votes
+from tests.frozen.samples import FORMAT_1
 from tests.study.studies import write_test_study
 
 LEVELS = {"alpha": 0.8, "bravo": 0.4, "carol": 0.5}
@@ -43,11 +46,8 @@ def test_each_kind_verifies_and_says_what_does_not_apply(kolisten, tmp_path, tes
     table_of(test, low, high).to_csv(tmp_path / "votes.csv", index=False)
     done = kolisten("report", "votes.csv", "--study", "study", "--watched")
     assert done.code == 0, done.err
-    page = (tmp_path / "report/report.md").read_text(encoding="utf-8")
-    assert "Listeners typed nothing in this test" in page
-    assert "no verdict yet" not in page
-    assert "does not have or has replaced" not in page
-    assert ("no clip has a score of its own" in page) == (test in ("cmos", "ab"))
+    details = json.loads((tmp_path / "report/report.json").read_bytes())["asr_details"]
+    assert (details["dictated"], details["unmatched_votes"], details["paired"]) == (False, 0, test in ("cmos", "ab"))
     done = kolisten("verify", "report")
     assert done.code == 0, done
 
@@ -74,13 +74,47 @@ def test_the_apps_own_ratings_verify_with_or_without_a_dictation(kolisten, tmp_p
 def test_a_system_added_midway_verifies(kolisten, tmp_path):
     table = table_of("mos", 1, 5)
     late = table["listener"] >= "L2"
-    table = table.assign(offered=np.where(late, "alpha | bravo | carol", "alpha | bravo"))
+    table = table.assign(time=np.where(late, "2026-02-01T09:00:00.25Z", "2026-01-01T09:00:00Z"))
     table[late | (table["system"] != "carol")].to_csv(tmp_path / "votes.csv", index=False)
     kolisten("report", "votes.csv")
-    assert any(row["votes_apart"] for row in json.loads((tmp_path / "report/report.json").read_bytes())["pairs"])
     assert kolisten("verify", "report").code == 0
-    change_cell(run_in(tmp_path / "report") / "other_votes.csv", 0, "lineup", 1)
+    change_cell(run_in(tmp_path / "report") / "other_votes.csv", 0, "time", "2026-03-01T09:00:00Z")
     assert "rows_sha256 differs" in kolisten("verify", "report").out
+
+
+@pytest.fixture
+def old(tmp_path):
+    return shutil.copytree(FORMAT_1 / "reports/dictation", tmp_path / "report")
+
+
+@pytest.mark.parametrize("report", ["dictation", "cmos"])
+def test_an_old_reports_ledgers_verify_and_its_figures_are_not_checked(kolisten, report):
+    done = kolisten("verify", FORMAT_1 / "reports" / report, "--references", FORMAT_1 / "studies" / report)
+    assert done.code == 0, done.out
+    assert done.out.count(": ok") == len(list((FORMAT_1 / "reports" / report).glob("audit/runs/*")))
+    assert "report.json: not checked\n  Its figures were computed by earlier rules." in done.out
+
+
+def test_a_count_that_earlier_rules_may_have_given_is_not_checked(kolisten, tmp_path):
+    write_votes(tmp_path)
+    kolisten("report", "votes.csv", "--study", "study")
+    run = run_in(tmp_path / "report", "asr-ears")
+    for path in (run / "summary.json", ledger_of(run)):
+        path.write_text(re.sub(r"ko-spoken:\d+", "ko-spoken:0", path.read_text(encoding="utf-8")), encoding="utf-8")
+    change_cell(ledger_of(run), 2, "spoken_err", 7)
+    done = kolisten("verify", run)
+    assert (done.code, "Not checked: the spoken-form counts of row 4 (idx 2)." in done.out) == (0, True)
+    change_cell(ledger_of(run), 2, "raw_err", 7)  # no rule changes this count
+    assert ": mismatch" in kolisten("verify", run).out
+
+
+@pytest.mark.parametrize("inner", [".", "report"])
+def test_a_zipped_report_is_read(kolisten, old, tmp_path, inner):
+    shutil.make_archive(tmp_path / "sent", "zip", old if inner == "." else tmp_path, inner)
+    done = kolisten("verify", "sent.zip", "--references", FORMAT_1 / "studies/dictation")
+    assert done.code == 0
+    assert f"\nsent.zip/{inner.strip('.') and 'report/'}report.json: not checked" in done.out
+    assert kolisten("verify", "sent.zip", "--write-index").code == 2
 
 
 @pytest.mark.parametrize("hashed", ["가 | 나다", "가 || 나다"])

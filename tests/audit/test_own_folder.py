@@ -10,7 +10,6 @@ from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.votes.records import Vote
 from kolisten.storage.database import Database
 from kolisten.storage.export import write_records
-from kolisten.storage.publication import publish_file
 from tests.analysis.tables import crossed, dictations
 from tests.audit import simple
 from tests.audit.simple import change_cell, change_json, ledger_of, read_rows
@@ -135,7 +134,7 @@ def test_verify_writes_the_index_that_report_wrote(kolisten, original, report):
         ("simulated", "true", "whether votes are simulated"),
         ("proc_s", 1, "rtf is"),
         ("clip_sha256", "f" * 64, "rows_sha256 differs"),
-        ("scorer", "ko-spoken:0|tables:default", "which this kolisten does not have"),
+        ("scorer", "ko-spoken:0|tables:default", "The ledger names the scorer ko-spoken:0"),
     ],
 )
 def test_each_kind_of_changed_cell_is_found(kolisten, report, column, value, said):
@@ -178,31 +177,47 @@ def test_a_damaged_report_is_bad_input(kolisten, report, damage):
 
 
 @pytest.mark.parametrize(("held_out", "restricted"), [(True, False), (False, True)])
-def test_withheld_references_are_hashed_and_their_holder_can_verify(kolisten, tmp_path, held_out, restricted):
+def test_a_withheld_sentence_keeps_only_hashes_and_counts(kolisten, tmp_path, held_out, restricted):
     write_votes(tmp_path, [*TEXTS, {"text": SECRET, "held_out": held_out}], restricted=restricted)
-    assert "hyp column can give them away" in kolisten("report", "votes.csv", "--study", "study").err
+    assert kolisten("report", "votes.csv", "--study", "study").code == 0
     rows = [row for table in (tmp_path / "report").glob("audit/runs/*/*.csv") for row in read_rows(table)]
-    assert {(row.get("ref", ""), row["ref_sha256"]) for row in rows if row["sentence"] == "s6"} == {
-        ("", simple.digest(SECRET))
-    }
+    secret = {(row.get("ref", ""), row["ref_sha256"], row.get("hyp", "")) for row in rows if row["sentence"] == "s6"}
+    assert secret == {("", simple.digest(SECRET), "")}
     assert any(row.get("ref") for row in rows) != restricted
+    assert not [name for name, content in contents(tmp_path / "report").items() if "번호는".encode() in content]
 
-    done = kolisten("verify", "report")
-    assert done.code == 1
-    assert done.out.endswith("3 runs: 3 not verifiable.\nreport/report.json: not verifiable.\n")
-    assert kolisten("verify", "report", "--references", "study").code == 0
+    for references in ([], ["--references", "study"]):
+        done = kolisten("verify", "report", *references)
+        assert (done.code, done.out.count("[partly by counts]: ok"), "report.json: ok" in done.out) == (0, 3, True)
+    assert (
+        restricted
+        or "only by their counts, as their texts are withheld. They are those of the sentences s6" in done.out
+    )
 
 
-def test_votes_that_came_without_their_texts_are_not_verifiable(kolisten, tmp_path):
+@pytest.mark.parametrize("column", ["spoken_err", "word_err", "sound_err", "raw_err"])
+def test_a_changed_count_of_a_withheld_sentence_is_found(kolisten, tmp_path, column):
+    write_votes(tmp_path, [{"text": SECRET, "held_out": True}, *TEXTS])
+    kolisten("report", "votes.csv", "--study", "study")
+    change_cell(ledger_of(run_in(tmp_path / "report")), 0, column, 7)
+    done = kolisten("verify", run_in(tmp_path / "report"))
+    assert (done.code, "rows_sha256 differs" in done.out) == (1, True)
+
+
+def test_a_stranger_cannot_pass_a_ledger_by_calling_its_rows_withheld(kolisten, tmp_path):
+    row = {"ref_sha256": simple.digest(SECRET), "hyp": "", "cer_err": 0, "cer_len": 10, "counts_only": "true"}
+    done = kolisten("verify", simple.write_rows(tmp_path / "a.csv", [row]))
+    assert (done.code, ": not verifiable" in done.out) == (1, True)
+
+
+def test_votes_that_came_without_their_texts_are_checked_by_their_counts(kolisten, tmp_path):
     study, votes = write_votes(tmp_path, [*TEXTS, {"text": SECRET, "held_out": True}])
     with Database(tmp_path / "data") as database:
         database.add(votes)
-        publish_file(tmp_path / "public.csv", database, [study], print)
+    assert kolisten("export", "public.csv", "--publish", "--study", study.folder).code == 0
     kolisten("report", "public.csv", "--study", "study")
     done = kolisten("verify", "report", "--references", "study")
-    assert done.code == 1
-    assert "came without their texts" in done.out
-    assert "mismatch" not in done.out
+    assert (done.code, "rows of other_votes.csv were checked only by their counts" in done.out) == (0, True)
 
 
 def test_awkward_texts_and_names_stay_text_and_verify(kolisten, tmp_path):
