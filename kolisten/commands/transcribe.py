@@ -1,6 +1,5 @@
 """`kolisten transcribe`"""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,6 +49,11 @@ def transcribe(
     if metric and (name or segments):
         raise InputError("--name and --segments are for transcripts. A metric is named after its column.")
     environment = Environment.read()
+    if environment.study_is_on_hub(study):
+        raise InputError(
+            f"{study or environment.study} is on the Hub, and its next download would overwrite these transcripts. "
+            "Transcribe the study's own folder, and deploy it again."
+        )
     opened = environment.open_study(study)
     if not metric:
         note_language([clip.text for clip in opened.clips], opened.settings.language, of_study=True)
@@ -60,8 +64,6 @@ def transcribe(
         _import(opened, source.expanduser(), name, system, segments, redo)
     else:
         _run(opened, model, device, name, redo)
-    if (study or environment.study).startswith("hf://"):
-        print(f"This changed only the copy in {opened.folder}. Upload its new files to keep them.", file=sys.stderr)
 
 
 def _run(study: "Study", model: str, device: str, name: str, redo: bool) -> None:

@@ -92,7 +92,7 @@ def _disagreement(found: Disagreement) -> Iterator[str]:
 def _silenced(found: SilencedNumbers) -> Iterator[str]:
     unlocated = len(found.unlocated)
     if not found.copies + unlocated:
-        yield "Not run: the study has no sentences with numbers."
+        yield "Not run: the study has no sentences with numbers, other than withheld ones."
         return
     yield f"Copied: {counted(found.copies, 'clip')}. Left out, as the number could not be located: {unlocated:,}."
     if not found.copies:

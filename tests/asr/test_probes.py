@@ -121,18 +121,18 @@ def spoken(tmp_path):
 
 def test_silenced_numbers_find_the_cheat(probe, spoken, tmp_path):
     first = probe(spoken)["silenced"]
-    assert (first["copies"], first["unlocated"]) == (11, [{"system": "alpha", "sentence": "s12"}])
+    assert (first["copies"], first["unlocated"]) == (7, [{"system": "alpha", "sentence": "s12"}])
     assert (first["rates"], first["untranscribed"]) == ([], ["honest"])
 
     copies = load_study(tmp_path / "probe/silenced")
     transcribe_study(copies, Honest(), "honest")
-    transcribe_study(copies, Cheat(NUMERIC[:7]), "cheat")
+    transcribe_study(copies, Cheat(NUMERIC[:5]), "cheat")
     guesses = listen(copies, lambda clip, _: clip.text[:5] + "십오" + clip.text[7:])
     found = probe(spoken, pd.concat([guesses, listen(spoken, lambda clip, _: clip.text)]))["silenced"]
-    assert counts(found["rates"], "public") == {"cheat": (7, 7), "honest": (0, 7)}
-    assert counts(found["rates"], "held_out") == {"cheat": (0, 4), "honest": (0, 4)}
+    assert counts(found["rates"]) == {"cheat": (5, 7), "honest": (0, 7)}
+    assert [clip.text for clip in copies.clips] == NUMERIC[:7]  # and none that is held out
     assert {row["recogniser"]: row["intact"] for row in found["rates"]} == {"cheat": None, "honest": 1}
-    assert counts(found["listeners"]) == {None: (3, 33)}
+    assert counts(found["listeners"]) == {None: (3, 21)}
 
 
 def test_the_copies_are_a_study_in_which_only_the_number_is_gone(probe, kolisten, spoken, tmp_path):

@@ -102,3 +102,8 @@ def test_the_docs_give_the_rates_of_the_shipped_transcripts(kolisten, tmp_path):
     for row in groups:
         rates = f"{row['cer_raw']:.1%} | {row['cer_variants']:.1%} | {row['cer']:.1%}"
         assert f"| {row['recogniser']} | {row['system']} | {row['group']} | {row['clips']} | {rates}" in docs
+
+
+def test_a_study_on_the_hub_is_not_transcribed_into_a_copy_that_would_be_lost(kolisten):
+    done = kolisten("transcribe", "hf://owner/study", "--import", "mine.csv")
+    assert (done.code, "Transcribe the study's own folder" in done.err) == (2, True)

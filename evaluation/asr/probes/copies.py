@@ -22,6 +22,7 @@ from kolisten.evaluation.sound.preparation import write_clip
 from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, write_document
 from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.study.withholding import Withheld
 from kolisten.evaluation.tracking import Track, untracked
 
 MARGIN = 0.1  # seconds on each side, since word timestamps are rough
@@ -48,13 +49,18 @@ class Copies:
 
 
 def make_copies(study: Study, transcripts: Transcripts, folder: Path, track: Track = untracked) -> Copies:
-    """A copy that is already there is kept while its original is unchanged, since people may have voted on it."""
+    """A copy that is already there is kept while its original is unchanged, since people may have voted on it.
+
+    A withheld sentence gets no copy, as the copies' manifest lies beside results that are made to be shared.
+    """
     copy_id = f"{study.id[:190]}-silenced"
     earlier = _earlier_manifest(folder, copy_id)
     kept = dict(_earlier_silences(earlier))
     scorer = scorer_of(study)
     silences, entries, unlocated = {}, [], []
-    numeric = [clip for clip in study.clips_to_deal("test") if is_numeric(clip.text, clip.variants, clip.tags)]
+    withheld = Withheld.of(study)
+    public = [clip for clip in study.clips_to_deal("test") if not withheld.covers(study.id, clip.sentence, clip.text)]
+    numeric = [clip for clip in public if is_numeric(clip.text, clip.variants, clip.tags)]
     for clip in track(numeric, "Silencing numbers"):
         silence = kept.get((clip.system, clip.sentence, clip.text, clip.sha256)) or _locate(clip, transcripts, scorer)
         if silence is None:
@@ -65,9 +71,7 @@ def make_copies(study: Study, transcripts: Transcripts, folder: Path, track: Tra
     if not entries:
         return Copies(None, {}, tuple(unlocated))
 
-    inherited = study.settings.model_dump(
-        mode="json", include={"language", "readings", "restricted"}, exclude_defaults=True
-    )
+    inherited = study.settings.model_dump(mode="json", include={"language", "readings"}, exclude_defaults=True)
     document = {
         "format": FORMAT,
         "id": copy_id,
@@ -144,5 +148,4 @@ def _write_copy(clip: Clip, silence: Silence, folder: Path) -> dict[str, object]
         with replacing(folder / file) as draft:
             write_clip(Sound(sound.samples * gain, sound.rate), draft)
     sentence = {name: getattr(clip, name) for name in ("system", "sentence", "text", "category", "tags", "variants")}
-    marks = {"held_out": clip.held_out, "silenced": silence.model_dump()}
-    return {**sentence, "file": file, "sha256": file_hash(folder / file), **marks}
+    return {**sentence, "file": file, "sha256": file_hash(folder / file), "silenced": silence.model_dump()}
