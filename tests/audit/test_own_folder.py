@@ -7,9 +7,8 @@ import pytest
 from kolisten.cli import main
 from kolisten.evaluation.asr.transcripts.stored import RowFile, Transcript
 from kolisten.evaluation.study.manifest import load_study
-from kolisten.evaluation.votes.records import Vote
 from kolisten.storage.database import Database
-from kolisten.storage.export import write_records
+from kolisten.storage.export import write_votes as write_votes_to
 from tests.analysis.tables import crossed, dictations
 from tests.audit import simple
 from tests.audit.simple import change_cell, change_json, ledger_of, read_rows
@@ -49,7 +48,7 @@ def write_votes(folder, texts=TEXTS, **settings):
                 readings=study.settings.readings.model_dump_json(),
             )
             votes.append(vote)
-    write_records(folder / "votes.csv", Vote, votes)
+    write_votes_to(folder / "votes.csv", votes)
     return study, votes
 
 
