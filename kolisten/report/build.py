@@ -171,7 +171,6 @@ def _analysed(table: pd.DataFrame, loaded: Loaded, request: Request, track: Trac
         watched=request.watched,
         one_look=request.one_look,
         keep_replaced=request.keep_replaced,
-        decisions=loaded.origin.decisions,
         margins=request.margins,
         skips=_skips(loaded, request),
     )

@@ -87,13 +87,12 @@ def _systems(report: Report) -> list[dict[str, Any]]:
     ]
     rows = [row for row in main_rows(facts, rates, unheard) if row["role"] in (None, "human")]
     rows.sort(key=lambda row: (row["provisional"], 0 if row.get("votes") else 1 + (row.get("asr_cer") or 0)))
-    rank = f"{design.measures[0]}_rank" if design.measures else "rank"
     estimates = dict.fromkeys(["score_adjusted", *design.ranked_by.values(), "cer", *_ASR])
     return [
         {
             "system": (name := row["system"]),
-            "rank_best": row.get(f"{rank}_best"),
-            "rank_worst": row.get(f"{rank}_worst"),
+            "rank_best": row.get("rank_best"),
+            "rank_worst": row.get("rank_worst"),
             "provisional": row["provisional"],
             "role": row["role"],
             **{key + end: row.get(key + end) for key in estimates for end in _ENDS},

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kolisten.evaluation.analysis.sensitivity import FEW_VOTES
+from kolisten.evaluation.analysis.doubts import FEW_VOTES
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.stats.standard_errors import FEWEST_CLUSTERS
 from kolisten.report.facts import Facts
