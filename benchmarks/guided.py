@@ -4,13 +4,19 @@ Run it from the project's root as `python -m benchmarks.guided [STUDIES]`. It ex
 """
 
 import sys
+from argparse import ArgumentParser
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from kolisten.evaluation.analysis.analyse import Options, analyse_tidy
+from kolisten.evaluation.analysis.analyse import analyse_tidy
+from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.asr.main_recogniser import clip_cers
+from kolisten.evaluation.building.loading import load_study
+from kolisten.evaluation.listening.strata import ClipCers
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.storage.frames import votes_frame
 from tests.listening.simulated import Room, make_clips
@@ -68,18 +74,38 @@ def simulated(recognisers: Sequence[tuple[float, float] | None], seed: int) -> O
     return proofread(faulty, transcripts, seed)
 
 
-def main(studies: int = 200) -> int:
+def planted(cers: ClipCers, *, guided: bool, seed: int) -> Outcome:
+    """Each clip's CER is drawn from a recogniser's on real speech. Systems named `…-faulty` have a planted fault."""
+    rng = Random(f"clips/{seed}")
+    real = {bad: [cer for (name, _), cer in cers.items() if name.endswith("-faulty") == bad] for bad in (False, True)}
+    faulty = [rng.random() < FAULTY for _ in range(CLIPS)]
+    return proofread(faulty, [[rng.choice(real[is_faulty]) for is_faulty in faulty] if guided else None], seed)
+
+
+def compare(arms: dict[str, Callable[..., Outcome]], studies: int) -> dict[str, Outcome]:
     means = {
-        name: Outcome(*map(fmean, zip(*(simulated(recognisers, seed) for seed in range(studies)), strict=True)))
-        for name, recognisers in ARMS.items()
+        name: Outcome(*map(fmean, zip(*(run(seed=seed) for seed in range(studies)), strict=True)))
+        for name, run in arms.items()
     }
+    print(f"{f'{studies} studies each':26}{'confirmed':>10}{'ratio':>7}{'width':>8}{'ratio':>7}{'holds':>7}{'bias':>8}")
+    for name, (confirmed, width, holds, error) in means.items():
+        found, wider = confirmed / means[EVEN].confirmed, width / means[EVEN].width
+        print(f"{name:26}{confirmed:10.1f}{found:7.2f}{width:8.2%}{wider:7.2f}{holds:7.1%}{error:+8.2%}")
+    return means
+
+
+def main() -> int:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("studies", type=int, nargs="?", default=200)
+    parser.add_argument("--planted", metavar="STUDY", help="a transcribed study of `benchmarks.planted_clips`")
+    options = parser.parse_args()
+    if options.planted:
+        cers = clip_cers(load_study(options.planted))
+        ways = {EVEN: False, "real speech": True}
+        compare({name: partial(planted, cers, guided=way) for name, way in ways.items()}, options.studies)
+        return 0
+    means = compare({name: partial(simulated, recognisers) for name, recognisers in ARMS.items()}, options.studies)
     even, guided, misled = means[EVEN], means[GUIDED], means[MISLED]
-    print(f"{studies} studies each{'':10}{'confirmed':>10}{'ratio':>7}{'width':>8}{'ratio':>7}{'holds':>7}{'bias':>8}")
-    for name, mean in means.items():
-        found, width = mean.confirmed / even.confirmed, mean.width / even.width
-        print(
-            f"{name:26}{mean.confirmed:10.1f}{found:7.2f}{mean.width:8.2%}{width:7.2f}{mean.holds:7.1%}{mean.error:+8.2%}"
-        )
     print("Targets: good flags confirm 2.5 times as many, with no wider an interval; useless ones widen it by at most")
     print("1.3; every guided interval holds the truth in 93% of studies.")
     met = guided.confirmed >= 2.5 * even.confirmed and guided.width <= even.width and misled.width <= 1.3 * even.width
@@ -87,4 +113,4 @@ def main(studies: int = 200) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main())

@@ -10,7 +10,8 @@ from statistics import fmean, median
 import numpy as np
 import pandas as pd
 
-from kolisten.evaluation.analysis.analyse import Options, analyse_tidy
+from kolisten.evaluation.analysis.analyse import analyse_tidy
+from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.simulation.opinions import EFFECTS, NOISE
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.votes.importers.reading import tidy_votes
@@ -53,7 +54,7 @@ def ranks(study: Study, table: pd.DataFrame, listeners: int) -> range:
     """The ninth system's range of ranks, as the leaderboard gives it. While it is provisional, it may have any."""
     heard = table[table["turn"] <= listeners].drop(columns="turn")
     measures = analyse_tidy(heard, options=Options(study, watched=True)).measures
-    best, worst = measures.set_index("system").loc[NEW, ["score_rank_best", "score_rank_worst"]]
+    best, worst = measures.set_index("system").loc[NEW, ["rank_best", "rank_worst"]]
     return range(1, len(OLDER) + 2) if pd.isna(best) else range(int(best), int(worst) + 1)
 
 

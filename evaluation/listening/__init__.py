@@ -1,1 +1,1 @@
-"""The sampler, trials, and the records that are stored."""
+"""Dealing trials, and following each listener through a study or a programme."""

@@ -8,9 +8,8 @@ from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
 from kolisten.evaluation.listening.dealer import Dealer
-from kolisten.evaluation.listening.invitations import read_invitation
 from kolisten.evaluation.listening.keyring import ForgeryError, browser_pseudonym
-from kolisten.evaluation.listening.links import INVITATION, is_placeholder, parameter_in
+from kolisten.evaluation.listening.links import INVITATION, is_placeholder, parameter_in, read_invitation
 from kolisten.evaluation.listening.networks import NetworkLabels
 from kolisten.evaluation.votes.records import Arrival
 from kolisten.web.http import Peer

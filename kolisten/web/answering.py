@@ -125,7 +125,8 @@ class Answering:
             return self._stored_copy(opened, response)
         if dealer.is_late(trial):
             raise _ended()
-        records = [response, *_haste(opened, response), *self._admission.arrivals(trial.listener, [dealer], peer)]
+        records: list[Record] = [response, *_haste(opened, response)]
+        records += self._admission.arrivals(trial.listener, [dealer], peer)
         await self._store.commit(records)
         self._admission.refuse_withdrawn(trial.listener)
         dealer.fetches.forget(trial.id)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kolisten.evaluation.listening.invitations import new_invitation
+from kolisten.evaluation.listening.links import new_invitation
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.votes.records import Arrival, Completion, Decision, Enrolment
 from tests.study.studies import write_test_study
