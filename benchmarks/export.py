@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from kolisten.environment import SHIPPED_STUDY
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.storage.database import Database
 from tests.helpers import ROOT, clean_environment, make_vote
 

@@ -21,7 +21,7 @@ from aiohttp import ClientSession, ClientTimeout, TCPConnector
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from kolisten.environment import SHIPPED_STUDY
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from tests.running import API, Server
 from tests.web.visitor import Visitor
 

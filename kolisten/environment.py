@@ -70,13 +70,13 @@ class Environment:
         return first
 
     def open_study(self, place: str | Path | None = None) -> "Study":
-        from kolisten.evaluation.study.manifest import load_study
+        from kolisten.evaluation.building.loading import load_study
 
         return load_study(self.study_folder(place))
 
     def open_studies(self, places: Sequence[str | Path] = (), *, may_be_stale: bool = False) -> list["Study"]:
         """The parts of a programme, in order. Only a server may make do with an old copy while the Hub is down."""
-        from kolisten.evaluation.study.manifest import load_study
+        from kolisten.evaluation.building.loading import load_study
 
         found = (self.study_folders(place, may_be_stale=may_be_stale) for place in places or [""])
         return [load_study(folder) for folders in found for folder in folders]

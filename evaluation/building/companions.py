@@ -10,10 +10,10 @@ from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
 from kolisten.evaluation.sound.degrading import low_passed, ruined
 from kolisten.evaluation.sound.measuring import Sound, require_sound
 from kolisten.evaluation.sound.preparation import at_one_loudness, prepare, write_clip
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry
 from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, MID_ANCHOR, REFERENCE, RUINED, Role
 from kolisten.evaluation.study.manifest_file import Manifest
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.tracking import Track
 from kolisten.evaluation.trials import trial_kind_of

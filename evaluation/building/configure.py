@@ -18,6 +18,7 @@ from kolisten.evaluation.building.spoken_checks import (
     plan_checks,
 )
 from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.manifest_file import (
     FORMAT,
     Manifest,
@@ -26,7 +27,6 @@ from kolisten.evaluation.study.manifest_file import (
     with_audio,
     write_document,
 )
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Settings
 
 Note = Callable[[str], None]

@@ -9,11 +9,11 @@ from pathlib import Path
 from kolisten.evaluation.building.setting_checks import unmet_needs
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.entries import SentenceEntry, SystemEntry
 from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.study.manifest_file import Manifest, read_manifest
 from kolisten.evaluation.study.model import Clip, Study, System
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.wording import Wording
 
 

@@ -18,10 +18,10 @@ from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.languages import language_doubt, language_for, scorer_for
 from kolisten.evaluation.sound.clip_files import ClipError, file_hash
 from kolisten.evaluation.sound.measuring import read_sound
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry, SentenceEntry, SystemEntry
 from kolisten.evaluation.study.listening_tests import REFERENCE, RUINED
 from kolisten.evaluation.study.manifest_file import MOST_CLIPS, Manifest
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Settings
 
 _NAMED_ONE_BY_ONE = 5  # missing recordings; more are counted

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.scoring.languages import language_doubt
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.study.manifest_file import Manifest
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Condition, Settings
 from kolisten.evaluation.trials import trial_kind_of
 

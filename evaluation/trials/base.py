@@ -9,10 +9,10 @@ from random import Random
 from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from kolisten.evaluation.files.text import some_of, without_controls
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.listening_tests import RUINED, ListeningTest, Role, TrialKindName
 from kolisten.evaluation.study.manifest_file import Manifest
 from kolisten.evaluation.study.model import Clip, Kind, Study
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Condition, Settings
 from kolisten.evaluation.study.wording import Wording

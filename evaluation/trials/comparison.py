@@ -6,9 +6,9 @@ from itertools import combinations
 from random import Random
 
 from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.listening_tests import RUINED
 from kolisten.evaluation.study.model import Clip, Kind, Study
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
@@ -45,7 +45,7 @@ class Comparison(TrialKind):
 
     @classmethod
     def trials_in(cls, settings: Settings, contents: Contents) -> int:
-        return sum(len(_pairs(settings, contents.speakers[sentence])) for sentence in contents.of_kind("test"))
+        return sum(len(_pairs(settings, contents.systems_of[sentence])) for sentence in contents.of_kind("test"))
 
     @classmethod
     def check_scores(cls, scale: Scale) -> list[int]:
@@ -110,7 +110,7 @@ class Comparison(TrialKind):
 
     @classmethod
     def _usable(cls, settings: Settings, contents: Contents, kind: Kind) -> list[str]:
-        return [sentence for sentence in contents.of_kind(kind) if _pairs(settings, contents.speakers[sentence])]
+        return [sentence for sentence in contents.of_kind(kind) if _pairs(settings, contents.systems_of[sentence])]
 
 
 def _pairs(settings: Settings, systems: Iterable[str]) -> list[tuple[str, str]]:

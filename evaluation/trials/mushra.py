@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from random import Random
 
 from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.listening_tests import (
     LONGEST_SIGNAL,
     LOW_ANCHOR,
@@ -16,7 +17,6 @@ from kolisten.evaluation.study.listening_tests import (
 )
 from kolisten.evaluation.study.manifest_file import Manifest
 from kolisten.evaluation.study.model import Clip
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
@@ -73,7 +73,7 @@ class Mushra(TrialKind):
     def warnings(cls, manifest: Manifest) -> Iterator[str]:
         contents = Contents(manifest.clips.values(), manifest.companions)
         tested, roles = contents.of_kind("test"), {role for role, _ in manifest.companions}
-        systems = max((len(contents.speakers[sentence]) for sentence in tested), default=0)
+        systems = max((len(contents.systems_of[sentence]) for sentence in tested), default=0)
         if (signals := systems + len(roles.intersection(cls.hidden))) > MOST_SIGNALS:
             yield (
                 f"With the hidden reference and the anchors, a sentence has {signals} signals, and MUSHRA allows "

@@ -7,8 +7,8 @@ from random import Random
 import regex
 
 from kolisten.evaluation.scoring.vocabulary import split_words
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.model import Clip
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.study.model import Clip
-from kolisten.evaluation.study.needs import Contents
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
 from kolisten.evaluation.trials.base import Answer, Setup, TrialKind

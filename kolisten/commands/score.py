@@ -71,7 +71,7 @@ def _scorer(study: str | None, language: str | None) -> "Scorer":
     if not study:
         return scorer_for(language=DEFAULT_LANGUAGE if language is None else language)
     from kolisten.environment import Environment
-    from kolisten.evaluation.study.manifest import load_study
+    from kolisten.evaluation.building.loading import load_study
 
     settings = load_study(Environment.read().study_folder(study)).settings
     scorer = scorer_for(settings.readings.as_stored(), settings.language)

@@ -9,8 +9,8 @@ import kolisten
 from benchmarks.watching import false_winners, looks_worth_testing, simulated_studies
 from kolisten.evaluation.analysis.analyse import analyse_tidy
 from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.simulation.power import simulated_gaps
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Decision

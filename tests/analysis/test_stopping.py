@@ -6,7 +6,7 @@ import pytest
 from benchmarks.stopping import scenario_of, with_even_dealing, with_retiring
 from kolisten.evaluation.analysis.analyse import analyse
 from kolisten.evaluation.analysis.stopping import decide
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Decision

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from tests.analysis.tables import compared, crossed
 from tests.helpers import ROOT, SENTENCES, write_study, write_tone
 from tests.manual import blocks_in, follow

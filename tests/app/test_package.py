@@ -7,7 +7,7 @@ import zipfile
 from huggingface_hub import SpaceCard
 
 from kolisten.environment import SHIPPED_STUDY
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from tests.helpers import ROOT, clean_environment
 from tests.running import Listener
 

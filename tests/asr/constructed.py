@@ -7,8 +7,8 @@ import pandas as pd
 import soundfile
 
 from kolisten.evaluation.asr.transcripts.matching import store_transcripts
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.engines.recogniser import Word
-from kolisten.evaluation.study.manifest import load_study
 from tests.helpers import write_study
 
 NUMERALS = ["십오", "이십", "삼십", "사십", "오십", "육십", "칠십", "팔십", "구십", "십이", "십칠", "십팔"]

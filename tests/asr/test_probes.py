@@ -8,8 +8,8 @@ import soundfile
 
 from kolisten.evaluation.asr.probes.numbers import find_numbers, heard_at
 from kolisten.evaluation.asr.transcripts.running import transcribe_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.scoring.languages import scorer_for
-from kolisten.evaluation.study.manifest import load_study
 from tests.asr.constructed import (
     NUMERIC,
     PLAIN,

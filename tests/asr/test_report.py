@@ -7,7 +7,7 @@ from scipy import stats
 
 from kolisten.evaluation.asr.agreement import spearman
 from kolisten.evaluation.asr.transcripts.matching import store_metric
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.report.build import build_report
 from kolisten.report.render import render_html, render_json, render_markdown
 from tests.asr.constructed import NUMERIC, PLAIN, in_digits, listen, recognise, slip, study_of

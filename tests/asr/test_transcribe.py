@@ -5,8 +5,8 @@ import pytest
 from kolisten.environment import SHIPPED_STUDY
 from kolisten.evaluation.asr.transcripts.running import transcribe_study
 from kolisten.evaluation.asr.transcripts.stored import load_transcripts
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.study.manifest import load_study
 from tests.asr.constructed import NUMERIC, Honest, tone_study
 from tests.helpers import ROOT
 

@@ -8,7 +8,7 @@ from kolisten.evaluation.analysis.analyse import Options, analyse_tidy
 from kolisten.evaluation.asr.main_recogniser import clip_cers
 from kolisten.evaluation.asr.results import analyse_asr
 from kolisten.evaluation.asr.transcripts.matching import store_metric, store_transcripts
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from tests.asr.constructed import NUMERIC, PLAIN, in_digits, listen, recognise, slip, study_of
 

@@ -9,7 +9,7 @@ import pytest
 from kolisten import score
 from kolisten.environment import SHIPPED_STUDY
 from kolisten.evaluation.asr.transcripts.stored import load_transcripts
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 
 
 @pytest.fixture(scope="module")

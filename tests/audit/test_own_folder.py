@@ -6,7 +6,7 @@ import pytest
 
 from kolisten.cli import main
 from kolisten.evaluation.asr.transcripts.stored import RowFile, Transcript
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.storage.database import Database
 from kolisten.storage.export import write_votes as write_votes_to
 from tests.analysis.tables import crossed, dictations

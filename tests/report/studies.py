@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from kolisten.environment import Environment
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.votes.records import Enrolment, QuestionAnswer, StudyVersion
 from kolisten.report.build import make_report

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.scoring.marks import Entity
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.records import Skip
 from kolisten.report.build import build_report

@@ -7,9 +7,9 @@ import sys
 import pytest
 from huggingface_hub import DatasetCard
 
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.study.listening_tests import TESTS
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.votes.columns import DICTATION_COLUMNS
 from kolisten.evaluation.votes.records import Response
 from kolisten.storage.cards import vote_repo_card

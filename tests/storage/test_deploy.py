@@ -9,7 +9,7 @@ import pytest
 
 from kolisten import deployment
 from kolisten.environment import Environment
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.storage import study_repo
 from kolisten.storage.hub import connect
 from kolisten.storage.study_repo import fetch_studies

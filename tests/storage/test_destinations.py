@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from kolisten import deployment
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.storage.destinations import DESTINATIONS
 from tests.helpers import make_vote, write_study
 from tests.loopback_hub import VOTE_REPO

@@ -10,7 +10,7 @@ import pytest
 import soundfile
 
 from kolisten import deployment
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from tests.helpers import SENTENCES, write_study, write_tone
 from tests.running import API, Listener, fetch
 

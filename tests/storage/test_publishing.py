@@ -11,8 +11,8 @@ import soundfile
 from huggingface_hub import DatasetCard
 
 from kolisten.environment import SHIPPED_STUDY, Environment
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.study.listening_tests import REFERENCE, TESTS
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.votes.records import Arrival, Enrolment, StudyVersion
 from tests.helpers import SENTENCES, make_vote, write_study
 from tests.loopback_hub import VOTE_REPO, Repo

@@ -2,8 +2,8 @@
 
 import pytest
 
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.study.listening_tests import TESTS
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.trials.base import MOST_COMMENT, Answer, Setup
 from kolisten.evaluation.votes.columns import COLUMNS

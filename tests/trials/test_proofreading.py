@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.trials.base import Answer
 from kolisten.evaluation.votes.importers.reading import read_votes

@@ -3,7 +3,7 @@
 import json
 from itertools import count
 
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from tests.helpers import write_tone
 
 _pitches = count(2000, 3)

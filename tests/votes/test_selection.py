@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
 from kolisten.evaluation.votes.records import Arrival, Decision, Haste, Skip

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.web.assets import STATIC
 from kolisten.web.page import PAGE_LANGUAGES, render_page
 from tests.helpers import write_study

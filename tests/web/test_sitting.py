@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import kolisten
 from kolisten.environment import SHIPPED_STUDY
-from kolisten.evaluation.study.manifest import load_study
+from kolisten.evaluation.building.loading import load_study
 from tests.helpers import run_kolisten
 from tests.running import API
 from tests.web.visitor import DESKTOP, PHONE

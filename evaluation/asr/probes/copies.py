@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from kolisten.evaluation.asr.clips import scorer_of
 from kolisten.evaluation.asr.probes.numbers import find_numbers, heard_at, overlap
 from kolisten.evaluation.asr.transcripts.stored import Transcript, Transcripts
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.problems import InputError, refuse
 from kolisten.evaluation.scoring.folding import Span
@@ -19,7 +20,6 @@ from kolisten.evaluation.scoring.scorer import Scorer, is_numeric
 from kolisten.evaluation.sound.clip_files import ClipError, file_hash
 from kolisten.evaluation.sound.measuring import Sound, read_sound
 from kolisten.evaluation.sound.preparation import write_clip
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, write_document
 from kolisten.evaluation.study.model import Clip, Study
 from kolisten.evaluation.study.withholding import Withheld

@@ -12,10 +12,10 @@ from starlette.testclient import TestClient
 
 from kolisten.environment import Environment
 from kolisten.evaluation.building.configure import configure_study
+from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.listening.dealer import Surroundings
 from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.listening.sittings import Sittings
-from kolisten.evaluation.study.manifest import load_study
 from kolisten.evaluation.votes.records import Response
 from kolisten.secret import open_keyring, settle_secret
 from kolisten.storage.database import Database

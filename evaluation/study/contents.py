@@ -14,9 +14,9 @@ class Contents:
         self.clips = list(clips)
         self.companions = set(companions)  # each is a role and a sentence
         self.sentences = {clip.sentence: clip for clip in self.clips}
-        self.speakers: dict[str, set[str]] = defaultdict(set)
+        self.systems_of: dict[str, set[str]] = defaultdict(set)
         for clip in self.clips:
-            self.speakers[clip.sentence].add(clip.system)
+            self.systems_of[clip.sentence].add(clip.system)
 
     def of_kind(self, *kinds: Kind) -> list[str]:
         return [sentence for sentence, clip in self.sentences.items() if clip.kind in kinds]
