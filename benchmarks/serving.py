@@ -10,7 +10,7 @@ import shutil
 import sys
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
@@ -129,11 +129,22 @@ def clicks_at_stock_form(browser: Browser, server: Server) -> Iterator[float]:
         })""")
 
 
+def shipped_copy(folder: Path, **settings: object) -> Path:
+    """Nobody here waits for a clip to end, so the copy lets hasty votes count."""
+    manifest = shutil.copytree(SHIPPED_STUDY, folder) / "manifest.json"
+    document = json.loads(manifest.read_text("utf-8"))
+    document |= {"id": folder.name, "settings": document["settings"] | {"drop_hasty": False, **settings}}
+    manifest.write_text(json.dumps(document), "utf-8")
+    return folder
+
+
 @contextmanager
-def running(command: list[str] | None = None) -> Iterator[Server]:
+def running(command: list[str] | None = None, parts: Sequence[dict[str, object]] = ({},)) -> Iterator[Server]:
+    """`parts` has the settings of each copy of the shipped study that is served."""
     with TemporaryDirectory() as folder:
+        studies = [str(shipped_copy(Path(folder, f"part{number}"), **own)) for number, own in enumerate(parts)]
         # Where it finds ffprobe, the stock form runs it for every clip, which would flatter kolisten.
-        server = Server(Path(folder), command, GRADIO_TEMP_DIR=Path(folder, "cache"), PATH=folder)
+        server = Server(Path(folder), command, arguments=studies, GRADIO_TEMP_DIR=Path(folder, "cache"), PATH=folder)
         try:
             yield server.start()
         finally:
@@ -144,7 +155,7 @@ def main() -> int:
     stock_form = [sys.executable, str(Path(__file__).with_name("stock_form.py")), str(SHIPPED_STUDY / "clips")]
     with running() as ours, running(stock_form) as stock:
         rate, p95 = asyncio.run(crowd(ours, sit_at_kolisten))
-        heard = Counter(vote["clip_sha256"] for vote in ours.records())
+        heard = Counter(vote["clips"][0]["clip_sha256"] for vote in ours.records())
         stock_rate, stock_p95 = asyncio.run(crowd(stock, sit_at_stock_form))
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -42,7 +42,7 @@ def decisions_due(studies: Sequence[Study], folder: Path) -> list[Decision]:
     with Database(folder) as database:
         collected = collect_from(database)
     table, now = tidy_votes(collected.votes), datetime.now(UTC)
-    return [decision for study in studies for decision in decide(table, study, collected.decisions, now)]
+    return [decision for study in studies for decision in decide(table, study, now)]
 
 
 def _keep_deciding(studies: Sequence[Study], store: "Store", stop: threading.Event) -> None:
