@@ -5,7 +5,6 @@ import pandas as pd
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import (
     Arrival,
-    Decision,
     Enrolment,
     Haste,
     Record,
@@ -30,7 +29,7 @@ class LiveVotes:
         self._seq = self._parts = 0
         self._last_key = ""
         self._rows = VoteTable()
-        self._others: list[Skip | Decision | StudyVersion] = []
+        self._others: list[Skip | StudyVersion] = []
         self._table: pd.DataFrame | None = None
 
     def read(self, database: Database) -> pd.DataFrame:
@@ -47,13 +46,12 @@ class LiveVotes:
         """What the database held besides the votes, when it was last read."""
         return Origin(
             skips=to_frame(oldest_first(record for record in self._others if isinstance(record, Skip))),
-            decisions=[record for record in self._others if isinstance(record, Decision)],
             manifests=[record for record in self._others if isinstance(record, StudyVersion)],
         )
 
     def _note(self, seq: int, record: Record) -> bool:
         self._seq, self._last_key = seq, record.key
-        if isinstance(record, Skip | Decision | StudyVersion):
+        if isinstance(record, Skip | StudyVersion):
             self._others.append(record)
         return self._rows.note(record)
 

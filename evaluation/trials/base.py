@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import Any, ClassVar, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, get_args
 
 from kolisten.evaluation.files.text import some_of, without_controls
 from kolisten.evaluation.study.contents import Contents
@@ -16,10 +16,15 @@ from kolisten.evaluation.study.model import Clip, Kind, Study
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Condition, Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.items import Item as Item
-from kolisten.evaluation.trials.items import clip_key, edition_of
+from kolisten.evaluation.trials.items import Item, clip_key, edition_of
 from kolisten.evaluation.trials.response import Played, Response
 from kolisten.evaluation.trials.screening import Screen
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from kolisten.evaluation.stats.fits import Fit
+    from kolisten.evaluation.stats.fits import Setup as FitSetup
 
 MOST_COMMENT = 500  # characters
 
@@ -52,7 +57,7 @@ class TrialText:
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class TrialSetup:
     """What is known of how a table's votes were collected."""
 
     test: ListeningTest | None
@@ -66,6 +71,9 @@ class Setup:
     def text_shown(self) -> list[Wording]:
         shown = Wording(ko="문장은 화면에 보여 주었습니다.", en="The sentence was shown on the screen.")
         return [shown] if self.settings and self.settings.show_text else []
+
+
+Setup = TrialSetup
 
 
 class TrialKind(ABC):
@@ -302,11 +310,19 @@ class TrialKind(ABC):
         """What finds the listeners that the kind's standard excludes."""
         return None
 
+    @staticmethod
+    def estimate(rows: "pd.DataFrame", measure: str, setup: "FitSetup") -> "Fit":
+        """Each system's value on a measure, and the differences between systems."""
+        # A server that only deals never loads the statistics.
+        from kolisten.evaluation.stats.adjusted import adjusted_means
+
+        return adjusted_means(rows, measure, setup)
+
     # The methods paragraph
 
     @classmethod
     @abstractmethod
-    def describe(cls, setup: Setup) -> list[Wording]:
+    def describe(cls, setup: TrialSetup) -> list[Wording]:
         """What a trial was, and how its clips were chosen."""
 
     @classmethod

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import combinations
 from random import Random
+from typing import TYPE_CHECKING
 
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.study.contents import Contents
@@ -12,9 +13,14 @@ from kolisten.evaluation.study.model import Clip, Kind, Study
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Answer, Cells, CheckForm, Setup, TrialKind
+from kolisten.evaluation.trials.base import Answer, Cells, CheckForm, TrialKind, TrialSetup
 from kolisten.evaluation.trials.items import Item
 from kolisten.evaluation.trials.response import Response
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from kolisten.evaluation.stats.fits import Fit, Setup
 
 _TRIAL = Wording(
     ko="청취자는 문항마다 두 시스템이 읽은 같은 문장을 시스템 이름을 모르는 채 들었으며, "
@@ -88,8 +94,14 @@ class Comparison(TrialKind):
             {**systems, **hashes, "plays": first.plays + second.plays, "clip_seconds": first.seconds + second.seconds}
         ]
 
+    @staticmethod
+    def estimate(rows: "pd.DataFrame", measure: str, setup: "Setup") -> "Fit":
+        from kolisten.evaluation.stats.paired import paired_scores
+
+        return paired_scores(rows, measure, setup)
+
     @classmethod
-    def describe(cls, setup: Setup) -> list[Wording]:
+    def describe(cls, setup: TrialSetup) -> list[Wording]:
         if not (baseline := setup.settings and setup.settings.baseline):
             return [_TRIAL, *setup.text_shown]
         against = Wording(

@@ -20,7 +20,7 @@ from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Answer, AnyClip, Cells, CheckForm, Setup, TrialKind, cells_of
+from kolisten.evaluation.trials.base import Answer, AnyClip, Cells, CheckForm, TrialKind, TrialSetup, cells_of
 from kolisten.evaluation.trials.items import Item
 from kolisten.evaluation.trials.response import Response
 from kolisten.evaluation.trials.screening import HIGH_RATING, MOST_FAILED, Screen
@@ -158,7 +158,7 @@ class Mushra(TrialKind):
         return Screen(scale, hidden_reference or REFERENCE)
 
     @classmethod
-    def describe(cls, setup: Setup) -> list[Wording]:
+    def describe(cls, setup: TrialSetup) -> list[Wording]:
         cutoffs = [cutoff for name, cutoff in _CUTOFFS.items() if name in setup.systems]
         anchors = Wording(
             ko=f"기준 음성을 {', '.join(cutoffs)}에서 저역 통과시킨 것을 앵커로 썼습니다.",

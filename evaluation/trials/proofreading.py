@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from random import Random
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -12,9 +13,14 @@ from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Answer, Cells, Setup, TrialKind, TrialText, cells_of
+from kolisten.evaluation.trials.base import Answer, Cells, TrialKind, TrialSetup, TrialText, cells_of
 from kolisten.evaluation.trials.items import Item
 from kolisten.evaluation.trials.response import Response
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from kolisten.evaluation.stats.fits import Fit, Setup
 
 _LETTERS = regex.compile(r"\w(?:.*\w)?")  # unlike `re`, it takes a vowel sign for a letter
 _SENTENCES_FOR_DECOYS = 200
@@ -81,8 +87,14 @@ class Proofreading(TrialKind):
     def rows(response: Response) -> list[Cells]:
         return [{**cells_of(response.clips[0]), "fault": int(response.marked)}]
 
+    @staticmethod
+    def estimate(rows: "pd.DataFrame", measure: str, setup: "Setup") -> "Fit":
+        from kolisten.evaluation.stats.stratified import stratified_shares
+
+        return stratified_shares(rows, measure, setup)
+
     @classmethod
-    def describe(cls, setup: Setup) -> list[Wording]:
+    def describe(cls, setup: TrialSetup) -> list[Wording]:
         return [_TRIAL, _GUIDED if setup.guided else _EVEN, _CONFIRMING]
 
     @classmethod

@@ -7,7 +7,7 @@ from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Answer, Setup, TrialKind
+from kolisten.evaluation.trials.base import Answer, TrialKind, TrialSetup
 from kolisten.evaluation.trials.items import Item
 
 _AFTER_REFERENCE = Wording(
@@ -43,7 +43,7 @@ class Rating(TrialKind):
         return [s for s in checks if settings.dictates or contents.sentences[s].expected_score is not None]
 
     @classmethod
-    def describe(cls, setup: Setup) -> list[Wording]:
+    def describe(cls, setup: TrialSetup) -> list[Wording]:
         if setup.test and setup.test.needs_reference:
             return [_AFTER_REFERENCE, *setup.text_shown, _DEALING]
         return [_WITH_TEXT if setup.text_shown else _ALONE, *setup.text_shown, _DEALING]

@@ -17,7 +17,6 @@ from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.votes.columns import source_of
 
 KnownBy = Literal["recorded", "declared", "assumed"]
-Source = KnownBy
 _OF_A_DESIGN = ["test", "scale_low", "scale_high", "language"]
 
 

@@ -100,7 +100,6 @@ def select(
     *,
     study_id: str = "",
     keep_replaced: bool = False,
-    drop_replaced: bool = False,
 ) -> Selection:
     """`table` is tidy, and may hold any studies and questions. Without `study`, its latest votes stand in for it."""
     table = table.assign(**{name: [column.default] * len(table) for name, column in COLUMNS.items() if name not in table and not name.startswith("score_")})  # fmt: skip # noqa: E501
@@ -161,10 +160,6 @@ def select(
         listeners_towards_size=size[0],
         at_target=size[1],
     )
-
-
-def of_present_test(table: pd.DataFrame, study: Study) -> "pd.Series[bool]":
-    return pd.Series(True, table.index)
 
 
 def has_dictation(table: pd.DataFrame) -> Mask:

@@ -56,25 +56,23 @@ def test_the_live_table_is_always_the_one_that_an_export_gives(tmp_path, seed):
             pd.testing.assert_frame_equal(live.read(database), whole, check_like=True, check_index_type=False)
 
 
-def test_skips_decisions_and_manifests_follow_the_database(tmp_path):
+def test_skips_and_manifests_follow_the_database(tmp_path):
     def skip(listener, minute):
         clip = {"system": "alpha", "sentence": "s1", "clip_sha256": "0"}
         time = datetime(2026, 1, 1, 0, minute, tzinfo=UTC)
         return Skip(study="tones", listener=listener, time=time, skip_id=listener, **clip)
 
     late, early, live = skip("L-1", 9), skip("L-2", 1), LiveVotes()
-    decision = Decision(study="tones", action="close", reason="organiser", time=late.time)
     manifest = StudyVersion(study="tones", manifest_sha256="0", manifest="", time=late.time)
     steps = [
-        ([make_vote(), manifest, late], [late], []),
-        ([early], [early, late], []),
-        ([decision], [early, late], [decision]),
-        ([Withdrawal(listener="L-2", time=late.time)], [late], [decision]),
+        ([make_vote(), manifest, late], [late]),
+        ([early], [early, late]),
+        ([Withdrawal(listener="L-2", time=late.time)], [late]),
     ]
     with Database(tmp_path) as database:
-        for added, skips, decisions in steps:
+        for added, skips in steps:
             database.add(added)
             live.read(database)
             origin = live.origin()
             pd.testing.assert_frame_equal(origin.skips, to_frame(skips))
-            assert (origin.decisions, origin.manifests) == (decisions, [manifest])
+            assert origin.manifests == [manifest]

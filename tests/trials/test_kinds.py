@@ -5,7 +5,7 @@ import pytest
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.trials import trial_kind_for
-from kolisten.evaluation.trials.base import MOST_COMMENT, Answer, Setup
+from kolisten.evaluation.trials.base import MOST_COMMENT, Answer, TrialSetup
 from kolisten.evaluation.votes.columns import COLUMNS
 from kolisten.storage.stored import from_line, to_line
 from kolisten.storage.votes import rows_of
@@ -32,7 +32,7 @@ def test_a_response_is_stored_whole_and_fills_every_column(tmp_path, test):
         assert list(row) == list(COLUMNS)
         assert (row["speaker"], row["instruction"], row["comment"]) == ("p225", "슬프게 // Sadly", "잡음")
         assert row["prompt_sha256"] == (item.reference.sha256 if TESTS[test].needs_reference else "")
-    assert all(sentence.en for sentence in kind.describe(Setup(TESTS[test], kind.settings)))
+    assert all(sentence.en for sentence in kind.describe(TrialSetup(TESTS[test], kind.settings)))
 
 
 @pytest.mark.parametrize("test", ["dictation", "mos"])
