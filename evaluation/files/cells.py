@@ -4,6 +4,7 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
 from datetime import date, time
 
 from pydantic import BaseModel
@@ -96,10 +97,33 @@ def flag(cell: str, default: bool = False) -> bool:
 
 
 def items(cell: str) -> tuple[str, ...]:
-    """A JSON list, or items joined by `|`."""
+    """The different items of a JSON list, or of those joined by `|`."""
+    return tuple(dict.fromkeys(item for item in map(name, sequence(cell, "|")) if item))
+
+
+def sequence(cell: str, joint: str = " | ") -> tuple[str, ...]:
+    """The list that `as_text` wrote, with its repeats and spaces."""
     try:
         listed = json.loads(cell)
-    except ValueError:
+    except (ValueError, RecursionError):
         listed = None
-    parts = map(str, listed) if isinstance(listed, list) else cell.split("|")
-    return tuple(dict.fromkeys(item for item in map(name, parts) if item))
+    return tuple(map(str, listed) if isinstance(listed, list) else cell.split(joint) if cell else ())
+
+
+def fields(cell: str) -> dict[str, str]:
+    """The answers in a JSON object, or in a list of them, as text. Inner names are joined by dots, as in rating.3."""
+    try:
+        return dict(_flattened(json.loads(cell)))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _flattened(value: object, within: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flattened(inner, f"{within}.{key}" if within else key)
+    elif within:
+        yield within, as_text(value)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _flattened(inner)

@@ -9,13 +9,32 @@ from kolisten.evaluation.files.limits import require_width
 from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.problems import InputError
 
-_PERSONAL = re.compile(r"@|\d{5}|\d{3,4}-\d{4}")  # an address, an id or a phone number
+_PERSONAL = re.compile(r"[^@\s]+@[^@\s]+|[\d-]{7,}")  # an address, an id or a phone number
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
+
+
+def looks_like_data(cells: Sequence[str]) -> bool:
+    """A header holds no address, and no number unless it counts its columns."""
+    numbers = [cell.strip() for cell in cells if _NUMBER.fullmatch(cell.strip())]
+    counts = len(numbers) > 2 and numbers in ([str(n + start) for n in range(len(numbers))] for start in (0, 1))
+    return any(_PERSONAL.fullmatch(cell.strip()) for cell in cells) or bool(numbers and not counts)
+
+
+def describe_header(cells: Sequence[str]) -> str:
+    """For a message. A row that may be data is not quoted, since it may name a person."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    if looks_like_data(filled):
+        return "No header was found: add a first row that names the columns."
+    return f"The columns are: {some_of([cell[:60] for cell in filled], 40)}."
 
 
 class Headers:
     """The columns that a reader knows, each with the other names that people give it, best first."""
 
-    def __init__(self, path: Path | str, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
+    def __init__(
+        self, path: Path | str, columns: Mapping[str, Sequence[str]], required: Sequence[str], *, renames: bool = True
+    ) -> None:
+        self._renames = renames
         self._path = path
         self._required = required
         self._spellings = {name: (name, *columns.get(name, ())) for name in (*columns, *required)}
@@ -25,6 +44,12 @@ class Headers:
         """How many known columns a row names."""
         present = {loose(cell) for cell in cells}
         return sum(not present.isdisjoint(keys) for keys in self._keys.values())
+
+    def place_among(self, rows: Sequence[Sequence[str]]) -> int:
+        """Which of a table's first rows is its header. A title is narrower, and a vote may hold a column's name."""
+        wide = max(sum(map(bool, cells)) for cells in rows) / 2
+        merits = [(max(self.fit(cells) - looks_like_data(cells), 0), sum(map(bool, cells)) > wide) for cells in rows]
+        return merits.index(max(merits))
 
     def rename(self, cells: Sequence[str]) -> list[str]:
         """Columns that are not known keep their names. One that repeats another's gains a number, as in "Q (2)"."""
@@ -39,7 +64,8 @@ class Headers:
         for name, key in taken.items():
             if keys.count(key) > 1:
                 raise InputError(f'{self._path}: two columns are called "{cells[keys.index(key)]}". Rename one.')
-            names[keys.index(key)] = name
+            if self._renames:
+                names[keys.index(key)] = name
         self.require(taken, cells)
         seen: Counter[str] = Counter()
         for place, name in enumerate(names):
@@ -53,14 +79,7 @@ class Headers:
             raise InputError(
                 *(
                     f'{self._path}: no column is called "{name}" (accepted: {", ".join(self._spellings[name])}). '
-                    + self.describe(cells)
+                    + describe_header(cells)
                     for name in missing
                 )
             )
-
-    def describe(self, cells: Sequence[str]) -> str:
-        """What a header holds, for a message. A row that may be data is not quoted, since it may name a person."""
-        filled = [cell.strip() for cell in cells if cell.strip()]
-        if not self.fit(filled) or any(map(_PERSONAL.search, filled)):
-            return "No header was found: add a first row that names the columns."
-        return f"The header has: {some_of([cell[:30] for cell in filled], 20)}."

@@ -38,19 +38,21 @@ def read_table(
     allow_nul: bool = False,
     quoted: bool | None = None,
     sheet: str | None = None,
+    renames: bool = True,
 ) -> pd.DataFrame:
     """A CSV, TSV, xlsx, JSON, JSONL or Parquet table as stripped NFC strings, indexed by the row that the user sees.
 
     `columns` maps each standard name to its aliases. Other columns keep their names; absent ones are not added.
     Typed values are written as `cells.as_text` writes them. `quoted` is for a caller that knows whether a quotation
     mark in the file is text, and `sheet` for one that knows which sheet of a workbook holds the table.
+    Without `renames`, the names only serve to find the header.
     """
     path = Path(path)
     require_file(path)
     suffix = path.suffix.lower()
     if suffix in _UNREAD_FORMATS:
         raise InputError(f"{path}: {suffix} files cannot be read. Save it as .xlsx or .csv.")
-    headers = Headers(path, columns, required)
+    headers = Headers(path, columns, required, renames=renames)
     size = Size(path, most_rows)
     if suffix in WORKBOOKS:
         frame = _read_workbook(headers, size, sheet)
@@ -175,7 +177,7 @@ def _from_rows(rows: Iterator[Row], headers: Headers, size: Size) -> pd.DataFram
         opening.append((number, cells))
     if not opening:
         raise InputError(f"{path}: the file is empty.")
-    start = max(range(len(opening)), key=lambda index: headers.fit(opening[index][1]))
+    start = headers.place_among([cells for _, cells in opening])
     header = opening[start][1]
     names = headers.rename(header)
     width = len(names)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from kolisten.evaluation.files.text import one_line, some_of
-from kolisten.evaluation.votes.importers.sheet import Sheet
+from kolisten.evaluation.votes.importers.sheet import Sheet, text_of
 
-_AUDIO = re.compile(r"(?i)\.(wav|flac|mp3|ogg|opus|m4a|webm)(\?.*)?$")
+AUDIO = re.compile(r"(?i)\.(?:wav|flac|mp3|ogg|opus|m4a|webm)(?:\?.*)?$")
 _JOINT = r"\s*[_/:,\s-]\s*"
 # The two parts of a name: a grid's "question [row]", folder/file, and a split at the last and at the first joint.
 _SPLITS = tuple(
@@ -27,6 +27,11 @@ _SPLITS = tuple(
 _SYSTEM_WORD = re.compile(r"(?i)sys|model|voice|method|cond|tts|시스템|모델|목소리|^v\d")
 _SENTENCE_WORD = re.compile(r"(?i)sent|utt|text|sample|item|문장|문항|^q\d")
 
+_FORMS = (
+    *(f"{{system}}{joint}{{sentence}}" for joint in ("/", "/*/", "_", "-", " ", ".")),
+    *(f"{{sentence}}{joint}{{system}}" for joint in ("/", "_", "-", " ", ".")),
+)
+
 
 class ClipId(NamedTuple):
     system: str
@@ -35,9 +40,15 @@ class ClipId(NamedTuple):
 
 def clips_named(names: Sequence[str], sheet: Sheet) -> dict[str, ClipId]:
     """The clip that each name stands for. It is empty where the names do not show which part is which."""
-    bare = {name: one_line(_AUDIO.sub("", unquote(name).replace("\\", "/"))) for name in names}
-    if pattern := sheet.declared.columns.get("clips"):
-        return _by_pattern(bare, pattern, sheet)
+    if form := sheet.declared.columns.get("clips"):
+        if form.count("{system}") != 1 or form.count("{sentence}") != 1 or form.count("*") > 2:
+            problem = "the form of clips needs {system} and {sentence} once each, as in {system}_{sentence}."
+        elif clips := _by_form(names, form):
+            return clips
+        else:
+            problem = f"no clip's name has the form {form}. Write * for a part that does not matter."
+        raise sheet.unclear(problem, columns={"clips": likeliest_form(names)})
+    bare = {name: _bare(name) for name in names}
     # What stands in a grid's brackets, or after the last folder, may itself name both.
     bracketed = {name: found[1] for name, text in bare.items() if (found := re.search(r"\[(.+)\]$", text))}
     for texts in (bracketed, bare, {name: text.rpartition("/")[2] for name, text in bare.items()}):
@@ -68,30 +79,51 @@ def _likeness_to_sentences(names: set[str]) -> int:
     return int(len({re.sub(r"\d+", "0", name) for name in names}) == 1)  # they differ only in their numbers
 
 
-def _by_pattern(bare: dict[str, str], pattern: str, sheet: Sheet) -> dict[str, ClipId]:
-    if pattern.count("{system}") != 1 or pattern.count("{sentence}") != 1 or pattern.count("*") > 2:
-        raise sheet.error("--column clips= needs {system} and {sentence} once each, as in 'clips={system}_{sentence}'.")
-    regex = re.escape(one_line(_AUDIO.sub("", pattern))).replace(r"\*", ".*")
+def _bare(name: str) -> str:
+    return one_line(AUDIO.sub("", unquote(name).replace("\\", "/")))
+
+
+def _by_form(names: Sequence[str], form: str) -> dict[str, ClipId]:
+    regex = re.escape(one_line(AUDIO.sub("", form))).replace(r"\*", ".*")
     regex = regex.replace(r"\{system\}", "(?P<system>[^/]+)").replace(r"\{sentence\}", "(?P<sentence>[^/]+)")
-    found = {name: match for name, text in bare.items() if (match := re.fullmatch(f"(?i)(?:.*/)?{regex}", text[-300:]))}
-    if not found:
-        raise sheet.error(f"no clip's name has the form {pattern}. Write * for a part that does not matter.")
+    found = {name: match for name in names if (match := re.fullmatch(f"(?i)(?:.*/)?{regex}", _bare(name)[-300:]))}
     return {name: ClipId(match["system"].strip(), match["sentence"].strip()) for name, match in found.items()}
+
+
+def likeliest_form(names: Sequence[str]) -> str | None:
+    """Of the usual forms, the one that fits the most names and gives the fewest systems, but more than one."""
+
+    def unlikeliness(form: str) -> tuple[int, bool, int]:
+        clips = _by_form(names[:1000], form)
+        systems = len({clip.system for clip in clips.values()})
+        return -len(clips), systems == 1, systems
+
+    best = min(_FORMS, key=unlikeliness)
+    return best if -2 * unlikeliness(best)[0] > len(names[:1000]) else None
+
+
+def audio_columns(sheet: Sheet) -> list[str]:
+    return [name for name in sheet.table.columns if any(map(AUDIO.search, text_of(sheet.table[name].head(1))))]
 
 
 def with_clip_ids(sheet: Sheet) -> Sheet:
     """Fills in `system` and `sentence` from a column of audio files, where the table lacks them."""
-    if sheet.has("system", "sentence") or sheet.has("system_a") or sheet.table.empty:
+    has_sentences = sheet.has("sentence") or sheet.has("reference")
+    if (sheet.has("system") and has_sentences) or sheet.has("system_a") or sheet.table.empty:
         return sheet
-    files = [name for name in sheet.table.columns if _AUDIO.search(sheet.text(name).iloc[0])]
+    files = audio_columns(sheet)
     if not (column := "clip" if sheet.has("clip") else files[0] if len(files) == 1 else None):
         return sheet
     names = sheet.text(column)
-    clips = clips_named([name for name in names.unique() if name], sheet)
-    if unread := [name for name in names.unique() if name and name not in clips]:
-        raise sheet.error(
-            f"the system and the sentence cannot be told from {some_of(unread, 2)}. "
-            "Say how a clip's name is made, as in --column 'clips={system}/{sentence}'."
+    filled = [name for name in names.unique() if name]
+    clips = clips_named(filled, sheet)
+    if sheet.has("system") and len(clips) < len(filled):
+        stems = names.map({name: _bare(name).rpartition("/")[2] for name in filled})
+        return sheet.holding(sheet.table.assign(sentence=stems))
+    if unread := [name for name in filled if name not in clips]:
+        raise sheet.unclear(
+            f"the system and the sentence cannot be told from {some_of(unread, 2)}. Give the form of a clip's name.",
+            columns={"clips": likeliest_form(filled)},
         )
     example, clip = next(iter(clips.items()), ("", ClipId("", "")))
     sheet.tell(f"{example} is read as the system {clip.system} and the sentence {clip.sentence}, and so on.")

@@ -9,8 +9,7 @@ import pandas as pd
 from kolisten.evaluation.files import cells
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_doubt
-from kolisten.evaluation.votes.importers.extras import ABOUT
-from kolisten.evaluation.votes.importers.scaling import is_own
+from kolisten.evaluation.votes.columns import ABOUT, is_own
 from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet
 
 _SENTENCES_LOOKED_AT = 500

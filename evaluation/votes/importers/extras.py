@@ -1,6 +1,5 @@
 """A table's other columns: what is known about listeners, and what automatic predictors made of the clips."""
 
-import json
 import re
 from collections.abc import Collection, Iterator
 from functools import partial
@@ -9,13 +8,12 @@ import pandas as pd
 
 from kolisten.evaluation.files import cells
 from kolisten.evaluation.files.text import loose
+from kolisten.evaluation.votes.columns import ABOUT, PREDICTOR
 from kolisten.evaluation.votes.importers.parsing import parse_column
 from kolisten.evaluation.votes.importers.sheet import Sheet
 
-ABOUT, PREDICTOR = "about:", "predictor:"
-
 _PREDICTORS = re.compile(
-    r"(?i)utmos|dnsmos|nisqa|wv_?mos|mosnet|ssl_?mos|scoreq|pesq|polqa|stoi|visqol|mcd|secs|rmse|bertscore|^pred"
+    r"(?i)utmos|dnsmos|nisqa|wv_?mos|mosnet|ssl_?mos|scoreq|pesq|polqa|stoi|visqol|mcd|secs|rmse|bertscore|^pred|_pred"
 )
 _NO_PREDICTOR = re.compile(r"(?i)dur|len|time|sec(?!s)|_s$|snr|rate|size|lufs|loud")
 _PERSONAL = {
@@ -37,7 +35,7 @@ _MOST_OTHER_COLUMNS = 200
 def extra_columns(sheet: Sheet, tidy: pd.DataFrame, known: Collection[str]) -> Iterator[tuple[str, "pd.Series[str]"]]:
     """`about:<name>` columns of text and `predictor:<name>` columns of numbers, for the rows of `sheet`."""
     named = [sheet.column(name) for name in sheet.declared.columns.get("predictor", "").split(",") if name]
-    others = [name for name in sheet.table.columns if name and name.lower() not in known]
+    others = [name for name in sheet.table.columns if name and name not in known]
     for name in dict.fromkeys([*named, *others[:_MOST_OTHER_COLUMNS]]):
         if name.startswith((ABOUT, PREDICTOR)):
             yield name, sheet.table[name]
@@ -45,7 +43,7 @@ def extra_columns(sheet: Sheet, tidy: pd.DataFrame, known: Collection[str]) -> I
             yield PREDICTOR + name, parse_column(sheet, name, cells.number, float)
         elif loose(name) not in _PERSONAL and not (text := sheet.text(name)).str.contains("@", regex=False).any():
             yield ABOUT + name, text
-    answers = {cell: _answers(cell) for cell in tidy["listener_answers"].unique()}
+    answers = {cell: cells.fields(cell) for cell in tidy["listener_answers"].unique()}
     for question in dict.fromkeys(question for own in answers.values() for question in own):
         yield ABOUT + question, tidy["listener_answers"].map(partial(_answer, answers, question)).astype("str")
 
@@ -60,14 +58,6 @@ def _measures_clips(sheet: Sheet, name: str, tidy: pd.DataFrame) -> bool:
     by_clip = values.groupby([tidy["system"].to_numpy(), tidy["sentence"].to_numpy()]).agg(["nunique", "count"])
     shared = by_clip["count"].max() > 1 and by_clip["nunique"].max() == 1
     return bool(shared and values.nunique() > max(tidy["system"].nunique(), tidy["sentence"].nunique()))
-
-
-def _answers(cell: str) -> dict[str, str]:
-    try:
-        answers = json.loads(cell or "{}")
-    except ValueError:
-        return {}
-    return {name: cells.as_text(answer) for name, answer in answers.items()} if isinstance(answers, dict) else {}
 
 
 def _answer(answers: dict[str, dict[str, str]], question: str, cell: str) -> str:

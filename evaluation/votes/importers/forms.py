@@ -19,14 +19,14 @@ def fits(sheet: Sheet) -> bool:
 
 def read(sheet: Sheet) -> Sheet:
     clips = _clip_columns(sheet)
-    if not clips:
+    if not clips or (sheet.has("sentence") and not sheet.has("listener")):
         return sheet
     headings = {clip: name for name, clip in clips.items()}
     if twice := [f'"{name}" and "{headings[clip]}"' for name, clip in clips.items() if headings[clip] != name]:
-        raise sheet.error(
-            f"{twice[0]} are about the same clip, so they may be two questions. "
-            "Choose one, as in --column 'clips=How natural* [{system}_{sentence}]'."
-        )
+        name = next(iter(clips))
+        form = name.replace(clips[name].system, "{system}", 1).replace(clips[name].sentence, "{sentence}", 1)
+        problem = f"{twice[0]} are about the same clip, so they may be two questions. Choose one by its form."
+        raise sheet.unclear(problem, columns={"clips": form})
     if len(clips) * len(sheet.table) > MOST_ROWS:
         raise sheet.error(f"the table is over the limit of {MOST_ROWS:,} votes. Split it.")
     systems = list(dict.fromkeys(clip.system for clip in clips.values()))
@@ -50,7 +50,7 @@ def read(sheet: Sheet) -> Sheet:
 def _clip_columns(sheet: Sheet) -> dict[str, ClipId]:
     if systems := sheet.declared.columns.get("systems"):
         return {name: ClipId(name, "") for name in map(sheet.column, systems.split(","))}
-    if sheet.has("score") and "clips" not in sheet.declared.columns:
+    if (sheet.has("score") or sheet.has("heard")) and "clips" not in sheet.declared.columns:
         return {}
     headings = [name for name in sheet.table.columns if name != "listener" and holds_scores(sheet.text(name))]
     return clips_named(headings, sheet)
@@ -58,8 +58,6 @@ def _clip_columns(sheet: Sheet) -> dict[str, ClipId]:
 
 def _listeners(sheet: Sheet) -> list[str]:
     """Each row is a listener of its own, unless the form collected e-mail addresses."""
-    if sheet.has("sentence"):
-        raise sheet.error(f"no column is called listener. {sheet.header} Name yours, as in --column listener=NAME.")
     for name in sheet.table.columns:
         if sheet.text(name).str.fullmatch(_ADDRESS).all():
             return numbered("listener", sheet.text(name).str.casefold())

@@ -1,62 +1,78 @@
 """Brings a table to the standard layout: a row for each vote, with its listener, sentence and system or pair."""
 
+import re
+from dataclasses import replace
+
 from kolisten.evaluation.files.headers import Headers
 from kolisten.evaluation.files.text import loose
-from kolisten.evaluation.votes.importers import forms, mturk, webmushra
+from kolisten.evaluation.votes.importers import forms, jspsych, mturk, p808, qualtrics, webmushra
 from kolisten.evaluation.votes.importers.clip_names import with_clip_ids
-from kolisten.evaluation.votes.importers.sheet import ALIASES, IDS, PAIR, Sheet
+from kolisten.evaluation.votes.importers.guessing import ALIASES, guess_columns, other_system
+from kolisten.evaluation.votes.importers.scores import further_scales
+from kolisten.evaluation.votes.importers.sentences import with_true_sentences
+from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet, UnclearTable
 
-# Names for --column that say how to read several columns, and are not columns themselves.
-_RULES = ("clips", "systems", "predictor")
-NAMEABLE = (*IDS, "score", "reference", "heard", *PAIR, "winner", "category", "seconds", "time", "clip", *_RULES)
+_TOOLS = (webmushra, qualtrics, jspsych, p808, mturk)
+# Names in `columns` that say how to read the table, and do not stand for one column.
+_RULES = ("clips", "systems", "predictor", "missing", "sheet")
+_NAMEABLE = (*IDS, "score", "reference", "heard", *PAIR, "winner", "category", "speaker", "seconds", "time", "clip")
+_FURTHER_SCALE = re.compile(r"score_\w+")
 
 
 def standard_layout(sheet: Sheet) -> Sheet:
-    sheet = _as_declared(sheet)
-    if not _has_ids(sheet):
-        # A DataFrame has not been through the file reader, which gives columns their standard names.
-        names = Headers(sheet.source, ALIASES, ()).rename(list(sheet.table.columns))
-        sheet = sheet.holding(sheet.table.set_axis(names, axis="columns"))
-    for layout in (webmushra, mturk, forms):
-        if layout.fits(sheet):
-            sheet = layout.read(sheet)
-            break
-    sheet = with_clip_ids(sheet)
-    _require_ids(sheet)
+    if sheet.is_export:
+        return _as_declared(sheet)
+    for tool in _TOOLS:
+        if tool.fits(sheet):
+            sheet = tool.read(sheet)
+    sheet = _as_declared(replace(sheet, seen=tuple(sheet.table.columns)))
+    names = Headers(sheet.source, ALIASES, ()).rename(list(sheet.table.columns))
+    sheet = sheet.holding(sheet.table.set_axis(names, axis="columns"))
+    _require_one_system_column(sheet)
+    if forms.fits(sheet):
+        sheet = forms.read(sheet)
+    sheet = with_true_sentences(with_clip_ids(sheet))
+    _require_columns(sheet)
     return sheet
 
 
 def _as_declared(sheet: Sheet) -> Sheet:
-    if unknown := [name for name in sheet.declared.columns if name not in NAMEABLE]:
-        raise sheet.error(f"--column {unknown[0]}: write one of these before the = sign: {', '.join(NAMEABLE)}.")
-    ours = {sheet.column(theirs): name for name, theirs in sheet.declared.columns.items() if name not in _RULES}
-    if len(ours) < len(set(sheet.declared.columns) - set(_RULES)):
-        raise sheet.error("--column gives one column two meanings. Name another column for each.")
+    columns = {ours: theirs for ours, theirs in sheet.declared.columns.items() if ours not in _RULES}
+    if unknown := [name for name in columns if name not in _NAMEABLE and not _FURTHER_SCALE.fullmatch(name)]:
+        raise sheet.unclear(
+            f'`columns` cannot name a "{unknown[0]}". Choose from {", ".join((*_NAMEABLE, *_RULES))} and score_NAME.',
+            columns=dict.fromkeys(unknown),
+        )
+    ours = {sheet.column(theirs): name for name, theirs in columns.items()}
+    if twice := [name for name in columns if name not in ours.values()]:
+        raise sheet.unclear("`columns` gives one column two meanings.", columns=dict.fromkeys(twice))
     taken = set(map(loose, ours.values()))
     others = {name: f"{name} (own)" for name in sheet.table.columns if loose(name) in taken}
     return sheet.holding(sheet.table.rename(columns=others | ours)) if ours else sheet
 
 
-def _has_ids(sheet: Sheet) -> bool:
-    return sheet.has(*IDS) or sheet.has("listener", "sentence", *PAIR)
+def _require_one_system_column(sheet: Sheet) -> None:
+    is_one = sheet.has("system") and "system" not in sheet.declared.columns and sheet.text("system").nunique() == 1
+    if is_one and not any(map(sheet.has, PAIR)) and (other := other_system(sheet)):
+        problem = f'the system is "{sheet.text("system").iloc[0][:40]}" in every row, but "{other}" may name systems.'
+        raise sheet.unclear(f"{problem} Say with `columns` which column is the system.", columns={"system": other})
 
 
-def _require_ids(sheet: Sheet) -> None:
-    if sheet.has(PAIR[0]) != sheet.has(PAIR[1]):
-        raise sheet.error(
-            "a table of comparisons needs both system_a and system_b, and this one has only one of them. "
-            "Name the other, as in --column system_b=system. Read as ratings, its differences would come out wrong."
-        )
-    if _has_ids(sheet) or (sheet.table.columns.empty and sheet.table.empty):
+def _require_columns(sheet: Sheet) -> None:
+    if sheet.table.columns.empty and sheet.table.empty:
         return
-    missing = [name for name in IDS if not sheet.has(name) and not (name == "system" and sheet.has(*PAIR))]
-    accepted = "; ".join(f'"{name}" (or {", ".join(ALIASES[name])})' for name in missing)
-    wide = (
-        ""
-        if sheet.has("system")
-        else " If each system has a column, give --column systems=A,B. If each clip has one, say how its heading is "
-        "made, as in --column 'clips={system}_{sentence}'."
-    )
-    raise sheet.error(
-        f"no column is called {accepted}. {sheet.header} Name yours, as in --column {missing[0]}=NAME.{wide}"
-    )
+    if sheet.has(PAIR[0]) != sheet.has(PAIR[1]):
+        raise _lacking(sheet, "a table of comparisons needs both system_a and system_b, and this one has only one")
+    if missing := [name for name in IDS if not sheet.has(name) and not (name == "system" and sheet.has(*PAIR))]:
+        raise _lacking(sheet, "no column is called " + " or ".join(f'"{name}"' for name in missing))
+    if sheet.has(*PAIR) and not (sheet.has("winner") or sheet.has("score")):
+        raise _lacking(sheet, "the table needs a winner or a score column")
+    if not (sheet.has(*PAIR) or sheet.has("score") or sheet.has("reference", "heard") or further_scales(sheet)):
+        raise _lacking(sheet, "the table needs a score column, or both reference and heard")
+
+
+def _lacking(sheet: Sheet, problem: str) -> UnclearTable:
+    # A guess must name a column as the user's file does, and not by the standard name that it has been given since.
+    own = dict(zip(sheet.table.columns, sheet.seen, strict=False))
+    guess = {ours: own.get(name, name) if name in ALIASES else name for ours, name in guess_columns(sheet).items()}
+    return sheet.unclear(f"{problem}. Say with `columns` which column is which.", columns=guess)

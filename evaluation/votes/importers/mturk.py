@@ -1,55 +1,52 @@
 """A batch's results from Amazon Mechanical Turk, in which one assignment may hold several clips."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pandas as pd
 
-from kolisten.evaluation.files.headers import Headers
+from kolisten.evaluation.files import cells
 from kolisten.evaluation.files.text import loose, some_of
-from kolisten.evaluation.votes.importers.scores import holds_scores
-from kolisten.evaluation.votes.importers.sheet import ALIASES, Sheet, text_of
+from kolisten.evaluation.votes.importers.guessing import ALIASES, score_columns
+from kolisten.evaluation.votes.importers.sheet import BATCH_FIELD, Sheet, text_of
 
-_FIELD = re.compile(r"(?i)(input|answer)\.(.+)")
 _NUMBERED = re.compile(r"(?P<before>.*?)[_.-]?(?P<number>\d+)(?P<after>\D*)")
 _TICKED = ("true", "on")
+_ANSWERS = {loose(name) for ours in ("score", "winner", "heard") for name in (ours, *ALIASES[ours])}
 
 
 def fits(sheet: Sheet) -> bool:
-    return sheet.has("listener") and any(map(_FIELD.fullmatch, sheet.table.columns))
+    return any(map(BATCH_FIELD.fullmatch, sheet.table.columns))
 
 
 def read(sheet: Sheet) -> Sheet:
     sheet.tell("read as a batch from Mechanical Turk.")
     table = sheet.table
-    for status in (name for name in table.columns if loose(name) == "assignmentstatus"):
-        if (rejected := sheet.text(status).str.casefold() == "rejected").any():
-            sheet.tell(f"rejected assignments are left out: {rejected.sum():,}.")
-            table = table[~rejected]
-    table = _one_row_a_clip(_radio_buttons_joined(table))
-    fields = {name: field for name in table.columns if (field := _FIELD.fullmatch(name))}
-    bare = {
-        name: field[2] for name, field in fields.items() if field[2].casefold() not in map(str.casefold, table.columns)
-    }
-    table = table.rename(columns=bare)
-    table = table.set_axis(Headers(sheet.source, ALIASES, ()).rename(list(table.columns)), axis="columns")
-    if {"score", "winner", "heard"}.isdisjoint(table.columns):
-        answers = [name for name, field in fields.items() if field[1].casefold() == "answer"]
-        scored = [name for name in answers if holds_scores(text_of(table[bare.get(name, name)]))]
-        if len(scored) != 1:
-            raise sheet.error(
-                f"the score could be in any of these columns: {some_of(scored or answers)}. "
-                "Name it, as in --column score=Answer.rating."
-            )
-        table = table.rename(columns={bare.get(scored[0], scored[0]): "score"})
-    return sheet.holding(table)
+    if (status := sheet.find("AssignmentStatus")) and (rejected := sheet.text(status).str.lower() == "rejected").any():
+        sheet.tell(f"rejected assignments are left out: {rejected.sum():,}.")
+        table = table[~rejected]
+    if packed := sheet.find("Answer.taskAnswers"):
+        answers = pd.DataFrame(list(map(cells.fields, text_of(table[packed]))), table.index, dtype="str")
+        table = table.drop(columns=packed).assign(**answers.add_prefix("Answer.").to_dict("series"))
+    sheet = sheet.holding(_one_row_a_clip(_radio_buttons_joined(table)))
+    fields = {name: field for name in sheet.table.columns if (field := BATCH_FIELD.fullmatch(name))}
+    bare = {name: fields[name][2] if name in fields else name for name in sheet.table.columns}
+    counts = Counter(map(loose, bare.values()))
+    bare = {name: short for name, short in bare.items() if counts[loose(short)] == 1}
+    if _ANSWERS.isdisjoint([*map(loose, bare.values()), *sheet.declared.columns]):
+        scores = score_columns(sheet, [name for name, field in fields.items() if field[1].lower() == "answer"])
+        if len(scores) > 1:
+            problem = f"the score could be in any of these columns: {some_of(scores)}. Name it with `columns`."
+            raise sheet.unclear(problem, columns={"score": scores[0]})
+        bare |= dict.fromkeys(scores, "score")
+    return sheet.holding(sheet.table.rename(columns=bare))
 
 
 def _radio_buttons_joined(table: pd.DataFrame) -> pd.DataFrame:
     """A crowd form writes a group of buttons as Answer.rating.1 … Answer.rating.5, each true or false."""
     groups: dict[str, dict[str, pd.Series[bool]]] = defaultdict(dict)
     for name in table.columns:
-        if _FIELD.fullmatch(group := name.rpartition(".")[0]):
+        if BATCH_FIELD.fullmatch(group := name.rpartition(".")[0]):
             words = text_of(table[name]).str.casefold()
             if words.isin([*_TICKED, "false", ""]).all():
                 groups[group][name] = words.isin(_TICKED)
@@ -68,13 +65,23 @@ def _radio_buttons_joined(table: pd.DataFrame) -> pd.DataFrame:
 
 def _one_row_a_clip(table: pd.DataFrame) -> pd.DataFrame:
     """Input.audio_1 goes with Answer.rating_1, and Input.audio_2 with Answer.rating_2."""
-    clips: dict[int, dict[str, str]] = defaultdict(dict)
-    for name in table.columns:
-        if _FIELD.fullmatch(name) and (parts := _NUMBERED.fullmatch(name)):
+    clips: dict[int | None, dict[str, str]] = defaultdict(dict)
+    for name in filter(BATCH_FIELD.fullmatch, table.columns):
+        if parts := _NUMBERED.fullmatch(name):
             clips[int(parts["number"])][name] = parts["before"] + parts["after"]
-    whole = [fields for fields in clips.values() if len({name[0].casefold() for name in fields}) == 2]
+    # Input.audio beside Input.audio2 is a first clip. Answer.volume beside Answer.volume2 is just another question.
+    clips[None] = {stem: stem for fields in clips.values() for stem in fields.values() if stem in table.columns}
+    twins = set() if _is_clip(clips[None]) else set(clips.pop(None))
+    without_twins = ({name: stem for name, stem in own.items() if stem not in twins} for own in clips.values())
+    whole = [fields for fields in without_twins if _is_clip(fields) and len(set(fields.values())) == len(fields)]
     if not whole:
         return table
-    shared = [name for name in table.columns if not any(name in fields for fields in whole)]
+    numbered = {name for fields in whole for name in fields}
+    shared = [name for name in table.columns if name not in numbered]
     parts_of_rows = [table[[*shared, *fields]].rename(columns=fields) for fields in whole]
     return pd.concat(parts_of_rows).sort_index(kind="stable")
+
+
+def _is_clip(fields: dict[str, str]) -> bool:
+    """A clip has both an input and an answer."""
+    return len({name[0].casefold() for name in fields}) == 2

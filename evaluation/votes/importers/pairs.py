@@ -10,11 +10,13 @@ from kolisten.evaluation.problems import refuse
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.votes.importers.sheet import Sheet
 
-_SIDES = {
-    **dict.fromkeys(["a", "systema", "modela", "first", "left", "첫번째"], -1.0),
-    **dict.fromkeys(["b", "systemb", "modelb", "second", "right", "두번째"], 1.0),
+SIDES = {
+    **dict.fromkeys(["a", "systema", "modela", "aisbetter", "first", "left", "첫번째"], -1.0),
+    **dict.fromkeys(["b", "systemb", "modelb", "bisbetter", "second", "right", "두번째"], 1.0),
     **dict.fromkeys(["tie", "draw", "same", "equal", "both", "neither", "none", "nopreference", "neutral", "np"], 0.0),
-    **dict.fromkeys(["tiebothbad", "차이없음", "선호없음", "없음", "같음", "비슷함", "동일", "무승부"], 0.0),
+    **dict.fromkeys(["bothbad", "bothgood", "botharebad", "botharegood", "tiebothbad", "tiebothgood"], 0.0),
+    **dict.fromkeys(["둘다", "둘다나쁨", "둘다좋음", "둘다별로", "nodifference", "aboutthesame"], 0.0),
+    **dict.fromkeys(["차이없음", "선호없음", "없음", "같음", "비슷함", "동일", "무승부"], 0.0),
 }
 
 
@@ -32,8 +34,8 @@ def winners_as_scores(sheet: Sheet) -> "pd.Series[float]":
         next((side for side, system in zip((-1.0, 1.0), systems, strict=True) if winner and _same(system, winner)), 0.0)
         for winner, *systems in zip(winners, firsts, seconds, strict=True)
     ]
-    sides = [_SIDES.get(loose(winner), math.nan) for winner in winners]
-    by_side = _means_sides(sheet, {loose(name) for name in {*firsts, *seconds}} & set(_SIDES), named, sides)
+    sides = [SIDES.get(loose(winner), math.nan) for winner in winners]
+    by_side = _means_sides(sheet, {loose(name) for name in {*firsts, *seconds}} & set(SIDES), named, sides)
     scores = [side if by_side or not name else name for name, side in zip(named, sides, strict=True)]
     refuse(
         [
@@ -73,9 +75,10 @@ def _same(system: str, winner: str) -> bool:
 def centred_on_b(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     """Another tool's scores, moved so that 0 means equal and turned so that a positive one favours system_b."""
     if sheet.declared.positive not in ("a", "b"):
-        raise sheet.error(
-            "tools disagree on the sign of a comparison's score. Give --positive a if a higher score means that "
-            "system_a was better, or --positive b if it means system_b."
+        raise sheet.unclear(
+            "tools disagree on the sign of a comparison's score. Give `positive='a'` if a higher score means that "
+            "system_a was better, or `positive='b'` if it means system_b.",
+            positive="b",
         )
     middle = (table["scale_low"] + table["scale_high"]) / 2
     sign = 1 if sheet.declared.positive == "b" else -1

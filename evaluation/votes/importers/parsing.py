@@ -1,32 +1,78 @@
-"""Parses a column, each different cell once."""
+"""Gives each column of the table of votes its type, by parsing each different cell once."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from datetime import datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.files import cells
+from kolisten.evaluation.files.text import without_controls
 from kolisten.evaluation.problems import MOST_PROBLEMS, refuse
+from kolisten.evaluation.scoring.marks import Entity
+from kolisten.evaluation.study.entries import entities_in, readings_in
+from kolisten.evaluation.votes.columns import COLUMNS, Column
 from kolisten.evaluation.votes.importers.scores import score_in
 from kolisten.evaluation.votes.importers.sheet import Sheet
 
-TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
-# A long text that many votes repeat is held once. Arrow would hold a copy for each vote.
-REPEATED_TEXT = pd.StringDtype("python", na_value=np.nan)
+Parser = tuple[Callable[..., Any], Any]  # for one cell, and the column's dtype
+
+
+def _keyword(cell: str) -> str:
+    return cells.name(cell).casefold()
+
+
+def _typed(cell: str) -> str:
+    return cells.name(without_controls(cell))
+
+
+def _places(cell: str) -> tuple[int, ...]:
+    if not all(place.isdecimal() for place in cells.items(cell)):
+        raise ValueError("is not a list of whole numbers")
+    return tuple(map(int, cells.items(cell)))
+
+
+def _number(default: float | None, cell: str) -> float:
+    return default if default is not None and cells.is_missing(cell) else cells.number_if_any(cell)
+
+
+_BY_TYPE: dict[object, Parser] = {
+    str: (cells.name, "str"),
+    datetime: (cells.name, "str"),
+    tuple[str, ...]: (cells.items, object),
+    tuple[int, ...]: (_places, object),
+    tuple[Entity, ...]: (entities_in, object),
+}
+_BY_NAME: dict[str, Parser] = {
+    **dict.fromkeys(["kind", "reveal", "test", "language"], (_keyword, "str")),
+    **dict.fromkeys(["words", "labels"], (cells.sequence, object)),
+    "heard": (_typed, "str"),
+    "readings": (readings_in, "str"),
+}
+
+
+def _parser_for(name: str, column: Column) -> Parser:
+    if name == "score" or name.startswith("score_"):
+        return score_in, float
+    if column.type is bool:
+        return partial(cells.flag, default=column.default), bool
+    if column.type in (int, float):
+        return partial(_number, column.default), float
+    return _BY_NAME.get(name) or _BY_TYPE[column.type]
+
+
+# A published table has the hash of a withheld sentence in place of its text.
+PARSERS = {name: _parser_for(name, column) for name, column in (COLUMNS | {"ref_sha256": Column(str, "")}).items()}
 
 
 def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any) -> "pd.Series[Any]":
     """A column that the table lacks is parsed from empty cells. Raises InputError with the rows of bad cells."""
     index = sheet.table.index
-    if not sheet.has(name) and isinstance(dtype, pd.StringDtype):
-        return _empty_texts(len(index)).copy().set_axis(index)
     codes, distinct = np.full(len(index), -1), []
     if sheet.has(name):
         column = sheet.table[name]
-        if parse is cells.name and dtype is TEXT and column.dtype == "str" and _is_bare_ascii(column):
-            return column  # such as ids
         if column.dtype == object or isinstance(column.dtype, pd.ArrowDtype):
             column = column.astype(object).map(cells.as_text, na_action="ignore")  # a list cannot be hashed
         codes, found = pd.factorize(column)
@@ -46,16 +92,4 @@ def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any)
             if len(problems) > MOST_PROBLEMS:
                 break
     refuse(problems)
-    if dtype is TEXT and column.dtype == "str" and values[:-1] == distinct and -1 not in codes:
-        return column
     return pd.Series(values, dtype=dtype).take(codes).set_axis(index)
-
-
-@lru_cache(maxsize=1)
-def _empty_texts(count: int) -> "pd.Series[str]":
-    """Its copies share their memory."""
-    return pd.Series([""] * count, dtype=TEXT)
-
-
-def _is_bare_ascii(column: "pd.Series[str]") -> bool:
-    return bool(not column.hasnans and column.str.isascii().all() and column.str.strip().equals(column))

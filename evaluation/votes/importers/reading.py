@@ -1,8 +1,8 @@
-"""Brings any table of votes into one shape: every column below is present and has one type."""
+"""Brings any table of votes into one shape: every column of `columns.COLUMNS` is present and has one type."""
 
-import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,62 +10,37 @@ import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.files import cells
-from kolisten.evaluation.files.memory import release_memory
 from kolisten.evaluation.files.spreadsheet import restore
-from kolisten.evaluation.files.tables import read_table
-from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.files.tables import read_table, sheet_names
+from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.problems import MOST_PROBLEMS, InputError, refuse
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
 from kolisten.evaluation.stats.columns import Mask, is_filled
-from kolisten.evaluation.study.entries import entities_in, readings_in
+from kolisten.evaluation.votes.columns import DICTATION_COLUMNS, STORED_COUNTS, is_own, scale_columns, source_of
 from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.doubts import doubts
 from kolisten.evaluation.votes.importers.extras import extra_columns
+from kolisten.evaluation.votes.importers.guessing import ALIASES
 from kolisten.evaluation.votes.importers.layouts import standard_layout
 from kolisten.evaluation.votes.importers.pairs import by_winner, winners_as_scores
-from kolisten.evaluation.votes.importers.parsing import REPEATED_TEXT, TEXT, parse_column
-from kolisten.evaluation.votes.importers.scaling import is_own, with_scale
-from kolisten.evaluation.votes.importers.scores import holds_scores, score_in
-from kolisten.evaluation.votes.importers.sheet import ALIASES, IDS, PAIR, Sheet
+from kolisten.evaluation.votes.importers.parsing import PARSERS, parse_column
+from kolisten.evaluation.votes.importers.scaling import with_scale
+from kolisten.evaluation.votes.importers.scores import further_scales
+from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet, UnclearTable
 from kolisten.evaluation.votes.importers.where import keep_where
-from kolisten.evaluation.votes.rows import COLUMNS
 from kolisten.evaluation.votes.withheld import mark_withheld
 
-__all__ = ["is_own", "keep_where", "read_votes", "scale_columns", "source_of", "tidy_votes"]
+__all__ = ["STORED_COUNTS", "is_own", "keep_where", "read_votes", "scale_columns", "source_of", "tidy_votes"]
 
-STORED_COUNTS = ("errors", "length", "raw_errors", "raw_length")
-_UNDECLARED = Declared()
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
-
-
-def _keyword(cell: str) -> str:
-    return cells.name(cell).casefold()
-
-
-def _typed(cell: str) -> str:
-    """Answers that were stored with a pasted control character read the same from the store and from an export."""
-    return cells.name(_CONTROL.sub("", cell))
-
-
-_TEXTS = ("vote_id", "study", "category", "trial", "hasty", "time")
-_HASHES = ("clip_sha256", "clip_a_sha256", "clip_b_sha256", "ref_sha256", "manifest_sha256")
-_NUMBERS = ("allowed_failures", "seconds", "clip_seconds", "scale_low", "scale_high", "sitting", "position")
-_FLAGS = ("simulated", "held_out", "restricted", "withheld", "unblinded", "anchor", "hasty_dropped", "dodged_checks")
-_PARSERS: dict[str, tuple[Callable[..., Any], Any]] = {
-    **dict.fromkeys([*IDS, *PAIR, *_TEXTS], (cells.name, TEXT)),
-    **dict.fromkeys(["reference", "question", "listener_answers", *_HASHES], (cells.name, REPEATED_TEXT)),
-    **dict.fromkeys(["kind", "reveal", "test", "language"], (_keyword, TEXT)),
-    **dict.fromkeys(["variants", "tags", "offered"], (cells.items, object)),
-    "heard": (_typed, REPEATED_TEXT),
-    "entities": (entities_in, object),
-    "readings": (readings_in, REPEATED_TEXT),
-    "score": (score_in, float),
-    **dict.fromkeys([*STORED_COUNTS, *_NUMBERS], (cells.number_if_any, float)),
-    **dict.fromkeys(["first_hearing", "attention_passed"], (partial(cells.flag, default=True), bool)),
-    **dict.fromkeys(_FLAGS, (cells.flag, bool)),
+# In another tool's table, a name such as group, condition or question_id does not mean what it does in an export.
+_IN_ANY_TABLE = {
+    *(DICTATION_COLUMNS.keys() - {"format", "plays", "scorer"}),
+    *(*PAIR, "clip_a_sha256", "clip_b_sha256", "ref_sha256", "speaker", "trial", "withheld", "listener_answers"),
+    *("hasty", "hasty_dropped", "dodged_checks"),
 }
-# An export's other columns are worked out again, or say nothing that a report uses.
-_NOT_READ = {*COLUMNS, "winner", "timestamp", "scale_source", "language_source", "hidden_reference", "stray"}
+_NOT_EXTRAS = {"winner", "timestamp", "clip", "scale_source", "language_source", "hidden_reference", "stray"}
+_UNDECLARED = Declared()
+_MOST_GUESSES = 8  # each settles one thing, such as the sheet, the columns or the scale
 
 
 def _silent(_: str) -> None:
@@ -76,16 +51,19 @@ def read_votes(
     path: Path | str, warn: Callable[[str], None] = _silent, declared: Declared = _UNDECLARED
 ) -> pd.DataFrame:
     """The votes in a file, as `tidy_votes` gives them, indexed by the row that the user sees."""
-    named = dict.fromkeys(declared.columns.values(), ())  # so that the header is found by them too
-    table = read_table(path, {**named, **dict.fromkeys(_PARSERS, ()), **ALIASES}, allow_nul=True)
-    if Path(path).suffix.lower() not in (".json", ".jsonl", ".ndjson", ".parquet"):
-        for name in table.columns:
-            if (quoted := table[name].str.startswith("'")).any():
-                table.loc[quoted, name] = table.loc[quoted, name].map(restore)
-    table.attrs["source"] = str(path)
-    table = tidy_votes(table, declared, warn)
-    release_memory()
-    return table
+    path = Path(path)
+    titles = sheet_names(path)
+    if len(titles) < 2:
+        return tidy_votes(_table_in(path, declared), declared, warn)
+    tables, errors = {}, []
+    for title in titles:
+        try:
+            tables[title] = _table_in(path, declared, title)
+        except InputError as error:  # a sheet of notes need not be a table
+            errors.append(error)
+    if not tables:
+        raise errors[0]
+    return _with_guess(lambda *given: _tidy(_chosen_sheet(tables, *given)), declared, warn)
 
 
 def tidy_votes(
@@ -97,10 +75,82 @@ def tidy_votes(
     """
     if not isinstance(votes, pd.DataFrame):
         raise InputError(f"The votes must be a pandas DataFrame, not {type(votes).__name__}.")
-    given = Sheet(_with_plain_names(votes), source_of(votes), declared, warn)
+    return _with_guess(lambda *given: _tidy(_sheet_of(votes, *given)), declared, warn)
+
+
+def _with_guess(
+    read: Callable[[Declared, Callable[[str], None]], pd.DataFrame], declared: Declared, warn: Callable[[str], None]
+) -> pd.DataFrame:
+    """Follows a refusal's guess to its end, so that the user is offered one that settles the whole table."""
+    try:
+        return read(declared, warn)
+    except UnclearTable as first:
+        guess, later = first.guess, []
+        for _ in range(_MOST_GUESSES):
+            if not guess:
+                break
+            try:
+                read(guess, _silent)
+            except UnclearTable as error:
+                guess = error.guess
+                later += error.problems[:-1]
+            except InputError as error:
+                raise UnclearTable(*first.problems, "The best guess fails too:", *error.problems) from None
+            else:
+                *problems, header = first.problems
+                raise UnclearTable(*dict.fromkeys([*problems, *later]), header, guess=guess) from None
+        raise UnclearTable(*first.problems) from None
+
+
+def _table_in(path: Path, declared: Declared, title: str | None = None) -> pd.DataFrame:
+    known = {**dict.fromkeys([*declared.columns.values(), "ResponseId", *_IN_ANY_TABLE], ()), **ALIASES}
+    table = read_table(path, known, allow_nul=True, sheet=title, renames=False)
+    if path.suffix.lower() not in (".json", ".jsonl", ".ndjson", ".parquet"):
+        for name in table.columns:
+            if (quoted := table[name].str.startswith("'")).any():
+                table.loc[quoted, name] = table.loc[quoted, name].map(restore)
+    table.attrs["source"] = str(path)
+    return table
+
+
+def _chosen_sheet(tables: dict[str, pd.DataFrame], declared: Declared, warn: Callable[[str], None]) -> Sheet:
+    """The sheet that was named, or the only one that holds votes, or else the largest."""
+    sheets = {title: _sheet_of(table, declared, warn) for title, table in tables.items()}
+    if named := declared.columns.get("sheet"):
+        found = [title for title in sheets if loose(title) == loose(named)]
+    else:
+        found = []
+        for title, sheet in sheets.items():
+            with suppress(InputError):
+                standard_layout(replace(sheet, say=_silent))
+                found.append(title)
+    largest = max(found or sheets, key=lambda title: tables[title].size)
+    if len(found) > 1 or (named and not found):
+        problem = "several sheets hold votes" if found else f'no sheet with a table is called "{named}". There are'
+        raise sheets[largest].unclear(f"{problem}: {some_of(found or list(sheets))}.", columns={"sheet": largest})
+    sheets[largest].tell(f'the votes are read from the sheet "{largest}".')
+    return sheets[largest]
+
+
+def _sheet_of(votes: pd.DataFrame, declared: Declared, warn: Callable[[str], None]) -> Sheet:
+    standard = {loose(name): name for name in _IN_ANY_TABLE}
+
+    def plain(label: object) -> str:
+        name = cells.name(str(label))
+        return name.lower() if name.lower().startswith("score_") else standard.get(loose(name), name)
+
+    names = list(map(plain, votes.columns))
+    if twice := sorted({n for n in names if (n in _IN_ANY_TABLE or n.startswith("score_")) and names.count(n) > 1}):
+        raise InputError(
+            f"{source_of(votes)}: more than one column is called {', '.join(twice)}. Rename or remove one."
+        )
+    renamed = votes.set_axis(names, axis="columns")
+    return Sheet(renamed.loc[:, ~renamed.columns.duplicated()], source_of(votes), declared, warn)
+
+
+def _tidy(given: Sheet) -> pd.DataFrame:
     sheet = standard_layout(given)
     table = _parsed(sheet)
-    release_memory()
     refuse([f"{sheet.source}, row {row}: {fault}." for row, fault in _row_faults(table)])
     if table["score"].isna().all() and scale_columns(table):
         table["score"] = table[scale_columns(table)[0]]
@@ -114,47 +164,19 @@ def tidy_votes(
     return table
 
 
-def source_of(votes: pd.DataFrame) -> str:
-    """What to call the table in a message."""
-    return str(votes.attrs.get("source", "The votes"))
-
-
-def scale_columns(table: pd.DataFrame) -> list[str]:
-    """The `score_<name>` columns of a tidy table that hold a score."""
-    return [name for name in table.columns.tolist() if name.startswith("score_") and table[name].notna().any()]
-
-
-def _with_plain_names(votes: pd.DataFrame) -> pd.DataFrame:
-    def plain(label: object) -> str:
-        name = cells.name(str(label))
-        return name.lower() if name.lower() in _NOT_READ or name.lower().startswith("score_") else name
-
-    names = list(map(plain, votes.columns))
-    if twice := sorted({n for n in names if (n in _PARSERS or n.startswith("score_")) and names.count(n) > 1}):
-        raise InputError(
-            f"{source_of(votes)}: more than one column is called {', '.join(twice)}. Rename or remove one."
-        )
-    renamed = votes.set_axis(names, axis="columns")
-    return renamed.loc[:, ~renamed.columns.duplicated()]
-
-
 def _parsed(sheet: Sheet) -> pd.DataFrame:
-    # A column such as score_comment is not a scale.
-    further = [name for name in sheet.table if str(name).startswith("score_") and holds_scores(sheet.text(str(name)))]
-    has_texts, winners = sheet.has("reference", "heard"), sheet.has(*PAIR) and by_winner(sheet)
-    if not (sheet.has("score") or has_texts or further or winners or sheet.table.columns.empty):
-        needs = "a winner or a score column" if sheet.has(*PAIR) else "a score column, or both reference and heard"
-        raise sheet.error(f"the table needs {needs}. {sheet.header} Name yours, as in --column score=NAME.")
-    unread = ["reference", "heard"] * (not has_texts) + ["score"] * winners
-    read = sheet.holding(sheet.table.drop(columns=unread, errors="ignore"))
-    parsers = _PARSERS | dict.fromkeys(map(str, further), _PARSERS["score"])
+    parsers = PARSERS | dict.fromkeys(further_scales(sheet), PARSERS["score"])
+    known = {name for name in parsers if sheet.is_export or name in _IN_ANY_TABLE or name.startswith("score_")}
+    winners = sheet.has(*PAIR) and by_winner(sheet)
+    unread = ["reference", "heard"] * (not sheet.has("reference", "heard")) + ["score"] * winners
+    read = sheet.holding(sheet.table[[name for name in sheet.table if name in known and name not in unread]])
     table = pd.DataFrame(
         {name: parse_column(read, name, *how).array for name, how in parsers.items()}, read.table.index, copy=False
     )
     if winners:
         table["score"] = winners_as_scores(sheet).array
     table["time"] = pd.to_datetime(table["time"], utc=True, errors="coerce", format="ISO8601").dt.as_unit("us")
-    extras = {name: column.array for name, column in extra_columns(sheet, table, {*_NOT_READ, *parsers})}
+    extras = {name: column.array for name, column in extra_columns(sheet, table, known | _NOT_EXTRAS)}
     table = pd.concat([table, pd.DataFrame(extras, table.index)], axis="columns") if extras else table
     filled = _any_filled(table, [*IDS, *PAIR, "reference", "heard"]) | table["score"].notna().to_numpy()
     return table if filled.all() else table[filled]
@@ -177,13 +199,13 @@ def _row_faults(table: pd.DataFrame) -> list[tuple[Any, str]]:
 
 
 def _with_language(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
-    """A declaration comes first, since the first release recorded every study as Korean."""
+    """A declaration comes first, since format 1 may record every study as Korean."""
     if sheet.declared.language:
         return table.assign(language=language_for(sheet.declared.language).code, language_source="declared")
     # Another tool's column of that name may well hold the listeners' own languages.
     own = is_own(table)
     recorded = own & is_filled(table["language"])
-    source = pd.array(["assumed", "recorded"], TEXT).take(own.astype(int))
+    source = pd.array(["assumed", "recorded"], "str").take(own.astype(int))
     return table.assign(language=table["language"].where(recorded, DEFAULT_LANGUAGE), language_source=source)
 
 
@@ -191,5 +213,7 @@ def _with_hidden_reference(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     name = cells.name(sheet.declared.hidden_reference or "")
     if name and not table.empty and not (table["system"] == name).any():
         systems = some_of(sorted(table["system"].unique()), 20)
-        raise sheet.error(f"--hidden-reference {name}: no system has that name. The systems are: {systems}.")
+        problem = f"`hidden_reference={name!r}`: no system has that name. The systems are: {systems}."
+        alike = [system for system in table["system"].unique() if loose(system) == loose(name)]
+        raise sheet.unclear(problem, hidden_reference=next(iter(alike), None))
     return table.assign(hidden_reference=name)

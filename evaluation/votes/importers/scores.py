@@ -8,6 +8,7 @@ import pandas as pd
 from kolisten.evaluation.files import cells
 from kolisten.evaluation.files.text import loose
 from kolisten.evaluation.study.scales import QUALITY
+from kolisten.evaluation.votes.importers.sheet import Sheet
 
 _NUMBER = r"[+-]?\d+(?:[.,]\d+)?"
 _WORDS = r"[^\W\d_]\D*"
@@ -31,6 +32,11 @@ def holds_scores(column: "pd.Series[str]") -> bool:
     """Whether most of a column's filled cells are scores. The few that are not will be refused by row."""
     filled = [cell for cell in column[column != ""].iloc[:1000].tolist() if not cells.is_missing(cell)]
     return 2 * sum(map(_is_score, filled)) > len(filled)
+
+
+def further_scales(sheet: Sheet) -> list[str]:
+    """The `score_<name>` columns. One such as score_comment is no scale."""
+    return [name for name in sheet.table.columns if name.startswith("score_") and holds_scores(sheet.text(name))]
 
 
 def _is_score(cell: str) -> bool:

@@ -1,34 +1,38 @@
-"""A table on its way to the standard layout, with what its user declared and a way to tell them what was assumed."""
+"""A table on its way to the standard layout, with what its user declared, and the error for one that is unclear."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
 from kolisten.evaluation.files import cells
-from kolisten.evaluation.files.headers import Headers
+from kolisten.evaluation.files.headers import describe_header
 from kolisten.evaluation.files.text import loose
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.votes.design import Declared
 
+Ends = tuple[float, float]
+
 IDS = ("listener", "system", "sentence")
 PAIR = ("system_a", "system_b")
-ALIASES = {
-    "listener": (
-        *("listener_id", "rater", "rater_id", "participant", "participant_id", "청취자", "평가자"),
-        *("session_uuid", "WorkerId"),
-    ),
-    "system": ("system_id", "model", "시스템", "모델", "rating_stimulus"),
-    "sentence": ("sentence_id", "utterance", "utterance_id", "문장 번호", "문장", "trial_id"),
-    "score": ("rating", "mos", "점수", "rating_score", "cmos"),
-    "reference": ("ref", "정답", "원문"),
-    "heard": ("hyp", "받아쓰기"),
-    "system_a": ("model_a", "시스템 A", "모델 A"),
-    "system_b": ("model_b", "시스템 B", "모델 B"),
-    "winner": ("preferred", "preference", "선호"),
-    "timestamp": ("타임스탬프",),
-}
+BATCH_FIELD = re.compile(r"(?i)(input|answer)\.(.+)")  # as Mechanical Turk names its columns
+
+
+class UnclearTable(InputError):
+    """A table whose layout or scale must be declared. `guess` is what its user declared, with the best guess added."""
+
+    def __init__(self, *problems: str, guess: Declared | None = None) -> None:
+        super().__init__(*problems)
+        self.guess = guess
+
+    def __str__(self) -> str:
+        if not self.guess:
+            return super().__str__()
+        given = {name: getattr(self.guess, name) for name in ("columns", "test", "scale", "positive")}
+        settings = " ".join(f"`{name}={value!r}`" for name, value in given.items() if value)
+        return f"{super().__str__()}\nCheck this guess, and give it if it is right: {settings or 'no settings'}"
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,15 @@ class Sheet:
     source: str  # what to call it in a message
     declared: Declared
     say: Callable[[str], None]
+    seen: tuple[str, ...] = ()  # the names that a user may declare, once the table's own have been changed
+    # What the tool that wrote the table implies:
+    test: str = ""
+    usual_scales: tuple[Ends, ...] = ()
+
+    @property
+    def is_export(self) -> bool:
+        """Whether this app wrote the table, so that nothing in it needs guessing."""
+        return self.has(*IDS) and (self.has("vote_id", "reveal") or self.has("test", "scale_low", "scale_high"))
 
     def has(self, *names: str) -> bool:
         return all(name in self.table.columns for name in names)
@@ -47,13 +60,31 @@ class Sheet:
     def text(self, name: str) -> "pd.Series[str]":
         return text_of(self.table[name])
 
-    def column(self, theirs: str) -> str:
-        """The column that a flag names. Reading may have given it its standard name."""
-        standard = [name for name, aliases in ALIASES.items() if loose(theirs) in map(loose, aliases)]
-        for wanted in (theirs, *standard):
+    def find(self, theirs: str) -> str | None:
+        """The column of that name, however it is spelled."""
+        field = BATCH_FIELD.fullmatch(theirs)
+        for wanted in (theirs, *([field[2]] if field else [])):
             if found := [name for name in self.table.columns if loose(name) == loose(wanted)]:
-                return theirs if theirs in found else found[0]
-        raise self.error(f'--column names "{theirs}", but no column is called that. {self.header}')
+                return wanted if wanted in found else found[0]
+        return None
+
+    def column(self, theirs: str) -> str:
+        """The column that a user named."""
+        if found := self.find(theirs):
+            return found
+        wrong = {ours: None for ours, named in self.declared.columns.items() if theirs in (named, *named.split(","))}
+        raise self.unclear(f'`columns` names "{theirs}", but no column is called that.', columns=wrong)
+
+    def taking(self, **theirs: str) -> Self:
+        """Gives a tool's own columns their standard names, unless the table or its user says otherwise."""
+        named = {self.find(name) for name in self.declared.columns.values()}
+        renamed = {
+            found: ours
+            for ours, name in theirs.items()
+            if (found := self.find(name)) and found not in named
+            if ours not in self.declared.columns and not self.find(ours)
+        }
+        return self.holding(self.table.rename(columns=renamed))
 
     def tell(self, note: str) -> None:
         self.say(f"{self.source}: {note}")
@@ -61,12 +92,15 @@ class Sheet:
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.source}: {problem}")
 
-    @property
-    def header(self) -> str:
-        return Headers(self.source, ALIASES, ()).describe(list(self.table.columns))
+    def unclear(self, problem: str, **guessed: Any) -> UnclearTable:
+        """`guessed` are settings that may settle it. In `columns`, None takes a name back."""
+        columns = {**self.declared.columns, **guessed.pop("columns", {})}
+        guess = replace(self.declared, columns={ours: name for ours, name in columns.items() if name}, **guessed)
+        header = describe_header(self.seen or list(self.table.columns))
+        return UnclearTable(f"{self.source}: {problem}", header, guess=guess if guess != self.declared else None)
 
 
-def text_of(column: "pd.Series[str]") -> "pd.Series[str]":
+def text_of(column: "pd.Series[Any]") -> "pd.Series[str]":
     """A column of any type as stripped text."""
     if column.dtype == "str":
         return column.fillna("").str.strip()

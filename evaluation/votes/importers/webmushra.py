@@ -1,37 +1,47 @@
-"""webMUSHRA's mushra.csv."""
+"""webMUSHRA's results: mushra.csv, and lms.csv and lss.csv from its Likert pages."""
 
 from dataclasses import replace
+
+import pandas as pd
 
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.votes.importers.sheet import Sheet, numbered
 
-_TEST = "session_test_id"
 _TRAINING = r"(?i)training|practice"
+_HIGHEST_POINT = 10  # some copies of webMUSHRA write a scale of points into mushra.csv
 
 
 def fits(sheet: Sheet) -> bool:
-    return sheet.has(_TEST, "sentence", "system", "score")
+    return all(map(sheet.find, ("session_test_id", "trial_id"))) and any(
+        map(sheet.find, ("rating_stimulus", "stimuli"))
+    )
 
 
 def read(sheet: Sheet) -> Sheet:
     sheet.tell("read as webMUSHRA's results.")
+    trials = sheet.text(sheet.column("trial_id"))
     table = sheet.table.drop(columns=["rating_time", "rating_comment"], errors="ignore")
-    if not sheet.has("listener"):
+    if not any(map(sheet.find, ("session_uuid", "listener"))) and "listener" not in sheet.declared.columns:
         table["listener"] = _sessions(sheet)
         sheet.tell("it has no session_uuid, so each run of rows that repeats no rating counts as one listener.")
-    training = sheet.text("sentence").str.match(_TRAINING)
+    training = trials.str.match(_TRAINING)
     if training.any():
-        sheet.tell(f"these trials count as practice: {some_of(list(sheet.text('sentence')[training].unique()))}.")
+        sheet.tell(f"these trials count as practice: {some_of(list(trials[training].unique()))}.")
     table["kind"] = training.map({True: "practice", False: "test"})
-    declared = replace(sheet.declared, test=sheet.declared.test or "mushra")
-    return replace(sheet, table=table.rename(columns={_TEST: "study"}), declared=declared)
+    sheet = replace(sheet, table=table, test="mushra" if _has_sliders(sheet) else "mos")
+    return sheet.taking(study="session_test_id", system="stimuli", score="stimuli_rating")
+
+
+def _has_sliders(sheet: Sheet) -> bool:
+    column = sheet.find("rating_score")
+    return bool(column and (pd.to_numeric(sheet.text(column), errors="coerce") > _HIGHEST_POINT).mean() > 1 / 3)
 
 
 def _sessions(sheet: Sheet) -> list[str]:
     """webMUSHRA appends a session's rows together. Two people may well give the same questionnaire answers."""
-    names = list(sheet.table.columns)
-    questionnaire = zip(*map(sheet.text, names[: names.index("sentence")] or [_TEST]), strict=True)
-    ratings = zip(sheet.text("sentence"), sheet.text("system"), strict=True)
+    names, trial = list(sheet.table.columns), sheet.column("trial_id")
+    questionnaire = zip(*map(sheet.text, names[: names.index(trial)] or [sheet.column("session_test_id")]), strict=True)
+    ratings = zip(sheet.text(trial), sheet.text(sheet.find("stimuli") or sheet.column("rating_stimulus")), strict=True)
     sessions, session, person = [], 0, None
     rated: set[tuple[str, str]] = set()
     for answers, rating in zip(questionnaire, ratings, strict=True):

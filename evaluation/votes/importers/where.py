@@ -8,10 +8,21 @@ import pandas as pd
 from kolisten.evaluation.files import cells
 from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.importers.extras import ABOUT
+from kolisten.evaluation.votes.columns import ABOUT
 from kolisten.evaluation.votes.importers.sheet import text_of
 
-_OWN = ("listener", "system", "sentence", "category", "tags", "sitting", "position", "held_out", "first_hearing")
+_OWN = (
+    "listener",
+    "system",
+    "sentence",
+    "speaker",
+    "category",
+    "tags",
+    "sitting",
+    "position",
+    "held_out",
+    "first_hearing",
+)
 
 
 def keep_where(table: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
@@ -23,7 +34,7 @@ def keep_where(table: pd.DataFrame, conditions: Sequence[str]) -> pd.DataFrame:
     for condition in conditions:
         name, sign, value = condition.partition("=")
         if not sign:
-            raise InputError(f"--where {condition}: write a column, = and a value, as in --where native=yes.")
+            raise InputError(f'`where` needs a column, = and a value, as in native=yes, and not "{condition}".')
         wanted[_column(table, name)].append(value)
     if not wanted:
         return table
@@ -39,7 +50,7 @@ def _column(table: pd.DataFrame, name: str) -> str:
         if loose(column.removeprefix(ABOUT)) == loose(name):
             return column
     choices = some_of([column.removeprefix(ABOUT) for column in columns], 30)
-    raise InputError(f'--where {name}: no answer or column is called "{name}". Choose from: {choices}.')
+    raise InputError(f'`where`: no answer or column is called "{name}". Choose from: {choices}.')
 
 
 def _matching(table: pd.DataFrame, name: str, values: list[str]) -> "pd.Series[bool]":
@@ -48,7 +59,7 @@ def _matching(table: pd.DataFrame, name: str, values: list[str]) -> "pd.Series[b
     for value in values:
         if not any(_meaning(value) in meanings for meanings in present.values()):
             shown, given = name.removeprefix(ABOUT), some_of(sorted(filter(None, present)))
-            raise InputError(f'--where {shown}={value}: no vote has that value. The values of "{shown}" are: {given}.')
+            raise InputError(f'`where`: no vote has {shown}={value}. The values of "{shown}" are: {given}.')
     return column.isin([cell for cell, meanings in present.items() if meanings & set(map(_meaning, values))])
 
 
