@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.design import Declared, Stray, design_of
-from kolisten.evaluation.votes.importers.reading import keep_where, read_votes, tidy_votes
+from kolisten.evaluation.votes.design import Declared, OutOfRange, design_of
+from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
+from kolisten.evaluation.votes.importers.where import keep_where
 from kolisten.storage.frames import votes_frame
 from tests.helpers import make_vote, outside_data
 
@@ -38,7 +39,7 @@ def ratings(*scores):
     return "listener;system;sentence;score\n" + "".join(f"L{n};a;s;{score}\n" for n, score in enumerate(scores))
 
 
-def test_strays_are_refused_by_row_with_a_scale_and_named_and_left_out_without(read, said):
+def test_scores_out_of_range_are_refused_by_row_with_a_scale_and_named_and_left_out_without(read, said):
     scores = Random(1).choices([1, 2, 3, 4, 5], [1, 2, 6, 12, 8], k=1914)
     text = ratings(99, -1, 55, 0, 99, 0, *scores)
     with pytest.raises(InputError, match=r"row 2: score 99 is outside the scale of 1 to 5(.|\n)*row 7: score 0"):
@@ -47,7 +48,12 @@ def test_strays_are_refused_by_row_with_a_scale_and_named_and_left_out_without(r
     assert table["score"].mean() == pytest.approx(sum(scores) / len(scores))
     design = design_of(table)
     assert (design.scale.low, design.scale.high, design.scale_source) == (1, 5, "assumed")
-    assert design.strays == (Stray(-1, ("3",)), Stray(0, ("5", "7")), Stray(55, ("4",)), Stray(99, ("2", "6")))
+    assert design.out_of_range == (
+        OutOfRange(-1, ("3",)),
+        OutOfRange(0, ("5", "7")),
+        OutOfRange(55, ("4",)),
+        OutOfRange(99, ("2", "6")),
+    )
     assert "assumed to be 1 to 5" in said[0] and "99 (row 2), -1 (row 3)" in said[0]
 
 
@@ -99,7 +105,7 @@ def test_webmushra(read, uuid):
     table = read("\n".join([header, *rows]))
     assert table[table["kind"] == "test"].groupby("listener")["score"].sum().tolist() == [161, 162]
     design = design_of(table)
-    assert (design.trial, design.hidden_reference, design.scale.high) == ("mushra", "reference", 100)
+    assert (design.kind.name, design.hidden_reference, design.scale.high) == ("mushra", "reference", 100)
     assert list(table.filter(like="about:")) == ["about:age"]
 
 
@@ -118,14 +124,14 @@ def test_google_forms(read, heading):
 
 def test_headings_that_do_not_say_which_part_is_the_system_need_a_flag(read):
     text = "Timestamp,a1_b1,a1_b2,a2_b1,a2_b2\nnow,1,2,3,\n"
-    with pytest.raises(InputError, match=r"--column 'clips=\{system\}_\{sentence\}'"):
+    with pytest.raises(InputError, match=r"'clips': '\{system\}_\{sentence\}'"):
         read(text)
     table = read(text, columns={"clips": "{sentence}_{system}"})
     assert votes_in(table) == [("b1", "a1", 1), ("b1", "a2", 3), ("b2", "a1", 2)]
 
 
 def test_questions_with_one_title_are_not_taken_for_one(read):
-    with pytest.raises(InputError, match="--column"):
+    with pytest.raises(InputError, match="which column is which"):
         read("Timestamp,How natural?,How natural?,How natural?,How natural?\nnow,1,2,3,4\n")
 
 
@@ -139,7 +145,7 @@ def test_two_questions_about_each_clip_are_not_pooled(read):
 
 def test_a_column_for_each_system_needs_a_flag(read):
     text = "rater,sentence,age,vits,mms\nL1,s1,30,4,2\nL1,s2,30,5,3\n"
-    with pytest.raises(InputError, match="--column systems=A,B"):
+    with pytest.raises(InputError, match="'systems': 'vits,mms'"):
         read(text)
     assert votes_in(read(text, columns={"systems": "vits,mms"})) == sorted(VOTES)
 
@@ -194,7 +200,7 @@ def test_mechanical_turk(read, said, text):
 
 def test_two_answers_in_a_batch_need_a_flag(read):
     text = batch("Input.system,Input.sentence,Answer.age,Answer.natural", [f"{a},{b},30,{c}" for a, b, c in VOTES])
-    with pytest.raises(InputError, match=r"Answer.age, Answer.natural. Name it"):
+    with pytest.raises(InputError, match=r"Answer.natural, Answer.age. Name it"):
         read(text)
     assert votes_in(read(text, columns={"score": "Answer.natural"})) == sorted(VOTES)
 
@@ -242,8 +248,8 @@ def test_a_column_of_winners_is_all_names_or_all_sides(read, said):
 @pytest.mark.parametrize(
     ("text", "declared", "message"),
     [
-        (PAIRS.format("score", 2, -1, 0), {}, "--positive a"),
-        (PAIRS.format("score", 6, 3, 4), {"positive": "a"}, "--scale 1-7"),
+        (PAIRS.format("score", 2, -1, 0), {}, "positive='a'"),
+        (PAIRS.format("score", 6, 3, 4), {"positive": "a"}, "scale='1-7'"),
         (PAIRS.format("score", 2, -1, 0).replace("system_b", "system"), {}, "needs both system_a and system_b"),
         (PAIRS.format("winner", 1, 0, 1), {}, "row 2: winner '1' is neither"),
         (PAIRS.format("winner", "a", "a", "a"), {"test": "mos"}, "holds comparisons"),
@@ -298,7 +304,7 @@ def test_votes_of_two_tests_are_not_pooled(said):
 def test_english_sentences_without_a_language_are_pointed_out(read, said):
     text = "listener,system,sentence,reference,heard\nL1,a,1,It costs $42,it costs forty two dollars\n"
     read(text)
-    assert "--language" in said.pop()
+    assert "`language=" in said.pop()
     assert (design_of(read(text, language="EN")).language, said) == ("en", [])
 
 

@@ -6,9 +6,8 @@ import pytest
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.marks import Entity, Readings
 from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
-from kolisten.evaluation.votes.records import Vote
-from kolisten.storage.export import write_records
-from kolisten.storage.frames import to_frame
+from kolisten.storage.export import write_votes
+from kolisten.storage.frames import votes_frame
 from tests.analysis.tables import dictations
 from tests.helpers import make_vote
 
@@ -23,8 +22,8 @@ def test_an_export_gives_the_same_table_as_the_store(tmp_path, suffix):
         make_vote(heard="NA", sentence="007", readings=Readings(counters={"정": "sino"}).model_dump_json()),
         make_vote(kind="attention", attention_passed=False, allowed_failures=0, held_out=True),
     ]
-    write_records(tmp_path / f"votes{suffix}", Vote, votes)
-    read, stored = read_votes(tmp_path / f"votes{suffix}"), tidy_votes(to_frame(votes))
+    write_votes(tmp_path / f"votes{suffix}", votes)
+    read, stored = read_votes(tmp_path / f"votes{suffix}"), tidy_votes(votes_frame(votes))
     pd.testing.assert_frame_equal(read.reset_index(drop=True), stored)
     assert list(read["heard"][:3]) == ["=1+1", "", "NA"]
     assert read["entities"].iloc[1] == votes[1].entities
@@ -93,9 +92,11 @@ def test_what_may_not_be_meant_is_pointed_out(tmp_path, old, new, warning):
 def test_only_the_apps_own_votes_are_held_to_its_scale():
     assert tidy_votes(dictations("네", score=85))["score"].item() == 85
     with pytest.raises(InputError, match="outside the app's scale"):
-        tidy_votes(to_frame([make_vote()]).assign(score=85))
+        tidy_votes(votes_frame([make_vote()]).assign(score=85))
 
 
 def test_a_further_scale_fills_a_missing_score_and_a_comment_is_no_scale():
     table = tidy_votes(dictations("네", score_clarity=4, score_comment="fine"))
-    assert table.filter(regex="^score").to_dict("records") == [{"score": 4, "score_clarity": 4}]
+    assert table.filter(regex="^score(_|$)").dropna(axis="columns").to_dict("records") == [
+        {"score": 4, "score_clarity": 4}
+    ]

@@ -54,8 +54,17 @@ def clips_named(names: Sequence[str], sheet: Sheet) -> dict[str, ClipId]:
     for texts in (bracketed, bare, {name: text.rpartition("/")[2] for name, text in bare.items()}):
         for split in _SPLITS:
             if clips := _told_apart({name: m.groups() for name, text in texts.items() if (m := split.fullmatch(text))}):
-                return clips
+                return _without_shared_folders(clips)
     return {}
+
+
+def _without_shared_folders(clips: dict[str, ClipId]) -> dict[str, ClipId]:
+    """The system of site/vits/wavs/s1.wav is vits."""
+    shared = set.intersection(*(set(clip.system.split("/")) for clip in clips.values()))
+    return {
+        name: ClipId("/".join(part for part in system.split("/") if part not in shared) or system, sentence)
+        for name, (system, sentence) in clips.items()
+    }
 
 
 def _told_apart(parts: dict[str, tuple[str, ...]]) -> dict[str, ClipId]:

@@ -41,6 +41,7 @@ _HINTS = {
 _NO_SCORE = re.compile(
     r"(?i)(?:\b|_)(?:id|no|age|rt|index|order|round|trial)(?:\b|_)|time|dur|second|unnamed|나이|번호"
 )
+_NOT_SYSTEMS = ("time", "seconds", "kind", "study", "speaker", "category")
 _ROWS_LOOKED_AT = 5000
 
 
@@ -80,7 +81,7 @@ def guess_columns(sheet: Sheet) -> dict[str, str]:
     if not pair and not sheet.has("clip") and "systems" not in sheet.declared.columns:
         take("system", _hinted([name for name in _varying(sheet, ids) if name not in audio_columns(sheet)], "system"))
         if not has("system"):
-            take("clip", audio_columns(sheet))
+            take("clip", sorted(audio_columns(sheet), key=lambda name: -sheet.text(name).nunique()))
     if not has("clip") and not has("reference", "heard"):
         take("sentence", _hinted(ids, "sentence"))
 
@@ -104,13 +105,13 @@ def guess_columns(sheet: Sheet) -> dict[str, str]:
 
 def other_system(sheet: Sheet) -> str | None:
     """A column that is more likely to be the system than one in which every row has the same."""
-    free = [name for name in sheet.table.columns if name not in (*ALIASES, "time", "clip")]
+    free = [name for name in sheet.table.columns if name not in (*ALIASES, "clip", "trial_type", *_NOT_SYSTEMS)]
     texts = [name for name in _varying(sheet, free) if not holds_scores(sheet.text(name))]
     if hinted := _hinted(texts, "system"):
         return hinted[0]
     if not sheet.has(*IDS) or not (votes := sheet.table[list(IDS)].astype("str")).duplicated().any():
         return None
-    few = [name for name in texts if 2 * sheet.text(name).nunique() < len(votes)]
+    few = [name for name in texts if 2 * sheet.text(name).nunique() < len(votes) and all(sheet.text(name))]
     return next((name for name in few if not votes.assign(system=sheet.text(name).array).duplicated().any()), None)
 
 
@@ -140,6 +141,7 @@ def _pair(sheet: Sheet, names: list[str]) -> tuple[str, str] | None:
     sides = re.compile(r"^(?:left|right|first|second)|(?:left|right|[ab12])$")
     stems = {name: sides.sub("", loose(name)) for name in names if sides.search(loose(name)) or name == "system"}
     pairs = [pair for pair in combinations(stems, 2) if stems[pair[0]] == stems[pair[1]]]
+    pairs = [pair for pair in pairs if not sheet.find(f"{stems[pair[0]]}3")]
     if not pairs:
         return None
     first, second = min(pairs, key=lambda pair: sheet.text(pair[0]).nunique())

@@ -24,9 +24,10 @@ from kolisten.evaluation.votes.importers.guessing import ALIASES
 from kolisten.evaluation.votes.importers.layouts import standard_layout
 from kolisten.evaluation.votes.importers.pairs import by_winner, winners_as_scores
 from kolisten.evaluation.votes.importers.parsing import PARSERS, parse_column
+from kolisten.evaluation.votes.importers.refusals import silent, with_guess
 from kolisten.evaluation.votes.importers.scaling import with_scale
 from kolisten.evaluation.votes.importers.scores import further_scales
-from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet, UnclearTable
+from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet
 from kolisten.evaluation.votes.importers.where import keep_where
 from kolisten.evaluation.votes.withheld import mark_withheld
 
@@ -40,21 +41,17 @@ _IN_ANY_TABLE = {
 }
 _NOT_EXTRAS = {"winner", "timestamp", "clip", "scale_source", "language_source", "hidden_reference", "stray"}
 _UNDECLARED = Declared()
-_MOST_GUESSES = 8  # each settles one thing, such as the sheet, the columns or the scale
-
-
-def _silent(_: str) -> None:
-    pass
 
 
 def read_votes(
-    path: Path | str, warn: Callable[[str], None] = _silent, declared: Declared = _UNDECLARED
+    path: Path | str, warn: Callable[[str], None] = silent, declared: Declared = _UNDECLARED
 ) -> pd.DataFrame:
     """The votes in a file, as `tidy_votes` gives them, indexed by the row that the user sees."""
     path = Path(path)
     titles = sheet_names(path)
     if len(titles) < 2:
-        return tidy_votes(_table_in(path, declared), declared, warn)
+        table = _table_in(path, declared)
+        return with_guess(lambda *given: _tidy(_sheet_of(table, *given)), declared, warn, path)
     tables, errors = {}, []
     for title in titles:
         try:
@@ -63,11 +60,11 @@ def read_votes(
             errors.append(error)
     if not tables:
         raise errors[0]
-    return _with_guess(lambda *given: _tidy(_chosen_sheet(tables, *given)), declared, warn)
+    return with_guess(lambda *given: _tidy(_chosen_sheet(tables, *given)), declared, warn, path)
 
 
 def tidy_votes(
-    votes: pd.DataFrame, declared: Declared = _UNDECLARED, warn: Callable[[str], None] = _silent
+    votes: pd.DataFrame, declared: Declared = _UNDECLARED, warn: Callable[[str], None] = silent
 ) -> pd.DataFrame:
     """A new table with known columns and types. Text that is absent is "", and a number that is absent is NaN.
 
@@ -75,31 +72,7 @@ def tidy_votes(
     """
     if not isinstance(votes, pd.DataFrame):
         raise InputError(f"The votes must be a pandas DataFrame, not {type(votes).__name__}.")
-    return _with_guess(lambda *given: _tidy(_sheet_of(votes, *given)), declared, warn)
-
-
-def _with_guess(
-    read: Callable[[Declared, Callable[[str], None]], pd.DataFrame], declared: Declared, warn: Callable[[str], None]
-) -> pd.DataFrame:
-    """Follows a refusal's guess to its end, so that the user is offered one that settles the whole table."""
-    try:
-        return read(declared, warn)
-    except UnclearTable as first:
-        guess, later = first.guess, []
-        for _ in range(_MOST_GUESSES):
-            if not guess:
-                break
-            try:
-                read(guess, _silent)
-            except UnclearTable as error:
-                guess = error.guess
-                later += error.problems[:-1]
-            except InputError as error:
-                raise UnclearTable(*first.problems, "The best guess fails too:", *error.problems) from None
-            else:
-                *problems, header = first.problems
-                raise UnclearTable(*dict.fromkeys([*problems, *later]), header, guess=guess) from None
-        raise UnclearTable(*first.problems) from None
+    return with_guess(lambda *given: _tidy(_sheet_of(votes, *given)), declared, warn)
 
 
 def _table_in(path: Path, declared: Declared, title: str | None = None) -> pd.DataFrame:
@@ -122,7 +95,7 @@ def _chosen_sheet(tables: dict[str, pd.DataFrame], declared: Declared, warn: Cal
         found = []
         for title, sheet in sheets.items():
             with suppress(InputError):
-                standard_layout(replace(sheet, say=_silent))
+                standard_layout(replace(sheet, say=silent))
                 found.append(title)
     largest = max(found or sheets, key=lambda title: tables[title].size)
     if len(found) > 1 or (named and not found):

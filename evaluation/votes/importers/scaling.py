@@ -164,7 +164,7 @@ def _also_missing(scores: Floats, sheet: Sheet) -> dict[str, str]:
 
 
 def _scores(table: pd.DataFrame) -> pd.DataFrame:
-    return table.filter(regex="^score")
+    return table.filter(regex="^score(?:_|$)")
 
 
 def _outside(table: pd.DataFrame) -> pd.DataFrame:

@@ -26,7 +26,8 @@ def with_true_sentences(sheet: Sheet) -> Sheet:
     if (bare != ids).mean() > 0.5 and _are_shared(sheet, bare):
         sheet.tell(f"the ids of sentences hold the system's name, so {ids.iloc[0]} is read as {bare.iloc[0]}.")
         return sheet.holding(sheet.table.assign(sentence=bare.array))
-    sheet.tell("no sentence is in two systems. If its column holds the names of clips, declare that column as clip.")
+    if ids.nunique() > sheet.text("system").nunique():
+        sheet.tell("no sentence is in two systems. If that column holds the names of clips, declare it as clip.")
     return sheet
 
 

@@ -27,13 +27,6 @@ class UnclearTable(InputError):
         super().__init__(*problems)
         self.guess = guess
 
-    def __str__(self) -> str:
-        if not self.guess:
-            return super().__str__()
-        given = {name: getattr(self.guess, name) for name in ("columns", "test", "scale", "positive")}
-        settings = " ".join(f"`{name}={value!r}`" for name, value in given.items() if value)
-        return f"{super().__str__()}\nCheck this guess, and give it if it is right: {settings or 'no settings'}"
-
 
 @dataclass(frozen=True)
 class Sheet:
