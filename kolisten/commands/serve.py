@@ -46,7 +46,7 @@ def _interrupt(*_: object) -> None:
 
 
 def _demo(test: str, own_study: str, environment: Environment) -> str:
-    from kolisten.evaluation.building.demo import demo_study
+    from kolisten.evaluation.building.copies import demo_study
 
     if own_study:
         raise InputError(
