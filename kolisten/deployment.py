@@ -46,8 +46,8 @@ from kolisten.storage.vote_repo import DEFAULT_NAME
 
 _PACKAGES = [Path(package.__path__[0]) for package in (kolisten, storage, evaluation)]
 _STUDY_EXTRAS = ("NOTICE", "transcripts/**/*", "metrics/**/*")
-# A commit restarts a Space. With the study's commit in this file, a new study and new code cost one restart together.
-_STUDY_COMMIT = "study-commit.txt"
+# A commit restarts a Space. With the study's hash in this file, a new study and new code cost one restart together.
+_STUDY_HASH = "study-hash.txt"
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +124,7 @@ class _Deployment:
         # The app alone. The Space's own page frames it, and some browsers give a frame no storage.
         self._link = f"https://{re.sub('[^a-z0-9]+', '-', space.lower())}.hf.space"
         self._is_private = self._restarts = self._has_app = False
-        self._study_commit = ""
+        self._study_hash = ""
 
     def steps(self) -> dict[str, Callable[[], None]]:
         space, study_repo, ids = self._space, self._study_repo, ", ".join(study.id for study in self._studies)
@@ -192,7 +192,7 @@ class _Deployment:
         for folder, study in self._parts.items():
             own = {id: repos for id, repos in read_destinations(study.folder).items() if id in study.ids}
             files[folder + DESTINATIONS] = as_text(with_destination(own, [study.id], self._vote_repo)).encode()
-        self._study_commit = upload_study(self._api, self._study_repo, files)
+        self._study_hash = upload_study(self._api, self._study_repo, files)
         for study in self._studies:
             self._environment.remember_study(study)
             remember_destination(self._environment.data_dir, [study.id], self._vote_repo)
@@ -206,7 +206,7 @@ class _Deployment:
 
     def _upload_app(self) -> None:
         """In one commit, so that the Space never runs a mixture of two versions."""
-        files = {**app_files(), _STUDY_COMMIT: f"{self._study_commit}\n".encode()}
+        files = {**app_files(), _STUDY_HASH: f"{self._study_hash}\n".encode()}
         present = list_files(self._api, self._space, "space", None)
         ours = tuple(f"{package.name}/" for package in _PACKAGES)
         changes: list[CommitOperationAdd | CommitOperationDelete] = [

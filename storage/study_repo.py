@@ -21,6 +21,7 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, Re
 
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.manifest_file import MANIFEST
+from kolisten.storage.destinations import DESTINATIONS
 from kolisten.storage.hub import HubError, connect, download, explained, has_content, list_files
 
 PREFIX = "hf://datasets/"
@@ -59,7 +60,7 @@ def is_study_repo(paths: set[str], expected: Files) -> bool:
 
 
 def upload_study(api: HfApi, repo: str, files: Files) -> str:
-    """Sends only what differs. Gives the commit that holds the study."""
+    """Sends only what differs. Gives a hash of all that the app reads of the study."""
     head = str(api.dataset_info(repo).sha)
     present = list_files(api, repo, "dataset", head)
     wanted, changes = set(_OF_THE_REPO), list[CommitOperationAdd | CommitOperationDelete]()
@@ -70,9 +71,13 @@ def upload_study(api: HfApi, repo: str, files: Files) -> str:
             if path.startswith(_PACKS):
                 api.preupload_lfs_files(repo, [addition], repo_type="dataset")  # which frees the pack's memory
     changes += [CommitOperationDelete(path) for path in sorted(present.keys() - wanted)]
-    if not changes:
-        return head
-    return api.create_commit(repo, changes, repo_type="dataset", commit_message="Upload study", parent_commit=head).oid
+    if changes:
+        commit = api.create_commit(
+            repo, changes, repo_type="dataset", commit_message="Upload study", parent_commit=head
+        )
+        present = list_files(api, repo, "dataset", commit.oid)
+    read = sorted((path, file.blob_id) for path, file in present.items() if not path.endswith(DESTINATIONS))
+    return hashlib.sha256(repr(read).encode()).hexdigest()
 
 
 def _as_uploaded(files: Files) -> Iterator[tuple[str, Path | bytes]]:

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from kolisten.evaluation.files.lists import read_list
 from kolisten.evaluation.files.tables import read_table
-from kolisten.evaluation.listening.invitations import invitee
 from kolisten.evaluation.listening.keyring import Keyring
-from kolisten.evaluation.listening.links import INVITATION, parameter_in
+from kolisten.evaluation.listening.links import INVITATION, invitee, parameter_in
 from kolisten.evaluation.listening.progress import Progress
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.votes.records import Arrival, Completion, ListenerRecord, Record, Withdrawal

@@ -19,8 +19,7 @@ def invite(
 ) -> None:
     """Print new invitation links, one for each person. Links that were made earlier stay valid."""
     from kolisten.collected import merged
-    from kolisten.evaluation.listening.invitations import new_invitation
-    from kolisten.evaluation.listening.links import with_invitation
+    from kolisten.evaluation.listening.links import new_invitation, with_invitation
     from kolisten.evaluation.listening.programme import Programme
     from kolisten.secret import open_keyring, require_same_secret, settle_secret
 

@@ -20,6 +20,7 @@ from kolisten.evaluation.listening.keyring import Keyring
 from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.listening.sittings import Sittings
 from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.trials import trial_kind_of
 from kolisten.secret import keep_secret, open_keyring, require_same_secret, settle_secret
 from kolisten.storage.connections import DISK_ERRORS
 from kolisten.storage.database import Database
@@ -129,7 +130,8 @@ def _open_store(
     if not _why_no_hub(environment):
         name = environment.dataset_repo or ["", *known_repos(environment, programme.studies)][-1]
         sync = Sync(database, VoteRepo(environment.token, name, programme.studies))
-    cers = {study.id: clip_cers(study) for study in programme.studies}
+    guided = [study for study in programme.studies if trial_kind_of(study.settings.test).seeks_faults]
+    cers = {study.id: clip_cers(study) for study in guided}
     store = Store(database, Sittings(programme, Surroundings(keyring), cers), sync, on_space=bool(environment.space))
     store.keep_studies()
     if sync:
