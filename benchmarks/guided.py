@@ -12,14 +12,12 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from kolisten.evaluation.analysis.analyse import analyse_tidy
-from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.asr.main_recogniser import clip_cers
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.listening.strata import ClipCers
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.storage.frames import votes_frame
-from tests.listening.simulated import Room, make_clips
+from tests.listening.simulated import Room, estimates, make_clips
 
 CLIPS, FAULTY, ANSWERS, LISTENERS = 2000, 0.05, 400, 5
 NOTICES, SLIPS = 0.85, 0.01  # how often a listener marks a faulty clip, and a clean one
@@ -56,7 +54,8 @@ def proofread(faulty: Sequence[bool], transcripts: Sequence[Sequence[float] | No
         for _ in range(ANSWERS // len(transcripts)):
             room.vote(f"L-{rng.randrange(LISTENERS)}", more=True, script=script)
 
-    [system] = analyse_tidy(tidy_votes(votes_frame(room.records)), options=Options(room.study)).systems.itertuples()
+    # The ordinary interval: the sequential one is wider, and would flatter the coverage.
+    system = estimates(tidy_votes(votes_frame(room.records)), room.study, "fault_rate", one_look=True).loc["a"]
     marks = Counter(vote.sentence for vote in room.records if vote.marked)
     truth = fmean(NOTICES if is_faulty else SLIPS for is_faulty in faulty)
     low, high = system.fault_rate_low, system.fault_rate_high

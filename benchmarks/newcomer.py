@@ -10,13 +10,11 @@ from statistics import fmean, median
 import numpy as np
 import pandas as pd
 
-from kolisten.evaluation.analysis.analyse import analyse_tidy
-from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.simulation.opinions import EFFECTS, NOISE
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.storage.frames import votes_frame
-from tests.listening.simulated import Room, make_clips, make_study
+from tests.listening.simulated import Room, estimates, make_clips, make_study
 
 OLDER = {name: 3.25 + 0.5 * place for place, name in enumerate("abcdefgh")}
 NEW, LENIENCE, SENTENCES, FIRST_PANEL = "new", 0.7, 100, 150
@@ -53,8 +51,7 @@ def answered(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, int]:
 def ranks(study: Study, table: pd.DataFrame, listeners: int) -> range:
     """The ninth system's range of ranks, as the leaderboard gives it. While it is provisional, it may have any."""
     heard = table[table["turn"] <= listeners].drop(columns="turn")
-    measures = analyse_tidy(heard, options=Options(study, watched=True)).measures
-    best, worst = measures.set_index("system").loc[NEW, ["rank_best", "rank_worst"]]
+    best, worst = estimates(heard, study, "score", watched=True).loc[NEW, ["rank_best", "rank_worst"]]
     return range(1, len(OLDER) + 2) if pd.isna(best) else range(int(best), int(worst) + 1)
 
 

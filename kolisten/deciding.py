@@ -40,9 +40,8 @@ def decisions_due(studies: Sequence[Study], folder: Path) -> list[Decision]:
     from kolisten.evaluation.votes.importers.reading import tidy_votes
 
     with Database(folder) as database:
-        collected = collect_from(database)
-    table, now = tidy_votes(collected.votes), datetime.now(UTC)
-    return [decision for study in studies for decision in decide(table, study, now)]
+        table = tidy_votes(collect_from(database).votes)
+    return [decision for study in studies for decision in decide(table, study, datetime.now(UTC))]
 
 
 def _keep_deciding(studies: Sequence[Study], store: "Store", stop: threading.Event) -> None:
