@@ -57,11 +57,16 @@ class Item:
         return self.clips[0].kind
 
 
+def tested_audio(study: Study) -> list[Clip]:
+    """The clips of the test sentences, with their references and anchors."""
+    tested = study.clips_to_deal("test")
+    sentences = dict.fromkeys(clip.sentence for clip in tested)
+    return [*tested, *(clip for sentence in sentences for clip in study.companions.get(sentence, {}).values())]
+
+
 def edition_of(study: Study) -> str:
     """A hash of the question and of the audio under test. A decision holds only for the edition that it was made on."""
-    tested = study.clips_to_deal("test")
-    sentences = {clip.sentence: clip.instruction for clip in tested}
-    companions = [clip for sentence in sentences for clip in study.companions.get(sentence, {}).values()]
-    instructions = sorted(f"{name}\0{text.ko}\0{text.en}".encode() for name, text in sentences.items() if text)
-    parts = [study.settings.question_id.encode(), *sorted(map(key_of, tested + companions)), *instructions]
+    clips = tested_audio(study)
+    instructions = {f"{c.sentence}\0{c.instruction.ko}\0{c.instruction.en}".encode() for c in clips if c.instruction}
+    parts = [study.settings.question_id.encode(), *sorted(map(key_of, clips)), *sorted(instructions)]
     return hashlib.sha256(b"".join(parts)).hexdigest()[:12]

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from kolisten.evaluation.study.listening_tests import MID_ANCHOR
 from kolisten.evaluation.study.scales import Scale
@@ -12,9 +12,11 @@ HIGH_RATING = 90  # per cent of the scale: the hidden reference must reach it, a
 MOST_FAILED = 0.15  # of a listener's trials
 _MOST_DECEIVED = 0.25  # of a sentence's ratings; if more of its mid anchor's are high, the anchor is at fault
 
+_Cause = Literal["hidden_reference", "mid_anchor"]
+
 
 class Failure(NamedTuple):
-    cause: Literal["hidden_reference", "mid_anchor"]
+    cause: _Cause
     failed: int
     trials: int
 
@@ -56,7 +58,7 @@ class Screen:
         return {listener, *anchor.high}
 
     def failure(self, listener: str) -> Failure | None:
-        for cause, system in zip(("hidden_reference", "mid_anchor"), self.watched, strict=True):
+        for cause, system in zip(get_args(_Cause), self.watched, strict=True):
             failed, trials = self._failed[listener, system], self._trials[listener, system]
             if failed > MOST_FAILED * trials:
                 return Failure(cause, failed, trials)

@@ -1,12 +1,14 @@
 """The records that are stored beside the responses."""
 
-from typing import Literal
+from datetime import datetime
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from kolisten.evaluation.record import ListenerRecord as ListenerRecord
 from kolisten.evaluation.record import Record as Record
-from kolisten.evaluation.study.model import Kind
+from kolisten.evaluation.study.model import Kind, Study
+from kolisten.evaluation.trials.items import edition_of, key_of, tested_audio
 from kolisten.evaluation.trials.response import Played as Played
 from kolisten.evaluation.trials.response import Response as Response
 
@@ -112,7 +114,15 @@ class Withdrawal(Record):
     listener: str
 
 
-class Decision(Record):
+class _OfEdition(Record):
+    edition: str = ""  # unknown in format 1
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return *super().identity, *filter(None, [self.edition])
+
+
+class Decision(_OfEdition):
     """Retires a system, closes the study, or reopens it. The analysis makes it, and the dealer follows it."""
 
     folder = "decisions"
@@ -126,17 +136,26 @@ class Decision(Record):
     measure: str = ""
     listeners: int = 0  # how many had been counted
     reopenings: int = 0  # how often the study has been reopened, this decision included
-    edition: str = ""  # of the study that it was made on; unknown in format 1
-
-    @property
-    def identity(self) -> tuple[str, ...]:
-        return *super().identity, *filter(None, [self.edition])
 
 
-class StudyVersion(Record):
+class StudyVersion(_OfEdition):
+    """The study as it was served."""
+
     folder = "studies"
     identified_by = ("study", "manifest_sha256")
 
     study: str
     manifest_sha256: str
     manifest: str
+    recordings: tuple[str, ...] = ()  # the keys of the audio under test, as a manifest need not state its hashes
+
+    @classmethod
+    def of(cls, study: Study, time: datetime) -> Self:
+        return cls(
+            time=time,
+            study=study.id,
+            edition=edition_of(study),
+            manifest_sha256=study.manifest_sha256,
+            manifest=study.manifest_text,
+            recordings=tuple(key_of(clip).hex() for clip in tested_audio(study)),
+        )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
@@ -20,8 +21,8 @@ from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.withholding import Withheld
 from kolisten.evaluation.trials import trial_kind_of
 from kolisten.evaluation.trials.base import Cells as Cells
-from kolisten.evaluation.votes.columns import COLUMNS as COLUMNS
-from kolisten.evaluation.votes.columns import source_of
+from kolisten.evaluation.trials.items import clip_key
+from kolisten.evaluation.votes.columns import COLUMNS, source_of
 from kolisten.evaluation.votes.decisions import of_edition, stopping_state_of
 from kolisten.evaluation.votes.exclusion import Checks
 from kolisten.evaluation.votes.records import (
@@ -49,7 +50,18 @@ class _Version:
     settings: Settings
     question_id: str
     systems: list[str]
-    recordings: dict[tuple[str, str], str]  # the hash that it states, if any, by system and sentence
+
+
+class _Moment(NamedTuple):
+    """A time, and what the study was then."""
+
+    time: datetime
+    manifest_sha256: str
+    edition: str
+
+    @classmethod
+    def of(cls, record: Response | StudyVersion) -> "_Moment":
+        return cls(record.time, record.manifest_sha256, record.edition)
 
 
 class VoteTable:
@@ -61,7 +73,8 @@ class VoteTable:
     def __init__(self) -> None:
         self.withheld = Withheld()
         self._versions: dict[str, _Version] = {}  # by the manifest's hash
-        self._served: dict[str, tuple[datetime, str]] = {}  # when each study was last seen, and under which manifest
+        self._recordings: dict[str, frozenset[str]] = {}  # by edition
+        self._served: dict[str, _Moment] = {}  # each study's latest
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
         self._hastes: dict[str, tuple[str, bool]] = {}
         self._answers: dict[tuple[str, str], str] = {}
@@ -69,7 +82,7 @@ class VoteTable:
         self._networks: dict[tuple[str, str], str] = {}
         self._arrivals: Counter[tuple[str, str]] = Counter()  # by study and label
         self._doubtful: dict[str, list[str]] = defaultdict(list)
-        self._beginnings: dict[tuple[str, str, int], tuple[datetime, str, str]] = {}
+        self._beginnings: dict[tuple[str, str, int], _Moment] = {}
 
     def note(self, record: Record) -> bool:
         """Whether this changes a listener's standing, or anything else that many earlier rows may show."""
@@ -92,7 +105,9 @@ class VoteTable:
 
     def rows(self, response: Response) -> Iterator[Cells]:
         kind, listener = trial_kind_of(response.test), (response.study, response.listener)
-        own, latest = (self._versions.get(each) for each in (response.manifest_sha256, self._served[response.study][1]))
+        served = self._served[response.study]
+        own, latest = self._versions.get(response.manifest_sha256), self._versions.get(served.manifest_sha256)
+        present = self._recordings.get(served.edition) if response.kind == "test" else None
         cause, dropped = self._hastes.get(response.vote_id, ("", False))
         checks, network, doubtful = self._checks[listener], self._networks.get(listener), self._doubtful[response.study]
         shared = {
@@ -113,14 +128,14 @@ class VoteTable:
             "decisions": self._decisions_cell(response),
         }
         for cells, clips in zip(kind.rows(response), kind.rated(response.clips), strict=False):
-            replaced = any(_is_replaced((c.system, response.sentence), c.clip_sha256, own, latest) for c in clips)
-            yield {**shared, **cells, "replaced": replaced}
+            keys = (clip_key(clip.system, response.sentence, clip.clip_sha256).hex() for clip in clips)
+            yield {**shared, **cells, "replaced": present is not None and not present.issuperset(keys)}
 
     def _note_response(self, response: Response) -> bool:
         marks = {"held_out": response.held_out, "restricted": response.restricted}
         self.withheld.note(response.study, response.sentence, response.reference, **marks)
         sitting = response.study, response.listener, response.sitting
-        moment = response.time, response.manifest_sha256, response.edition
+        moment = _Moment.of(response)
         self._beginnings[sitting] = min(moment, self._beginnings.get(sitting, moment))
         return self._note_check(response) | self._note_served(response)
 
@@ -133,10 +148,10 @@ class VoteTable:
         return before != (checks.failed, checks.dodged)
 
     def _note_served(self, record: Response | StudyVersion) -> bool:
-        moment = record.time, record.manifest_sha256
+        moment = _Moment.of(record)
         before = self._served.get(record.study, moment)
         self._served[record.study] = max(before, moment)
-        return self._served[record.study][1] != before[1]
+        return self._served[record.study][1:] != before[1:]
 
     def _note_arrival(self, arrival: Arrival) -> bool:
         if not arrival.network:
@@ -149,6 +164,8 @@ class VoteTable:
 
     def _note_manifest(self, version: StudyVersion) -> None:
         self._note_served(version)
+        if version.edition:
+            self._recordings[version.edition] = frozenset(version.recordings)
         try:
             manifest = parse_manifest(version.manifest, Path(version.study))
         except InputError:
@@ -160,10 +177,8 @@ class VoteTable:
         for clip in clips:
             self.withheld.note(version.study, clip.sentence, clip.text, held_out=clip.held_out, restricted=restricted)
         if not manifest.problems:
-            recordings: dict[tuple[str, str], str] = {key: each.sha256 for key, each in manifest.companions.items()}
-            recordings |= {(clip.system, clip.sentence): clip.sha256 for clip in clips}
             systems, settings = sorted({clip.system for clip in clips if clip.kind == "test"}), manifest.settings
-            self._versions[version.manifest_sha256] = _Version(settings, settings.question_id, systems, recordings)
+            self._versions[version.manifest_sha256] = _Version(settings, settings.question_id, systems)
 
     def _offered(self, response: Response) -> list[str]:
         began, manifest, edition = self._beginnings[response.study, response.listener, response.sitting]
@@ -194,10 +209,3 @@ def decisions_in(table: pd.DataFrame) -> list[Decision]:
     except ValidationError:
         raise InputError(f"{source_of(table)}: the column decisions is damaged. Export the votes again.") from None
     return sorted(found.values(), key=lambda decision: decision.time)
-
-
-def _is_replaced(clip: tuple[str, str], sha256: str, own: _Version | None, latest: _Version | None) -> bool:
-    """A manifest may state no hash or an outdated one, so it is compared with the vote's own manifest."""
-    if own is None or latest is None or clip not in own.recordings:
-        return False
-    return latest.recordings.get(clip) not in (own.recordings[clip], sha256, "")

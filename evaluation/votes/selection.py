@@ -17,7 +17,7 @@ from kolisten.evaluation.stats.columns import Mask, floats, is_filled
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.trials.base import TrialKind
-from kolisten.evaluation.votes.columns import COLUMNS, is_own, rows_where, source_of
+from kolisten.evaluation.votes.columns import is_own, rows_where, source_of
 from kolisten.evaluation.votes.decisions import of_edition, stopping_state_of
 from kolisten.evaluation.votes.design import Design, design_of, require_one_design
 from kolisten.evaluation.votes.exclusion import broken_allowance
@@ -102,7 +102,6 @@ def select(
     keep_replaced: bool = False,
 ) -> Selection:
     """`table` is tidy, and may hold any studies and questions. Without `study`, its latest votes stand in for it."""
-    table = table.assign(**{name: [column.default] * len(table) for name, column in COLUMNS.items() if name not in table and not name.startswith("score_")})  # fmt: skip # noqa: E501
     ids = study.ids if study else (study_id or _only_study(table),)
     kind = trial_kind_for(study) if study else None
     sieve = _Sieve(table)
@@ -214,7 +213,7 @@ def _answers_question(table: pd.DataFrame, present: Present) -> Mask:
     """Another tool's table does not record its question."""
     asks = rows_where(table, RecordedQuestion._fields, lambda *cells: present.asks(RecordedQuestion(*cells)))
     shown = table[["sentence", "instruction"]].assign(marked=table["reference"].where(table["fault"].notna(), ""))
-    return (asks & rows_where(shown, list(shown), present.shows)) | ~is_own(table)
+    return (asks & rows_where(shown, list(shown.columns), present.shows)) | ~is_own(table)
 
 
 def _in_language_of(study: Study, table: pd.DataFrame) -> pd.DataFrame:

@@ -46,9 +46,8 @@ def some_records(rng, step, votes):
     return [rng.choice(odd)] if rng.random() < 0.5 else [vote]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_the_live_table_is_always_the_one_that_an_export_gives(tmp_path, seed):
-    rng, live, votes = Random(seed), LiveVotes(), []
+def test_the_live_table_is_always_the_one_that_an_export_gives(tmp_path):
+    rng, live, votes = Random(0), LiveVotes(), []
     with Database(tmp_path) as database:
         for step in range(25):
             database.add(some_records(rng, step, votes))

@@ -64,7 +64,8 @@ def test_datasets_loads_every_folder_and_a_published_dataset(online, hub, repo, 
     )
     stored = [record for _, record in old.after(0)]
     for folder, (_, rows) in zip(FOLDERS, loaded, strict=True):
-        # `datasets` gives None for a field that an older line lacks.
+        # `datasets` gives None for a field that an older line lacks, and drops the zone of a time in whole seconds.
+        rows = [row | {"time": row["time"].removesuffix("Z") + "Z"} for row in rows]
         lines = (json.dumps({name: cell for name, cell in row.items() if cell is not None}) for row in rows)
         assert {from_line(folder, line) for line in lines} == {each for each in stored if to_line(each)[0] == folder}
     assert {row["format"] for row in loaded[0][1]} == {1, 2}

@@ -15,9 +15,7 @@ def tick():
 
 
 def served(study):
-    return StudyVersion(
-        study=study.id, manifest_sha256=study.manifest_sha256, manifest=study.manifest_text, time=tick()
-    )
+    return StudyVersion.of(study, tick())
 
 
 def respond(kind, item, listener="L-1", score=None, clips=None, marks=(), **fields):

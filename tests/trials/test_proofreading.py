@@ -74,13 +74,13 @@ def test_a_check_changes_one_word_which_must_be_marked(tmp_path, language, check
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
 def test_marks_and_groups_survive_an_export(tmp_path, suffix):
-    kind = proofreading(tmp_path, ["=네 네 | 네, 알겠습니다"])
+    kind = proofreading(tmp_path, ["=네 네|네 네 네, 알겠습니다"])
     drawn = {"group": "suspect", "group_size": 3, "round": "r1", "round_size": 30}
     item = kind.items("test")[0]
     write_votes(
         path := tmp_path / f"votes.{suffix}", [respond(kind, item, marks=(3, 0, 3), **drawn), respond(kind, item)]
     )
     rows = select(read_votes(path)).rows
-    assert list(rows["words"]) == [("=네", "네 ¦", "네,", "알겠습니다")] * 2
+    assert list(rows["words"]) == [("=네", "네¦네", "네", "네,", "알겠습니다")] * 2
     assert (list(rows["marks"]), list(rows["fault"])) == ([(0, 3), ()], [1, 0])
     assert rows.iloc[0][list(drawn)].to_dict() == drawn

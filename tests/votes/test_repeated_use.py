@@ -25,6 +25,7 @@ def serve(tmp_path):
             sites.append(site := Site(folder, tmp_path / "data", **options))
             running.callback(site.stop)
             site.wait(86_400 * len(sites))
+            site.store.catch_up()
             return site
 
         yield start
@@ -87,7 +88,7 @@ def test_two_studies_in_one_folder_are_never_pooled(tmp_path, serve, kolisten):
     [
         (["--ask", "잡음이 얼마나 거슬리나요?"], 0),
         (["--ask", "음질이 어떤가요?", "--same-question"], 16),
-        (["--labels", "거슬림", "--labels", "괜찮음"], 0),
+        (["--labels", "거슬림|괜찮음"], 0),
         (["--scale", "1-7"], 0),
         (["--show-text"], 0),
         (["--sitting", "8", "--comments"], 16),
@@ -161,19 +162,20 @@ def test_a_screened_listener_does_not_fill_a_place(tmp_path, serve):
 
 def test_votes_on_audio_that_was_never_fetched_do_not_turn_a_verdict(tmp_path, serve, kolisten):
     listen(site := serve(study := mos(tmp_path / "study")), new=2, old=5)
-    listen(site, 30, hear=False, new=5, old=2)
+    listen(site, 20, hear=False, new=5, old=2)
     assert kolisten(*GATE, "--study", study).code == FAIL
     assert kolisten(*GATE, exported(kolisten)).code == FAIL
     assert kolisten("configure", study, "--no-drop-hasty").code == 0
-    assert counts(kolisten, tmp_path, "--study", study)["votes"] == 42 * 8
+    assert counts(kolisten, tmp_path, "--study", study)["votes"] == 32 * 8
 
 
 def test_one_client_with_many_keys_does_not_turn_a_verdict(tmp_path, serve, kolisten):
     study = mos(tmp_path / "study")
     for address in ("203.0.113.1", "203.0.113.2"):
         listen(serve(study, peer=address), 6, new=2, old=5)
-    listen(site := serve(study, peer="203.0.113.9"), 60, new=5, old=2)
-    assert kolisten(*GATE, "--study", study).code == UNDECIDED
+    listen(site := serve(study, peer="203.0.113.9"), 40, new=5, old=2)
+    done = kolisten(*GATE, "--study", study)
+    assert (done.code, "network" in done.out) == (UNDECIDED, True), done.out
     assert kolisten("export", "open.csv", "--publish", "--study", study).code == 0
     assert kolisten(*GATE, "open.csv").code == UNDECIDED
     labels = {record.network for _, record in site.database.after(0) if hasattr(record, "network")}

@@ -22,7 +22,7 @@ def selected(records, study=None, **options):
     return select(tidy_votes(votes_frame(records)), study, **options)
 
 
-def one_each(study, listener="L-1", **fields):
+def one_each(study, listener="L-1", /, **fields):
     kind = trial_kind_for(study)
     return [served(study), *(respond(kind, item, listener, **fields) for item in kind.items("test"))]
 
