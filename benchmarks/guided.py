@@ -1,4 +1,4 @@
-"""What a recogniser's flags gain in a proofreading, with the real dealer and analysis and scripted listeners.
+"""What a recogniser's flags gain in a proofreading, with the real dealer and estimator and scripted listeners.
 
 Run it from the project's root as `python -m benchmarks.guided [STUDIES]`. It exits with 1 if a target is missed.
 """
@@ -15,11 +15,12 @@ from typing import NamedTuple
 from kolisten.evaluation.asr.main_recogniser import clip_cers
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.listening.strata import ClipCers
-from kolisten.evaluation.votes.importers.reading import tidy_votes
+from kolisten.evaluation.stats.fits import Setup
 from kolisten.storage.frames import votes_frame
-from tests.listening.simulated import Room, estimates, make_clips
+from tests.listening.simulated import Room, make_clips
 
 CLIPS, FAULTY, ANSWERS, LISTENERS = 2000, 0.05, 400, 5
+COLUMNS = ["system", "sentence", "listener", "fault", "round", "group", "group_size", "round_size", "time"]
 NOTICES, SLIPS = 0.85, 0.01  # how often a listener marks a faulty clip, and a clean one
 GOOD, USELESS = (0.8, 0.1), (0.2, 0.2)  # the shares of faulty and of clean clips that a recogniser flags
 # The recogniser of each stretch of the answers. None stands for no transcripts.
@@ -54,13 +55,14 @@ def proofread(faulty: Sequence[bool], transcripts: Sequence[Sequence[float] | No
         for _ in range(ANSWERS // len(transcripts)):
             room.vote(f"L-{rng.randrange(LISTENERS)}", more=True, script=script)
 
-    # The ordinary interval: the sequential one is wider, and would flatter the coverage.
-    system = estimates(tidy_votes(votes_frame(room.records)), room.study, "fault_rate", one_look=True).loc["a"]
+    rows = votes_frame(room.records)[COLUMNS].astype({"time": "datetime64[us, UTC]"})
+    # Every answer counts here. The interval is the ordinary one: the sequential one would flatter the coverage.
+    fit = room.dealer.kind.estimate(rows, "fault_rate", Setup())
     marks = Counter(vote.sentence for vote in room.records if vote.marked)
     truth = fmean(NOTICES if is_faulty else SLIPS for is_faulty in faulty)
-    low, high = system.fault_rate_low, system.fault_rate_high
+    [low], [high] = fit.low, fit.high
     confirmed = sum(marks[sentence] >= 2 for sentence in wrong)
-    return Outcome(confirmed, high - low, low <= truth <= high, system.fault_rate - truth)
+    return Outcome(confirmed, high - low, low <= truth <= high, fit.values[0] - truth)
 
 
 def simulated(recognisers: Sequence[tuple[float, float] | None], seed: int) -> Outcome:

@@ -10,11 +10,15 @@ from statistics import fmean, median
 import numpy as np
 import pandas as pd
 
+from kolisten.evaluation.analysis.comparisons import verdicts
+from kolisten.evaluation.analysis.counted import count_votes
+from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.analysis.systems import systems_table
 from kolisten.evaluation.simulation.opinions import EFFECTS, NOISE
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.storage.frames import votes_frame
-from tests.listening.simulated import Room, estimates, make_clips, make_study
+from tests.listening.simulated import Room, make_clips, make_study
 
 OLDER = {name: 3.25 + 0.5 * place for place, name in enumerate("abcdefgh")}
 NEW, LENIENCE, SENTENCES, FIRST_PANEL = "new", 0.7, 100, 150
@@ -51,7 +55,9 @@ def answered(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, int]:
 def ranks(study: Study, table: pd.DataFrame, listeners: int) -> range:
     """The ninth system's range of ranks, as the leaderboard gives it. While it is provisional, it may have any."""
     heard = table[table["turn"] <= listeners].drop(columns="turn")
-    best, worst = estimates(heard, study, "score", watched=True).loc[NEW, ["rank_best", "rank_worst"]]
+    counted = count_votes(heard, Options(study, watched=True))
+    systems = systems_table(counted.rows, counted.rules, {"score": verdicts(counted.rows, counted.rules, "score")}, [])
+    best, worst = systems.loc[NEW, ["rank_best", "rank_worst"]]
     return range(1, len(OLDER) + 2) if pd.isna(best) else range(int(best), int(worst) + 1)
 
 

@@ -72,10 +72,7 @@ class Store:
 
     def keep_studies(self) -> None:
         now = self.sittings.now()
-        self.database.add(
-            StudyVersion(study=study.id, manifest_sha256=study.manifest_sha256, manifest=study.manifest_text, time=now)
-            for study in self.sittings.programme.studies
-        )
+        self.database.add(StudyVersion.of(study, now) for study in self.sittings.programme.studies)
 
     def close(self) -> None:
         self._writer.close()

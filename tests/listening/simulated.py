@@ -5,10 +5,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 
-from kolisten.evaluation.analysis.comparisons import verdicts
-from kolisten.evaluation.analysis.counted import count_votes
-from kolisten.evaluation.analysis.options import Options
-from kolisten.evaluation.analysis.systems import systems_table
 from kolisten.evaluation.listening.dealer import Surroundings
 from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.listening.sittings import Sittings
@@ -98,9 +94,3 @@ class Room:
     def skip(self, listener, plays=0):
         trial = self.sittings.deal(listener).trials[0]
         return self.store(self.ballot.skip(trial, self.dealer.pool.items[trial.item_key], plays, self.time()))
-
-
-def estimates(table, study, measure, **options):
-    """The report's table of systems on one measure, without the parts of the analysis that it does not rest on."""
-    counted = count_votes(table, Options(study, **options))
-    return systems_table(counted.rows, counted.rules, {measure: verdicts(counted.rows, counted.rules, measure)}, [])
