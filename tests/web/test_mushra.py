@@ -129,8 +129,10 @@ def test_with_twelve_clips_on_a_small_phone_the_playing_one_can_be_seen_and_stop
     page = visitor.page
     page.get_by_role("button", name="English").tap()
     visitor.start()["play-9"].tap()
-    button, tick = visitor["play-9"].bounding_box(), visitor["play-9"].locator(".heard").bounding_box()
-    assert tick["x"] + tick["width"] < button["x"] + button["width"]
+    visitor["play-reference"].tap()
+    for test_id in ("play-9", "play-reference"):
+        button, tick = visitor[test_id].bounding_box(), visitor[test_id].locator(".heard").bounding_box()
+        assert tick["x"] + tick["width"] < button["x"] + button["width"]
     assert len({band.bounding_box()["height"] for band in page.locator(".bands span").all()}) == 1
     assert page.locator(".bands").bounding_box()["height"] < 24  # one line
 

@@ -245,7 +245,7 @@ def test_the_page_gives_the_same_figures_as_the_report_command(launch, visit, tm
     assert kolisten("report", "--study", study, "--out", "out").code == 0
     written = visit((tmp_path / "out/report.html").as_uri()).page
     figures = [
-        re.findall(r"\d+\.\d+", " ".join(page.locator(".finding, table").all_text_contents()))
+        re.findall(r"\d+\.\d+", " ".join(page.locator(".headlines, table").all_text_contents()))
         for page in (desk["report"].content_frame, written)
     ]
     assert len(figures[0]) > 20
@@ -256,7 +256,7 @@ def test_on_a_phone_in_korean_the_state_and_the_result_need_no_scrolling(server,
     Listener(server).vote(4)
     desk = open_desk("ko", **PHONE)
     expect(desk["state"]).to_be_in_viewport(ratio=1)
-    expect(desk["report"].content_frame.locator(".finding h2").first).to_be_in_viewport(ratio=1)
+    expect(desk["report"].content_frame.locator(".headlines h2").first).to_be_in_viewport(ratio=1)
     desk["downloads"].tap()
     expect(desk["sign-out"]).to_have_text("나가기")
     expect(desk["report"].content_frame.locator("html")).to_have_attribute("lang", "ko")

@@ -293,7 +293,7 @@ def test_a_stale_tab_leaves_the_other_tabs_draft_alone(server, visit):
 
 def test_the_too_long_error_goes_when_the_answer_is_shortened(server, visit):
     visitor = visit(server.url).start()
-    visitor.fill("가" * 201)
+    visitor.fill("가나" * 100 + "다")
     visitor["submit"].click()
     expect(visitor["problem"]).to_contain_text("200자까지")
     visitor["heard"].fill("가")

@@ -53,7 +53,7 @@ def page(version: ReportVersion, study: str) -> str:
     from kolisten.report.render import render_html
 
     report = _reports().read(study, version.seq, version.language)
-    return render_html(report, _reports().clip_url(study))
+    return render_html(report, _reports().clip_url(study), comments=True)
 
 
 def clip_answers(version: ReportVersion, study: str, system: str, sentence: str) -> str:
