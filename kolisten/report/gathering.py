@@ -8,7 +8,7 @@ from kolisten.evaluation.analysis.coverage import skips_of
 from kolisten.evaluation.analysis.failures import ClipAnswers
 from kolisten.evaluation.analysis.listeners import FLAGS
 from kolisten.evaluation.analysis.results import Results, Sensitivity
-from kolisten.evaluation.analysis.words import word_changes
+from kolisten.evaluation.analysis.word_changes import word_changes
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_doubt, scorer_for
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.study.settings import Condition

@@ -18,7 +18,7 @@ from kolisten.evaluation.study.scales import parse_range
 from kolisten.evaluation.votes.columns import source_of
 from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
-from kolisten.evaluation.votes.records import Decision, StudyVersion
+from kolisten.evaluation.votes.records import StudyVersion
 from kolisten.evaluation.votes.selection import studies_in
 from kolisten.report.translation import ReportLanguage
 
@@ -57,13 +57,12 @@ class Origin:
 
     file_sha256: str | None = None
     skips: pd.DataFrame | None = None
-    decisions: Sequence[Decision] = ()
     manifests: Sequence[StudyVersion] = ()
 
     @classmethod
     def of(cls, collected: Collected) -> "Origin":
         skips = pd.DataFrame([skip.model_dump() for skip in collected.skips])
-        return cls(None, skips, collected.decisions, collected.manifests)
+        return cls(None, skips, collected.manifests)
 
 
 @dataclass(frozen=True, slots=True)

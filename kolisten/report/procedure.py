@@ -16,7 +16,7 @@ from kolisten.evaluation.study.model import Clip, Study
 from kolisten.evaluation.study.scales import OVERALL, SEPARATE, Scale
 from kolisten.evaluation.study.settings import Condition, Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Setup
+from kolisten.evaluation.trials.base import TrialSetup
 from kolisten.evaluation.votes.columns import is_own
 from kolisten.evaluation.votes.design import Design
 from kolisten.evaluation.votes.records import StudyVersion
@@ -70,9 +70,9 @@ def conditions(rows: pd.DataFrame, study: Study | None, declared: Declarations) 
     return (study.settings.condition,) if study and _voted_clips(rows, study) else ()
 
 
-def _setup(results: Results, settings: Settings | None) -> Setup:
+def _setup(results: Results, settings: Settings | None) -> TrialSetup:
     systems, kind = [str(name) for name in results.measures.index], results.design.kind
-    return Setup(
+    return TrialSetup(
         test=results.design.test,
         settings=settings,
         systems=systems,

@@ -14,13 +14,14 @@ _HASHED = [
     *("listener", "system", "sentence", "vote_id", "kind", "first_hearing", "simulated"),
     *("attention_passed", "allowed_failures", "reference", "ref_sha256", "variants", "readings", "heard", "score"),
 ]
+_OF_PROOFREADING = ["marks", "other", "group", "group_size", "round", "round_size"]
 _ROWS_AT_ONCE = 10_000
 
 
 def votes_sha256(table: pd.DataFrame) -> str:
     """The SHA-256 of the sorted votes as CSV. A column that only some tests fill is hashed only for those."""
     pair = ["system_a", "system_b"] if (table["system_a"] != "").any() else []
-    marked = ["marks", "other"] if "fault" in table and table["fault"].notna().any() else []
+    marked = _OF_PROOFREADING if table["fault"].notna().any() else []
     names = [*_HASHED, *sorted(scale_columns(table)), *pair, *marked]
     votes = table[names].assign(variants=table["variants"].map(" | ".join), score=table["score"].fillna(table["stray"]))
     if marked:

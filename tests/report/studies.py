@@ -1,5 +1,6 @@
 """Studies of every kind of test, the records that their listeners would have left, and reports on them."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
@@ -77,6 +78,10 @@ def enrolments(study, natives=9, listeners=12):
 
 def version_of(study, time=START):
     return StudyVersion(study=study.id, time=time, manifest_sha256=study.manifest_sha256, manifest=study.manifest_text)
+
+
+def document_in(folder):
+    return json.loads((folder / "report.json").read_bytes())
 
 
 def store(records, data_dir):

@@ -1,19 +1,15 @@
 import hashlib
-import json
+from datetime import timedelta
 
 import pandas as pd
 import pytest
 
-from kolisten.environment import Environment
-from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
-from kolisten.evaluation.votes.records import Vote
-from kolisten.report.study_choice import choose_study
-from kolisten.storage.database import Database
-from kolisten.storage.export import write_records
-from kolisten.storage.frames import to_frame
+from kolisten.evaluation.votes.importers.reading import read_votes
+from kolisten.storage.export import write_votes
+from kolisten.storage.frames import votes_frame
 from tests.analysis.tables import crossed, typed
 from tests.helpers import run_kolisten, write_study
+from tests.report.studies import START, document_in, judgements, store, study_of, version_of
 
 
 @pytest.fixture
@@ -24,10 +20,6 @@ def study(tmp_path):
 @pytest.fixture(autouse=True)
 def _on_the_study(kolisten, study, monkeypatch):
     monkeypatch.setenv("EVAL_STUDY", str(study))
-
-
-def document_in(folder):
-    return json.loads((folder / "report.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.slow
@@ -52,17 +44,19 @@ def test_simulate_says_how_many_listeners(kolisten):
 
 
 def test_simulate_never_overwrites_peoples_votes(tmp_path, kolisten):
-    write_records(tmp_path / "votes.csv", Vote, typed())
+    write_votes(tmp_path / "votes.csv", typed())
     before = (tmp_path / "votes.csv").read_bytes()
     assert kolisten("simulate", "--out", "votes.csv")[0] == 2
     assert (tmp_path / "votes.csv").read_bytes() == before
 
 
-def test_with_no_file_the_report_reads_the_store(tmp_path, kolisten):
-    with Database(tmp_path / "data") as database:
-        database.add(typed())
-    assert "alpha is rated higher than bravo." in kolisten("report", "--keep-replaced")[1]
-    assert document_in(tmp_path / "report")["counts"]["votes"] == 60
+def test_votes_on_other_recordings_count_only_on_request(tmp_path, kolisten):
+    store(typed(), tmp_path / "data")
+    for flags in ([], ["--drop-replaced"]):
+        assert "Set aside: 60 votes on recordings that were replaced or removed." in kolisten("report", *flags).out
+    kept = kolisten("report", "--keep-replaced", "--source", "local").out
+    assert "alpha is rated higher than bravo" in kept
+    assert "Counted, as was asked: 60 votes" in kept
 
 
 def test_bad_input_exits_2_and_writes_nothing(tmp_path, kolisten):
@@ -71,27 +65,49 @@ def test_bad_input_exits_2_and_writes_nothing(tmp_path, kolisten):
     assert not (tmp_path / "report").exists()
 
 
-OWN = to_frame(typed())
+OWN = votes_frame(typed())
 
 
 @pytest.mark.parametrize(
     ("votes", "study_id", "chosen"),
     [
-        (OWN, "", "tones"),
-        (OWN[:0], "", "tones"),
+        (OWN, "", "Tones"),
         (OWN.assign(study="pilot"), "", None),
-        (pd.concat([OWN, OWN.assign(study="pilot")]), "", "tones"),
+        (pd.concat([OWN, OWN.assign(study="pilot")]), "", "Tones"),
         (pd.concat([OWN, OWN.assign(study="pilot")]), "pilot", None),
-        (OWN.drop(columns="study"), "", "tones"),  # known by its clips
+        (OWN.drop(columns="study"), "", "Tones"),  # known by its clips
         (OWN.drop(columns="study").assign(reference="다른 문장"), "", None),
         (crossed(), "", None),
     ],
 )
-def test_the_default_study_is_the_one_that_the_votes_are_of(tmp_path, study, votes, study_id, chosen):
-    found = choose_study(Environment(tmp_path, study=str(study)), tidy_votes(votes), None, study_id, print)
-    assert (found and found.id) == chosen
+def test_the_default_study_is_the_one_that_the_votes_are_of(tmp_path, kolisten, votes, study_id, chosen):
+    votes.to_json(tmp_path / "votes.jsonl", orient="records", lines=True, date_format="iso")
+    assert kolisten("report", "votes.jsonl", "--study-id", study_id).code == 0
+    assert document_in(tmp_path / "report")["study"]["title"] == chosen
 
 
-def test_a_study_of_another_id_is_refused(tmp_path, study):
-    with pytest.raises(InputError, match=r"is the study tones\. The votes are of pilot\."):
-        choose_study(Environment(tmp_path), tidy_votes(OWN.assign(study="pilot")), str(study), "", print)
+def test_a_file_of_another_study_is_refused(tmp_path, kolisten, study):
+    write_votes(tmp_path / "votes.csv", typed(study="pilot"))
+    assert "is the study tones. The votes are of pilot." in kolisten("report", "votes.csv", "--study", study).err
+
+
+def test_the_votes_of_two_studies_are_refused_until_one_is_named(tmp_path, kolisten, monkeypatch):
+    monkeypatch.delenv("EVAL_STUDY")
+    older, newer = (study_of(tmp_path / name) for name in ("older", "newer"))
+    store([version_of(older), *judgements(older), version_of(newer, START + timedelta(days=30))], tmp_path / "data")
+    refused = kolisten("report")
+    assert (refused.code, "served last, newer, has none yet" in refused.err) == (2, True)
+    assert "No votes count yet." in kolisten("report", "--study", newer.folder).out
+
+    store(judgements(newer, listeners=2), tmp_path / "data")
+    refused = kolisten("report")
+    assert (refused.code, "older" in refused.err, "newer" in refused.err) == (2, True, True)
+    assert "Set aside: 180 votes of other studies." in kolisten("report", "--study", newer.folder).out
+    document = document_in(tmp_path / "report")
+    assert (document["counts"]["votes"], document["input"]["other_studies"]) == (30, {"older": 180})
+
+
+def test_a_study_that_is_there_but_broken_is_not_passed_over(tmp_path, kolisten, study):
+    store(typed(), tmp_path / "data")
+    (study / "manifest.json").write_text("{")
+    assert kolisten("report").code == 2

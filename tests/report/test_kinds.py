@@ -7,9 +7,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from kolisten.report.leaderboard import leaderboard_html
 from kolisten.report.render import render_clip, render_html, render_markdown
 from tests.analysis.tables import crossed, dictations
-from tests.helpers import outside_data
+from tests.asr.constructed import PLAIN
+from tests.helpers import SENTENCES, outside_data
 from tests.report.studies import judgements, report_of, study_of
 from tests.report.test_translation import english_words
 
@@ -33,29 +35,56 @@ def document_of(kolisten, tmp_path, votes, *flags):
         ("cmos", "alpha is preferred to every other system.", "ranked by least squares"),
         ("ab", "alpha is preferred to every other system.", "ranked by a Bradley–Terry model"),
         ("mushra", "alpha is rated higher than every other synthetic voice.", "hidden reference below 90 in over 15%"),
+        ("proofread", "alpha has fewer faulty clips than every other system.", "mark"),
     ],
 )  # fmt: skip
 def test_each_test_is_reported_in_both_languages(tmp_path, test, headline, methods):
-    study = study_of(tmp_path, test)
-    report = report_of(judgements(study, test), study if study.settings.test == test else None)
-    assert [finding.text for finding in report.words.findings] == [headline]
-    assert methods in report.words.methods
-    assert "typed" not in report.words.methods
-    for page in (render_html(report).partition("</style>")[2], render_markdown(report)):
-        assert not re.search(r"\b(nan|None|CER)\b", page)
-        assert ("Order effect" in page) == (test in ("cmos", "ab"))
+    study = study_of(tmp_path, test, PLAIN * (2 if test == "proofread" else 1))
+    report = report_of(judgements(study, listeners=8), study, one_look=True)
+    assert [finding.text for finding in report.prose.findings] == [headline]
+    assert methods in report.prose.methods
+    assert "on 3 systems" in report.prose.methods  # MUSHRA's reference and anchors are none
+    assert "typed" not in report.prose.methods
+    for page in (render_html(report), leaderboard_html([report], "en"), render_markdown(report)):
+        assert not re.search(r"\b(nan|None|CER)\b", page.rpartition("</style>")[2])
+    assert ("advantage of the second clip" in render_markdown(report)) == (test in ("cmos", "ab"))
+    assert english_words(leaderboard_html([report], "ko")) == set()
     assert english_words(render_html(replace(report, language="ko"))) == set()
-    assert "Scores (votes)" in render_clip(report, "bravo", "s2")
+    assert "votes" in render_clip(report, "bravo", "s2")
 
 
 def test_a_preference_is_given_as_the_share_that_was_counted(tmp_path):
-    votes = judgements(study_of(tmp_path, "ab"), pairs=[("bravo", "alpha")])  # alpha is always second
-    share = sum((vote.score + 1) / 2 for vote in votes) / len(votes)
+    votes = judgements(study_of(tmp_path, "ab", systems=("alpha", "bravo")))
+    for_alpha = [vote.score if vote.system == "bravo" else -vote.score for vote in votes]
     report = report_of(votes)
-    assert f"alpha got {share:.1%} of the preference" in report.words.findings[0].detail
-    assert "No pair was played in both orders" in render_markdown(report)
+    assert f"alpha got {(1 + sum(for_alpha) / len(votes)) / 2:.1%} of the preference" in report.prose.findings[0].detail
     [counts] = report.facts.scales[0]["counts"].values()
-    assert counts == [sum(vote.score == score for vote in votes) for score in (-1, 0, 1)]
+    assert counts == [for_alpha.count(score) for score in (-1, 0, 1)]
+
+
+def test_with_a_baseline_each_figure_is_against_it(tmp_path):
+    study = study_of(tmp_path, "cmos", baseline="bravo")
+    page = render_markdown(report_of(judgements(study), study))
+    assert re.search(r"\| bravo \|.*\| 0\.00", page)
+    assert "Figures are against bravo." in page
+
+
+def test_the_methods_say_when_a_mushra_trial_held_a_random_subset(tmp_path):
+    for count, says in ((9, False), (10, True)):
+        quality = {f"v{number}": number / 10 for number in range(count)}
+        study = study_of(tmp_path / f"of{count}", "mushra", SENTENCES[:3], tuple(quality))
+        assert (
+            "random" in report_of(judgements(study, 4, quality), study).prose.methods.partition("anchor.")[2]
+        ) == says
+
+
+def test_results_are_broken_down_by_speaker(tmp_path):
+    sentences = [{"text": text, "speaker": f"speaker-{number % 2}"} for number, text in enumerate(SENTENCES)]
+    study = study_of(tmp_path, "smos", sentences)
+    report = report_of(judgements(study), study)
+    row = next(row for row in report.document["breakdowns"]["speaker"] if row["group"] == "speaker-1")
+    [line] = [line for line in render_markdown(report).splitlines() if line.startswith("| speaker-1")]
+    assert (row["votes"], f"{row['score']:.2f}" in line) == (24, True)
 
 
 def test_pairs_that_do_not_connect_give_no_ranking(kolisten, tmp_path):
@@ -69,7 +98,8 @@ def test_pairs_that_do_not_connect_give_no_ranking(kolisten, tmp_path):
 def test_a_published_mushra_test_is_screened_as_its_authors_did(kolisten, tmp_path):
     flags = ["--test", "mushra", "--hidden-reference", "Reference"]
     document = document_of(kolisten, tmp_path, outside_data("codec_mushra.csv"), *flags)
-    assert "Excluded by MUSHRA's screening: L17 and L6 (144 votes)." in document["notices"]
+    assert "Set aside: 144 votes of listeners who failed the screening." in document["notices"]
+    assert {row["listener"] for row in document["screening"]["listeners"]} == {"L17", "L6"}
     means = {system["system"]: round(system["score"], 2) for system in document["systems"]}
     assert (means["Reference"], means["AudioDec"], means["Anchor"]) == (99.07, 66.71, 19.42)
     assert document["findings"][0]["text"].startswith("AudioDec")
@@ -79,29 +109,23 @@ def test_an_assumed_scale_and_its_strays_are_stated(kolisten, tmp_path):
     votes = crossed({"a": 4, "b": 2}).assign(score=lambda votes: votes["score"].clip(1, 5))
     votes.loc[3, "score"] = 99
     document = document_of(kolisten, tmp_path, votes)
-    assert document["notices"] == [
-        "The scale was assumed to run from 1 to 5. If it does not, declare it with --scale.",
-        "Left out as outside the scale: 1 score, namely 99 (row 5).",
-    ]
-    assert "We did not count 1 score outside the scale." in document["methods"]
-    refused = kolisten("report", "votes.csv", "--scale", "1-5")
-    assert (refused.code, "row 5" in refused.err) == (2, True)
+    assert "Left out as outside the scale: 1 score, namely 99 (row 5)." in document["notices"]
+    assert "The scale was assumed to run from 1 to 5. If it does not, declare it with --scale." in document["notices"]
 
 
 @pytest.mark.parametrize(
     ("flags", "measure", "says"),
     [
         ([], "cer", "most of them seem to be in another language"),
-        (["--language", "en"], "wer", "normalised as English"),
-        (["--language", "de"], "cer", "The German texts were compared as written"),
+        (["--language", "en"], "wer", "scored as English"),
+        (["--language", "de"], "cer", "compared as written"),
     ],
 )
 def test_the_language_and_how_it_was_compared_are_stated(kolisten, tmp_path, flags, measure, says):
     votes = dictations("it costs $42", "it costs forty two dollars", reference="It costs forty two dollars")
     document = document_of(kolisten, tmp_path, votes, *flags)
     assert document["findings"][0]["measure"] == measure
-    assert says in " ".join(document["notices"])
-    assert ("spoken form" in document["methods"]) == (not flags)
+    assert says in " ".join([*document["notices"], document["methods"]])
 
 
 def test_columns_can_be_named_by_flag(kolisten, tmp_path):
@@ -118,6 +142,8 @@ def test_columns_can_be_named_by_flag(kolisten, tmp_path):
         ("--where", "age=7", 'no answer or column is called "age"'),
         ("--report-language", "fr", "'fr' is not one of"),
         ("--lower-is-better", "MCD", "MCD"),
+        ("--old", "alpha", "--old and --new go together"),
+        ("--watched", "--one-look", "opposite things"),
     ],
 )
 def test_a_wrong_flag_is_refused_and_nothing_is_written(kolisten, tmp_path, flag, value, says):

@@ -1,25 +1,34 @@
+import re
 import shutil
 import subprocess
 from dataclasses import replace
+from itertools import chain
+from statistics import mean
 
 import pytest
 from matplotlib import font_manager, image
 
-from kolisten.report.build import build_report
+from kolisten.report.folder import write_reports
 from kolisten.report.latex import escape_latex
-from kolisten.report.paper import write_paper
 from kolisten.report.paper_figures import COLUMN_INCHES, hangul_font
 from tests.analysis.tables import crossed
+from tests.helpers import outside_data
 from tests.manual import follow
-from tests.report.studies import judgements, report_of, study_of
+from tests.report.studies import QUALITY, document_in, judgements, report_of, store, study_of, version_of
 
 AWKWARD = r"[v2]_a&b 5% #1 $x^$ {y} ~\input{z} <é|α>--"
 
 
 def paper_of(report, folder):
     warnings = []
-    write_paper(report, folder, warnings.append)
+    write_reports([report], folder.parent, paper=True, warn=warnings.append)
     return " ".join(warnings)
+
+
+@pytest.fixture
+def paper(tmp_path):
+    (folder := tmp_path / "out" / "paper").mkdir(parents=True)
+    return folder
 
 
 def typeset(folder):
@@ -49,50 +58,87 @@ def test_users_text_stays_text(text, latex):
     assert escape_latex(text) == latex
 
 
-def test_significance_is_marked_by_the_stated_rule_and_figures_are_grey_at_column_width(tmp_path):
-    report = build_report(crossed({"a": 8, "b": 8, "c": 3}).assign(simulated=True))
-    (tmp_path / "pairs-cer.tex").write_text("from an earlier report")
-    (tmp_path / "notes.txt").write_text("the author's own")
-    assert paper_of(report, tmp_path) == ""
-    assert {path.name for path in tmp_path.iterdir()} == {
+def test_significance_is_marked_by_the_stated_rule_and_figures_are_grey_at_column_width(paper):
+    report = report_of(crossed({"a": 8, "b": 8, "c": 3}).assign(simulated=True))
+    for name in ("pairs-cer.tex", "methods.tex"):
+        (paper / name).write_text("from an earlier report")
+    (paper / "notes.txt").write_text("the author's own")
+    assert paper_of(report, paper) == ""
+    assert {path.name for path in paper.iterdir()} == {
         *("paper.tex", "methods.tex", "systems.tex", "pairs-score.tex", "notes.txt"),
         *(f"{name}-score.{ending}" for name in ("systems", "pairs") for ending in ("pdf", "png")),
     }
-    table = (tmp_path / "systems.tex").read_text(encoding="utf-8")
+    table = (paper / "systems.tex").read_text(encoding="utf-8")
     rows = {line[1]: line for line in table.splitlines() if line.startswith("{")}
     assert [name for name, line in rows.items() if "*" in line] == ["c"]
     assert r"\textbf" not in table  # a and b cannot be told apart
     assert f"{report.facts.systems[2]['score_low']:.2f}" in rows["c"]
-    assert "after Holm's correction. Simulated votes" in table
-    pixels = image.imread(tmp_path / "systems-score.png")
+    assert "after Holm's correction." in table
+    pixels = image.imread(paper / "systems-score.png")
     assert pixels.shape[1] == round(COLUMN_INCHES * 300)
     assert (pixels[..., :3].max(axis=2) == pixels[..., :3].min(axis=2)).all()
 
 
 @pytest.mark.slow
-def test_awkward_names_compile_and_read_as_they_were_typed(tmp_path):
-    paper_of(build_report(crossed({AWKWARD: 8, "*plain": 4})), tmp_path)
-    text = typeset(tmp_path)
+def test_awkward_names_compile_and_read_as_they_were_typed(paper):
+    paper_of(report_of(crossed({AWKWARD: 8, "*plain": 4})), paper)
+    text = typeset(paper)
     for part in ("[v2]", "a&b 5% #1 $x", "\\input{z}", "*plain"):
         assert part in text
 
 
 @pytest.mark.slow
-def test_a_korean_paper_compiles_with_hangul_in_its_figures(tmp_path):
+def test_a_korean_paper_compiles_with_hangul_in_its_figures(tmp_path, paper):
     if not hangul_font():
         pytest.skip("no Korean font is installed")
     report = replace(report_of(judgements(study_of(tmp_path / "study", "ab"))), language="ko")
-    warned = paper_of(report, tmp_path / "paper")
+    warned = paper_of(report, paper)
     assert ("kotex" in warned, "boxes" in warned) == (True, False)
-    assert "A의 선호율" in typeset(tmp_path / "paper")
+    assert "A의 선호율" in typeset(paper)
 
 
-def test_without_a_hangul_font_the_tables_are_written_and_the_cause_is_named(tmp_path, monkeypatch):
+def test_without_a_hangul_font_the_tables_are_written_and_the_cause_is_named(paper, monkeypatch):
     monkeypatch.setattr(font_manager, "findSystemFonts", list)
-    warned = paper_of(build_report(crossed({"가람": 8, "나래😀": 4})), tmp_path)
+    warned = paper_of(report_of(crossed({"가람": 8, "나래😀": 4})), paper)
     assert "no installed font has it. Install a Korean font" in warned
     assert "pdflatex may not be able to set these characters: 😀." in warned
-    assert {path.suffix for path in tmp_path.iterdir()} == {".tex"}
+    assert {path.suffix for path in paper.iterdir()} == {".tex"}
+
+
+def test_a_table_gives_adjusted_scores_where_plain_means_would_contradict_the_verdicts(tmp_path, kolisten):
+    votes = outside_data("tables/drifting_panels.csv")
+    assert kolisten("report", votes, "--paper").code == 0
+    table = (tmp_path / "report/paper/systems.tex").read_text(encoding="utf-8")
+    assert "Mean score, adjusted" in table
+    assert re.findall(r"^\{(\w+)\}", table, re.MULTILINE)[0] == "first"
+
+
+@pytest.fixture
+def programme(tmp_path):
+    studies = [study_of(tmp_path / test, test, recruitment="students") for test in ("mos", "smos", "cmos")]
+    votes = {study.id: judgements(study, 20 if study.id == "mos" else 18) for study in studies}
+    store([*map(version_of, studies), *chain(*votes.values())], tmp_path / "data")
+    return votes
+
+
+def test_several_studies_give_one_table_that_matches_the_votes_and_one_methods_text(tmp_path, kolisten, programme):
+    done = kolisten("report", "--study", "mos", "--study", "smos", "--study", "cmos", "--paper", "--one-look")
+    assert done.code == 0, done.err
+    folder = tmp_path / "report"
+    table = (folder / "paper/systems.tex").read_text(encoding="utf-8")
+    assert "System & MOS & SMOS & CMOS" in table
+    for system in QUALITY:
+        [row] = [line for line in table.splitlines() if line.startswith(f"{{{system}}}")]
+        for test, cell in zip(programme, row.split(" & ")[1:], strict=True):
+            [own] = [each for each in document_in(folder / test)["systems"] if each["system"] == system]
+            value = own["score"] if test == "cmos" else mean(v.score for v in programme[test] if v.system == system)
+            assert all(f"{abs(number):.2f}" in cell for number in (value, own["score_low"], own["score_high"]))
+            assert ("textbf" in cell, "*" in cell) == (system == "alpha", system != "alpha")
+    methods = (folder / "paper/methods.tex").read_text(encoding="utf-8")
+    assert "20 listeners took part, of whom 18 counted in every test" in methods
+    assert [methods.count(words) for words in ("Recruitment: students", "Holm", "We used the")] == [1, 1, 3]
+    assert 'href="smos/report.html"' in (folder / "report.html").read_text(encoding="utf-8")
+    assert "SMOS" in typeset(folder / "paper")
 
 
 @pytest.mark.slow

@@ -4,14 +4,14 @@ from string import Formatter
 
 import pytest
 
-from kolisten.report.build import build_report
 from kolisten.report.render import render_html, render_markdown, render_summary
 from kolisten.report.translation import catalogue, counted, written_in
-from kolisten.storage.frames import to_frame
+from kolisten.storage.frames import votes_frame
 from tests.analysis.tables import typed
 from tests.report.messages import messages
+from tests.report.studies import report_of
 
-PROSE = {"verdict", "notices", "findings", "methods", "size", "looks_note", "report_language"}
+PROSE = {"verdict", "notices", "findings", "methods", "size", "looks_note", "answers", "report_language"}
 
 
 def fields(message):
@@ -48,7 +48,7 @@ def test_counts(language, one, many):
 
 
 def test_the_korean_report_has_the_same_figures_and_no_english():
-    english = build_report(to_frame(typed()).assign(seconds=[0.1] * 5 + [9] * 55))
+    english = report_of(votes_frame(typed()).assign(seconds=[0.1] * 5 + [9] * 55), one_look=True)
     korean = replace(english, language="ko")
     assert without_prose(korean.document) == without_prose(english.document)
     assert "alpha 시스템이 bravo보다 점수가 높습니다." in render_summary(korean)
