@@ -10,10 +10,9 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from benchmarks import calibration_tests
-from kolisten.evaluation.analysis.measures import Measures
+from benchmarks import calibration_panels, calibration_tests
 from kolisten.evaluation.simulation.panel import Panel, deal
-from kolisten.evaluation.simulation.power import simulated_gaps
+from kolisten.evaluation.simulation.power import simulated_fit
 from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
 from kolisten.evaluation.stats.standard_errors import ALPHA
 from kolisten.evaluation.study.settings import Settings
@@ -71,9 +70,9 @@ def concentrated(votes, truths, bad_clips, rng):
 
 def ours(votes, measure):
     """The intervals of both systems and of their difference, and whether they are called different."""
-    estimates = Measures.of(votes).estimates(measure)
-    table, (low, high, p) = estimates.table, simulated_gaps(votes, Settings(), measure)[0].test()
-    return *zip(table["low"], table["high"], strict=True), (low[0], high[0]), p[0] < ALPHA
+    fit = simulated_fit(votes, Settings(), measure)
+    low, high, p = fit.pairs.test()
+    return *zip(fit.low, fit.high, strict=True), (low[0], high[0]), p[0] < ALPHA
 
 
 def naive(votes, measure):
@@ -104,6 +103,7 @@ def main(runs=1000):
     rates = [name for name in TARGETS if "cer" in name]
     missed += print_table(["listeners", "clips each", "share of bad clips"], CONCENTRATED, rates, runs)
     missed += calibration_tests.print_tables(2 * runs)
+    missed += calibration_panels.print_table(runs)
     sys.exit(f"Missed: {', '.join(missed)}" if missed else 0)
 
 

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import optimize
 
-from kolisten.evaluation.analysis.paired import Paired
 from kolisten.evaluation.simulation.opinions import ORDER_EFFECT, Opinions, centre_for
 from kolisten.evaluation.simulation.panel import Panel, deal
+from kolisten.evaluation.simulation.power import simulated_fit
 from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
-from kolisten.evaluation.stats.intervals import Estimates
 from kolisten.evaluation.study.settings import Settings
 
 LOWEST, HIGHEST = 0.93, 0.97
@@ -54,13 +53,13 @@ def rating_coverage(test, listeners, trials_each, runs):
     differences = [a - b for a, b in combinations(means, 2)]
     outcomes = []
     for votes in panels(scenario, listeners, runs):
-        estimates = Estimates(votes[votes["system"].isin(scenario.truths)], "score")
-        low, high = estimates.table[["low", "high"]].to_numpy().T
+        fit = simulated_fit(votes[votes["system"].isin(scenario.truths)], scenario.settings, "score")
+        low, high = fit.low, fit.high
         outcomes.append(
             {
                 "best mean": holds(low[0], high[0], means[0]),
                 "other means": holds(low[1:], high[1:], means[1:]),
-                "differences": holds(*estimates.gaps().test()[:2], differences),
+                "differences": holds(*fit.pairs.test()[:2], differences),
             }
         )
     return pd.DataFrame(outcomes).mean()
@@ -73,16 +72,15 @@ def comparison_coverage(test, listeners, trials_each, runs):
     against_first = panels(scenario_of(test, trials_each, baseline="system 1"), listeners, runs)
     outcomes = []
     for votes, with_baseline in zip(panels(scenario, listeners, runs), against_first, strict=True):
-        paired = Paired(votes, choices=choices)
-        low, high, _ = paired.gaps.test()
-        ranking, effect = paired.ranking.table, paired.order_effect
-        implied = Paired(with_baseline, choices=choices).gaps.test()
+        fit = simulated_fit(votes, scenario.settings, "score")
+        (low, high, _), effect = fit.pairs.test(), fit.order_effect
+        implied = simulated_fit(with_baseline, scenario.settings, "score").pairs.test()
         outcomes.append(
             {
                 "close pair": holds(low[0], high[0], pairs[0]),
                 "distant pairs": holds(low[1:], high[1:], pairs[1:]),
                 "pair through a baseline": holds(implied[0][2], implied[1][2], pairs[2]),
-                "ranking": holds(ranking["low"], ranking["high"], values),
+                "ranking": holds(fit.low, fit.high, values),
                 "order effect": holds(effect.low, effect.high, order),
             }
         )

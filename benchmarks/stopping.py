@@ -10,21 +10,21 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from kolisten.evaluation.analysis.comparisons import judge
+from kolisten.evaluation.analysis.comparisons import undisputed_verdicts
 from kolisten.evaluation.analysis.looks import Looks
-from kolisten.evaluation.analysis.options import Rules
+from kolisten.evaluation.analysis.rules import Rules
 from kolisten.evaluation.analysis.stopping import decide
 from kolisten.evaluation.simulation.panel import Dealing, Panel, clips_heard
-from kolisten.evaluation.simulation.power import simulated_gaps
 from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
 from kolisten.evaluation.study.scales import OVERALL
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.decisions import stopping_state_of
+from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 
 SYSTEMS, SENTENCES, CLIPS_EACH, MOST_LISTENERS = 8, 100, 20, 400
 BEST_SCORE, STEP = 8, 0.5
-LISTENERS_A_LOOK = 2
+LISTENERS_A_LOOK = 4
 MOST_SHARE = 0.5  # of the listeners that even dealing takes
 
 
@@ -39,36 +39,34 @@ def arrivals(scenario, retired):
     dealing, rng, parts = Dealing(scenario, Random(scenario.seed)), np.random.default_rng([scenario.seed, 1]), []
     for listeners in range(LISTENERS_A_LOOK, MOST_LISTENERS + 1, LISTENERS_A_LOOK):
         heard = clips_heard(dealing.sittings(range(listeners - LISTENERS_A_LOOK, listeners), retired()))
-        offered = [tuple(sorted(set(scenario.truths) - retired()))] * len(heard)
-        parts.append(Panel(heard, scenario).answer(rng, sentence_seed=scenario.seed).assign(offered=offered))
+        parts.append(Panel(heard, scenario).answer(rng, sentence_seed=scenario.seed))
         yield listeners, pd.concat(parts, ignore_index=True)
 
 
 def with_retiring(scenario):
     """The listeners and the winner, by the rule that the server applies. The winner is None if there was no end."""
     study, made = scenario.study, []
-    blank = tidy_votes(pd.DataFrame({"study": [study.id], "listener": "L", "system": "a", "sentence": "s", "score": 0}))
-    blank = blank.assign(scale_low=OVERALL.low, scale_high=OVERALL.high)
     for listeners, votes in arrivals(scenario, lambda: stopping_state_of(made).retired):
-        own = votes[["listener", "system", "sentence", "score", "offered"]].astype({"listener": str})
-        table = blank.iloc[np.zeros(len(votes), int)].reset_index(drop=True).assign(**own)
-        made.extend(decide(table, study, made, datetime.now(UTC)))
+        table = tidy_votes(
+            votes[["listener", "system", "sentence", "score"]], Declared(scale=(OVERALL.low, OVERALL.high))
+        )
+        table.loc[0, "decisions"] = f"[{','.join(decision.model_dump_json() for decision in made)}]"
+        made.extend(decide(table, study, datetime.now(UTC)))
         if stopping_state_of(made).closed:
             return listeners, made[-1].against
     return MOST_LISTENERS, None
 
 
 def with_even_dealing(scenario):
-    """Every system is dealt until one beats all the others under the same bound."""
+    """Every system is dealt until one beats all the others under the same sequential test."""
     for listeners, votes in arrivals(scenario, frozenset):
-        gaps, systems = simulated_gaps(votes, scenario.settings, "score")
-        wins = judge(gaps, systems, OVERALL.measure, OVERALL.high, Rules(Looks("watched")))["better"].value_counts()
+        wins = undisputed_verdicts(votes, Rules(looks=Looks("watched")), "score").pairs["better"].value_counts()
         if len(wins) and wins.iloc[0] == len(scenario.truths) - 1:
             return listeners, wins.index[0]
     return MOST_LISTENERS, None
 
 
-def main(studies=40):
+def main(studies=20):
     print(f"{studies} studies of {SYSTEMS} systems that are {STEP} apart, cut off at {MOST_LISTENERS} listeners.\n")
     print("| dealing | mean listeners | median | wrong winners | cut off |")
     means, wrong = [], []

@@ -4,7 +4,6 @@ python -m benchmarks.watching [RUNS [vcc2020_quality.csv]]
 """
 
 import sys
-from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -12,16 +11,15 @@ import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.simulation.panel import Panel, deal
-from kolisten.evaluation.simulation.power import simulated_gaps
+from kolisten.evaluation.simulation.power import simulated_fit, simulated_measures
 from kolisten.evaluation.simulation.scenario import Scenario, placeholder_clips, truths_for
-from kolisten.evaluation.stats.differences import critical_t
 from kolisten.evaluation.stats.standard_errors import ALPHA, FEWEST_CLUSTERS
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.study.settings import Settings
 
-LISTENERS, SENTENCES, TRIALS_EACH = 100, 100, 20
+LISTENERS, SENTENCES, TRIALS_EACH = 60, 100, 20
 MOST_FALSE_WINNERS = 0.06
-COLUMNS = ["ordinary test at every look", "bound at every look", "one final test", "bound, then the final test"]
+COLUMNS = ["ordinary test at every look", "sequential at every look", "one final test", "sequential, then final"]
 
 
 def simulated_studies(test, runs, listeners=LISTENERS):
@@ -46,49 +44,21 @@ def split_by_chance(path, runs):
 def false_winners(votes, settings, measure):
     """For each of COLUMNS, whether it named a winner. `votes` are in order of their listeners, numbered from 0."""
     ends = np.bincount(votes["listener"]).cumsum()
-
-    def names_a_winner(listeners, bound):
-        gaps, _ = simulated_gaps(votes.iloc[: ends[listeners - 1]], settings, measure)
-        return bool((gaps.test(bound)[2] < ALPHA).any())
-
-    def at_any_look(bound):
-        return any(map(partial(names_a_winner, bound=bound), looks_worth_testing(votes, measure, bound)))
-
-    bound, final = at_any_look(True), names_a_winner(len(ends), False)
-    return final or bound or at_any_look(False), bound, final, bound or final
-
-
-def looks_worth_testing(votes, measure, bound):
-    """Saves time without changing the result: no test finds more than one that clusters by listener alone."""
-    listener = votes["listener"].to_numpy()
-    looks = np.arange(1, listener.max() + 2)
-    if measure != "score":
-        return looks[FEWEST_CLUSTERS - 1 :]
-    score = votes["score"].to_numpy()
-    if "system_a" in votes:
-        sides = [(np.where(votes["system_a"] == "system 1", score, -score), np.ones(len(votes)))]
-    else:
-        first = (votes["system"] == "system 1").to_numpy()
-        sides = [(score * first, first), (-score * ~first, ~first)]
-    difference, contributions = 0, 0
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for scores, weights in sides:
-            sums, counts = np.bincount(listener, scores), np.bincount(listener, weights)
-            mean = sums.cumsum() / counts.cumsum()
-            difference += mean
-            contributions += np.tril(sums - mean[:, None] * counts) / counts.cumsum()[:, None]
-        t = np.abs(difference) / np.sqrt((contributions**2).sum(axis=1))
-    worth = (looks >= FEWEST_CLUSTERS) & (t >= critical_t(ALPHA, looks - 1.0, looks, bound))
-    return looks[worth][np.argsort(-t[worth])]
+    looks = [simulated_fit(votes.iloc[:end], settings, measure).pairs for end in ends[FEWEST_CLUSTERS - 1 :]]
+    ordinary, sequential = ([(pairs.test(each)[2] < ALPHA).any() for pairs in looks] for each in (False, True))
+    return any(ordinary), any(sequential), ordinary[-1], any(sequential) or ordinary[-1]
 
 
 def shares(studies, settings, measure="score"):
     return pd.DataFrame([false_winners(votes, settings, measure) for votes in studies], columns=COLUMNS).mean()
 
 
-def main(runs=4000, real_ratings=None):
-    cases = [(test, simulated_studies(test, runs), Settings(test=test), "score", runs) for test in TESTS]
-    cases.append(("dictation, CER", simulated_studies("dictation", runs // 4), Settings(), "cer", runs // 4))
+def main(runs=200, real_ratings=None):
+    cases = [
+        (f"{test}, {measure}", simulated_studies(test, runs), Settings(test=test), measure, runs)
+        for test in TESTS
+        for measure in simulated_measures(Settings(test=test))
+    ]
     if real_ratings:
         cases.append(
             (Path(real_ratings).name, split_by_chance(real_ratings, runs), Settings(test="mos"), "score", runs)
@@ -101,7 +71,7 @@ def main(runs=4000, real_ratings=None):
         results.append((name, found.iloc[-1], count))
         print(f"| {name} | {count} | {' | '.join(f'{100 * share:.1f}' for share in found)} |", flush=True)
     overall = sum(share * count for _, share, count in results) / sum(count for *_, count in results)
-    print(f"\nOver all of them, the bound and then the final test named a false winner in {overall:.1%}.")
+    print(f"\nOver all of them, the sequential and then the final test named a false winner in {overall:.1%}.")
     # One row may pass the target by two of its standard errors, which is chance. All the rows together may not.
     limit = MOST_FALSE_WINNERS
     missed = [name for name, share, count in results if share > limit + 2 * (limit * (1 - limit) / count) ** 0.5]

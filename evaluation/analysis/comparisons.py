@@ -103,11 +103,4 @@ def fit_systems(rows: pd.DataFrame, rules: Rules, measure: str) -> Fit | None:
         return None
     if measure in RATIOS:
         return matched_rates(rows, *RATIOS[measure], rules.setup)
-    from kolisten.evaluation.stats.adjusted import adjusted_means
-    from kolisten.evaluation.stats.paired import paired_scores
-    from kolisten.evaluation.stats.stratified import stratified_shares
-
-    estimate = (
-        paired_scores if rules.kind.relative else stratified_shares if rules.kind.seeks_faults else adjusted_means
-    )
-    return estimate(rows, measure, rules.setup)
+    return rules.kind.estimate(rows, measure, rules.setup)

@@ -22,6 +22,8 @@ _ANSWER = ["reference", "heard", "entities", "variants", "readings", "language"]
 def entity_accuracy(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Accuracy and entity CER by `systems` and by their `labels`, and the entities `missed` most, if not withheld."""
     marked = rows.loc[rows["scored"].notna() & is_filled(rows["entities"]), [*_VOTE, *_ANSWER, "withheld"]]
+    if marked.empty:
+        return {name: pd.DataFrame() for name in ("systems", "labels", "missed")}
     counts = tally_entities(marked, vocabulary := marked_in(marked))
     return {
         "systems": accuracy(counts, "system"),

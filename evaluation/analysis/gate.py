@@ -16,6 +16,7 @@ from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.settings import ERROR_RATES
 
 Outcome = Literal["within", "worse", "undecided"]
+_OPPOSITES = {"within": "worse", "worse": "within"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +54,14 @@ def decide_gate(results: Results, new: str, old: str, measures: Iterable[str]) -
     losses = []
     for measure in measures:
         _require_margin(results, measure)
-        loss = loss_on(results.rows, results.rules, measure, new, old)
-        for _, votes in doubtful_groups(results.rows) if loss.outcome != "undecided" else ():
-            if {loss.outcome, loss_on(results.rows[~votes], results.rules, measure, new, old).outcome} == {
-                "within",
-                "worse",
-            }:
-                loss = replace(loss, disputed=True)
-        losses.append(loss)
+        loss = _loss(results.rows, results.rules, measure, new, old)
+        rests = (results.rows[~votes] for _, votes in doubtful_groups(results.rows))
+        outcomes = (_loss(rest, results.rules, measure, new, old).outcome for rest in rests)
+        losses.append(replace(loss, disputed=loss.outcome in _OPPOSITES and _OPPOSITES[loss.outcome] in outcomes))
     return GateResult(tuple(losses))
 
 
-def loss_on(rows: pd.DataFrame, rules: Rules, measure: str, new: str, old: str) -> Loss:
+def _loss(rows: pd.DataFrame, rules: Rules, measure: str, new: str, old: str) -> Loss:
     pairs, margin = undisputed_verdicts(rows, rules, measure).pairs, rules.margins[measure]
     for pair in pairs[pairs[PAIR].isin([new, old]).all(axis="columns")].to_dict("records"):
         sign = 1 if (pair["system_a"] == old) == is_score(measure) else -1

@@ -100,22 +100,18 @@ def _counts(rows: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 
 def _estimates(rows: pd.DataFrame, rules: Rules, name: str, found: Verdicts | None) -> pd.DataFrame:
-    """Each system's `value`, `low` and `high`, by the same test as the verdicts."""
+    """Each system's `value`, `low` and `high`. An adjusted score's interval is by the same test as its verdicts."""
     if found is None or (fit := found.fit) is None:
         return pd.DataFrame(columns=["value", "low", "high"], dtype=float)
-    wider = widening(fit.freedom, fit.listeners, rules.looks.sequential | fit.systems.isin(rules.looks.retired))
+    sequential = is_score(name) & (rules.looks.sequential | fit.systems.isin(rules.looks.retired))
+    wider = widening(fit.freedom, fit.listeners, sequential)
     below, above = (fit.values - fit.low) * wider, (fit.high - fit.values) * wider
-    bounds = measure_of(rows, name, rules.scale)
     if fit.ranking:
-        below = above = _overlapping_where_open(
-            fit, np.where(fit.systems == fit.ranking.baseline, 0, below), found.pairs
-        )
-    if fit.ranking and rules.setup.choices:  # log-odds have no bounds
-        bounds = measure_of(rows, name, None)
-    low, high = (
-        np.maximum(fit.values - below, np.minimum(bounds.low, fit.values)),
-        np.minimum(fit.values + above, np.maximum(bounds.high, fit.values)),
-    )
+        margins = np.where(fit.systems == fit.ranking.baseline, 0, below)
+        below = above = _overlapping_where_open(fit, margins, found.pairs)
+    bounds = measure_of(rows, name, None if rules.setup.choices else rules.scale)  # log-odds have none
+    low = np.maximum(fit.values - below, np.minimum(bounds.low, fit.values))
+    high = np.minimum(fit.values + above, np.maximum(bounds.high, fit.values))
     return pd.DataFrame({"value": fit.values, "low": low, "high": high}, fit.systems)
 
 

@@ -21,6 +21,7 @@ from kolisten.evaluation.stats.standard_errors import ALPHA, FEWEST_CLUSTERS, cl
 
 _STRATUM = ["system", "round", "group"]
 _JEFFREYS = 0.5  # the prior's count of faulty clips, and of clean ones
+_WHOLE_ROUND = 0.98  # of its clips; a restart of the server may move a clip or two between groups
 _MOST_FREEDOM = 1000
 _Z = float(special.ndtri(1 - ALPHA / 2))
 
@@ -78,7 +79,7 @@ def weighted_draws(rows: pd.DataFrame) -> pd.DataFrame:
     )
     rounds = strata.groupby(_STRATUM[:2]).agg({"answers": "sum", "size": "sum", "round_size": "max"})
     earlier = rounds["answers"].groupby("system").cumsum() - rounds["answers"]
-    counted = rounds["answers"].where(rounds["size"] >= rounds["round_size"], 0)
+    counted = rounds["answers"].where(rounds["size"] >= _WHOLE_ROUND * rounds["round_size"], 0)
     per_clip = counted / counted.groupby("system").transform("sum") / (earlier + rounds["size"])
     # An answer stands for its group in its own round, and for its one clip in each later round.
     later = per_clip.groupby("system").transform("sum") - per_clip.groupby("system").cumsum()

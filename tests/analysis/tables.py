@@ -74,3 +74,21 @@ def timed(votes, start="2026-01-01", seconds_apart=20):
     return votes.assign(
         time=pd.Timestamp(start, tz="UTC") + pd.to_timedelta(np.arange(len(votes)) * seconds_apart, "s")
     )
+
+
+def deciding(votes, decisions):
+    """The votes with these decisions, as an export carries them."""
+    return votes.assign(decisions=f"[{','.join(each.model_dump_json() for each in decisions)}]" if decisions else "")
+
+
+def proofread(system, faulty=(), clips=100, listeners=5, hearings=1):
+    """Each clip is heard so many times, by the listeners in turn. The first word of a `faulty` clip is marked."""
+    rows = [
+        (f"L{(clip + hearing) % listeners}", f"s{clip}", f"낱말{clip} 문장", f"낱말{clip} | 문장", int(clip in faulty))
+        for hearing in range(hearings)
+        for clip in range(clips)
+    ]
+    votes = pd.DataFrame(rows, columns=["listener", "sentence", "reference", "words", "fault"])
+    own = {"vote_id": system + votes.index.astype(str), "reveal": "none", "question": "?", "score": None, "heard": ""}
+    marks = votes["fault"].map({0: "", 1: "0"})
+    return votes.assign(system=system, test="proofread", scale_low=0, scale_high=1, marks=marks, **own)

@@ -8,22 +8,24 @@ import kolisten
 from kolisten.evaluation.analysis.analyse import analyse
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.marks import Readings
-from kolisten.storage.frames import to_frame
+from kolisten.evaluation.votes.design import Declared
+from kolisten.storage.frames import votes_frame
 from tests.analysis.tables import crossed, dictations, typed
 from tests.helpers import make_vote, outside_data
 
 SYSTEMS = ["votes", "listeners", "score", "score_low", "score_high", "cer", "cer_low", "cer_high", "cer_raw"]
+SYSTEMS += ["score_adjusted", "score_adjusted_low", "score_adjusted_high"]
 PAIRS = ["system_a", "system_b", "measure", "difference", "low", "high", "p"]
 
 
 def test_the_tables_have_their_promised_shape_and_the_votes_are_untouched():
-    votes = to_frame(typed())
+    votes = votes_frame(typed())
     before = votes.copy(deep=True)
     results = analyse(votes)
     assert (list(results.systems.columns), list(results.systems.index)) == (SYSTEMS, ["alpha", "bravo"])
     assert list(results.pairs.columns) == PAIRS
     for measure, pair in results.pairs.set_index("measure").iterrows():
-        figures = results.systems[measure]
+        figures = results.systems[results.ranked_by(measure)]
         assert pair["difference"] == pytest.approx(figures[pair["system_a"]] - figures[pair["system_b"]])
     assert list(results.pairs["measure"]) == ["score", "cer"]
     pd.testing.assert_frame_equal(votes, before)
@@ -51,7 +53,7 @@ def test_an_empty_answer_is_all_wrong_even_when_pandas_reads_it_as_nan():
 def test_stored_counts_are_not_trusted_unless_the_text_is_withheld():
     stale = make_vote(errors=5, raw_errors=5)
     withheld = make_vote(sentence="s2", reference="", heard="", errors=2, length=12, raw_errors=3, raw_length=12)
-    figures = analyse(to_frame([stale, withheld]).assign(ref_sha256=["", "abc"])).systems.loc["alpha"]
+    figures = analyse(votes_frame([stale, withheld]).assign(ref_sha256=["", "abc"])).systems.loc["alpha"]
     assert (figures["cer"], figures["cer_raw"]) == (2 / 20, 3 / 20)
 
 
@@ -63,15 +65,17 @@ def test_a_votes_readings_reach_the_scorer():
 
 
 def test_a_repeat_counts_for_the_score_but_not_for_cer():
-    figures = analyse(to_frame([make_vote(score=8), make_vote(score=2, heard="", first_hearing=False)])).systems
+    figures = analyse(votes_frame([make_vote(score=8), make_vote(score=2, heard="", first_hearing=False)])).systems
     assert figures.loc["alpha", ["votes", "score", "cer"]].tolist() == [2, 5, 0]
 
 
 def test_practice_checks_and_doubles_are_not_counted():
     vote = make_vote(score=8)
-    results = analyse(to_frame([vote, vote, make_vote(kind="practice"), make_vote(kind="attention", system="check")]))
+    results = analyse(
+        votes_frame([vote, make_vote(kind="practice"), make_vote(kind="attention", system="check")]).iloc[[0, 0, 1, 2]]
+    )
     assert results.systems[["votes", "score"]].to_dict("index") == {"alpha": {"votes": 1, "score": 8}}
-    assert (results.selection.duplicates, results.selection.practice, results.selection.attention) == (1, 1, 1)
+    assert (results.counts.duplicates, results.counts.practice, results.counts.attention) == (1, 1, 1)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +86,7 @@ def test_only_the_declared_rule_excludes(failed, allowed, excluded):
         make_vote(listener="L0", kind="attention", attention_passed=number >= failed, allowed_failures=allowed)
         for number in range(4)
     ]
-    results = analyse(to_frame([*typed(), *checks, checks[0]]))
+    results = analyse(votes_frame([*typed(), *checks, checks[0]]))
     assert set(results.systems["listeners"]) == {12 - excluded}
     assert [(e.listener, e.checks, e.failed, e.votes) for e in results.selection.excluded] == [
         ("L0", 4, failed, 5)
@@ -91,7 +95,7 @@ def test_only_the_declared_rule_excludes(failed, allowed, excluded):
 
 def test_studies_are_never_pooled():
     with pytest.raises(InputError, match=r"pilot \(1 votes\), tones \(1 votes\)"):
-        analyse(to_frame([make_vote(), make_vote(study="pilot")]))
+        analyse(votes_frame([make_vote(), make_vote(study="pilot")]))
 
 
 def test_systems_given_as_numbers_stay_numbers():
@@ -102,7 +106,7 @@ def test_systems_given_as_numbers_stay_numbers():
 
 @pytest.mark.parametrize("dtype", [object, "category", "string"])
 def test_any_type_of_column_and_any_order_give_the_same(dtype):
-    votes = to_frame(typed())[["listener", "system", "sentence", "score", "reference", "heard"]]
+    votes = votes_frame(typed())[["listener", "system", "sentence", "score", "reference", "heard"]]
     shuffled = votes.sample(frac=1, random_state=0).astype(dtype).set_axis([0] * len(votes))
     pd.testing.assert_frame_equal(analyse(shuffled).measures, analyse(votes).measures)
 
@@ -112,7 +116,7 @@ def test_what_cannot_be_known_is_nan():
     assert alone.systems["score"].notna().all()
     assert alone.systems[["score_low", "score_high", "cer", "cer_raw"]].isna().all(axis=None)
     assert alone.pairs[["low", "high", "p"]].isna().all(axis=None)
-    nothing = analyse(to_frame([]))
+    nothing = analyse(votes_frame([]))
     assert (list(nothing.systems.columns), list(nothing.pairs.columns), len(nothing.systems)) == (SYSTEMS, PAIRS, 0)
 
 
@@ -148,6 +152,7 @@ def test_breakdowns_by_category_tag_numbers_and_sharing():
 
 def test_the_voice_conversion_challenge():
     systems = analyse(pd.read_csv(outside_data("vcc2020_quality.csv"))).systems
+    assert (systems["score_adjusted"] - systems["score"]).abs().max() < 0.03
     systems = systems.loc[[f"team{number}_intra" for number in (34, 10, 13, 22, 14)]]
     assert list(systems["votes"]) == [430] * 5
     assert list(systems["score"]) == pytest.approx([4.712, 4.321, 4.242, 3.558, 1.400], abs=5e-4)
@@ -177,11 +182,28 @@ def test_a_stray_score_is_left_out_with_a_warning_or_refused_on_a_declared_scale
         kolisten.analyse(votes, scale=(1, 5))
 
 
+@pytest.mark.parametrize(
+    ("typed_instead", "errors"), [("삼십 분 기다리세요" + "요" * 500, 8), ("tkatlq qns rlekfltpdy", 0)]
+)
+def test_one_answer_adds_no_more_errors_than_its_sentence_is_long(typed_instead, errors):
+    system = analyse(dictations(*["삼십 분 기다리세요"] * 9, typed_instead)).measures.loc["alpha"]
+    assert (system["cer"], system["spelling_effect"]) == (errors / 80, 0)
+    assert max(system["wer"], system["sound_error_rate"]) <= 1 / 10
+    assert system["cer_raw"] == (500 / 80 if errors else 0)
+
+
+def test_mushras_reference_and_anchors_are_no_systems():
+    votes = crossed({"a": 7, "b": 5, "anchor35": 1, "reference": 20}).eval("score = score * 10")
+    results = analyse(votes, Declared(test="mushra"))
+    assert (results.counts.systems, results.contenders) == (2, ("a", "b"))
+    assert results.measures["score_rank_best"].dropna().to_dict() == {"a": 1, "b": 2}
+
+
 def test_an_answer_is_scored_once_however_often_the_votes_are_analysed():
     first, again = (analyse(dictations("삼십 분 기다려요", *more)).rows["scored"] for more in ([], ["네"]))
     assert first[0] is again[0]
 
 
 def test_a_listener_who_skipped_every_check_is_left_out():
-    results = analyse(to_frame(typed()).assign(dodged_checks=lambda votes: votes["listener"] == "L0"))
+    results = analyse(votes_frame(typed()).assign(dodged_checks=lambda votes: votes["listener"] == "L0"))
     assert (results.selection.dodged, set(results.systems["listeners"])) == ({"L0": 5}, {11})

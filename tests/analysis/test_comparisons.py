@@ -4,32 +4,29 @@ import numpy as np
 import pytest
 
 from kolisten.evaluation.analysis.analyse import analyse, analyse_tidy
-from kolisten.evaluation.analysis.comparisons import rank_ranges
+from kolisten.evaluation.analysis.comparisons import undisputed_verdicts
 from kolisten.evaluation.analysis.options import Options
+from kolisten.evaluation.analysis.rules import Rules
 from kolisten.evaluation.simulation.panel import Panel, deal
 from kolisten.evaluation.simulation.power import power
 from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
 from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.reading import tidy_votes
-from kolisten.storage.frames import to_frame
+from kolisten.storage.frames import votes_frame
 from tests.analysis.tables import crossed, typed
 
 
 def test_a_high_score_and_a_low_cer_are_better():
-    votes = to_frame(typed())
+    votes = votes_frame(typed())
     votes = votes.assign(score_clarity=10 - votes["score"])
-    assert list(analyse(votes).comparisons["verdict"]) == [
-        "alpha is rated higher than bravo.",
-        "bravo is rated higher for clarity than alpha.",
-        "alpha is easier to understand than bravo.",
-    ]
+    verdicts = analyse(votes, one_look=True).comparisons.set_index("measure")["better"]
+    assert verdicts.to_dict() == {"score": "alpha", "score_clarity": "bravo", "cer": "alpha"}
 
 
 @pytest.mark.parametrize(("listeners", "sentences", "needs"), [(2, 10, "listeners"), (10, 2, "sentences")])
 def test_no_interval_names_what_is_short(listeners, sentences, needs):
     pair = analyse(crossed(listeners=listeners, sentences=sentences)).comparisons.iloc[0]
-    assert pair["better"] is None
-    assert pair["verdict"].endswith(f"too few {needs} for an interval.")
+    assert (pair["better"], pair["state"], pair["needs"]) == (None, "too_few", needs)
 
 
 def test_a_lead_that_depends_on_the_sentence_needs_sentences():
@@ -38,7 +35,7 @@ def test_a_lead_that_depends_on_the_sentence_needs_sentences():
         {"s0": 3, "s1": 2, "s2": -2, "s3": -1, "s4": 1}
     )
     pair = analyse(votes).comparisons.iloc[0]
-    assert (pair["needs"], "more sentences are needed" in pair["verdict"]) == ("sentences", True)
+    assert pair["needs"] == "sentences"
 
 
 @pytest.mark.slow
@@ -53,7 +50,7 @@ def test_the_listeners_asked_for_are_about_enough():
         votes["score"] += votes["system"].map({"system 1": 0.5, "system 2": 0}) - votes.groupby("system")[
             "score"
         ].transform("mean")
-        pair = analyse(votes).comparisons.iloc[0]
+        pair = undisputed_verdicts(votes, Rules(), "score").pairs.iloc[0]
         if pair["needs"] == "listeners":
             asked.append(pair["more_listeners"])
     assert 0.65 < power(scenario, 20 + int(np.median(asked)), runs=100).found["score"] < 0.92
@@ -61,7 +58,7 @@ def test_the_listeners_asked_for_are_about_enough():
 
 def test_open_comparisons_make_a_rank_a_range():
     results = analyse(crossed({"a": 8, "b": 4, "c": 4, "d": 1}))
-    assert rank_ranges(results.comparisons, results.systems.index).to_numpy().tolist() == [
+    assert results.measures[["score_rank_best", "score_rank_worst"]].to_numpy().tolist() == [
         [1, 1],
         [2, 3],
         [2, 3],
@@ -99,7 +96,6 @@ def test_alike_is_said_only_inside_a_declared_margin():
     many, few = crossed(equal, 40, 40), crossed(equal, 4, 4)
     assert [state(many), state(many, score=0.5), state(few, score=0.5)] == ["open", "alike", "open"]
     assert state(unanimous(3, 3, 5, 5), score=0.5) == "open"
-    assert "close" not in analyse(unanimous(3, 3, 5, 5)).comparisons["verdict"].item()
 
 
 @pytest.mark.parametrize("watched", [False, True])

@@ -4,9 +4,7 @@ import pandas as pd
 import pytest
 
 from kolisten.evaluation.analysis.analyse import analyse
-from kolisten.evaluation.analysis.confusions import confusions
-from kolisten.evaluation.analysis.entities import entity_accuracy
-from kolisten.evaluation.analysis.failures import clip_answers, shared_errors, worst_clips
+from kolisten.evaluation.analysis.failures import clip_answers
 from tests.analysis.tables import dictations
 
 
@@ -19,7 +17,7 @@ def test_the_worst_clips_take_systems_in_turn_and_show_every_answer():
             dictations("사십 분 기다리세요", system="bravo"),
         ]
     )
-    worst = worst_clips(analyse(votes).rows)
+    worst = analyse(votes).worst_clips
     assert [(clip.system, clip.sentence, clip.cer) for clip in worst] == [
         ("alpha", "s1", 1),
         ("bravo", "s1", 1 / 8),
@@ -36,7 +34,7 @@ def test_a_clip_that_is_typed_right_and_rated_low_is_among_the_worst():
             *(dictations("삼십 분 기다리세요", sentence=f"t{number}", score=8) for number in range(30)),
         ]
     )
-    misheard, disliked, *_ = worst_clips(analyse(votes).rows)
+    misheard, disliked, *_ = analyse(votes).worst_clips
     assert (misheard.sentence, misheard.worst_by) == ("s2", "cer")
     assert (disliked.sentence, disliked.worst_by, disliked.score, disliked.cer) == ("s1", "score", 0, 0)
 
@@ -77,12 +75,12 @@ def test_any_clip_gives_its_answers():
 )
 def test_shared_errors_are_whole_words_that_listeners_typed(reference, answers, changes):
     results = analyse(dictations(*answers, reference=reference))
-    assert list(map(astuple, shared_errors(results.rows, results.consensus)["changes"].item())) == changes
+    assert list(map(astuple, results.shared_errors["changes"].item())) == changes
 
 
 def test_confusions_of_syllables_and_of_their_parts():
-    found = confusions(analyse(dictations("사십 분 기다리세요", "40분 기다리세요", "삼십 푼 기다리세요", "")).rows)
-    assert [[each.part, each.expected, each.heard, each.votes] for each in found] == [
+    found = analyse(dictations("사십 분 기다리세요", "40분 기다리세요", "삼십 푼 기다리세요", "")).confusions
+    assert found[["part", "expected", "heard", "count"]].to_numpy().tolist() == [
         ["final", "ㅁ", "", 2],
         ["syllable", "삼", "사", 2],
         ["initial", "ㅂ", "ㅍ", 1],
@@ -98,6 +96,6 @@ def test_entities_are_counted_by_label():
         reference="타이레놀을 드세요",
         entities="타이레놀:drug",
     )
-    found = entity_accuracy(analyse(votes).rows)
+    found = analyse(votes).entities
     assert found["labels"].loc[("alpha", "drug"), ["mentions", "accuracy", "cer"]].tolist() == [3, 2 / 3, 1 / 12]
     assert found["missed"].to_numpy().tolist() == [["alpha", "타이레놀", "drug", 1, 3]]

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from tests.analysis.tables import compared, crossed, timed
+from tests.analysis.tables import compared, crossed, proofread, timed
 from tests.helpers import SENTENCES, write_study
 
 
@@ -60,10 +60,23 @@ def test_a_study_with_no_votes_yet_is_undecided(kolisten, tmp_path):
     assert kolisten("gate", "--study", study, "--new", "new", "--old", "old", "--margin", "score=1").code == 3
 
 
-def test_it_says_when_doubtful_votes_decide(gate):
-    fake = crossed({"new": 10, "old": 0}, 30, 30).assign(listener=lambda t: "bot" + t["listener"], hasty="too_soon")
-    done = gate(timed(pd.concat([ratings(4), fake])), "--margin", "score=0.5")
-    assert (done.code, "Without the 1,800 hasty votes: Fail" in done.err) == (0, True)
+@pytest.mark.parametrize(("marks", "word"), [({"hasty": "not_fetched"}, "Fail"), ({"doubtful_group": 1}, "Undecided")])
+def test_one_client_cannot_turn_a_fail_into_a_pass(gate, marks, word):
+    fake = crossed({"new": 10, "old": 0}, 24, 30).assign(listener=lambda t: "bot" + t["listener"], **marks)
+    assert gate(timed(pd.concat([ratings(4), fake])), "--margin", "score=0.5").out.startswith(word)
+
+
+def test_releases_that_no_listener_links_are_undecided(gate):
+    old, new = crossed({"old": 6}), crossed({"new": 8}).assign(listener=lambda votes: "later " + votes["listener"])
+    assert gate(pd.concat([old, new]), "--margin", "score=0.5").code == 0
+    assert gate(pd.concat([timed(old), timed(new, "2026-02-01")]), "--margin", "score=0.5").code == 3
+
+
+@pytest.mark.parametrize(("faulty", "code"), [(0, 0), (6, 3), (80, 1)])
+def test_a_margin_on_the_fault_rate(gate, faulty, code):
+    votes = pd.concat([proofread("old", clips=800), proofread("new", range(faulty), clips=800)])
+    done = gate(votes, "--margin", "fault_rate=1%")
+    assert (done.code, "fault" in done.out) == (code, True)
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,8 @@ def test_an_odd_listener_is_flagged_and_still_counted(votes, column, value, flag
     results = analyse(votes)
     assert {name: found for name, found in results.listeners["flags"].items() if found} == {"L3": flags}
     assert set(results.systems["listeners"]) == {12}
-    pd.testing.assert_frame_equal(results.without_flagged.systems, analyse(votes.query("listener != 'L3'")).systems)
+    (without,), others = results.sensitivities, analyse(votes.query("listener != 'L3'")).systems
+    pd.testing.assert_frame_equal(without.systems[others.columns], others)
 
 
 def test_nobody_is_flagged_for_what_the_clips_cause():

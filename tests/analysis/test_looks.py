@@ -6,23 +6,24 @@ import pytest
 from scipy import stats
 
 import kolisten
-from benchmarks.watching import false_winners, looks_worth_testing, simulated_studies
+from benchmarks.watching import false_winners, simulated_studies
 from kolisten.evaluation.analysis.analyse import analyse_tidy
 from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.building.loading import load_study
-from kolisten.evaluation.simulation.power import simulated_gaps
+from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Decision
-from tests.analysis.tables import crossed
-from tests.helpers import write_study
+from kolisten.storage.frames import votes_frame
+from tests.analysis.tables import crossed, deciding, typed
+from tests.helpers import SENTENCES, write_study
 
 
 def decision(action, reason, **fields):
     return Decision(time=datetime.now(UTC), study="tones", action=action, reason=reason, **fields)
 
 
-def test_the_bound_is_the_normal_mixture_and_its_interval_agrees_with_it():
+def test_the_sequential_test_is_the_normal_mixture_and_its_interval_agrees_with_it():
     votes = crossed({"a": 5.7, "b": 5}, listeners=20, sentences=20)
     once, watched = (kolisten.analyse(votes, watched=watched).pairs.iloc[0] for watched in (False, True))
     z = stats.norm.isf(once["p"] / 2)
@@ -37,46 +38,59 @@ REOPENED = [decision("close", "size_reached"), decision("reopen", "organiser", r
 
 
 @pytest.mark.parametrize(
-    ("settings", "watched", "decisions", "reason", "bound"),
+    ("settings", "options", "decisions", "reason", "sequential"),
     [
-        ({}, False, [], "one_look", False),
-        ({}, True, [], "watched", True),
-        ({"stop_when": "best"}, False, [], "watched", True),
-        ({"listeners": 13}, False, [], "size_not_reached", True),  # the thirteenth gave one vote
-        ({"listeners": 12}, True, [], "size_reached", False),
-        ({"target_votes": 12}, True, [], "size_reached", False),
-        ({"target_votes": 13}, False, [], "size_not_reached", True),
-        ({"listeners": 50}, False, [decision("close", "best_found")], "stopped_early", True),
-        ({"listeners": 12}, False, REOPENED, "reopened", True),
+        ({}, {}, [], "one_look", False),
+        ({}, {"watched": True}, [], "watched", True),
+        ({"stop_when": "best"}, {}, [], "watched", True),
+        ({"listeners": 13}, {}, [], "size_not_reached", True),  # the thirteenth gave one vote
+        ({"listeners": 13}, {"one_look": True}, [], "declared_one_look", False),
+        ({"listeners": 12}, {"watched": True}, [], "size_reached", False),
+        ({"target_votes": 12}, {"watched": True}, [], "size_reached", False),
+        ({"target_votes": 13}, {}, [], "size_not_reached", True),
+        ({"listeners": 50}, {"one_look": True}, [decision("close", "best_found")], "stopped_early", True),
+        ({"listeners": 12}, {"one_look": True}, REOPENED, "reopened", True),
     ],
 )
-def test_the_bound_applies_until_the_declared_size(tmp_path, settings, watched, decisions, reason, bound):
+def test_the_sequential_test_applies_until_the_declared_size(
+    tmp_path, settings, options, decisions, reason, sequential
+):
     votes = crossed(listeners=13, sentences=6).query("sentence != 's0'").assign(study="tones")
-    votes = votes[(votes["listener"] != "L12") | ~votes["listener"].duplicated()]
+    votes = deciding(votes[(votes["listener"] != "L12") | ~votes["listener"].duplicated()], decisions)
     study = load_study(write_study(tmp_path, **settings))
-    results = analyse_tidy(tidy_votes(votes), options=Options(study, watched, decisions))
-    assert (results.looks.reason, results.comparisons["bound"].item()) == (reason, bound)
+    results = analyse_tidy(tidy_votes(votes), options=Options(study, **options))
+    assert (results.looks.reason, results.comparisons["bound"].item()) == (reason, sequential)
 
 
-def test_an_export_shows_who_was_retired_and_their_pairs_keep_the_bound(tmp_path):
+def test_the_apps_votes_get_the_sequential_test_unless_they_were_looked_at_once():
+    votes = votes_frame(typed())
+    usual, watched, once = (kolisten.analyse(votes, **how) for how in ({}, {"watched": True}, {"one_look": True}))
+    pd.testing.assert_frame_equal(usual.pairs, watched.pairs)
+    assert (usual.looks.reason, (usual.pairs["low"] < once.pairs["low"]).all()) == ("unfinished", True)
+    with pytest.raises(InputError, match="contradict"):
+        kolisten.analyse(votes, watched=True, one_look=True)
+
+
+def test_nobody_is_retired_after_a_reopening():
+    made = [decision("retire", "worse", system="bravo"), decision("reopen", "organiser", reopenings=1)]
+    retired = [kolisten.analyse(deciding(crossed(), made[:count])).looks.retired for count in (1, 2)]
+    assert retired == [{"bravo"}, set()]
+
+
+def test_an_older_export_shows_who_was_retired_and_their_pairs_stay_sequential(tmp_path):
     early = crossed({"alpha": 7, "bravo": 7, "poor": 2}, listeners=6).assign(offered="alpha | bravo | poor")
     late = crossed({"alpha": 7, "bravo": 7}).assign(offered="alpha | bravo", listener=lambda t: "late" + t["listener"])
     table = tidy_votes(pd.concat([early, late]).assign(manifest_sha256="one"))
-    results = analyse_tidy(table, options=Options(load_study(write_study(tmp_path, listeners=18))))
+    results = analyse_tidy(
+        table,
+        options=Options(load_study(write_study(tmp_path, SENTENCES * 2, ("alpha", "bravo", "poor"), listeners=18))),
+    )
     assert (results.looks.reason, results.looks.retired) == ("size_reached", {"poor"})
     assert list(results.comparisons["bound"]) == [False, True, True]
 
 
+@pytest.mark.slow
 def test_watching_seldom_names_a_false_winner():
-    outcomes = [false_winners(votes, Settings(test="mos"), "score") for votes in simulated_studies("mos", 100, 50)]
-    ordinary, bound, *_ = np.mean(outcomes, axis=0)
-    assert bound <= 0.04 < 0.1 < ordinary
-
-
-@pytest.mark.parametrize("test", ["mos", "ab"])
-def test_the_benchmark_skips_no_look_that_names_a_winner(test):
-    (votes,) = simulated_studies(test, 1, listeners=25)
-    votes["score"] += 0.3 * (votes.get("system_b", votes["system"]) == "system 1")
-    gaps = {n: simulated_gaps(votes[votes["listener"] < n], Settings(test=test), "score")[0] for n in range(1, 26)}
-    winning = {listeners for listeners, found in gaps.items() if found.test()[2] < 0.05}
-    assert winning and winning <= set(looks_worth_testing(votes, "score", False))
+    outcomes = [false_winners(votes, Settings(test="cmos"), "score") for votes in simulated_studies("cmos", 40, 20)]
+    ordinary, sequential, *_ = np.mean(outcomes, axis=0)
+    assert sequential <= 0.03 < 0.09 < ordinary

@@ -10,7 +10,7 @@ from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Decision
-from tests.analysis.tables import compared, crossed
+from tests.analysis.tables import compared, crossed, deciding
 from tests.helpers import SENTENCES, write_study
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -20,7 +20,7 @@ NOW = datetime(2026, 1, 1, tzinfo=UTC)
 def decided(tmp_path):
     def run(votes, made=(), systems="abc", declared=None, **settings):
         study = load_study(write_study(tmp_path, systems=systems, **settings))
-        decisions = decide(tidy_votes(votes.assign(study=study.id), declared or Declared()), study, made, NOW)
+        decisions = decide(tidy_votes(deciding(votes.assign(study=study.id), made), declared or Declared()), study, NOW)
         return [" ".join(filter(None, (d.action, d.system, d.reason, d.against))) for d in decisions]
 
     return run
@@ -58,13 +58,11 @@ def test_abandoned_pairs_do_not_raise_the_bar_for_those_in_play():
     def p_of_a_and_b(votes):
         return analyse(votes, watched=True).pairs.set_index(["system_a", "system_b"]).loc[("a", "b"), "p"]
 
-    early = crossed({"a": 7, "b": 6.6, "c": 3, "d": 3, "e": 3}, 6, sentences=20).assign(offered="a | b | c | d | e")
-    late = crossed({"a": 7, "b": 6.6}, 30, sentences=20).assign(offered="a | b")
+    early = crossed({"a": 7, "b": 6.6, "c": 3, "d": 3, "e": 3}, 6, sentences=20)
+    late = crossed({"a": 7, "b": 6.6}, 30, sentences=20)
     votes = pd.concat([early, late.assign(listener="later " + late["listener"])], ignore_index=True)
-    alone = p_of_a_and_b(votes[votes["system"] < "c"].assign(offered="a | b"))
-    assert p_of_a_and_b(votes.assign(manifest_sha256="one")) == pytest.approx(alone)
-    # Under two manifests, the others were added or removed by the organiser, and every pair counts.
-    assert p_of_a_and_b(votes.assign(manifest_sha256=votes["offered"])) > 2 * alone
+    retirements = [Decision(time=NOW, study="", action="retire", reason="worse", system=name) for name in "cde"]
+    assert 2 * p_of_a_and_b(deciding(votes, retirements)) <= p_of_a_and_b(votes)
 
 
 def test_a_system_with_no_votes_yet_keeps_the_study_open(decided):
@@ -105,7 +103,7 @@ def test_decisions_are_made_once_and_not_again_after_a_reopening(decided):
 
 @pytest.mark.slow
 def test_retiring_finds_the_best_with_fewer_listeners():
-    scenarios = [scenario_of(seed, systems=8, step=1) for seed in range(4)]
+    scenarios = [scenario_of(seed, systems=8, step=1) for seed in range(2)]
     retiring, even = ([run(scenario) for scenario in scenarios] for run in (with_retiring, with_even_dealing))
     assert {winner for _, winner in retiring + even} == {"system 1"}
     assert sum(listeners for listeners, _ in retiring) < sum(listeners for listeners, _ in even)

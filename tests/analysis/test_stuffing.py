@@ -8,7 +8,7 @@ from tests.analysis.tables import crossed, timed
 HONEST = timed(crossed({"alpha": 6.5, "bravo": 5.5}, listeners=30)).assign(clip_seconds=3.0, seconds=9.0)
 
 
-def with_stuffing(listeners, seconds_apart, **columns):
+def with_stuffing(listeners, seconds_apart, honest=HONEST, **columns):
     """300 more votes, all against alpha, from so many keys."""
     vote = np.arange(300)
     fake = pd.DataFrame(
@@ -20,12 +20,16 @@ def with_stuffing(listeners, seconds_apart, **columns):
         }
     )
     fake = timed(fake, "2026-02-01", seconds_apart).assign(clip_seconds=3.0, seconds=9.0, **columns)
-    return analyse(pd.concat([HONEST, fake]))
+    return analyse(pd.concat([honest, fake]))
 
 
 def changes(results):
     found = [each for each in results.sensitivities if each.cause != "flagged"]
-    return {each.cause: (each.votes, list(each.changed["better"])) for each in found}
+    return {each.cause: (each.votes, list(each.comparisons.query("changed")["better"])) for each in found}
+
+
+def state(results):
+    return results.comparisons["state"].item()
 
 
 def test_honest_votes_raise_no_doubt():
@@ -33,17 +37,15 @@ def test_honest_votes_raise_no_doubt():
     assert (results.comparisons["better"].item(), changes(results)) == ("alpha", {})
 
 
-def test_hasty_votes_do_not_count_where_the_study_said_so():
-    results = with_stuffing(300, 0.005, hasty="not_fetched", hasty_dropped=True)
+def test_hasty_votes_do_not_count():
+    results = with_stuffing(300, 0.005, hasty="not_fetched")
     pd.testing.assert_frame_equal(results.pairs, analyse(HONEST).pairs)
-    assert (results.selection.hasty_dropped, changes(results)) == (300, {})
+    assert (results.counts.hasty_dropped, changes(results)) == (300, {})
 
 
-def test_an_older_study_keeps_them_and_has_its_verdict_both_ways():
-    results = with_stuffing(15, 20, hasty="too_soon")
-    assert (results.comparisons["better"].item(), results.selection.hasty_counted) == ("bravo", 300)
-    assert changes(results) == {"hasty": (300, ["alpha"])}
-    pd.testing.assert_frame_equal(next(results.sensitivities).without.systems, analyse(HONEST).systems)
+def test_a_study_that_keeps_them_has_no_verdict_that_rests_on_them():
+    results = with_stuffing(15, 20, hasty="too_soon", question_id="kept")
+    assert (state(results), results.counts.hasty, changes(results)) == ("disputed", 300, {"hasty": (300, ["alpha"])})
     assert all("too_fast" in flags for name, flags in results.listeners["flags"].items() if "bot" in name)
 
 
@@ -51,10 +53,19 @@ def test_an_older_study_keeps_them_and_has_its_verdict_both_ways():
     ("listeners", "seconds_apart", "causes"),
     [(300, 0.005, ["few_votes", "burst"]), (300, 60, ["few_votes"]), (15, 0.005, ["hasty", "burst"])],
 )
-def test_unmarked_stuffing_is_named_where_the_verdict_rests_on_it(listeners, seconds_apart, causes):
-    assert changes(with_stuffing(listeners, seconds_apart)) == dict.fromkeys(causes, (300, ["alpha"]))
+def test_unmarked_stuffing_wins_nothing(listeners, seconds_apart, causes):
+    results = with_stuffing(listeners, seconds_apart)
+    assert results.comparisons["better"].item() != "bravo"
+    assert {cause: votes for cause, (votes, _) in changes(results).items()} == dict.fromkeys(causes, 300)
 
 
-def test_when_every_vote_is_hasty_no_verdict_is_left():
-    (hasty, *_) = analyse(HONEST.assign(hasty="not_fetched")).sensitivities
-    assert (list(hasty.changed["better_before"]), hasty.changed["better"].isna().all()) == (["alpha"], True)
+def test_one_network_cannot_reverse_the_others():
+    results = with_stuffing(24, 20, doubtful_group=1)
+    assert (state(results), changes(results)) == ("disputed", {"network": (300, ["alpha"])})
+    assert results.measures[["rank_best", "rank_worst"]].to_numpy().tolist() == [[1, 2], [1, 2]]
+
+
+def test_a_classroom_gets_its_verdict_and_hides_no_stuffing():
+    classroom = HONEST.assign(doubtful_group=1)
+    assert analyse(classroom).comparisons["better"].item() == "alpha"
+    assert state(with_stuffing(24, 20, classroom, doubtful_group=2)) == "disputed"

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from kolisten.evaluation.analysis.analyse import analyse_tidy
+from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.simulation.panel import Panel, deal
-from kolisten.evaluation.simulation.power import power, simulated_gaps
+from kolisten.evaluation.simulation.power import listeners_needed, power, simulated_fit
 from kolisten.evaluation.simulation.scenario import Scenario, placeholder_clips, truths_for
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.importers.reading import read_votes
@@ -57,7 +58,7 @@ def test_every_test_can_be_simulated_and_the_analysis_finds_its_truth(kolisten, 
     options = [study, "--test", test, "--difference", difference, "--listeners", 12]
     assert "is found at least 80% of the time" in kolisten("simulate", *options, "--runs", 10).out
     assert kolisten("simulate", *options, "--out", "votes.csv").code == 0
-    results = analyse_tidy(read_votes(tmp_path / "votes.csv"))
+    results = analyse_tidy(read_votes(tmp_path / "votes.csv"), options=Options(one_look=True))
     assert (results.design.test.name, results.rows["simulated"].sum()) == (test, votes)
     assert results.error_measure == ("cer" if test == "dictation" else None)
     pair = results.comparisons.query("system_a == 'alpha' and system_b == 'bravo'").iloc[0]
@@ -69,8 +70,8 @@ def test_the_true_difference_is_what_any_panel_gives_in_the_long_run(test):
     clips, settings, rng = placeholder_clips(2, 100, 20), Settings(test=test), np.random.default_rng(0)
     planned = Scenario(clips, truths_for(clips, 0.5, 0, 0, settings=settings), 20, 0, settings)
     panel = Panel(deal(planned, 100, Random(0)), planned)
-    gaps = [simulated_gaps(panel.answer(rng), settings, "score")[0].difference for _ in range(25)]
-    assert np.mean(gaps) == pytest.approx(0.5, abs=0.03)
+    differences = [simulated_fit(panel.answer(rng), settings, "score").pairs.difference for _ in range(25)]
+    assert np.mean(differences) == pytest.approx(0.5, abs=0.03)
 
 
 def test_a_margin_is_passed_with_enough_listeners_and_seldom_by_mistake():
@@ -78,6 +79,26 @@ def test_a_margin_is_passed_with_enough_listeners_and_seldom_by_mistake():
     few, many = (power(scenario(0, 0), listeners, 40, margin).passed["score"] for listeners in (5, 80))
     assert few < 0.4 < 0.8 < many
     assert power(scenario(0.6, 0), 80, 40, margin).passed["score"] < 0.1
+
+
+@pytest.mark.parametrize(("test", "difference"), [("mos", 0.3), ("ab", 0.25), ("mushra", 5), ("proofread", 0.1)])
+def test_the_formula_asks_for_about_enough_listeners(test, difference):
+    clips, settings = placeholder_clips(2, 300, 20), Settings(test=test)
+    planned = Scenario(clips, truths_for(clips, difference, 0, 0, settings=settings), settings.sitting, 0, settings)
+    (found,) = power(planned, listeners_needed(settings, 2, 300, difference), runs=100).found.values()
+    assert 0.68 < found < 0.93
+    assert listeners_needed(settings, 2, 5, difference / 2) is None
+
+
+def test_simulated_proofreaders_mark_words_and_see_no_withheld_sentence(kolisten, tmp_path):
+    sentences = [f"문장 {'가' * length}" for length in range(3, 63)] + [{"text": "비밀 문장", "held_out": True}]
+    study = write_study(tmp_path / "study", sentences, test="proofread")
+    assert "True fault rates: 5.0%" in kolisten("simulate", study, "--listeners", 5, "--runs", 10).out
+    assert kolisten("simulate", study, "--difference", 0.5, "--listeners", 18, "--out", "votes.csv").code == 0
+    results = analyse_tidy(read_votes(tmp_path / "votes.csv"))
+    assert (results.counts.simulated, results.comparisons["better"].item()) == (360, "alpha")
+    assert results.words.query("faulty")["word"].str.startswith("가").mean() == 1
+    assert "비밀" not in (tmp_path / "votes.csv").read_text(encoding="utf-8")
 
 
 def test_english_answers_are_mistyped_in_english(kolisten, tmp_path):

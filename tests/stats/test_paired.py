@@ -5,9 +5,10 @@ from scipy import optimize, special, stats
 
 import kolisten
 from benchmarks.calibration_tests import comparison_coverage, rating_coverage
-from kolisten.evaluation.analysis.paired import Paired
+from kolisten.evaluation.stats.fits import Setup
+from kolisten.evaluation.stats.paired import paired_scores
 from tests.analysis.tables import compared
-from tests.analysis.test_intervals import textbook
+from tests.stats.test_intervals import textbook
 
 TRIANGLE = {("a", "b"): 0.5, ("b", "c"): 0.5, ("a", "c"): 1.4}
 
@@ -47,10 +48,12 @@ def test_graded_comparisons_are_ranked_by_least_squares():
     votes = compared(TRIANGLE).sample(250, random_state=0)
     matrix = design_matrix(votes)
     values = np.linalg.pinv(matrix) @ votes["score"].to_numpy()
-    ranking = analyse(votes).ranking
-    assert (ranking.method, list(ranking.table["value"])) == ("least_squares", pytest.approx(values))
+    results = analyse(votes)
+    assert (results.ranking.method, list(results.systems["score"])) == ("least_squares", pytest.approx(values))
     error, freedom = textbook(votes, np.linalg.pinv(matrix)[0] * (votes["score"] - matrix @ values))
-    assert ranking.table["high"]["a"] == pytest.approx(values[0] + stats.t.ppf(0.975, freedom) * error, abs=2e-3)
+    assert results.systems["score_high"]["a"] == pytest.approx(
+        values[0] + stats.t.ppf(0.975, freedom) * error, abs=2e-3
+    )
 
 
 def test_choices_are_ranked_by_bradley_terry_and_a_tie_is_half_a_win():
@@ -87,11 +90,11 @@ def test_systems_that_meet_only_a_baseline_are_compared_through_it():
 
 def test_a_share_implied_through_a_baseline_has_the_interval_of_its_log_odds():
     votes = compared({("a", "base"): 1.5, ("b", "base"): 0.2})
-    gaps = Paired(votes.assign(score=np.sign(votes["score"])), choices=True).gaps
-    for bound in (False, True):
-        low, high, _ = gaps.test(bound)
-        assert np.arctanh(low[0]) + np.arctanh(high[0]) == pytest.approx(2 * np.arctanh(gaps.difference[0]))
-        assert low[0] < gaps.difference[0] < high[0] < 1
+    pairs = paired_scores(votes.assign(score=np.sign(votes["score"])), "score", Setup(choices=True)).pairs
+    for sequential in (False, True):
+        low, high, _ = pairs.test(sequential)
+        assert np.arctanh(low[0]) + np.arctanh(high[0]) == pytest.approx(2 * np.arctanh(pairs.difference[0]))
+        assert low[0] < pairs.difference[0] < high[0] < 1
 
 
 @pytest.mark.parametrize("choices", [False, True])
@@ -103,7 +106,24 @@ def test_systems_that_no_pairs_connect_are_not_compared(choices):
 
 
 def test_systems_given_as_numbers_stay_numbers():
-    assert analyse(compared({(10, 2): 1})).comparisons["better"].item() == 10
+    assert analyse(compared({(10, 2): 1})).systems["score"].idxmax() == 10
+
+
+@pytest.mark.parametrize("watched", [False, True])
+@pytest.mark.parametrize(("listeners", "sentences"), [(3, 10), (5, 6), (10, 3), (6, 5), (12, 10)])
+def test_intervals_are_apart_only_where_there_is_a_winner(listeners, sentences, watched):
+    votes = compared({("new", "old"): 9}, listeners, sentences, choices=True).iloc[1:]  # 29 wins to none, and others
+    results = kolisten.analyse(votes, watched=watched)
+    apart = results.systems.loc["new", "score_low"] > results.systems.loc["old", "score_high"]
+    assert apart == (results.comparisons["better"].item() == "new")
+
+
+def test_with_a_baseline_each_score_is_against_it():
+    results = analyse(compared({("a", "base"): 1.5, ("b", "base"): -0.4}))
+    against = results.pairs.query("system_b == 'base'")[["difference", "low", "high"]].to_numpy()
+    scores = results.systems[["score", "score_low", "score_high"]].to_numpy()
+    assert (results.ranking.baseline, list(scores[2])) == ("base", [0, 0, 0])
+    assert scores[:2] == pytest.approx(against)
 
 
 @pytest.mark.parametrize(("coverage", "test"), [(comparison_coverage, "ab"), (rating_coverage, "mos")])
