@@ -97,6 +97,7 @@ def _scored(table: Ledger, copy: Mapping[str, str], own: OwnRun, *, has_answers:
         readings=written["scorer"].map(readings).fillna("") if "scorer" in written else "",
         language=next(map(language_code_in, readings), DEFAULT_LANGUAGE),
         lineup=written.get("lineup", ""),
+        numbers=written.get("numbers", ""),
         doubts=table.figures("doubts").fillna(0).astype(int),
         **{BY_COUNTS: table.by_counts},
     )
@@ -106,7 +107,7 @@ def _scored(table: Ledger, copy: Mapping[str, str], own: OwnRun, *, has_answers:
     stored = {"cer_err": "variant_errors", "word_err": "word_errors", "word_len": "word_length", **WITHOUT_TEXTS}
     for name, column in stored.items():
         rows[column] = table.figures(name).where(references.isna()).fillna(rows[column].astype(float))
-    return rows.assign(first_hearing=tidy["first_hearing"], numeric=rows["numeric"] > 0)
+    return rows.assign(first_hearing=tidy["first_hearing"])
 
 
 def _check_counts(ledger: Ledger, typed: pd.DataFrame, own: OwnRun, outcome: Outcome) -> None:

@@ -24,12 +24,12 @@ OWN_COUNTS = {
     "word_len": "word_length",
 }
 # A withheld sentence's rows also state what could otherwise be worked out from their texts.
-WITHOUT_TEXTS = {"sound_err": "sound_errors", "sound_len": "sound_length", "numeric": "numeric"}
+WITHOUT_TEXTS = {"sound_err": "sound_errors", "sound_len": "sound_length"}
 TIMES = {"proc_s": "seconds", "audio_s": "clip_seconds"}
 KEPT = ("listener", "system", "sentence", "first_hearing", "held_out", "simulated", "category", "clip_sha256")
 # These are written, and hashed, only where some row has a value.
 OPTIONAL = (
-    *("system_a", "system_b", "clip_a_sha256", "clip_b_sha256", "lineup", "time", "speaker"),
+    *("system_a", "system_b", "clip_a_sha256", "clip_b_sha256", "lineup", "time", "speaker", "numbers"),
     *("fault", "group", "group_size", "round", "round_size", "doubts", BY_COUNTS),
 )
 _RATIOS = (("variant_errors", "raw_length"), ("word_errors", "word_length"), ("seconds", "clip_seconds"))

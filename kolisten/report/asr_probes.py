@@ -11,9 +11,8 @@ from kolisten.evaluation.asr.probes.silenced import SilencedNumbers
 from kolisten.evaluation.asr.probes.spelling import SpellingSwitch
 from kolisten.evaluation.scoring.language import Language
 from kolisten.output import printable
-from kolisten.report.asr_findings import stated
 from kolisten.report.facts import Row, Rows
-from kolisten.report.figures import figure
+from kolisten.report.figures import figure, stated
 from kolisten.report.plain import plain
 from kolisten.report.translation import counted
 

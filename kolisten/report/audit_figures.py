@@ -111,8 +111,7 @@ def _check(document: dict[str, Any], checks: Sequence[RunCheck], outcome: Outcom
 def _people(runs: Sequence[pd.DataFrame], rules: Rules | None) -> Row:
     if not (runs and rules):
         return {}
-    votes = pd.concat(runs, ignore_index=True)
-    tables = system_tables(votes.assign(anchor=votes["system"].isin(rules.anchors)), rules)
+    tables = system_tables(pd.concat(runs, ignore_index=True), rules)
     return {"systems": tables.measures, "pairs": tables.comparisons, "breakdowns": tables.breakdowns}
 
 

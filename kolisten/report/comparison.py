@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from kolisten.evaluation.analysis.confusions import confusions
 from kolisten.evaluation.analysis.scored import score_rows, with_details
 from kolisten.evaluation.audit.comparison import ALL, entity_scores, keyword_scores, paired_differences, system_figures
 from kolisten.evaluation.audit.pairing import PairedTranscripts
@@ -18,7 +19,6 @@ from kolisten.output import json_text, printable, write_files
 from kolisten.report.facts import Row, Rows
 from kolisten.report.figures import figure
 from kolisten.report.plain import plain
-from kolisten.report.sections import commonest_confusions
 from kolisten.report.templating import render_page
 
 FORMAT = 1
@@ -59,7 +59,7 @@ def build_comparison(
         pairs=plain(paired_differences(rows)),
         entities=plain(_named(entity_scores(rows), "label")),
         keywords=plain(_keywords(rows, keywords, with_texts)),
-        confusions=commonest_confusions(rows),
+        confusions=plain(confusions(rows)),
         sentences=plain(_sentences(rows, with_texts)),
     )
 

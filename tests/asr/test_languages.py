@@ -9,9 +9,9 @@ from kolisten.evaluation.asr.probes.numbers import find_numbers, heard_at
 from kolisten.evaluation.asr.transcripts.stored import RowFile, Transcript
 from kolisten.evaluation.engines.whisper import Whisper
 from kolisten.evaluation.scoring.languages import language_for, scorer_for
-from kolisten.report.build import build_report
 from kolisten.report.render import render_markdown
 from tests.asr.constructed import listen, recognise, study_of
+from tests.report.studies import report_of
 
 ENGLISH = {
     "It costs forty two dollars": "it costs $42",
@@ -106,4 +106,4 @@ def test_transcripts_made_in_another_language_are_pointed_out(tmp_path):
         Transcript.about(clip, recogniser="old", text="잇 코스트", settings={"language": "ko"}) for clip in study.clips
     ]
     RowFile(study, Transcript, "old").replace(rows)
-    assert "old was told that the clips are in another language" in render_markdown(build_report(pd.DataFrame(), study))
+    assert "old was told that the clips are in another language" in render_markdown(report_of([], study))
