@@ -10,7 +10,7 @@ from kolisten.environment import Environment
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.votes.records import Completion, Decision, Enrolment, Record, Skip, StudyVersion
 from kolisten.storage.database import FILE_NAME, AnyRecord, Database
-from kolisten.storage.destinations import DESTINATIONS, UNNAMED, read_destinations
+from kolisten.storage.destinations import DESTINATIONS, UNNAMED, not_in_repo, read_destinations, sent_to_unknown_repo
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 Source = Literal["both", "local", "hub"]
 
 _LOCAL_ALONE = "To use only the votes on this computer, give `source='local'`."
-_KEYS_SOUGHT = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +85,8 @@ def merged(environment: Environment, source: Source = "both", studies: Sequence[
         with Database() as scratch:
             if local and source != "hub":
                 local.copy_to(scratch)
-            for name, is_known in repos.items():
-                has_records = next(scratch.rows(), None) is not None
-                _pull(name, scratch, environment, local, may_be_missing=has_records and not is_known)
+            for wanted in repos:
+                _pull(wanted, scratch, environment, may_be_missing=next(scratch.rows(), None) is not None)
             yield scratch
 
 
@@ -97,14 +95,14 @@ def copies(environment: Environment, source: Source = "both", studies: Sequence[
     """Each place by itself, the data folder last, for a command that adds a record. It creates no place."""
     with _local(environment) as local, ExitStack() as stack:
         found = []
-        for name, is_known in _repos_to_read(environment, source, studies, local).items():
+        for wanted in _repos_to_read(environment, source, studies, local):
             scratch = stack.enter_context(Database())
-            if repo := _pull(name, scratch, environment, local, may_be_missing=not is_known):
+            if repo := _pull(wanted, scratch, environment, may_be_missing=True):
                 found.append(Copy(scratch, repo))
         yield [*found, Copy(local, None)] if local else found
 
 
-def known_repos(environment: Environment, studies: Sequence["Study"] = ()) -> list[str]:
+def _known_repos(environment: Environment, studies: Sequence["Study"]) -> list[str]:
     """Where the votes of these studies, or of any study, have been sent. The latest repo comes last."""
     places = filter(None, (environment.study, *environment.remembered_studies().values()))
     folders = [Path(place).expanduser() for place in places if not environment.study_is_on_hub(place)]
@@ -119,46 +117,58 @@ def known_repos(environment: Environment, studies: Sequence["Study"] = ()) -> li
     return list(dict.fromkeys(names))
 
 
+def repo_to_write(environment: Environment, studies: Sequence["Study"]) -> str:
+    """EVAL_DATASET_REPO, or else the repo that these studies last used. Empty for the token's default repo."""
+    return environment.dataset_repo or next(filter(None, reversed(_known_repos(environment, studies))), "")
+
+
 def _local(environment: Environment) -> AbstractContextManager[Database | None]:
     return Database(environment.data_dir) if (environment.data_dir / FILE_NAME).exists() else nullcontext()
 
 
+class _Wanted(NamedTuple):
+    """A vote repo that must be read. The empty name is the token's default repo."""
+
+    name: str
+    is_known: bool  # so it is an error if it is missing
+    sent: dict[str, list[str]]  # what it should hold, since the data folder does not name the repo that has it
+
+
 def _repos_to_read(
     environment: Environment, source: Source, studies: Sequence["Study"], local: Database | None
-) -> dict[str, bool]:
-    """By name, whether the repo is known to exist. The empty name is the token's default repo."""
+) -> list[_Wanted]:
     if source == "local":
-        return {}
-    names = known_repos(environment, studies) + [UNNAMED] * bool(_sent_to_unnamed_repo(environment, local))
-    names = [name or environment.dataset_repo for name in names] + list(filter(None, [environment.dataset_repo]))
-    if not environment.token and (names or source == "hub"):
-        where = ", ".join(dict.fromkeys(filter(None, names))) or "a vote repo"
+        return []
+    named, names = environment.dataset_repo, _known_repos(environment, studies)
+    sent = sent_to_unknown_repo(local) if local else {}
+    sent = {id: keys for id, keys in sent.items() if not studies or any(id in study.ids for study in studies)}
+    if not environment.token and (names or named or sent or source == "hub"):
+        where = ", ".join(dict.fromkeys(filter(None, [*names, named]))) or "a vote repo"
         raise InputError(f"Votes are kept on the Hub, in {where}, and reading them needs HF_TOKEN.", _LOCAL_ALONE)
-    return dict.fromkeys(names, True) or ({UNNAMED: False} if environment.token else {})
+    if UNNAMED in names and not named:
+        raise InputError("Some votes are in a repo whose name is not known here. Set EVAL_DATASET_REPO.", _LOCAL_ALONE)
+    repos = [_Wanted(name, True, {}) for name in names if name not in (UNNAMED, named)]
+    if named or sent or (environment.token and not repos):
+        repos.append(_Wanted(named, bool(named or sent), sent))
+    return repos
 
 
-def _sent_to_unnamed_repo(environment: Environment, local: Database | None) -> list[str]:
-    """A data folder of format 1 knows which records it sent, but not where. Gives the keys of some."""
-    return local.latest_sent(_KEYS_SOUGHT) if local and not (environment.data_dir / DESTINATIONS).exists() else []
-
-
-def _pull(
-    name: str, into: Database, environment: Environment, local: Database | None, *, may_be_missing: bool
-) -> "VoteRepo | None":
+def _pull(wanted: _Wanted, into: Database, environment: Environment, *, may_be_missing: bool) -> "VoteRepo | None":
     from kolisten.storage.hub import HubError
     from kolisten.storage.vote_repo import VoteRepo
 
-    repo = VoteRepo(environment.token, name)
+    repo = VoteRepo(environment.token, wanted.name)
     try:
-        exists = repo.pull(into, may_be_missing=may_be_missing)
+        exists = repo.pull(into, may_be_missing=may_be_missing and not wanted.is_known)
     except HubError as error:
-        remembered = error.cause == "missing" and name not in (UNNAMED, environment.dataset_repo)
-        forget = f"If it was deleted, take it out of {DESTINATIONS} in the data folder and the study's folder."
-        raise InputError(str(error), *[forget] * remembered, _LOCAL_ALONE) from None
-    sent = _sent_to_unnamed_repo(environment, local) if name == environment.dataset_repo else []
-    if sent and not any(into.on_hub(sent).values()):
+        if wanted.name == environment.dataset_repo:
+            advice = "Name the repo that the app uses in EVAL_DATASET_REPO."
+        else:
+            advice = f"If it was deleted, take it out of {DESTINATIONS} in the data folder and the study's folder."
+        raise InputError(str(error), *[advice] * (error.cause == "missing"), _LOCAL_ALONE) from None
+    if elsewhere := not_in_repo(wanted.sent, into):
         raise InputError(
-            f"The votes in {environment.data_dir} were sent to the Hub, but not to {repo.name}. "
+            f"The votes of {elsewhere[0]} were sent to the Hub, but not to {repo.name}. "
             "Name their repo in EVAL_DATASET_REPO.",
             _LOCAL_ALONE,
         )

@@ -16,7 +16,7 @@ from huggingface_hub.errors import RepositoryNotFoundError
 
 import kolisten
 from kolisten import evaluation, storage
-from kolisten.collected import known_repos
+from kolisten.collected import repo_to_write
 from kolisten.environment import BUNDLED, SHIPPED_STUDY, Environment
 from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.problems import InputError
@@ -119,7 +119,7 @@ class _Deployment:
         self._files = {
             folder + path: file for folder, study in self._parts.items() for path, file in study_files(study).items()
         }
-        self._vote_repo = environment.dataset_repo or ["", *known_repos(environment, self._studies)][-1]
+        self._vote_repo = repo_to_write(environment, self._studies)
         self._api = connect(environment.token)
         # The app alone. The Space's own page frames it, and some browsers give a frame no storage.
         self._link = f"https://{re.sub('[^a-z0-9]+', '-', space.lower())}.hf.space"

@@ -13,8 +13,8 @@ from kolisten.evaluation.votes.records import Arrival
 from kolisten.storage.database import Database
 
 RECOVERY = (
-    "Set EVAL_SECRET to its earlier value. If it had none, set it to the earlier HF_TOKEN, even a revoked one, or to "
-    "the first line of the file named secret in the data folder that served or deployed the study."
+    "Set EVAL_SECRET to its earlier value. If it had none, set it to the earlier HF_TOKEN, even a revoked one, or "
+    "copy the file named secret from the data folder that served or deployed the study."
 )
 _DEPLOYED = "deployed:"  # before the secret that a Space was given, which a new token must not displace
 

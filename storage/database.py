@@ -132,10 +132,10 @@ class Database:
         rows = self._read(f"SELECT key, shard IS NOT NULL FROM records WHERE key {_AMONG}", _listed(keys))
         return {key: bool(sent) for key, sent in rows}
 
-    def latest_sent(self, most: int) -> list[str]:
-        """The keys of listeners' records that were read back from the Hub."""
-        query = "SELECT key FROM records WHERE +shard IS NOT NULL AND +listener IS NOT NULL ORDER BY seq DESC LIMIT ?"
-        return [key for (key,) in self._read(query, most)]
+    def sent_keys(self, study: str, most: int) -> list[str]:
+        """Of the study's listeners' latest records that were read back from the Hub."""
+        query = f"SELECT key FROM records WHERE +shard IS NOT NULL AND +listener IS NOT NULL AND {_STUDY} = ?"
+        return [key for (key,) in self._read(f"{query} ORDER BY seq DESC LIMIT ?", study, most)]
 
     def count(self, *folders: str, listener: str | None = None) -> int:
         where, values = ("listener = ? AND", [listener]) if listener is not None else ("listener IS NOT NULL AND", [])

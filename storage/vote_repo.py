@@ -17,7 +17,7 @@ from kolisten.evaluation.study.model import Study
 from kolisten.storage import shards
 from kolisten.storage.cards import CARD, vote_repo_card
 from kolisten.storage.database import NO_STUDY, Database, Row, Shard
-from kolisten.storage.destinations import remember_destination
+from kolisten.storage.destinations import UNNAMED, not_in_repo, remember_destination, sent_to_unknown_repo
 from kolisten.storage.hub import (
     UPLOAD_TIMEOUT_SECONDS,
     HubError,
@@ -86,10 +86,12 @@ class VoteRepo:
         with self._turn(database):
             if not self._exists():
                 self._api.create_repo(self._id, repo_type="dataset", private=True, exist_ok=True)
+            sent, folder = sent_to_unknown_repo(database), database.path.parent
             head = self._pull(database)
+            remember_destination(folder, not_in_repo(sent, database), UNNAMED)
             if self.public:
                 refuse_public(self._id, self._studies)
-            remember_destination(database.path.parent, self.studies_to_send(database) - {NO_STUDY}, self._id)
+            remember_destination(folder, self.studies_to_send(database) - {NO_STUDY}, self._id)
             committed = self._push(database, head)
             if committed:
                 self._pull(database)

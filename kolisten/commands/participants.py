@@ -27,7 +27,10 @@ def participants(
     ] = "",
     source: Annotated[Literal["both", "local", "hub"], typer.Option(help="Where to read from.")] = "both",
 ) -> None:
-    """Match a platform's participant ids to completed sittings, or check a participant's receipt."""
+    """Match a platform's participant ids to completed sittings, or check a participant's receipt.
+
+    It exits with 1 if someone is not complete (with --approve, if nobody is), or if the receipt is not genuine.
+    """
     environment = Environment.read()
     if approve and (receipt or not ids):
         raise InputError("--approve takes a list of participant ids, and no --receipt.")

@@ -12,7 +12,10 @@ def reopen(
     ] = None,
     source: Annotated[Literal["both", "local"], typer.Option(help="`local` leaves the Hub as it is.")] = "both",
 ) -> None:
-    """Open a study that has closed itself, and bring back the systems that it retired."""
+    """Open a study that has closed itself, and bring back the systems that it retired.
+
+    A size in --listeners that was reached no longer applies until you raise it. A Space follows within three minutes.
+    """
     from kolisten.collected import copies
     from kolisten.evaluation.listening.dealer import Dealer
     from kolisten.storage.stored import FOLDERS

@@ -11,7 +11,7 @@ from typing import Self
 
 from starlette.routing import BaseRoute
 
-from kolisten.collected import known_repos
+from kolisten.collected import repo_to_write
 from kolisten.deciding import start_deciding
 from kolisten.environment import Environment
 from kolisten.evaluation.asr.main_recogniser import clip_cers
@@ -128,7 +128,7 @@ def _open_store(
 ) -> Store:
     sync = None
     if not _why_no_hub(environment):
-        name = environment.dataset_repo or ["", *known_repos(environment, programme.studies)][-1]
+        name = repo_to_write(environment, programme.studies)
         sync = Sync(database, VoteRepo(environment.token, name, programme.studies))
     guided = [study for study in programme.studies if trial_kind_of(study.settings.test).seeks_faults]
     cers = {study.id: clip_cers(study) for study in guided}

@@ -7,6 +7,7 @@ import pytest
 
 from kolisten import deployment
 from kolisten.evaluation.building.loading import load_study
+from kolisten.evaluation.votes.records import StudyVersion
 from kolisten.storage.destinations import DESTINATIONS
 from tests.helpers import make_vote, write_study
 from tests.loopback_hub import VOTE_REPO
@@ -33,10 +34,11 @@ def exported(kolisten, *arguments):
 @pytest.fixture
 def piloted(online, tmp_path, monkeypatch):
     """One vote was cast on this computer, and one on a Space. The shell has the token, but not the repo's name."""
-    write_study(tmp_path / "study")
+    study = load_study(write_study(tmp_path / "study"))
     (tmp_path / "ids.txt").write_text("someone\n")
     monkeypatch.setenv("EVAL_SECRET", "sesame")
-    send_from(tmp_path / "data", [make_vote(listener="L-pilot")], REAL)
+    version = {"study": study.id, "manifest_sha256": study.manifest_sha256, "manifest": study.manifest_text}
+    send_from(tmp_path / "data", [vote := make_vote(listener="L-pilot"), StudyVersion(**version, time=vote.time)], REAL)
     send_from(tmp_path / "space", [make_vote(listener="L-space")], REAL)
     return online
 
@@ -96,6 +98,16 @@ def test_a_data_folder_of_format_1_knows_that_it_sent_votes_somewhere(piloted, t
     assert exported(piloted) == ["L-pilot", "L-space"]
     monkeypatch.delenv("HF_TOKEN")
     assert piloted(*COMMANDS[0]).code == 2
+
+
+def test_a_data_folder_of_format_1_that_is_served_with_another_repo_does_not_forget_the_first(
+    piloted, tmp_path, monkeypatch
+):
+    (tmp_path / "data" / DESTINATIONS).unlink()
+    send_from(tmp_path / "data", [make_vote(listener="L-later")])
+    assert "Set EVAL_DATASET_REPO" in piloted(*COMMANDS[0]).err
+    monkeypatch.setenv("EVAL_DATASET_REPO", REAL)
+    assert exported(piloted) == ["L-later", "L-pilot", "L-space"]
 
 
 def test_a_repo_that_the_token_cannot_see_is_not_taken_for_an_empty_one(piloted, hub):
