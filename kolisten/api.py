@@ -3,11 +3,13 @@
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlencode
 
 from kolisten.environment import Environment
 from kolisten.evaluation.building.checks import CheckFindings, check_study
@@ -169,6 +171,30 @@ class Study:
 
         places = [study._manifest for study in (self, *later)]
         return start_server(places, self._environment(), host=host, port=port, share=share)
+
+    @contextmanager
+    def try_out(self) -> Iterator[str]:
+        """Gives a link at which you can take the test yourself. Those votes are thrown away.
+
+        >>> with kolisten.Study("study").try_out() as link:
+        ...     print(link)
+        http://127.0.0.1:.../
+        """
+        from kolisten.evaluation.listening.invitations import new_invitation
+        from kolisten.evaluation.listening.links import with_invitation
+        from kolisten.secret import open_keyring
+        from kolisten.web.server import start_server
+
+        with TemporaryDirectory() as scratch, ExitStack() as running:
+            environment = Environment(Path(scratch))  # it has no token, so nothing reaches the Hub
+            with _one_error():
+                link = running.enter_context(start_server([self._manifest], environment, host="127.0.0.1")).url
+            manifest = read_manifest(self._manifest)
+            if crowd := manifest.settings.crowd:
+                link += f"?{urlencode({crowd.parameter: 'try-out'})}"
+            if manifest.settings.invited:
+                link = with_invitation(link, new_invitation(open_keyring(environment), manifest.id))
+            yield link
 
     @_one_error()
     def deploy(self, space: str, *later: "Study", token: str = "", dry_run: bool = False) -> "Deployed":

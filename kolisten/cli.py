@@ -14,13 +14,14 @@ from kolisten.flags import as_flags
 
 # Each is the function of that name in the module of that name.
 _COMMANDS = {
-    "Prepare": ("build", "configure", "check", "simulate"),
-    "Collect": ("serve", "deploy", "invite", "participants", "reopen", "export", "withdraw"),
-    "Analyse": ("report", "gate", "transcribe", "probe", "verify", "compare", "score"),
+    "Start here": ("wizard", "build", "serve", "report"),
+    "Prepare": ("configure", "check", "simulate"),
+    "Collect": ("deploy", "invite", "participants", "reopen", "export", "withdraw"),
+    "Analyse": ("gate", "transcribe", "probe", "verify", "compare", "score"),
 }
 
 app = typer.Typer(
-    help="A blind listening test for Korean text-to-speech.",
+    help="A blind listening test for text-to-speech, made first for Korean.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -23,7 +23,7 @@ from kolisten.evaluation.study.manifest_file import (
     write_document,
 )
 
-_BESIDE_THE_AUDIO = ("NOTICE", "transcripts/**/*", "metrics/**/*")
+EXTRAS = ("NOTICE", "transcripts/**/*", "metrics/**/*")  # what goes with a study besides its manifest and audio
 _EVERY = 5  # a demo uses one sentence in so many
 _SITTING = 10
 
@@ -38,7 +38,7 @@ def copying_study(study: Path, out: Path) -> Iterator[Path]:
         raise InputError(f"{out} is there already. Name a new folder with `out`.")
     try:
         with replacing_files(out) as draft:
-            _copy_files(manifest, [*manifest.clips.values(), *manifest.companions.values()], _BESIDE_THE_AUDIO, draft)
+            _copy_files(manifest, [*manifest.clips.values(), *manifest.companions.values()], EXTRAS, draft)
             own_id = made_up_id(out, manifest.id, manifest.text, out.resolve().as_uri())
             write_document(manifest.document | {"id": own_id}, draft / MANIFEST)
             try:

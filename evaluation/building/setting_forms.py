@@ -120,6 +120,31 @@ def with_native_question(written: dict[str, Any], old_language: str, language: s
     return written | {"questions": [q | {"text": new} if q == {"id": "native", "text": old} else q for q in questions]}
 
 
+def as_typed(option: Option, settings: Settings) -> str | float | None:
+    """An option's value in the form that is read back as it. Where the option repeats, each item has a line."""
+    value: Any = settings
+    for name in option.path.split("."):
+        value = getattr(value, name, None)
+    match option.form if value else None:
+        case "wording":
+            return _typed(value)
+        case "wordings":
+            return " | ".join(map(_typed, value))
+        case "names":
+            return ",".join(value)
+        case "questions":
+            return "\n".join(f"{each.id}={' | '.join(map(_typed, (each.text, *each.choices)))}" for each in value)
+        case "pairs":
+            return "\n".join(f"{key}={','.join(to) if isinstance(to, tuple) else to}" for key, to in value.items())
+        case "plain" if isinstance(value, tuple):
+            return "-".join(map(str, value))
+    return value if isinstance(value, str | int | float) else None
+
+
+def _typed(wording: Wording) -> str:
+    return " // ".join(filter(None, (wording.ko, wording.en)))
+
+
 def describe(settings: Settings) -> Iterator[str]:
     scale = settings.scales_asked[0]
     in_force = {"scale": str(scale), "ask": scale.question, "labels": scale.labels, "dictation": settings.dictates}
@@ -130,7 +155,7 @@ def describe(settings: Settings) -> Iterator[str]:
 
 def _shown(value: Any) -> str:
     if isinstance(value, Wording):
-        shown = one_line(" // ".join(filter(None, (value.ko, value.en))))
+        shown = one_line(_typed(value))
         return shown if len(shown) <= 100 else f"{shown[:100]}…"
     if isinstance(value, BaseModel):
         value = {name.replace("_", "-"): part for name, part in value if part not in ("", {})}

@@ -263,13 +263,6 @@ class Settings(Strict):
         return next((group for group in self.same_questions if present in group), (present,))
 
     @property
-    def writes_votes(self) -> bool:
-        """Whether a `Vote` can hold this study's answers. Those of any other study are `Judgement`s."""
-        usual = self.listening_test.scale
-        own_scale = self.scale not in (None, (usual.low, usual.high)) or self.ask or self.labels
-        return self.listening_test.dictates and self.dictates and not own_scale
-
-    @property
     def revealed(self) -> Reveal:
         """What a listener sees after a vote. Only a dictation has an answer, and no standard test names a system."""
         if not self.dictates:
