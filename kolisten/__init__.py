@@ -1,6 +1,6 @@
 """A blind listening test for text-to-speech. The names in `__all__` are the whole Python interface."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kolisten.evaluation.analysis.analyse import Results
     from kolisten.evaluation.problems import InputError
     from kolisten.evaluation.scoring.result import Score
+    from kolisten.evaluation.study.listening_tests import TestName
 
 __all__ = ["InputError", "Progress", "Study", "analyse", "build", "score"]
 
@@ -48,7 +49,11 @@ def analyse(
     scale: tuple[float, float] | None = None,
     language: str | None = None,
     watched: bool = False,
+    one_look: bool = False,
     positive: Literal["a", "b"] | None = None,
+    test: "TestName | None" = None,
+    hidden_reference: str | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> "Results":
     """Each system's figures with 95% intervals in `.systems`, and each pair's difference in `.pairs`.
 
@@ -56,8 +61,11 @@ def analyse(
     A table of comparisons needs listener, sentence, system_a, system_b, and winner or score.
 
     `scale` is the lowest and the highest score. `language` is that of the dictations. `positive` is the system that a
-    comparison's positive score favours. An export records all three. Pass `watched=True` if you analyse the votes more
-    than once as they come in: the pairs then get a test that holds however often you look.
+    comparison's positive score favours. `hidden_reference` is MUSHRA's. An export records all of these, and its `test`.
+    `columns` gives the table's own name for a column, as in {"listener": "WorkerId"}.
+
+    The app's votes get a test that holds however often you look, unless you pass `one_look=True`. Another tool's votes
+    get that test with `watched=True`.
 
     >>> list(kolisten.analyse(kolisten.Study("study").votes()).systems["system"])
     ['new', 'old']
@@ -65,4 +73,5 @@ def analyse(
     from kolisten.evaluation.analysis.analyse import analyse
     from kolisten.evaluation.votes.design import Declared
 
-    return analyse(votes, Declared(scale=scale, language=language, positive=positive), watched=watched)
+    declared = Declared(test, scale, language, hidden_reference, positive, columns or {})
+    return analyse(votes, declared, watched=watched, one_look=one_look)

@@ -89,7 +89,7 @@ class Study:
         """The settings as they are now.
 
         >>> kolisten.Study("study").settings.sitting
-        20
+        9
         """
         if (manifest := read_manifest(self._manifest)).problems:
             raise InputError(*manifest.problems)
@@ -121,7 +121,7 @@ class Study:
         `same_question` says that a new `ask` or `labels` only rewords the question, so that earlier votes still count.
         `spoken_checks` makes that many attention checks, which `check_voice` speaks.
 
-        >>> kolisten.Study("study").configure(test="mos", scale="1-7", margins={"score": 0.3}).scale
+        >>> kolisten.Study("study").configure(scale="1-7", margins={"score": 0.3}).scale
         (1, 7)
         """
         checks = parse_checks(spoken_checks, check_voice)

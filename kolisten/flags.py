@@ -13,7 +13,8 @@ _FLAGS = {"systems": "system", "anchors": "anchor", "columns": "column"} | {each
 
 def as_flags(message: str) -> str:
     """The message with each setting as a flag. `problems.py` shows how a message names a setting."""
-    return re.sub(r"`([^`\n]+)`", lambda quoted: _rewritten(quoted[1]) or quoted[0], message)
+    rewritten = re.sub(r"`([^`\n]+)`", lambda quoted: _rewritten(quoted[1]) or quoted[0], message)
+    return re.sub(r"(?m)^`(kolisten [^`\n]+)`$", r"\1", rewritten)  # a line of its own is there to be pasted
 
 
 def as_command(call: str) -> str:

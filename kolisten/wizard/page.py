@@ -7,8 +7,8 @@ import gradio as gr
 
 from kolisten.evaluation.building.setting_changes import change_settings
 from kolisten.evaluation.simulation.power import listeners_needed
+from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.manifest_file import read_manifest
-from kolisten.evaluation.study.needs import Contents
 from kolisten.flags import as_command
 from kolisten.wizard.desk import Desk, Recipe
 from kolisten.wizard.form import SettingsForm
