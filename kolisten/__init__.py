@@ -67,7 +67,7 @@ def analyse(
     The app's votes get a test that holds however often you look, unless you pass `one_look=True`. Another tool's votes
     get that test with `watched=True`.
 
-    >>> list(kolisten.analyse(kolisten.Study("study").votes()).systems["system"])
+    >>> list(kolisten.analyse(kolisten.Study("study").votes()).systems.index)
     ['new', 'old']
     """
     from kolisten.evaluation.analysis.analyse import analyse

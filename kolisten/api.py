@@ -180,8 +180,7 @@ class Study:
         ...     print(link)
         http://127.0.0.1:.../
         """
-        from kolisten.evaluation.listening.invitations import new_invitation
-        from kolisten.evaluation.listening.links import with_invitation
+        from kolisten.evaluation.listening.links import new_invitation, with_invitation
         from kolisten.secret import open_keyring
         from kolisten.web.server import start_server
 
@@ -242,7 +241,7 @@ class Study:
 
         With `out`, it also writes the report's folder. `language` is the one that the report is written in.
 
-        >>> list(kolisten.Study("study").report().systems["system"])
+        >>> list(kolisten.Study("study").report().systems.index)
         ['new', 'old']
         """
         from kolisten.report.build import make_report

@@ -38,7 +38,7 @@ def copying_study(study: Path, out: Path) -> Iterator[Path]:
         raise InputError(f"{out} is there already. Name a new folder with `out`.")
     try:
         with replacing_files(out) as draft:
-            _copy_files(manifest, [*manifest.clips.values(), *manifest.companions.values()], EXTRAS, draft)
+            _copy_files(manifest, [*manifest.clips.values(), *manifest.companions.values()], draft)
             own_id = made_up_id(out, manifest.id, manifest.text, out.resolve().as_uri())
             write_document(manifest.document | {"id": own_id}, draft / MANIFEST)
             try:
@@ -50,13 +50,11 @@ def copying_study(study: Path, out: Path) -> Iterator[Path]:
             out.rmdir()  # only if it is empty
 
 
-def _copy_files(
-    manifest: Manifest, entries: Iterable[ClipEntry | CompanionEntry], others: Iterable[str], out: Path
-) -> None:
+def _copy_files(manifest: Manifest, entries: Iterable[ClipEntry | CompanionEntry], out: Path) -> None:
     folder = manifest.path.parent.resolve()
     files = ClipFiles(folder)
     audio = {require_file(files, entry) for entry in entries}
-    for file in (*audio, *(file for pattern in others for file in folder.glob(pattern) if file.is_file())):
+    for file in (*audio, *(file for pattern in EXTRAS for file in folder.glob(pattern) if file.is_file())):
         (out / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, out / file.relative_to(folder))
 
@@ -79,7 +77,7 @@ def demo_study(shipped: Path, test_name: str, data_dir: Path) -> Path:
     head = {"format": FORMAT, "id": f"{manifest.id}-demo-{test.name}", "title": f"{manifest.title} ({test.title})"}
     document = with_audio(head, systems, [clip for clip in clips if clip.system != stand_in], references)
     with replacing_files(folder) as draft:
-        _copy_files(manifest, clips, ["NOTICE"], draft)
+        _copy_files(manifest, clips, draft)
         write_document(document, draft / MANIFEST)
         configure_study(draft, {"test": test.name, "sitting": _SITTING})
     return folder

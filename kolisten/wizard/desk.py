@@ -10,6 +10,7 @@ from typing import Any
 from kolisten import api
 from kolisten.evaluation.files.names import file_name
 from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.flags import as_command
 from kolisten.web.server import Server
 from kolisten.wizard.uploads import gather
@@ -80,16 +81,17 @@ class Desk:
     def __init__(self) -> None:
         self.report_page: Path | None = None
         self.server: Server | None = None
+        self.served_test = TESTS["dictation"]
         self._try_out = ExitStack()
 
     def try_out(self, study: api.Study) -> str:
         self._try_out.close()
         return self._try_out.enter_context(study.try_out())
 
-    def serve(self, study: api.Study, *, share: bool) -> str:
+    def serve(self, study: api.Study, *, share: bool) -> None:
         self.stop_serving()
         self.server = study.serve(share=share, host="127.0.0.1")
-        return self.server.url
+        self.served_test = study.settings.listening_test
 
     def stop_serving(self) -> None:
         if self.server:

@@ -42,8 +42,7 @@ def make_page(desk: Desk, folder: Path, language: str) -> gr.Blocks:
                 materials = Materials(runner)
                 next_button(1)
             with gr.Tab(say(_STEPS[1]), id=1):
-                choice = _TestChoice(runner, desk)
-                next_button(2)
+                choice = _TestChoice(runner, desk, tabs)
             with gr.Tab(say(_STEPS[2]), id=2):
                 _try_out(runner, desk)
                 next_button(3)
@@ -58,13 +57,15 @@ def make_page(desk: Desk, folder: Path, language: str) -> gr.Blocks:
 
 
 class _TestChoice:
-    def __init__(self, runner: Runner, desk: Desk) -> None:
-        self._runner, self._desk, self._form = runner, desk, SettingsForm(runner.say)
+    def __init__(self, runner: Runner, desk: Desk, tabs: gr.Tabs) -> None:
+        self._runner, self._desk, self._tabs, self._form = runner, desk, tabs, SettingsForm(runner.say)
         self._needed = outcome_box("needed")
         save, outcome = gr.Button(runner.say("save"), variant="primary"), outcome_box("saved")
         self._fields = fields = [*self._form.fields, self._form.same_question]
         runner.on([self._form.test.input], self._consider, self._needed, fields, fields)
         runner.on([save.click], self._save, outcome, fields, fields)
+        go_on = gr.Button(runner.say("save_and_next", step=runner.say(_STEPS[2])))
+        runner.on([go_on.click], self._save_and_go_on, outcome, fields, [*fields, tabs])
 
     def open_on(self, *events: Any) -> None:
         self._runner.on(events, self._open, self._needed, (), self._fields)
@@ -76,6 +77,10 @@ class _TestChoice:
     def _consider(self, work: Work) -> None:
         work.updates = self._form.for_test(work.values[self._form.test])
         _tell_listeners_needed(work, self._form.changes(work.values, work.study.settings))
+
+    def _save_and_go_on(self, work: Work) -> None:
+        self._save(work)
+        work.updates[self._tabs] = gr.Tabs(selected=2)
 
     def _save(self, work: Work) -> None:
         study = work.study
@@ -136,7 +141,8 @@ class _Launch:
     def _show_link(self, work: Work) -> None:
         if self._desk.server:
             work.link = self._desk.server.url
-            work.tell("done", "serving_here" if "//127.0.0.1" in work.link else "serving")
+            test = self._desk.served_test.long_title.read_in(work.say.language)
+            work.tell("done", "serving_here" if "//127.0.0.1" in work.link else "serving", test=test)
 
     def _serve(self, work: Work) -> None:
         share = work.values[self._reach] == "shared"

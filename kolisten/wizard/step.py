@@ -30,7 +30,7 @@ class Work:
     values: Mapping[Any, Any]  # by component
     bar: gr.Progress
     lines: list[str] = field(default_factory=list)
-    updates: dict[Component, Any] = field(default_factory=dict)
+    updates: dict[Any, Any] = field(default_factory=dict)
     link: str = ""
     link_text: str = ""
     recipe: Recipe | None = None
@@ -79,9 +79,9 @@ class Runner:
         do: Callable[[Work], None],
         outcome: gr.HTML,
         inputs: Iterable[Component] = (),
-        outputs: Iterable[Component] = (),
+        outputs: Iterable[Any] = (),
     ) -> Any:
-        def run(values: dict[Any, Any], bar: gr.Progress = gr.Progress()) -> dict[Component, Any]:  # noqa: B008
+        def run(values: dict[Any, Any], bar: gr.Progress = gr.Progress()) -> dict[Any, Any]:  # noqa: B008
             work = Work(self.say, Path(values[self.folder].strip() or "study").expanduser(), values, bar)
             try:
                 do(work)

@@ -53,7 +53,7 @@ def upload(page, place, *files):
 
 def press(page, button, outcome, words):
     page.get_by_role("button", name=button, exact=True).click()
-    expect(page.locator(f"#{outcome}")).to_contain_text(words, timeout=90_000)
+    expect(page.locator(f"#{outcome}")).to_contain_text(words, timeout=45_000)
 
 
 def vote_at(page, outcome):
@@ -99,11 +99,10 @@ def test_a_sheet_and_two_zips_become_a_stored_vote(open_page, open_wizard, hub, 
     press(page, "Save the settings", "saved", "needs a reference recording")
     page.get_by_label("How good is each voice?").check()
     page.get_by_label("Trials in a sitting").fill("4")
-    press(page, "Save the settings", "saved", "are saved")
     expect(page.locator("#needed")).to_contain_text("from 1 to 5")
     photograph(page, "2-test")
 
-    page.get_by_role("button", name="Next: 3").click()
+    page.get_by_role("button", name="Save, and go on").click()
     press(page, "Start a try-out", "trying", "Take the test")
     vote_at(page, "trying")
     assert not (tmp_path / "data").exists()
