@@ -1,7 +1,6 @@
 """Lines up two spoken forms and points back at the texts as typed."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from itertools import groupby, repeat, zip_longest
 from typing import Literal, NamedTuple
 
@@ -27,11 +26,6 @@ class AlignmentStep(NamedTuple):
     heard_span: Span
 
 
-_step_of: Callable[[tuple[object, ...]], AlignmentStep] = partial(
-    tuple.__new__, AlignmentStep
-)  # skips AlignmentStep's constructor
-
-
 def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices) -> tuple[AlignmentStep, ...]:
     left, right = "".join(said), "".join(heard)
     left_spans, right_spans = reference.typed_spans(said), answer.typed_spans(heard)
@@ -48,7 +42,7 @@ def align(reference: Utterance, said: Choices, answer: Utterance, heard: Choices
         else:
             here, there = slice(start, end), slice(heard_start, heard_end)
             parts = repeat(_OPERATIONS[tag]), left[here], right[there], left_spans[here], right_spans[there]
-            steps += map(_step_of, zip(*parts, strict=False))
+            steps += map(AlignmentStep, *parts)
     return tuple(steps)
 
 

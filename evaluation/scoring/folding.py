@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 Span = tuple[int, int]
 
@@ -60,7 +59,6 @@ def _attaches(character: str, cluster: str) -> bool:
     return unicodedata.normalize("NFC", cluster + character) != apart
 
 
-@lru_cache(maxsize=4096)
 def _fold_character(character: str) -> str:
     if character.isspace():
         return " "

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Choices = tuple[str, ...]
 
 # Up to these sizes, listing the readings and trying every pair is quicker than the table in grid.py.
-_MOST_LISTED_CHARACTERS = 20_000
+_MOST_LISTED_CHARACTERS = 200_000
 _MOST_PAIRS = 4096
 _FEW_PAIRS = 16  # too few to repay pruning, or the setting up of a batch
 
@@ -24,7 +24,7 @@ def distinct(readings: Iterable[str]) -> Choices:
 
 def joined(*slots: Iterable[str]) -> Choices:
     """Each way to take one choice from every slot, with spaces between them."""
-    return distinct(" ".join(filter(None, parts)) for parts in product(*slots))
+    return distinct([" ".join(filter(None, parts)) for parts in product(*slots)])
 
 
 class Lattice:

@@ -25,9 +25,6 @@ class Entity(BaseModel):
     label: str = "entity"
     aliases: tuple[str, ...] = ()
 
-    def __hash__(self) -> int:
-        return hash(self.text)  # pydantic's hashes every field, and entities are keys of caches
-
 
 class Readings(BaseModel):
     """A study's additions to the scorer's tables."""

@@ -1,8 +1,9 @@
 """The result of scoring one answer."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import nan
 from typing import Any, TypeVar, cast
 
@@ -134,7 +135,7 @@ class Score:
     @cached_property
     def sound_length(self) -> int:
         sounds = self.language.sounds
-        return len(sounds(self._reference.lattice.first)) if sounds else 0
+        return _sound_length(sounds, self._reference.lattice.first) if sounds else 0
 
     @cached_property
     def sound_errors(self) -> float:
@@ -143,9 +144,7 @@ class Score:
         if not self.errors:
             return 0.0
         errors = Levenshtein.distance(*map(sounds, _differing_parts(*self.spoken)))
-        if self._matched is self._reference:
-            return float(errors)
-        return rescale(errors, len(sounds(self._matched.lattice.first)), self.sound_length)
+        return rescale(errors, _sound_length(sounds, self._matched.lattice.first), self.sound_length)
 
     @cached_property
     def _choices(self) -> tuple[Choices, Choices]:
@@ -168,6 +167,11 @@ class Score:
     @property
     def _edits(self) -> Counter[str]:
         return Counter(edit.tag for edit in Levenshtein.editops(*self.spoken))
+
+
+@lru_cache(maxsize=2048)  # all answers to a sentence share it
+def _sound_length(sounds: Callable[[str], str], reference: str) -> int:
+    return len(sounds(reference))
 
 
 def _differing_parts(said: str, heard: str) -> tuple[str, str]:

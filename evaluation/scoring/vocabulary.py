@@ -63,7 +63,7 @@ def _splitter(code: str) -> Callable[[str], list[str]]:
     import budoux
 
     if code not in _BUDOUX_MODELS:
-        return _NUMBER_OR_GRAPHEME.findall
+        return lambda text: list(_NUMBER_OR_GRAPHEME.findall(text))
     parser: budoux.Parser = getattr(budoux, f"load_default_{_BUDOUX_MODELS[code]}_parser")()
     return parser.parse
 
@@ -100,9 +100,9 @@ def heard_words(score: Score) -> list[HeardWord]:
                 wrong.add(place)
     # Letters that were added inside a typed word, or at either end of it, make it another word.
     for step in (step for step in steps if step.op == "insert"):
-        if (place := _joined_to(step.heard_span, score.heard, typed, score.language.has_words)) is not None:
-            typed[place].update(range(*step.heard_span))
-            wrong.add(place)
+        if (host := _joined_to(step.heard_span, score.heard, typed, score.language.has_words)) is not None:
+            typed[host].update(range(*step.heard_span))
+            wrong.add(host)
     return [
         HeardWord(word.text, score.heard[min(own) : max(own) + 1] if own else "", place in wrong)
         for place, (word, own) in enumerate(zip(words, typed, strict=True))

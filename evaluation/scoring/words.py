@@ -1,5 +1,8 @@
 """Cuts two spoken forms into words, for WER."""
 
+from collections import defaultdict
+from itertools import count
+
 from rapidfuzz.distance import Levenshtein
 
 from kolisten.evaluation.scoring.lattice import Choices, Lattice, closest
@@ -8,10 +11,10 @@ from kolisten.evaluation.scoring.utterance import Utterance
 
 def closest_words(reference: Utterance, answer: Utterance) -> tuple[list[str], list[str]]:
     """The two readings with the fewest word errors. Each word becomes one character of a lattice."""
-    codes: dict[str, str] = {}
+    codes: dict[str, str] = defaultdict(map(chr, count(0x100)).__next__)
 
     def coded(said: str) -> str:
-        return "".join([codes.setdefault(word, chr(0x100 + len(codes))) for word in said.split()])
+        return "".join(map(codes.__getitem__, said.split()))
 
     said, heard = closest(*(Lattice([tuple(map(coded, slot)) for slot in side.spaced]) for side in (reference, answer)))
     words = {code: word for word, code in codes.items()}

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from kolisten.evaluation.scoring.folding import fold
 from kolisten.evaluation.scoring.language import Language, Phrase
@@ -44,7 +43,6 @@ def _counted(folded: str) -> str:
     return "".join(map(_counted_character, folded))
 
 
-@lru_cache(maxsize=16384)
 def _counted_character(character: str) -> str:
     """Keeps marks, which are the vowels of Hindi and Thai, and the signs that are read aloud, such as € and %."""
     kind = unicodedata.category(character)

@@ -142,3 +142,10 @@ def test_a_variant_in_digits_keeps_the_meaning_that_the_reference_spells_out():
 def test_a_foreign_sentence_in_a_korean_study_is_plain_text(reference, heard, cer):
     result = score(reference, heard)
     assert result.cer == result.cer_raw == pytest.approx(cer)
+
+
+@pytest.mark.parametrize(
+    ("reference", "heard"), [("수치는 12입니다", "수치는 1 2입니다"), ("스물세 명이 세 시 반에", "2 3명이 3: 30에")]
+)
+def test_any_space_inside_a_typed_number_is_only_spacing(reference, heard):
+    assert scorer_for().score(reference, heard).errors == 0

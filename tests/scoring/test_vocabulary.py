@@ -22,13 +22,14 @@ def test_a_sentence_is_cut_into_what_can_be_marked(language, words):
 @pytest.mark.parametrize(("forms", "headword"), [
     ("보험은 보험이 보험을 보험도 보험에서는 보험입니다. 보험", "보험"),
     ("고양이 고양이가 고양이를", "고양이"),
+    ("접수가", "접수"),
     ("약을 약은 약이 약도", "약"),
     ("병원에 병원에는 병원에서 병원에서도 병원으로 병원으로는", "병원"),
     ("내과 내과는 내과에서 내과로", "내과"),
     ("정신과 정신과는", "정신과"),
     ("의사가 의사와 의사의", "의사"),
     ("MRI를 MRI는 mri", "mri"),
-    *((word, word) for word in ("사과", "결과", "마을", "전문가", "온도", "고속도로", "아이", "안과")),
+    *((word, word) for word in ("사과", "결과", "마을", "휴가", "전문가", "온도", "고속도로", "아이", "안과")),
 ])  # fmt: skip
 def test_a_korean_word_is_pooled_without_its_particles(forms, headword):
     vocabulary = Vocabulary([forms, "안 돼요"])

@@ -9,12 +9,20 @@ from kolisten.evaluation.scoring.lattice import Choices, distinct
 _ROMAN = re.compile("m{0,3}(?:c[md]|d?c{0,3})(?:x[cl]|l?x{0,3})(?:i[xv]|v?i{0,3})")
 _BEFORE_ROMAN = re.compile(rf"\b(?:{'|'.join(tables.BEFORE_ROMAN.split())}) $")
 _AFTER_DIGITS = re.compile(r"[0-9][ -]?$")
-_AFTER_ONE = re.compile(r"(?<![0-9.,/])1[ -]?$")
-_BEFORE_DIGITS = re.compile(r"\.? ?#?[0-9]")
-_BEFORE_WORD = re.compile(r" [a-z0-9]")
+_AFTER_ONE = re.compile(r"(?:(?<![0-9.,/])1|\b(?:one|a|per))[ -]?$|/$")
+_BEFORE_DIGITS = re.compile(r"\.? ?#?[0-9]|\. [a-z]{1,2}-?[0-9]")
+_BEFORE_NAME, _AFTER_NAME = re.compile(r"\.? [A-Z]"), re.compile(r"[A-Z][a-z]+ $")
+_BEFORE_WORD = re.compile(r"\.?[ -][a-z0-9]")
+_LISTED = {*tables.WORDS, *tables.WITH_CAPITAL, *tables.BEFORE_NUMBER, *tables.WITHOUT_APOSTROPHE, *tables.UNITS}
 # Mistakes in the list of spellings, and pairs in it that are not said alike.
 _SPELLINGS = {"archaeology": "archeology", "flyer": "flier", "pummelling": "pummeling", "snowploughs": "snowplows"}
 _NO_SPELLINGS = ("mhm", "mmm", "aeroplane", "aeroplanes")
+
+
+def is_plain(word: str) -> bool:
+    """A quick test that holds for most words: none of the rules below can apply to it."""
+    is_listed = word in _LISTED or word in _american()
+    return not is_listed and "'" not in word and bool(word.strip("ivxlcdm")) and len(word) > 1
 
 
 def read_word(cased: str, text: str, start: int, end: int) -> Choices:
@@ -23,26 +31,30 @@ def read_word(cased: str, text: str, start: int, end: int) -> Choices:
     bare = word.replace("'", "")
     before = text[max(0, start - 12) : start]
     said = [*_uncontracted(tables.WITHOUT_APOSTROPHE.get(word, word)), *tables.WORDS.get(bare, ())]
-    if word in tables.WITH_STOP and cased[start].isupper() and text.startswith(".", end):
-        said += tables.WITH_STOP[word]
+    if word in tables.WITH_CAPITAL and cased[start].isupper():
+        said += tables.WITH_CAPITAL[word]
+    if _BEFORE_NAME.match(cased, end) and not _AFTER_NAME.search(cased, max(0, start - 20), start):
+        said = [reading for reading in said if reading not in tables.NOT_BEFORE_NAME]
     if word in tables.BEFORE_NUMBER and _BEFORE_DIGITS.match(text, end):
         said += tables.BEFORE_NUMBER[word]
     if _is_unit(word, before, text, end):
-        return distinct([*read_unit(word, before), *said, bare])
+        return distinct([*read_unit(word, text, start), *said, bare])
     if _ROMAN.fullmatch(word) and _is_numeral(cased[start:end], before):
         number = numerals.roman_value(word)
         said += (numerals.words(number), f"the {numerals.ordinal(number)[0]}", numerals.ordinal(number)[0])
     return distinct([bare, *said, _american().get(bare, bare)])
 
 
-def read_unit(symbol: str, before: str) -> Choices:
+def read_unit(symbol: str, text: str, start: int) -> Choices:
     """The singular is also for "a 5 kg bag"."""
     singulars, plurals = [], []
     for name in tables.UNITS[symbol]:
         one, _, many = name.partition("/")
         singulars.append(one)
         plurals.append(many or re.sub(r"^\w+", r"\g<0>s", one))
-    return distinct(singulars if _AFTER_ONE.search(before) else plurals + singulars)
+    if _AFTER_ONE.search(text, max(0, start - 12), start):
+        return distinct(singulars)
+    return distinct(plurals + singulars if _BEFORE_WORD.match(text, start + len(symbol)) else plurals)
 
 
 def _is_unit(word: str, before: str, text: str, end: int) -> bool:

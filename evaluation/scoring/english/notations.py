@@ -15,6 +15,8 @@ _BEFORE_MONTH = re.compile(rf" (?:of )?(?:{_MONTH})(?![a-z])")
 _HALF_OF_DAY = re.compile(r" ?[ap]\.? ?m\b")
 _MEASURED = re.compile(rf" ?(?:%|(?:{'|'.join(re.escape(unit) for unit in UNITS if len(unit) > 2)}|kg|km|mg|ml)\b)")
 _AFTER_ARTICLE = re.compile(r"\b(?:a|the|first|last|few|several) $")
+_YEAR = re.compile("(?:1[1-9]|20)[0-9]{2}")
+_BEFORE_YEAR = re.compile(rf"\b(?:in|since|until|year|(?:{_MONTH})(?: [0-9]{{1,2}}[a-z]{{0,2}})?,?) $")
 _DENOMINATORS = {2: ("half",), 4: ("quarter", "fourth")}
 _PARTS_OF_HOUR = {15: ("quarter past", "a quarter past"), 30: ("half past",), 45: ("quarter to", "a quarter to")}
 RANGE_WORDS = ("to", "through")
@@ -33,10 +35,12 @@ NUMBER = re.compile(_AMOUNT)
 
 def read_number(found: re.Match[str]) -> list[Piece]:
     written, text = found[0], found.string
-    if written.startswith(".") and text.startswith(("cal", " cal", "-cal"), found.end()):
+    if written.startswith(".") and text.startswith(("cal", " cal", "-cal", " special", " magnum"), found.end()):
         return _whole(found, whole_number(written[1:]), amount(written))  # a .22 caliber rifle
     is_amount = not written.isdigit() or _MEASURED.match(text, found.end())
     readings = amount(written) if is_amount else whole_number(written)
+    if _YEAR.fullmatch(written) and _before(found, _BEFORE_YEAR):
+        readings = distinct((readings[0], *numerals.in_pairs(written), *amount(written)))
     if _before(found, _AFTER_ARTICLE):
         readings += tuple(said[2:] for said in readings if said.startswith("a "))  # the 100 best
     return _whole(found, readings)
@@ -104,8 +108,20 @@ def read_time(found: re.Match[str]) -> list[Piece]:
     return _whole(found, readings)
 
 
+DURATION = re.compile(r"([0-9]{1,2}):([0-5][0-9]):([0-5][0-9])(?![0-9])")
+
+
+def read_duration(found: re.Match[str]) -> list[Piece]:
+    hours, minutes, seconds = (
+        f"{words(int(count))} {unit}{'s' * (int(count) != 1)}"
+        for count, unit in zip(found.groups(), ("hour", "minute", "second"), strict=True)
+    )
+    as_clock = joined([words(int(found[1]))], two_digits(found[2]), two_digits(found[3]))
+    return _whole(found, joined([hours], [minutes], ("and", ""), [seconds]), as_clock)
+
+
 MONEY = re.compile(
-    rf"([{re.escape(''.join(CURRENCIES))}]) ?({_AMOUNT})(?: ?- ?\1?({_AMOUNT}))?(?: ?({'|'.join(SCALES)})\b)?"
+    rf"(?:us)?([{re.escape(''.join(CURRENCIES))}]) ?({_AMOUNT})(?: ?- ?\1?({_AMOUNT}))?(?: ?({'|'.join(SCALES)})\b)?"
 )
 
 
@@ -114,6 +130,8 @@ def read_money(found: re.Match[str]) -> list[Piece]:
     sign, low, high, scale = found.groups()
     currency = CURRENCIES[sign]
     names = (currency.one,) if low == "1" and not (high or scale) else distinct((currency.many, currency.one))
+    if found[0].startswith("us"):
+        names = joined(("us", "u s", ""), names)
     if re.match(f" (?:{currency.many}|{currency.one})\\b", found.string[found.end() : found.end() + 10]):
         names = ("",)
     amounts = amount(low) + (("a",) if low == "1" else ())
@@ -160,6 +178,7 @@ def read_fraction(found: re.Match[str]) -> list[Piece]:
 PHONE = re.compile(
     r"[0-9]{3}\) ?[0-9]{3}[-. ][0-9]{4}(?![0-9])|[0-9]{3}\.[0-9]{3}\.[0-9]{4}(?![0-9])|[0-9]+(?:-[0-9]+){2,}"
     r"|(?![1-9]00-[1-9][0-9]00)[0-9]{3}-[0-9]{4}(?![0-9])"
+    r"|(?:(?<=\+)[0-9]{1,3}|0[0-9]{1,4})(?: [0-9]{2,4}){2,5}(?![0-9])"
 )
 
 

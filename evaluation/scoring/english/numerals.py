@@ -73,6 +73,7 @@ def _said_run(name: str, count: int, short: bool) -> str:
     return f"{_REPEATS[count]} {name}" if short and count in _REPEATS else " ".join([name] * count)
 
 
+@lru_cache(maxsize=4096)
 def amount(written: str) -> Choices:
     """A quantity, such as 1,250 or 0.5, which is never said as a code or a year is."""
     whole, point, decimals = written.replace(",", "").partition(".")
@@ -89,6 +90,7 @@ def amount(written: str) -> Choices:
     return joined(wholes, ["point"], after) + halves
 
 
+@lru_cache(maxsize=4096)
 def whole_number(digits: str) -> Choices:
     """Digits with nothing to show whether they are an amount, a year or a code."""
     if len(digits) > 1 and digits[0] == "0":

@@ -5,7 +5,7 @@ import string
 from collections.abc import Callable, Iterator
 
 from kolisten.evaluation.scoring.english import notations, tables
-from kolisten.evaluation.scoring.english.lexicon import read_unit, read_word
+from kolisten.evaluation.scoring.english.lexicon import is_plain, read_unit, read_word
 from kolisten.evaluation.scoring.english.numerals import whole_number
 from kolisten.evaluation.scoring.lattice import Choices, distinct, joined
 from kolisten.evaluation.scoring.utterance import Piece
@@ -16,9 +16,10 @@ Rules = tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], list[Piece] | Non
 # It keeps every character in its place.
 PLAIN = str.maketrans(string.ascii_uppercase + "’‘ʼ`´′", string.ascii_lowercase + "''''''")
 _WORD = r"[^\W\d_²³]+(?:'[^\W\d_²³]+)*"
-_TOKEN = re.compile(rf"(?P<word>{_WORD})|(?P<digit>[0-9])|\S")
+_TOKEN = re.compile(rf"(?P<word>{_WORD})(?P<alone>(?=[.,?!]?(?: |$)))?|(?P<digit>[0-9])|\S")
 _SECOND_HALF = re.compile(f"-({_WORD})")
 
+_PERIODS = {name[:3] for name in (*tables.MONTHS, *tables.WEEKDAYS)}
 _ADDRESS = re.compile(
     r"(?:https?://)?(?:[\w.+-]{1,64}@)?(?:[a-z0-9-]{1,63}\.){1,5}"
     rf"(?:{'|'.join(tables.DOMAINS.split())})(?![\w'])(?:/[\w-]+(?:\.[a-z]+)?)*"
@@ -54,7 +55,7 @@ def _read_letters(found: re.Match[str]) -> list[Piece]:
 
 
 def _read_compound_unit(found: re.Match[str]) -> list[Piece]:
-    return [Piece(*found.span(), read_unit(found[0], found.string[max(0, found.start() - 4) : found.start()]))]
+    return [Piece(*found.span(), read_unit(found[0], found.string, found.start()))]
 
 
 def _read_between(found: re.Match[str]) -> list[Piece]:
@@ -71,7 +72,12 @@ def _read_sign(found: re.Match[str]) -> list[Piece]:
     sign = found[0]
     if currency := tables.CURRENCIES.get(sign):
         return [Piece(*found.span(), distinct((currency.many, currency.one)))]
-    return [Piece(*found.span(), {"#": ("number",), "/": ("", "slash", "per", "or")}.get(sign) or tables.SIGNS[sign])]
+    return [
+        Piece(
+            *found.span(),
+            {"#": ("number",), "/": ("", "slash", "per", "a", "an", "or")}.get(sign) or tables.SIGNS[sign],
+        )
+    ]
 
 
 def _said_as(*readings: str) -> Callable[[re.Match[str]], list[Piece]]:
@@ -83,6 +89,7 @@ _RULES: dict[str | None, Rules] = {
         (_ADDRESS, _read_address),
         (notations.DATE, notations.read_date),
         (notations.PHONE, notations.read_phone),
+        (notations.DURATION, notations.read_duration),
         (notations.TIME, notations.read_time),
         (notations.VERSION, notations.read_version),
         (notations.FRACTION, notations.read_fraction),
@@ -96,6 +103,7 @@ _RULES: dict[str | None, Rules] = {
         (_ADDRESS, _read_address),
         (_COMPOUND_UNIT, _read_compound_unit),
         (_HALF_OF_DAY, _read_letters),
+        (notations.MONEY, notations.read_money),
         (_TIMES, _said_as("times", "by", "x")),
         (_LETTERS, _read_letters),
     ),
@@ -115,7 +123,9 @@ def pieces_of(folded: str) -> Iterator[Piece]:
     position = 0
     while token := _TOKEN.search(text, position):
         start, position = token.span()
-        for pattern, read in _RULES[token.lastgroup]:
+        if token["alone"] is not None and is_plain(token[0]):
+            continue
+        for pattern, read in _RULES["word" if token["word"] else token.lastgroup]:
             if (found := pattern.match(text, start)) and (pieces := read(found)):
                 yield from pieces
                 position = found.end()
@@ -133,4 +143,6 @@ def _word_or_compound(cased: str, text: str, start: int, end: int) -> tuple[Choi
     if not (second := _SECOND_HALF.match(text, end)):
         return readings, end
     closed = (text[start:end] + second[1]).replace("'", "")
-    return distinct([*joined(readings, read_word(cased, text, *second.span(1))), closed]), second.end()
+    is_period = text[start:end][:3] in _PERIODS and second[1][:3] in _PERIODS  # Mon-Fri
+    between = ("", *notations.RANGE_WORDS) if is_period else ("",)
+    return distinct([*joined(readings, between, read_word(cased, text, *second.span(1))), closed]), second.end()

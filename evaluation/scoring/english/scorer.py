@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from kolisten.evaluation.scoring.english.reader import PLAIN, pieces_of
 from kolisten.evaluation.scoring.folding import fold
@@ -41,6 +42,12 @@ class EnglishScorer(Scorer):
         super().__init__(language, f"spoken:{RULES_VERSION}")
 
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
+        return self._read(text, like=())
+
+    def _read_answer(self, heard: str, spelling: Utterance, spellings: list[Utterance]) -> Utterance:
+        return self._read(heard, like=spelling.spaced if len(spellings) == 1 else ())
+
+    def _read(self, text: str, like: Sequence[Choices]) -> Utterance:
         folded = fold(text)
         pieces = list(pieces_of(folded))
         spaced: list[Choices] = []
@@ -49,7 +56,9 @@ class EnglishScorer(Scorer):
             spaced += (_plain(folded[position:start]),), readings if folded.isascii() else tuple(map(_plain, readings))
             position = end
         spaced.append((_plain(folded[position:]),))
-        lattice = Lattice([distinct(said.replace(" ", "") for said in slot) for slot in spaced])
+        # What both texts write alike, they say alike. That spares the search every pair of its readings.
+        spaced = [slot[:1] if slot[1:] and 0 < like.count(slot) == spaced.count(slot) else slot for slot in spaced]
+        lattice = Lattice([distinct([said.replace(" ", "") for said in slot]) for slot in spaced])
         return _EnglishUtterance(text, folded, pieces, lattice, spaced)
 
 

@@ -15,6 +15,7 @@ MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
     "december",
 )  # fmt: skip
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 # Words that are said in these ways wherever they stand, as well as in the way in which they are written.
 WORDS = _table("""
@@ -22,13 +23,14 @@ WORDS = _table("""
     prof: professor; st: saint, street; jr: junior; sr: senior; esq: esquire; mt: mount; capt: captain
     lt, lieut: lieutenant; sgt: sergeant; cpl: corporal; gov: governor; govt: government; dept: department
     ave: avenue; blvd: boulevard; rd: road; hwy: highway; ltd: limited; inc: incorporated; corp: corporation
-    bros: brothers; vs: versus; etc, etcetera: et cetera; approx: approximately; ok: okay; okay: ok; alright: all right
+    bros: brothers; vs, v: versus; etc, etcetera: et cetera
+    approx: approximately; ok: okay; okay: ok; alright: all right
     cannot: can not; percent: per cent; oclock: o clock; www: w w w; tv: t v
     feb: february; apr: april; jul: july; aug: august; sep, sept: september; oct: october; nov: november; dec: december
     tue, tues: tuesday; thu, thur, thurs: thursday; fri: friday
 """)
-# These are other words too, so they need a capital and a full stop.
-WITH_STOP = _table("""
+# These are other words too, so they need a capital.
+WITH_CAPITAL = _table("""
     gen: general; col: colonel; maj: major; rev: reverend; hon: honorable; sen: senator; rep: representative
     pres: president; co: company; ft: fort; apt: apartment; jan: january; mar: march; jun: june
     mon: monday; wed: wednesday; sat: saturday; sun: sunday
@@ -37,6 +39,8 @@ BEFORE_NUMBER = _table("""
     no: number; nos: numbers; vol: volume; ch, chap: chapter; fig: figure; p: page; pp: pages; sec: section
     v, ver: version; ext: extension; tel: telephone; rm: room; apt: apartment; jan: january; mar: march; jun: june
 """)
+# Before a name these are titles, and not parts of an address.
+NOT_BEFORE_NAME = {"drive"}
 LETTER_RUNS = _table("eg: for example; ie: that is; ok: okay")
 
 CONTRACTIONS = _table("""
@@ -65,6 +69,7 @@ UNITS = _table("""
     mph: mile per hour, mile an hour; km/h, kph: kilometer per hour, kilometer an hour; m/s: meter per second
     rpm: revolution per minute; bpm: beat per minute; k: thousand/thousand; bn: billion/billion; p: penny/pence
     °: degree; °c: degree celsius, degree centigrade, degree c; °f: degree fahrenheit, degree f
+    m²: square meter/square meters; km²: square kilometer/square kilometers; m³: cubic meter/cubic meters
     usd: dollar, us dollar/us dollars; eur: euro; gbp: pound
 """)
 # Without digits before them, these are words or letters.

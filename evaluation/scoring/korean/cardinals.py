@@ -8,7 +8,7 @@ from kolisten.evaluation.scoring.korean.counters import SINO, Systems
 from kolisten.evaluation.scoring.korean.numerals import NumberSystem
 from kolisten.evaluation.scoring.lattice import Choices, distinct
 
-# The limit of 20 digits exceeds any real number and keeps the caches small. A longer run is read digit by digit.
+# The limit of 20 digits exceeds any real number and keeps the cache small. A longer run is read digit by digit.
 NUMBER = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,6}|[0-9]{1,20})(?:\.[0-9]{1,20})?(?![0-9])"
 
 RANGE_WORDS = ("에서", "부터", "내지")

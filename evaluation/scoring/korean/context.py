@@ -42,6 +42,6 @@ class Context:
             return
         remedy = "To accept only one, write the number in Hangul."
         if counter:
-            sino, native = (f"`counter={{{counter!r}: {kind!r}}}`" for kind in ("sino", "native"))
+            sino, native = (f"`readings={ {'counters': {counter: kind}} }`" for kind in ("sino", "native"))
             remedy += f" To settle every {counter} of a study, configure it with {sino} (일, 이) or {native} (한, 두)."
         self.ambiguities.append(Ambiguity(written, readings, remedy))

@@ -85,7 +85,6 @@ def _syllables(characters: Iterable[str], word_starts: Iterable[bool]) -> Iterat
     yield _syllable(written_onset, onset, vowel, _unreleased(coda), starts_word)
 
 
-@lru_cache(maxsize=4096)
 def _jamo(syllable: str) -> tuple[str, str, str]:
     rest, coda = divmod(ord(syllable) - ord("가"), len(CODAS))
     onset, vowel = divmod(rest, len(VOWELS))
@@ -96,7 +95,6 @@ def _unreleased(coda: str) -> str:
     return _UNRELEASED.get(coda, coda)
 
 
-@lru_cache(maxsize=8192)
 def _syllable(written_onset: str, onset: str, vowel: str, coda: str, starts_word: bool) -> Syllable:
     if vowel == "ㅢ" and not (starts_word and written_onset == "ㅇ"):
         vowel = "ㅣ"  # 희망, 동의

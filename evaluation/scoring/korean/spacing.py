@@ -10,6 +10,7 @@ from kolisten.evaluation.scoring.korean.context import Context
 from kolisten.evaluation.scoring.lattice import Choices, distinct, joined
 from kolisten.evaluation.scoring.utterance import Piece
 
+_GAP = re.compile(r"[0-9][.,:]? [ .,:]*[0-9]")
 _ANY_GAPS = re.compile(r"(?<![0-9])[0-9]++(?:[.,:][0-9]++)*+(?:(?: +[.,:]? *|[.,:] +)[0-9]++(?:[.,:][0-9]++)*+)+")
 # The author of a sentence who writes 1 2 means two numbers.
 _LIKE_ONE_NUMBER = re.compile(r"[0-9]{1,3}(?:,? ?[0-9]{3})*(?: ?\. ?[0-9]+)?")
@@ -19,9 +20,9 @@ _MOST_READINGS = 100  # more are a phone number or a list, whose digits are read
 def with_numbers_closed_up(read: Callable[[Context], list[Piece]], context: Context) -> list[Piece]:
     """The pieces that `read` finds, where digits with spaces between them may also be read without the spaces."""
     text, pieces = context.text, read(context)
-    runs = [run.span() for run in _ANY_GAPS.finditer(text) if context.is_answer or _LIKE_ONE_NUMBER.fullmatch(run[0])]
-    if not runs:
+    if not _GAP.search(text):
         return pieces
+    runs = [run.span() for run in _ANY_GAPS.finditer(text) if context.is_answer or _LIKE_ONE_NUMBER.fullmatch(run[0])]
     gaps = {at for run in runs for at in range(*run) if text[at] == " "}
     kept = [at for at in range(len(text) + 1) if at not in gaps]
     closed_text = "".join(text[at] for at in kept[:-1])

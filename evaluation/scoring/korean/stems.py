@@ -7,11 +7,11 @@ from kolisten.evaluation.scoring.korean.particles import agrees
 
 # Few nouns end like these, so they come off any stem of two syllables or more.
 _CLEAR = (
-    "은 는 을 를 이 에 에서 에게 께서 한테 으로 부터 까지 처럼 보다 마다 밖에 이나 이랑 이요 "
+    "은 는 을 를 이 가 에 에서 에게 께서 한테 으로 부터 까지 처럼 보다 마다 밖에 이나 이랑 이요 "
     "입니다 입니까 이에요 예요 이세요 인가요 인데요 이라고 이고 이면 이었어요 였어요 이다"
 )
-# Many nouns end like these (전문가, 정신과, 고속도로), so the stem must also be seen in another form.
-_UNCLEAR = "가 과 와 도 만 의 로 나 랑 요 께 뿐 씩 쯤 하고 라고"
+# Many nouns end like these (정신과, 고속도로), so the stem must also be seen in another form.
+_UNCLEAR = "과 와 도 만 의 로 나 랑 요 께 뿐 씩 쯤 하고 라고"
 _MAY_STACK = "에 에서 에게 한테 으로 로 부터 까지 과 와 보다 만 씩 쯤"
 _NEVER_ENDS_NOUN = ("에", "에서", "에게", "한테", "으로", "부터", "까지")
 _ON_TOP = "는 은 도 만 의"
@@ -40,7 +40,7 @@ class Stems:
                 if particle in _CLEAR_PARTICLES or others:
                     return stem
             # A syllable such as 안 or 정 starts too many nouns (안과, 정도) for its bare form to prove anything.
-            elif particle in _CLEAR_PARTICLES - {"이"} or others & _CLEAR_PARTICLES:
+            elif particle in _CLEAR_PARTICLES - {"이", "가"} or others & _CLEAR_PARTICLES:
                 return stem
         return word
 

@@ -27,7 +27,7 @@ def read(sheet: Sheet) -> Sheet:
         table = table[~rejected]
     if packed := sheet.find("Answer.taskAnswers"):
         answers = pd.DataFrame(list(map(cells.fields, text_of(table[packed]))), table.index, dtype="str")
-        table = table.drop(columns=packed).assign(**answers.add_prefix("Answer.").to_dict("series"))
+        table = table.drop(columns=packed).assign(**{f"Answer.{name}": answers[name] for name in answers.columns})
     sheet = sheet.holding(_one_row_a_clip(_radio_buttons_joined(table)))
     fields = {name: field for name in sheet.table.columns if (field := BATCH_FIELD.fullmatch(name))}
     bare = {name: fields[name][2] if name in fields else name for name in sheet.table.columns}

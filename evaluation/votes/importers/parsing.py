@@ -47,7 +47,8 @@ _BY_TYPE: dict[object, Parser] = {
 }
 _BY_NAME: dict[str, Parser] = {
     **dict.fromkeys(["kind", "reveal", "test", "language"], (_keyword, "str")),
-    **dict.fromkeys(["words", "labels"], (cells.sequence, object)),
+    "words": (cells.sequence, object),
+    "labels": (cells.sequence, object),
     "heard": (_typed, "str"),
     "readings": (readings_in, "str"),
 }

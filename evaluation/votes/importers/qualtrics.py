@@ -28,7 +28,9 @@ def read(sheet: Sheet) -> Sheet:
     table = table.drop(columns=[name for name in table.columns if _NOT_ANSWERS.fullmatch(name)])
     # A column such as Q3_1 says nothing, but its question ends in the matrix's row, which may name the clip.
     declared = {name for named in sheet.declared.columns.values() for name in named.split(",")}
-    asked = {name: sheet.text(name).iloc[0] for name in table if _UNNAMED.fullmatch(str(name)) and name not in declared}
+    asked = {
+        name: sheet.text(name).iloc[0] for name in filter(_UNNAMED.fullmatch, table.columns) if name not in declared
+    }
     once = {name: text for name, text in asked.items() if text and list(asked.values()).count(text) == 1}
     renamed = {name: re.sub(r"(?s)(.+) - (.+)", r"\1 [\2]", text) for name, text in once.items() if text[0] != "{"}
     return sheet.holding(table.rename(columns=renamed)).taking(listener="ResponseId")

@@ -66,7 +66,7 @@ def _declared_part(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     if declared.test:
         kept &= table["test"] == declared.test
     if declared.scale:
-        kept &= (table[_ENDS] == declared.scale).all(axis="columns")
+        kept &= (table[_ENDS] == list(declared.scale)).all(axis="columns")
     if kept.all():
         return table
     held = table.loc[~kept, ["test", *_ENDS]].drop_duplicates().itertuples(index=False)

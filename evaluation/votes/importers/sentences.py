@@ -40,7 +40,7 @@ def _by_text(sheet: Sheet, reason: str) -> Sheet:
         # A vote without dictation has no text, and belongs to the sentence that its id has elsewhere.
         given = sheet.text("sentence")
         known = dict(zip(given[texts != ""], ids[texts != ""], strict=True))
-        ids = ids.where((texts != "").to_numpy(), given.replace(known).to_numpy())
+        ids = pd.Series([own or known.get(name, name) for own, name in zip(ids, given, strict=True)], dtype="str")
     return sheet.holding(sheet.table.assign(sentence=ids.array))
 
 
