@@ -19,10 +19,10 @@ def confusions(rows: pd.DataFrame) -> pd.DataFrame:
 
     `part` is "syllable", or the part of a Hangul syllable where the two differ in that part alone.
     """
-    wrong = rows.loc[
-        (rows["errors"] > 0) & rows["scored"].notna() & ~rows["withheld"],
-        ["system", "sentence", "heard", "reference", "scored"],
-    ]
+    shown = (rows["errors"] > 0) & rows["scored"].notna() & ~rows["withheld"]
+    wrong = rows.loc[shown, ["system", "sentence", "heard", "reference", "scored"]]
+    if wrong.empty:
+        return pd.DataFrame(columns=["system", *_SWAP, "count", "sentences"])
     answers = wrong.groupby(["system", "sentence", "reference", "heard"])["scored"].agg(["first", "size"])
     counts: Counter[tuple[str, str, str, str]] = Counter()
     for (system, sentence, *_), score, votes in answers.itertuples():

@@ -108,19 +108,26 @@ def _estimates(rows: pd.DataFrame, rules: Rules, name: str, found: Verdicts | No
     below, above = (fit.values - fit.low) * wider, (fit.high - fit.values) * wider
     if fit.ranking:
         margins = np.where(fit.systems == fit.ranking.baseline, 0, below)
-        below = above = _overlapping_where_open(fit, margins, found.pairs)
+        below = above = _agreeing_with_verdicts(fit, margins, found.pairs)
     bounds = measure_of(rows, name, None if rules.setup.choices else rules.scale)  # log-odds have none
     low = np.maximum(fit.values - below, np.minimum(bounds.low, fit.values))
     high = np.minimum(fit.values + above, np.maximum(bounds.high, fit.values))
     return pd.DataFrame({"value": fit.values, "low": low, "high": high}, fit.systems)
 
 
-def _overlapping_where_open(fit: Fit, margins: Floats, pairs: pd.DataFrame) -> Floats:
-    """A ranking's values mean only their differences, so the intervals of a pair that is open are widened to meet."""
-    a, b = (side[pairs["state"].isin(["open", "disputed"])] for side in np.triu_indices(len(margins), 1))
+def _agreeing_with_verdicts(fit: Fit, margins: Floats, pairs: pd.DataFrame) -> Floats:
+    """A ranking's values mean only their differences, so the intervals of a pair that is open are widened to meet.
+
+    Two systems that are settled, with no others, get intervals that are as far apart as the pair's is from zero.
+    """
+    a, b = np.triu_indices(len(margins), 1)
     with np.errstate(divide="ignore", invalid="ignore"):
-        needed = 1.01 * np.abs(fit.values[a] - fit.values[b]) / (margins[a] + margins[b])
+        touching = np.abs(fit.values[a] - fit.values[b]) / (margins[a] + margins[b])
+    if pairs["state"].tolist() == ["better"] and touching[0] <= 1:
+        size, ends = abs(fit.pairs.difference[0]), np.abs(pairs[["low", "high"]].to_numpy())
+        return np.asarray(margins * touching * (1 - ends.min() / size))
+    needed = np.where(pairs["state"].isin(["open", "disputed"]) & np.isfinite(touching), 1.01 * touching, 1)
     wider = np.ones(len(margins))
     for side in (a, b):
-        np.fmax.at(wider, side, np.where(np.isfinite(needed), needed, 1))
+        np.maximum.at(wider, side, needed)
     return margins * wider

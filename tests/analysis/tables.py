@@ -76,9 +76,15 @@ def timed(votes, start="2026-01-01", seconds_apart=20):
     )
 
 
+def exported(votes):
+    """The app's own columns are read only from a table that has these."""
+    return votes.assign(test="mos", scale_low=0, scale_high=10)
+
+
 def deciding(votes, decisions):
     """The votes with these decisions, as an export carries them."""
-    return votes.assign(decisions=f"[{','.join(each.model_dump_json() for each in decisions)}]" if decisions else "")
+    own = votes.pipe(exported) if decisions else votes
+    return own.assign(decisions=f"[{','.join(each.model_dump_json() for each in decisions)}]" if decisions else "")
 
 
 def proofread(system, faulty=(), clips=100, listeners=5, hearings=1):
@@ -92,3 +98,9 @@ def proofread(system, faulty=(), clips=100, listeners=5, hearings=1):
     own = {"vote_id": system + votes.index.astype(str), "reveal": "none", "question": "?", "score": None, "heard": ""}
     marks = votes["fault"].map({0: "", 1: "0"})
     return votes.assign(system=system, test="proofread", scale_low=0, scale_high=1, marks=marks, **own)
+
+
+def with_texts(votes, lost=0):
+    """Each sentence gets a text of its own, and each answer loses so many of its first letters."""
+    texts = "삼십 분 기다리세요 " + votes["sentence"].str[1:] + "번"
+    return votes.assign(reference=texts, heard=[text[n:] for text, n in np.broadcast(texts, lost)])

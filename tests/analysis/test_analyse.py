@@ -169,7 +169,7 @@ def test_english_leads_with_words():
     votes = dictations("it costs $42", "it costs forty two collars", reference="It costs forty two dollars.")
     results = kolisten.analyse(pd.concat([votes[:1], votes[1:].assign(system="bravo")]), language="en")
     assert (results.error_measure, list(results.pairs["measure"])) == ("wer", ["wer", "cer"])
-    assert results.systems["wer"].to_dict() == {"alpha": 0, "bravo": 2 / 3}  # $42 became "42 collars"
+    assert results.systems["wer"].to_dict() == {"alpha": 0, "bravo": 1 / 5}
     assert kolisten.score("It costs forty two dollars", "it costs $42", language="en").cer == 0
 
 

@@ -75,7 +75,7 @@ def unanimous(listeners, sentences, a=5, b=6):
     ("votes", "state"),
     [
         (unanimous(3, 10), "open"),
-        (unanimous(5, 10, 1, 9), "open"),
+        (unanimous(5, 10, 1, 5), "open"),
         (unanimous(3, 3).assign(score=lambda votes: votes["score"] + (votes.index == 17)), "open"),
         (unanimous(3, 10).assign(score=lambda votes: votes["score"] + votes["listener"].str[1].astype(int)), "open"),
         (unanimous(3, 10, 5.1, 5.3), "open"),

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from tests.analysis.tables import compared, crossed, proofread, timed
+from tests.analysis.tables import compared, crossed, exported, proofread, timed
 from tests.helpers import SENTENCES, write_study
 
 
@@ -63,7 +63,7 @@ def test_a_study_with_no_votes_yet_is_undecided(kolisten, tmp_path):
 @pytest.mark.parametrize(("marks", "word"), [({"hasty": "not_fetched"}, "Fail"), ({"doubtful_group": 1}, "Undecided")])
 def test_one_client_cannot_turn_a_fail_into_a_pass(gate, marks, word):
     fake = crossed({"new": 10, "old": 0}, 24, 30).assign(listener=lambda t: "bot" + t["listener"], **marks)
-    assert gate(timed(pd.concat([ratings(4), fake])), "--margin", "score=0.5").out.startswith(word)
+    assert gate(exported(timed(pd.concat([ratings(4), fake]))), "--margin", "score=0.5").out.startswith(word)
 
 
 def test_releases_that_no_listener_links_are_undecided(gate):

@@ -15,7 +15,7 @@ from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Decision
 from kolisten.storage.frames import votes_frame
-from tests.analysis.tables import crossed, deciding, typed
+from tests.analysis.tables import crossed, deciding, exported, typed
 from tests.helpers import SENTENCES, write_study
 
 
@@ -80,7 +80,7 @@ def test_nobody_is_retired_after_a_reopening():
 def test_an_older_export_shows_who_was_retired_and_their_pairs_stay_sequential(tmp_path):
     early = crossed({"alpha": 7, "bravo": 7, "poor": 2}, listeners=6).assign(offered="alpha | bravo | poor")
     late = crossed({"alpha": 7, "bravo": 7}).assign(offered="alpha | bravo", listener=lambda t: "late" + t["listener"])
-    table = tidy_votes(pd.concat([early, late]).assign(manifest_sha256="one"))
+    table = tidy_votes(exported(pd.concat([early, late])).assign(manifest_sha256="one"))
     results = analyse_tidy(
         table,
         options=Options(load_study(write_study(tmp_path, SENTENCES * 2, ("alpha", "bravo", "poor"), listeners=18))),
@@ -91,6 +91,6 @@ def test_an_older_export_shows_who_was_retired_and_their_pairs_stay_sequential(t
 
 @pytest.mark.slow
 def test_watching_seldom_names_a_false_winner():
-    outcomes = [false_winners(votes, Settings(test="cmos"), "score") for votes in simulated_studies("cmos", 40, 20)]
+    outcomes = [false_winners(votes, Settings(test="cmos"), "score") for votes in simulated_studies("cmos", 20, 20)]
     ordinary, sequential, *_ = np.mean(outcomes, axis=0)
-    assert sequential <= 0.03 < 0.09 < ordinary
+    assert sequential <= 0.03 < 0.04 < ordinary

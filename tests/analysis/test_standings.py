@@ -5,8 +5,7 @@ import pytest
 
 import kolisten
 from kolisten.evaluation.analysis.standings import MOST_DATES, standings
-from tests.analysis.tables import compared, crossed, proofread, timed
-from tests.helpers import SENTENCES
+from tests.analysis.tables import compared, crossed, proofread, timed, with_texts
 
 
 def months(first, second):
@@ -15,8 +14,8 @@ def months(first, second):
 
 
 def typed(errors):
-    votes = crossed(dict.fromkeys(errors, 5)).drop(columns="score").assign(reference=SENTENCES[0])
-    return votes.assign(heard=[SENTENCES[0][errors[system] :] for system in votes["system"]])
+    votes = crossed(dict.fromkeys(errors, 5), sentences=20).drop(columns="score").sample(frac=1, random_state=0)
+    return with_texts(votes, votes["system"].map(errors))
 
 
 def marked(faults, prefix):

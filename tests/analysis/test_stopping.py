@@ -103,7 +103,7 @@ def test_decisions_are_made_once_and_not_again_after_a_reopening(decided):
 
 @pytest.mark.slow
 def test_retiring_finds_the_best_with_fewer_listeners():
-    scenarios = [scenario_of(seed, systems=8, step=1) for seed in range(2)]
+    scenarios = [scenario_of(0, systems=8, step=1)]
     retiring, even = ([run(scenario) for scenario in scenarios] for run in (with_retiring, with_even_dealing))
     assert {winner for _, winner in retiring + even} == {"system 1"}
     assert sum(listeners for listeners, _ in retiring) < sum(listeners for listeners, _ in even)

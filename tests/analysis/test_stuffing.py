@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from kolisten.evaluation.analysis.analyse import analyse
-from tests.analysis.tables import crossed, timed
+from tests.analysis.tables import crossed, exported, timed
 
 HONEST = timed(crossed({"alpha": 6.5, "bravo": 5.5}, listeners=30)).assign(clip_seconds=3.0, seconds=9.0)
 
@@ -20,7 +20,7 @@ def with_stuffing(listeners, seconds_apart, honest=HONEST, **columns):
         }
     )
     fake = timed(fake, "2026-02-01", seconds_apart).assign(clip_seconds=3.0, seconds=9.0, **columns)
-    return analyse(pd.concat([honest, fake]))
+    return analyse(exported(pd.concat([honest, fake])))
 
 
 def changes(results):
@@ -67,5 +67,5 @@ def test_one_network_cannot_reverse_the_others():
 
 def test_a_classroom_gets_its_verdict_and_hides_no_stuffing():
     classroom = HONEST.assign(doubtful_group=1)
-    assert analyse(classroom).comparisons["better"].item() == "alpha"
+    assert analyse(exported(classroom)).comparisons["better"].item() == "alpha"
     assert state(with_stuffing(24, 20, classroom, doubtful_group=2)) == "disputed"

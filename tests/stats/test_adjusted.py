@@ -7,7 +7,7 @@ from benchmarks.calibration_panels import calibrate, drifting_panels, unequal_se
 from kolisten.evaluation.stats.adjusted import adjusted_means
 from kolisten.evaluation.stats.fits import Setup
 from kolisten.evaluation.stats.intervals import mean
-from tests.analysis.tables import crossed, timed
+from tests.analysis.tables import crossed, timed, with_texts
 from tests.helpers import SENTENCES, outside_data
 
 
@@ -72,20 +72,18 @@ def test_a_few_votes_that_link_two_panels_settle_nothing(links):
 
 
 def test_systems_with_sentences_of_their_own_are_still_compared():
-    votes = crossed().assign(reference=SENTENCES[0], sentence=lambda votes: votes["system"] + votes["sentence"])
-    votes["heard"] = [SENTENCES[0][: score + 2] for score in votes["score"]]
-    pairs = kolisten.analyse(votes).comparisons
+    votes = crossed().assign(
+        sentence=lambda votes: votes["sentence"] + votes["system"].map({"alpha": "1", "bravo": "2"})
+    )
+    pairs = kolisten.analyse(with_texts(votes, 10 - votes["score"])).comparisons
     assert pairs[["better", "like_sentences"]].to_numpy().tolist() == [["alpha", False]] * 2
 
 
 @pytest.mark.parametrize("with_times", [False, True])
 def test_a_late_systems_errors_are_compared_on_the_listeners_who_had_it(with_times):
-    def panel(systems, heard):
-        return crossed(dict.fromkeys(systems, 5)).assign(reference=SENTENCES[0], heard=heard)
-
-    early, sloppy = panel(["a", "old"], SENTENCES[0]), later(panel(["a", "new"], "삼십 분"))
+    early, sloppy = with_texts(crossed({"a": 5, "old": 5})), later(with_texts(crossed({"a": 5, "new": 5}), lost=5))
     if with_times:
-        early, sloppy = timed(early), timed(sloppy, "2026-02-01")
+        early, sloppy = timed(early, seconds_apart=0), timed(sloppy, "2026-02-01", seconds_apart=0)
     results = kolisten.analyse(pd.concat([early, sloppy]))
     pair = pair_of(results, "a", "new", "cer")
     assert (pair["difference"], pair["better"], pair["votes_apart"]) == (pytest.approx(0), None, 120)

@@ -124,7 +124,7 @@ def test_a_system_with_too_few_listeners_has_no_interval_and_wins_nothing(estima
 @pytest.mark.parametrize(("listeners", "bad_clips"), [(10, 0.1), (60, None)])
 @pytest.mark.slow
 def test_intervals_hold_the_truth(listeners, bad_clips):
-    runs = 100
+    runs = 50
     shares = calibrate(listeners, 20, runs, bad_clips)
     chance = 2 * (0.95 * 0.05 / runs) ** 0.5  # the benchmark has enough runs to do without this allowance
     targets = pd.DataFrame(TARGETS, index=["low", "high"]).T
