@@ -111,12 +111,12 @@ def test_a_sheet_and_two_zips_become_a_stored_vote(open_page, open_wizard, hub, 
     page.get_by_role("button", name="Next: 4").click()
     press(page, "Start the test", "serving", "http://127.0.0.1")
     vote_at(page, "serving")
+    press(page, "Show the results", "reported", "Open the whole report")
     assert hub.requests == []
     page.get_by_label("The Space's name").fill("tester/listening")
     page.get_by_label("Your Hugging Face token").fill(TOKEN)
     press(page, "Put it on the Space", "deployed", "takes some minutes")
     assert hub.repos["space", "tester/listening"].secrets["HF_TOKEN"] == TOKEN
-    press(page, "Show the results", "reported", "Open the whole report")
     page.get_by_role("button", name="The same as commands").click()
     photograph(page, "4-link")
     with page.context.expect_page() as opened:
