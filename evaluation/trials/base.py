@@ -23,8 +23,7 @@ from kolisten.evaluation.trials.screening import Screen
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kolisten.evaluation.stats.fits import Fit
-    from kolisten.evaluation.stats.fits import Setup as FitSetup
+    from kolisten.evaluation.stats.fits import Fit, Setup
 
 MOST_COMMENT = 500  # characters
 
@@ -71,9 +70,6 @@ class TrialSetup:
     def text_shown(self) -> list[Wording]:
         shown = Wording(ko="문장은 화면에 보여 주었습니다.", en="The sentence was shown on the screen.")
         return [shown] if self.settings and self.settings.show_text else []
-
-
-Setup = TrialSetup
 
 
 class TrialKind(ABC):
@@ -311,7 +307,7 @@ class TrialKind(ABC):
         return None
 
     @staticmethod
-    def estimate(rows: "pd.DataFrame", measure: str, setup: "FitSetup") -> "Fit":
+    def estimate(rows: "pd.DataFrame", measure: str, setup: "Setup") -> "Fit":
         """Each system's value on a measure, and the differences between systems."""
         # A server that only deals never loads the statistics.
         from kolisten.evaluation.stats.adjusted import adjusted_means

@@ -40,9 +40,6 @@ class OutOfRange:
     rows: tuple[str, ...]
 
 
-Stray = OutOfRange
-
-
 @dataclass(frozen=True, slots=True)
 class Design:
     test: ListeningTest | None  # unknown for another tool's ratings, unless declared
@@ -60,10 +57,6 @@ class Design:
     @property
     def trial(self) -> TrialKindName:
         return self.kind.name
-
-    @property
-    def strays(self) -> tuple[OutOfRange, ...]:
-        return self.out_of_range
 
 
 def design_of(table: pd.DataFrame, settings: Settings | None = None) -> Design:

@@ -12,8 +12,6 @@ from kolisten.evaluation.trials.items import edition_of, key_of, tested_audio
 from kolisten.evaluation.trials.response import Played as Played
 from kolisten.evaluation.trials.response import Response as Response
 
-Vote = Judgement = Response
-
 
 class Arrival(ListenerRecord):
     """Stored with a listener's first record in a study. It is never exported or published."""

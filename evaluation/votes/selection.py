@@ -210,10 +210,11 @@ def _only_study(table: pd.DataFrame) -> str:
 
 
 def _answers_question(table: pd.DataFrame, present: Present) -> Mask:
-    """Another tool's table does not record its question."""
+    """Another tool's table does not record its question, and a published one not what a withheld sentence showed."""
     asks = rows_where(table, RecordedQuestion._fields, lambda *cells: present.asks(RecordedQuestion(*cells)))
     shown = table[["sentence", "instruction"]].assign(marked=table["reference"].where(table["fault"].notna(), ""))
-    return (asks & rows_where(shown, list(shown.columns), present.shows)) | ~is_own(table)
+    as_shown = rows_where(shown, list(shown.columns), present.shows) | ~is_filled(table["reference"])
+    return (asks & as_shown) | ~is_own(table)
 
 
 def _in_language_of(study: Study, table: pd.DataFrame) -> pd.DataFrame:

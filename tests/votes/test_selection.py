@@ -1,5 +1,7 @@
 """Which of a table's votes count, and under which cause the others are set aside."""
 
+from unicodedata import normalize
+
 import pandas as pd
 import pytest
 
@@ -9,6 +11,7 @@ from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
 from kolisten.evaluation.votes.records import Arrival, Decision, Haste, Skip
 from kolisten.evaluation.votes.selection import select
+from kolisten.storage.database import Database
 from kolisten.storage.export import write_votes
 from kolisten.storage.frames import votes_frame
 from tests.frozen.samples import FORMAT_1
@@ -67,6 +70,18 @@ def test_a_change_sets_aside_only_the_votes_that_it_outdates(tmp_path, test, cha
     records = one_each(load_study(write_study_of(test, tmp_path)))
     records += one_each(study := change(tmp_path), "L-2")
     assert selected(records, study if with_study else None).set_aside == set_aside
+
+
+@pytest.mark.parametrize("publish", [[], ["--publish"]])
+def test_an_export_of_untidy_texts_still_answers_the_question(tmp_path, kolisten, publish):
+    untidy = normalize("NFD", " =두  칸\n줄\u200b ")
+    sentences = [{"text": untidy + name, "instruction": untidy, "held_out": bool(name)} for name in ("", "비밀")]
+    study = load_study(write_study(tmp_path / "study", sentences, test="proofread"))
+    with Database(tmp_path / "data") as database:
+        database.add(one_each(study))
+    assert kolisten("export", "votes.csv", "--study", "study", *publish).code == 0
+    selection = select(read_votes(tmp_path / "votes.csv"), study)
+    assert (selection.set_aside, len(selection.rows)) == ({}, 4)
 
 
 def test_a_vote_of_format_1_gets_its_question_from_its_manifest(tmp_path):
