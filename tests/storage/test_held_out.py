@@ -64,11 +64,12 @@ def test_no_default_command_writes_it(online, launch, hub, tmp_path, monkeypatch
     monkeypatch.setenv("EVAL_DATA_DIR", str(server.data))
     monkeypatch.setattr(deployment, "app_files", lambda: {"kolisten/__init__.py": b"pass"})
 
+    written, refusals = {}, []
     for command in (
         "report",
         "report --study study --paper --out paper --old alpha --new bravo",
         "verify report",
-        "gate --new alpha --old bravo",
+        f"gate --new alpha --old bravo --margin {'score' if test == 'dictation' else 'fault_rate'}=0.3",
         "probe study",
         "compare study asr.csv --out compared",
         "simulate study --listeners 6 --out simulated.csv",
@@ -81,13 +82,13 @@ def test_no_default_command_writes_it(online, launch, hub, tmp_path, monkeypatch
         "report own.csv --out from-export",
     ):
         done = online(*command.split())
-        assert done.code != 2, f"{command}: {done.err}"
-        assert not holds_it("", (done.out + done.err).encode()), command
+        written[f"the output of {command}"] = (done.out + done.err).encode()
+        refusals += [f"{command}: {done.err}"] * (done.code == 2)
 
-    written = {
+    written |= {
         path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()
     }
     for repo in (("space", "tester/ears"), ("dataset", "tester/open")):
         written |= {f"{repo[1]}/{path}": content for path, content in hub.repos[repo].files.items()}
     found = [name for name, content in written.items() if not name.startswith(PRIVATE) and holds_it(name, content)]
-    assert found == ["own.csv"]
+    assert (found, refusals) == (["own.csv"], [])
