@@ -9,7 +9,7 @@ from kolisten.report.translation import N_, _, counted
 _AGREEMENT = {
     "same": N_("Yes: wherever people tell two systems apart, {name} puts them in the same order"),
     "opposite": N_("No: {name} does not order the systems as people do"),
-    "partly": N_("Partly: {name} orders {agreed} of the {pairs} that people tell apart as they do"),
+    "partly": N_("Partly: of the {pairs} that people tell apart, {name} orders {agreed} as they do"),
     "unsettled": N_("Cannot tell yet, as people have not told apart any two systems that {name} has scored"),
 }
 _ONLY_SPOKEN = N_("Only by spoken form: {name}'s CER as written does not order the systems as people do")

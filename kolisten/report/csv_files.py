@@ -49,4 +49,4 @@ def _item(item: Any) -> str:
     if isinstance(item, Mapping):
         parts = [part for name, part in item.items() if name not in ("cer", "marks")]
         item = ["→".join(map(str, parts[:-1])), parts[-1]]
-    return f"{item[0]} ({item[1]})" if isinstance(item, list) else str(item)
+    return f"{'∅' if item[0] == '' else item[0]} ({item[1]})" if isinstance(item, list) else str(item)

@@ -1,6 +1,7 @@
 """What was found, in the plain words of a report's first screen."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kolisten.evaluation.analysis.measures import is_score
@@ -44,16 +45,26 @@ def findings(facts: Facts) -> list[Finding]:
 
 
 def better_voice(facts: Facts, found: list[Finding]) -> Headline | None:
-    """One sentence where the score and the error rate agree. Where they do not, each has its own."""
+    """The verdict on the first measure. An error rate joins it only to confirm it, to contradict it or to stand in."""
     if not found:
         return None
-    first, last = found[0], found[-1]
-    standings = [standings_of(facts, finding.measure) for finding in found]
-    answer = " ".join(finding.text for finding in found)
-    agree = len(found) == 2 and standings[0] == standings[1] and "best" in standings[0].values()
-    if agree and not is_score(last.measure) and not any(pair["alike"] for pair in facts.pairs):
-        answer = _("{claim}, and is easier to understand.", claim=first.text.removesuffix("."))
-    return Headline(_("Which voice is better?"), answer)
+    first, *others = found
+    sentences, standings = [first.text], standings_of(facts, first.measure)
+    leader = contenders(facts, first.measure)[0]["system"]
+    for finding in others:
+        own = standings_of(facts, finding.measure)
+        if is_score(finding.measure) or own.get(leader) == "worse" or (own and not standings):
+            sentences.append(finding.text)
+        elif own.get(leader) == standings.get(leader) == "best" and not sentences[1:]:
+            if not any(pair["alike"] for pair in facts.pairs):
+                sentences = [_("{claim}, and is easier to understand.", claim=first.text.removesuffix("."))]
+    return Headline(_("Which voice is better?"), " ".join(sentences))
+
+
+def caption(finding: Finding, answers: Sequence[Headline]) -> str:
+    """What goes with a measure's plot: its verdict, unless the first answer gave it, and the gap."""
+    said = finding.text.removesuffix(".") in answers[0].answer
+    return finding.detail if said else f"{finding.text} {finding.detail}".strip()
 
 
 def failing_words(facts: Facts) -> Headline | None:
@@ -62,11 +73,11 @@ def failing_words(facts: Facts) -> Headline | None:
     faulty: dict[str, list[str]] = {}
     for row in facts.words:
         if row["faulty"]:
-            faulty.setdefault(row["system"], []).append(row["word"])
+            faulty.setdefault(row["system"], []).append(f"“{row['word']}”")
     each = [_("{words} in {system}", words=listed(words), system=system) for system, words in faulty.items()]
     if rest := each[MOST_NAMES:]:
         each = [*each[:MOST_NAMES], _("and {count} more", count=counted(len(rest), "system"))]
-    answer = _("Listeners agree on {words}.", words="; ".join(each)) if each else _("No word has been shown to fail.")
+    answer = _("Listeners agree that these fail: {words}.", words="; ".join(each)) if each else _("No word has been shown to fail.")
     withheld = _("The words of held-out and restricted sentences are not listed.") if facts.counts.withheld else ""
     return Headline(_("Which words fail?"), answer, tuple(filter(None, [_word_changes(facts), withheld])))
 

@@ -7,6 +7,7 @@ from kolisten.evaluation.analysis.coverage import by_clip
 from kolisten.evaluation.analysis.failures import clip_answers
 from kolisten.output import printable
 from kolisten.report.figures import figure, kind_of
+from kolisten.report.findings import caption
 from kolisten.report.gathering import clip_row
 from kolisten.report.layout import marks
 from kolisten.report.templating import render_page
@@ -64,7 +65,7 @@ def render_summary(report: "Report") -> str:
             if words := [row["word"] for row in facts.word_changes if row["status"] == status]:
                 lines.append(f"  {capitalised(_(name))}: {listed(words, most=_WORDS_IN_SUMMARY)}")
         for finding in prose.findings:
-            lines += ["", f"{ranked_title(finding.measure, facts.design)}: {finding.detail}".removesuffix(": ")]
+            lines += ["", f"{ranked_title(finding.measure, facts.design)}: {caption(finding, prose.answers)}".removesuffix(": ")]
             ranked = marks(facts, finding.measure)
             for mark in ranked[:_SYSTEMS_IN_SUMMARY]:
                 shown = figure(mark, "value", kind_of(finding.measure))

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from kolisten.report import figures, layout, notices, terms, verdicts
+from kolisten.report import figures, findings, layout, notices, terms, verdicts
 from kolisten.report.translation import _, counted
 
 # An underscore inside a word means nothing to Markdown. The last two would start a link.
@@ -35,7 +35,7 @@ def _environment(suffix: str) -> Environment:
     )
     environment.globals.update(figure=figures.figure, filled=figures.filled, kind_of=figures.kind_of, layout=layout)
     environment.globals.update(_=_, terms=terms, decided=verdicts.decided, doubted=notices.doubted)
-    environment.globals.update(stated=figures.stated, verdict=verdicts.verdict)
+    environment.globals.update(stated=figures.stated, caption=findings.caption, verdict=verdicts.verdict)
     environment.filters.update(
         written=figures.written,
         counted=counted,

@@ -41,7 +41,10 @@ def study_of(folder, test="mos", sentences=SENTENCES, systems=tuple(QUALITY), **
 
 
 def judgements(study, listeners=12, quality=QUALITY, first=0, lenience=0, **fields):
-    """Each listener answers every trial of the study, a minute apart, and a day after the listener before."""
+    """Each listener answers every trial of the study, a minute apart, and a day after the listener before.
+
+    Proofreaders share the clips out, as a fault rate uses only each clip's first answer.
+    """
     kind, scale, rng = trial_kind_for(study), study.settings.scales_asked[0], Random(first)
 
     def point(share):
@@ -66,6 +69,7 @@ def judgements(study, listeners=12, quality=QUALITY, first=0, lenience=0, **fiel
         answered(listener, position, item)
         for listener in range(first, first + listeners)
         for position, item in enumerate(kind.items("test"), 1)
+        if not kind.seeks_faults or position % listeners == listener % listeners
     ]
 
 

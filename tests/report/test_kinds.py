@@ -39,7 +39,7 @@ def document_of(kolisten, tmp_path, votes, *flags):
     ],
 )  # fmt: skip
 def test_each_test_is_reported_in_both_languages(tmp_path, test, headline, methods):
-    study = study_of(tmp_path, test, PLAIN * (2 if test == "proofread" else 1))
+    study = study_of(tmp_path, test, PLAIN * (4 if test == "proofread" else 1))
     report = report_of(judgements(study, listeners=8), study, one_look=True)
     assert [finding.text for finding in report.prose.findings] == [headline]
     assert methods in report.prose.methods

@@ -10,7 +10,7 @@ def test_the_pages_stand_alone_answer_first_and_keep_text_as_text(tmp_path, brow
     votes = votes_frame(typed(24, simulated=True, tags=(MARKUP,), category="접수"))
     plain = write_reports([report_of(votes)], tmp_path / "plain")
     votes.loc[votes["listener"] == "L1", "heard"] = MARKUP
-    marked = write_reports([report_of(votes.replace({"bravo": MARKUP}))], tmp_path / "marked")
+    marked = write_reports([report_of(votes.replace({"system": {"bravo": MARKUP}}))], tmp_path / "marked")
     addresses = [path.as_uri() for path in (plain, marked, marked.with_name("leaderboard.html"))]
     with browser.new_page() as page:
         requests = []
@@ -20,7 +20,7 @@ def test_the_pages_stand_alone_answer_first_and_keep_text_as_text(tmp_path, brow
         for width, height in ((1280, 720), (360, 740)):
             page.set_viewport_size({"width": width, "height": height})
             assert page.evaluate("document.documentElement.scrollWidth") <= width
-            for text in ("votes are simulated", "alpha is rated higher than bravo", "Listeners agree on"):
+            for text in ("votes are simulated", "alpha is rated higher than bravo", "Listeners agree that"):
                 box = page.get_by_text(text).first.bounding_box()
                 assert box["y"] + box["height"] < height
 

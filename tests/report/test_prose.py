@@ -150,7 +150,7 @@ def test_decisions_stand_in_the_report_of_the_store_and_of_its_export(tmp_path, 
         assert "The study declared a size of 40 listeners. It was to retire" in report.prose.methods
         assert "stopped early by its declared rule" in report.prose.looks_note
         assert "Retired by the stopping rule: charlie." in report.prose.notices
-    reopening = Decision(action="reopen", time=START + timedelta(22), study=study.id, edition=made["edition"])
+    reopening = Decision(action="reopen", reason="organiser", time=START + timedelta(22), study=study.id, edition=made["edition"])
     assert "Retired" not in repr(report_of([*records, reopening], study))
 
 
@@ -169,11 +169,11 @@ def stuffed(study):
 
 
 def test_hasty_votes_are_set_aside_and_decide_nothing_even_where_they_count(tmp_path, study):
-    prose = report_of(stuffed(study), study).prose
+    prose = report_of(stuffed(study), study, one_look=True).prose
     assert prose.findings[0].text == "alpha is rated higher than every other system."
     assert "Set aside: 900 votes sent before the audio could have been heard." in prose.notices
     keeping = study_of(tmp_path, drop_hasty=False)
-    summary = repr(report_of(stuffed(keeping), keeping))
+    summary = repr(report_of(stuffed(keeping), keeping, one_look=True))
     assert "Leaving out the 900 votes sent before the audio could have been heard would change" in summary
     assert "charlie is rated higher" not in summary
 

@@ -212,7 +212,7 @@ def test_clips_can_be_played_only_where_an_address_is_given():
 
 def test_users_text_stays_text_in_markdown_and_the_terminal():
     name = "<b>a|b</b> [x](http://y) *z* `c`\n# \x1b[31m"
-    report = report_of(OWN.replace({"bravo": name}))
+    report = report_of(OWN.replace({"system": {"bravo": name}}))
     escaped = "&lt;b&gt;a\\|b&lt;/b&gt; \\[x\\](http\\://y) \\*z\\* \\`c\\` \\# "
     assert f"| {escaped}" in render_markdown(report)
     assert "<b>" not in render_markdown(report)

@@ -128,7 +128,9 @@ def test_only_an_invitation_opens_an_invited_study_and_it_resumes_on_any_device(
 
 
 def test_a_study_that_closed_during_a_sitting_does_not_offer_another(launch_study, visit):
-    visitor = visit(launch_study(sitting=2, listeners=1, drop_hasty=False).url).start()
+    server = launch_study(sitting=2, listeners=2, drop_hasty=False)
+    Listener(server).vote(2)
+    visitor = visit(server.url).start()
     visitor.vote(2)
     visitor.sees("고맙습니다")
     expect(visitor["more"]).to_be_hidden()

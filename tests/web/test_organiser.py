@@ -126,6 +126,16 @@ def test_every_clip_can_be_found_and_its_answers_opened(server, open_desk):
     expect(desk["answers"].content_frame.locator("body")).to_contain_text("끝이 <b>잘렸어요</b>")
 
 
+def test_the_last_of_many_commented_clips_can_be_played(launch, visit, tmp_path):
+    study = write_study(tmp_path / "study", SENTENCES, ["a1", "b2", "c3"], comments=True, drop_hasty=False)
+    server = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD)
+    Listener(server).vote(70, comment="잡음")
+    last = desk_at(visit, server)["report"].content_frame.locator("#comments article").nth(69)
+    last.scroll_into_view_if_needed()
+    expect(last).to_contain_text("잡음")
+    expect(last.locator("audio")).to_have_attribute("src", re.compile("^blob:"))
+
+
 def test_a_download_shows_that_it_is_under_way_and_saves_once(open_desk):
     desk, held, saved = open_desk(), [], []
     desk.page.route("**/files/votes.csv*", lambda route: held.append(route))
@@ -161,7 +171,8 @@ def test_a_refresh_keeps_the_selection_the_focus_and_the_readers_place(server, o
     desk = open_desk(**PHONE)
     report = desk["report"].content_frame
     report.locator("details").evaluate_all("folds => folds.forEach((fold) => { fold.open = true })")
-    summary, heading = report.locator("summary").first, report.locator("h2").last
+    fold = report.locator("#details details").last.get_attribute("id")
+    summary, heading = report.locator(f"[id='{fold}'] > summary"), report.locator("h2").last
     summary.focus()
     heading.evaluate("(heading) => { getSelection().selectAllChildren(heading); heading.scrollIntoView() }")
     look = """(heading) => [
@@ -182,7 +193,7 @@ def test_a_refresh_keeps_the_selection_the_focus_and_the_readers_place(server, o
 
 
 def test_after_the_study_changed_and_the_session_ended_every_player_has_its_own_clip(launch, visit, tmp_path):
-    study = write_study(tmp_path / "study", SENTENCES[:4], ["bravo", "charlie"])
+    study = write_study(tmp_path / "study", SENTENCES[:4], ["bravo", "charlie"], drop_hasty=False)
     server = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD)
     for _ in range(3):
         Listener(server).vote(8, heard="틀린 답", scores=[0])

@@ -113,14 +113,14 @@ def test_a_paid_participant_takes_three_tests_by_one_link(launch, visit, hub, tm
 def test_a_closed_part_is_passed_over(launch, visit, tmp_path):
     settings = {"sitting": 1, "drop_hasty": False}
     parts = [
-        write_part(tmp_path / "mos", "mos", listeners=1, **settings),
+        write_part(tmp_path / "mos", "mos", listeners=2, **settings),
         write_part(tmp_path / "ab", "ab", **settings),
     ]
     server = launch(arguments=list(map(str, parts)), EVAL_STUDY="")
-    first = Listener(server)
-    first.call("judge", trial=first.call("deal")["trials"][0]["token"], scores=[3], plays=[1], seconds=5)
+    for earlier in (Listener(server), Listener(server)):
+        earlier.call("judge", trial=earlier.call("deal")["trials"][0]["token"], scores=[3], plays=[1], seconds=5)
     visitor = visit(server.url)
     visitor.sees("2부 중 2부")
     visitor.sees("두 음성을 듣고 비교해")
     answer(visitor.start(), 1)
-    assert [each["study"] for each in server.records("judgements")] == ["mos", "ab"]
+    assert [each["study"] for each in server.records("judgements")] == ["mos", "mos", "ab"]

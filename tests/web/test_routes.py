@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 import soundfile
 
+from kolisten.environment import Environment
+from kolisten.evaluation.problems import InputError
 from kolisten.web.admission import MOST_REQUESTS_A_MINUTE
 from kolisten.web.http import MOST_REQUEST_BYTES
+from kolisten.web.server import start_server
 from tests.helpers import run_kolisten, write_study
-from tests.running import API, Listener, Server, fetch
+from tests.running import API, Listener, Server, fetch, free_port
 
 
 @pytest.fixture(scope="module")
@@ -149,3 +152,25 @@ def test_a_broken_study_stops_the_start_with_every_problem(tmp_path):
 def test_scripts_are_found_behind_a_proxy_that_removes_a_path(launch):
     server = launch(GRADIO_ROOT_PATH="/listen")
     assert fetch(f"{server.url}{API}/static/main.js")[0] == 200
+
+
+def test_behind_a_local_proxy_a_label_follows_the_address_that_it_reports(server):
+    pseudonyms = []
+    for forwarded in ("192.0.2.7", "198.51.100.9, 192.0.2.7", "192.0.2.7, 198.51.100.9"):
+        listener = Listener(server)
+        pseudonyms.append(listener.call("hello")["listener"])
+        body = {"key": listener.key, **listener.answer()}
+        assert fetch(f"{server.url}{API}/judge", body, {"x-forwarded-for": forwarded})[0] == 200
+    labels = {arrival["listener"]: arrival["network"] for arrival in server.records("arrivals")}
+    assert labels[pseudonyms[0]] == labels[pseudonyms[1]] != labels[pseudonyms[2]]
+    assert "192.0.2.7" not in server.log
+
+
+def test_a_server_that_cannot_make_audio_does_not_start(tmp_path, monkeypatch):
+    def unfit(*_, **__):
+        raise TypeError("unexpected keyword argument")
+
+    study = write_study(tmp_path / "study")
+    monkeypatch.setattr(soundfile, "write", unfit)
+    with pytest.raises(InputError, match=r"cannot be made ready for listeners \(TypeError"):
+        start_server([study], Environment(tmp_path / "data"), port=free_port())

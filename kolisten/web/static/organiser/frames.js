@@ -1,6 +1,9 @@
 // Shows the server's pages in frames. A frame runs no script, so this page fetches its clips.
 import { patch } from "./patch.js";
-import { ask } from "./session.js";
+import { ask, reporting } from "./session.js";
+
+// Every clip with a comment is listed, so the players after these get their clips as they come into sight.
+const FETCHED_AT_ONCE = 60;
 
 /** @type {Map<string, Promise<string>>} */
 const clipUrls = new Map();
@@ -12,6 +15,19 @@ export function clipUrl(id) {
   url.catch(() => clipUrls.delete(id));
   return url;
 }
+
+/** @param {HTMLAudioElement} audio */
+async function fetchClip(audio) {
+  const url = await clipUrl(`${audio.dataset.clip}`);
+  if (!audio.src) audio.src = url;
+}
+
+const inSight = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    if (isIntersecting) reporting(() => fetchClip(/** @type {HTMLAudioElement} */ (target)));
+    if (!target.isConnected) inSight.unobserve(target);
+  }
+});
 
 /** @param {HTMLIFrameElement} frame */
 const inside = (frame) => /** @type {Document} */ (frame.contentDocument);
@@ -43,7 +59,7 @@ export async function empty(frame) {
 /**
  * @param {HTMLIFrameElement} frame
  * @param {string} html
- * @returns {Promise<unknown>} settles when the page's clips have arrived
+ * @returns {Promise<unknown>} settles when the page's first clips have arrived
  */
 export function show(frame, html) {
   const fresh = new DOMParser().parseFromString(html, "text/html");
@@ -56,6 +72,7 @@ export function show(frame, html) {
     audio.removeAttribute("src");
   }
   patch(inside(frame), fresh);
-  const silent = playersIn(inside(frame)).filter((audio) => !audio.src);
-  return Promise.all(silent.map(async (audio) => audio.setAttribute("src", await clipUrl(`${audio.dataset.clip}`))));
+  const players = playersIn(inside(frame));
+  for (const audio of players.slice(FETCHED_AT_ONCE)) inSight.observe(audio);
+  return Promise.all(players.slice(0, FETCHED_AT_ONCE).map(fetchClip));
 }
