@@ -213,7 +213,7 @@ class Dealer:
 
     def _choose_practice(self, progress: Progress, pending: list[Item]) -> Item | None:
         if self.pool.by_kind["practice"]:
-            return self.pool.samplers["practice"].choose(progress.history, pending, repeats=False)
+            return self.pool.samplers["practice"].choose(progress.history, pending, spent=_spent(progress, pending))
         # A test item is then borrowed, by chance: the listener gets it last, so it must not be the one in most need.
         taken = progress.history.items | self.pool.set_aside | {item.key for item in pending}
         free = [item for item in self.pool.by_kind["test"] if item.key not in taken]
@@ -234,8 +234,8 @@ class Dealer:
         # Selection sampling: the sitting gets exactly its share of checks, at places that cannot be foreseen.
         if due > 0 and (test is None or self._around.rng.random() * places < due):
             # Someone who has skipped every check so far may get one of those sentences again, in another voice.
-            repeats = not progress.attention.answered and not checks_held
-            if check := self.pool.samplers["attention"].choose(progress.history, pending, repeats=repeats):
+            spent = _spent(progress, pending) if progress.attention.answered or checks_held else set()
+            if check := self.pool.samplers["attention"].choose(progress.history, pending, spent=spent):
                 return Pick(check)
         return test
 
@@ -288,3 +288,8 @@ class Dealer:
             if hand.expires > now and len(self._hands) < MOST_HANDS:
                 return
             self.take_back(listener)
+
+
+def _spent(progress: Progress, pending: Iterable[Item]) -> set[str]:
+    """A practice or attention sentence comes once in a study. The parts of a programme often share them."""
+    return progress.spent_texts | {item.text for item in pending}

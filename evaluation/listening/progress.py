@@ -29,6 +29,7 @@ class Latest(NamedTuple):
 class Progress:
     history: History = field(default_factory=History)
     ended_trials: set[str] = field(default_factory=set)  # the ids of those that were answered or skipped
+    spent_texts: set[str] = field(default_factory=set)  # of this study's practice trials and checks
     votes: int = 0
     earlier_votes: int = 0  # on a question that the study no longer asks
     practised: int = 0
@@ -82,7 +83,8 @@ class Progress:
             self.completion = max(self.completion or record, record, key=lambda each: (each.complete, each.votes))
 
     def _add_response(self, response: Response) -> None:
-        self.history.texts.add(response.reference)
+        if response.kind != "test":
+            self.spent_texts.add(response.reference)
         if self.latest is None or response.time >= self.latest.time:
             self.latest = Latest.of(response)
         if response.kind == "practice":

@@ -19,7 +19,7 @@ class History:
     """What one listener has met."""
 
     items: set[bytes] = field(default_factory=set)
-    texts: set[str] = field(default_factory=set)
+    texts: set[str] = field(default_factory=set)  # in any study
     systems: Counter[str] = field(default_factory=Counter)
     speakers: Counter[str] = field(default_factory=Counter)
 
@@ -123,15 +123,15 @@ class Sampler:
         history: History,
         pending: Sequence[Item] = (),
         *,
-        repeats: bool = True,
+        spent: Set[str] = frozenset(),
         barred: Set[str] = frozenset(),
         avoided: Set[str] = frozenset(),
         finished_speakers: Set[str] = frozenset(),
     ) -> Item | None:
         """The best item for a listener who has met `history` and will meet `pending` first.
 
-        A `barred` system is never chosen. An `avoided` one is chosen only in place of a repeat, or of nothing.
-        `finished_speakers` need no more votes, so they are owed no turn.
+        A `spent` text and a `barred` system are never chosen. An `avoided` system is chosen only in place of a
+        repeat, or of nothing. `finished_speakers` need no more votes, so they are owed no turn.
         """
         pending_texts, pending_keys = {item.text for item in pending}, {item.key for item in pending}
         heard = dict(history.systems)
@@ -142,14 +142,14 @@ class Sampler:
         def first_open(by_speaker: _BySpeaker, *, repeat: bool, passed: Set[str]) -> Item | None:
             for speaker, items in by_speaker.shuffled(self._rng):
                 for key, item in () if speaker in passed else items.shuffled(self._rng):
-                    met = key in history.items or key in pending_keys or key in self._set_aside
+                    met = key in history.items or key in pending_keys or key in self._set_aside or item.text in spent
                     if not met and (repeat or not (item.text in history.texts or item.text in pending_texts)):
                         return item
             return None
 
         allowed = self._systems - barred
         for repeat, systems, passed in product(
-            (False, True) if repeats else (False,),
+            (False, True),
             filter(None, (allowed - avoided, allowed & avoided)),
             (waiting, set[str]()) if waiting else (waiting,),
         ):

@@ -88,3 +88,5 @@ class Tally:
             progress.ended_trials.add(skip.skip_id)
             progress.add(skip)
             progress.history.items.add(key)
+            if text and skip.plays and skip.kind != "test":
+                progress.spent_texts.add(text)

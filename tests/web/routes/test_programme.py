@@ -150,6 +150,16 @@ def test_each_part_has_its_own_practice_and_a_volunteer_may_go_round_again(open_
     assert studies_of(site)[6:] == ["mos", "mos", "mushra", "mushra"]
 
 
+def test_parts_made_from_the_same_clips_each_have_their_practice_and_checks(open_parts):
+    texts = sentences(6) + sentences(2, "practice") + sentences(2, "attention", expected=2)
+    shared = {"texts": texts, "practice": 2, "sitting": 4, "attention": {"rate": 0.5}}
+    site = open_parts({"test": "mos", **shared}, {"test": "smos", **shared})
+    site.visitor().sit()
+    for study in ("mos", "smos"):
+        aside = [each.reference for each in site.answers() if each.study == study and each.kind != "test"]
+        assert sorted(aside) == sorted(text["text"] for text in texts[6:])
+
+
 def test_an_invitation_to_any_part_opens_them_all(open_parts):
     site = open_parts({"test": "mos"}, {"test": "cmos", "invited": True})
     assert site.visitor().post("hello")["error"] == "not_invited"
