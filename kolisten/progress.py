@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.markup import escape
 
 from kolisten.flags import as_flags
+from kolisten.output import printable
 
 _Item = TypeVar("_Item")
 
@@ -27,7 +28,7 @@ def transient_progress() -> progress.Progress:
 
 
 def tell(line: str) -> None:
-    print(as_flags(line), file=sys.stderr)
+    print(printable(as_flags(line).splitlines()), file=sys.stderr)
 
 
 def note(message: str) -> None:

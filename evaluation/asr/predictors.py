@@ -1,5 +1,6 @@
 """Automatic predictors such as UTMOS: their mean for each system, and the VoiceMOS Challenge's four figures."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from kolisten.evaluation.votes.columns import PREDICTOR
 
 FEWEST_TO_CORRELATE = 3  # any two points lie on a line
 
+_DISTANCE = re.compile(r"(?i)(?<![a-z])(mcd|rmse|lsd)(?![a-z])")
 _SOURCE = ["name", "kind", "lower_is_better"]
 
 
@@ -39,8 +41,8 @@ def predicted_in(votes: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def lower_names(typed: Collection[str], names: Sequence[str]) -> set[str]:
-    """The predictors that `typed` names, whatever their letter case."""
-    found = set()
+    """The well-known distances, and the predictors that `typed` names, whatever their letter case."""
+    found = set(filter(_DISTANCE.search, names))
     for wanted in typed:
         if not (meant := [name for name in names if loose(name) in (loose(wanted), loose(name_from(wanted)))]):
             raise InputError(

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from kolisten.commands.notes import note_language, note_some
+from kolisten.evaluation.files.streams import replacing_files
 from kolisten.evaluation.problems import InputError
 from kolisten.output import require_folder
-from kolisten.report.asr_notes import note, note_language
 
 
 def compare(
@@ -51,14 +52,15 @@ def compare(
     declared = language or expected[0].language
     note_language((reference.spellings[0] for reference in expected), declared, of_study=declared != language)
     paired = pair(expected, sources, missing, language_for(declared or DEFAULT_LANGUAGE))
-    note("Taken out of the transcripts, as they are not speech", paired.annotations)
+    note_some("Taken out of the transcripts, as they are not speech", paired.annotations)
     words = read_keywords(keywords) if keywords else []
     for source, count in paired.unknown.items():
         if count:
             print(f"{source}: transcripts that match no reference are left out: {count:,}.", file=sys.stderr)
 
     comparison = build_comparison(paired, words, texts, track if sys.stderr.isatty() else untracked)
-    write_comparison(comparison, paired.language, out)
+    with replacing_files(out) as draft:
+        write_comparison(comparison, paired.language, draft)
     print(summarise_comparison(comparison, paired.language))
     if unused := len(words) - len({row["number"] for row in comparison.keywords if row["number"] and row["mentions"]}):
         print(f"{keywords}: {unused:,} of {len(words):,} keywords are in no reference.", file=sys.stderr)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kolisten.commands.notes import note_language
 from kolisten.environment import Environment
+from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.problems import InputError
-from kolisten.output import json_text, require_folder, write_files
-from kolisten.report.asr_notes import note_language
+from kolisten.output import json_text, require_folder
 
 if TYPE_CHECKING:
     from kolisten.evaluation.asr.probes.results import Probes
@@ -59,7 +60,8 @@ def probe(
     else:
         probes = _probe_study(study, votes or [], model or [], device, out / "silenced")
         found, said, unheard = plain(probes), describe_probes(probes), bool(probes.silenced.untranscribed)
-    write_files(out, {"probe.json": json_text({"format": FORMAT, **found})})
+    with replacing(out / "probe.json") as draft:
+        draft.write_text(json_text({"format": FORMAT, **found}), encoding="utf-8")
     print(said)
     print(f"\nWrote {out / 'probe.json'}.", file=sys.stderr)
     if unheard:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kolisten.commands.notes import note_language, note_some
 from kolisten.environment import Environment
 from kolisten.evaluation.problems import InputError
-from kolisten.report.asr_notes import note, note_language
 
 if TYPE_CHECKING:
     from kolisten.evaluation.study.model import Study
@@ -91,8 +91,8 @@ def _import(study: "Study", source: Path, name: str, system: str | None, segment
         clip: cleaner.speech_in(text, (clip.text, *clip.variants), scorer) for clip, text in matched.values.items()
     }
     store_transcripts(study, name, texts, redo)
-    note("Taken out of the transcripts, as they are not speech", cleaner.removed)
-    note("Not in the study, so left out", matched.strangers)
+    note_some("Taken out of the transcripts, as they are not speech", cleaner.removed)
+    note_some("Not in the study, so left out", matched.strangers)
     _sum_up(study, name, f"{len(matched.values):,} imported")
 
 
@@ -105,7 +105,7 @@ def _import_metrics(study: "Study", source: Path, columns: list[str], system: st
     metrics = {name_from(column): match_clips(study, read_metric(source, column), source, system) for column in columns}
     for name, matched in metrics.items():
         store_metric(study, name, matched.values, redo)
-        note("Not in the study, so left out", matched.strangers)
+        note_some("Not in the study, so left out", matched.strangers)
         values = list(matched.values.values())
         print(
             f"{name}: imported for {len(values):,} of {len(study.clips_to_deal('test')):,} clips, "
@@ -124,7 +124,7 @@ def _sum_up(study: "Study", name: str, done: str) -> None:
     lacking = [*stored.missing, *stored.stale]
     empty = [clip for clip, row in stored.current.items() if not row.text]
     for label, clips in (("No current transcript", lacking), ("Empty, so counted as wholly wrong", empty)):
-        note(label, [f"{clip.system}/{clip.sentence}" for clip in clips])
+        note_some(label, [f"{clip.system}/{clip.sentence}" for clip in clips])
     print(
         f"{name}: {done}. {file.path} covers {len(stored.current):,} of {len(stored.current) + len(lacking):,} clips."
     )

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kolisten.evaluation.audit.outcome import CheckStatus, Outcome
+from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.problems import InputError
 from kolisten.flags import as_flags
+from kolisten.output import printable
 
 if TYPE_CHECKING:
     from kolisten.evaluation.audit.checks import RunCheck
@@ -104,8 +106,8 @@ def _check_folders(top: Path, checks: Sequence["RunCheck"], write_index: bool) -
             yield from check_indexes(folder, [check.run for check in together])
             continue
         for name, text in index_files([(check.run, check.outcome.labels) for check in together]).items():
-            (folder / name).unlink(missing_ok=True)  # in someone else's folder it may be a link to another file
-            (folder / name).write_text(text, encoding="utf-8", errors="replace", newline="\n")
+            with replacing(folder / name) as draft:  # in someone else's folder it may be a link to another file
+                draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
             print(f"Wrote {folder / name}", file=sys.stderr)
 
 
@@ -115,12 +117,12 @@ def _print(outcome: Outcome, shown: Callable[[str], str]) -> None:
     print(shown(f"{outcome.subject}{labels}: {outcome.status.value}"))
     print("".join(f"  {shown(line)}\n" for line in details), flush=True)
     for problem in outcome.unreadable:
-        print(shown(problem), file=sys.stderr)
+        print(shown(as_flags(problem)), file=sys.stderr)
 
 
 def _printable(line: str) -> str:
-    """A run's name could hold escape codes, or a line break followed by a false verdict."""
-    return "".join(letter if letter.isprintable() else " " for letter in line)
+    """A run's name could hold a line break followed by a false verdict."""
+    return printable([line.replace("\n", " ")])
 
 
 def _exit_code(statuses: set[CheckStatus]) -> int:

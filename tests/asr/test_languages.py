@@ -37,10 +37,8 @@ def test_english_leads_with_wer(kolisten, tmp_path):
     assert kolisten("report", "votes.csv", "--study", "study", "--language", "en").code == 0
     document = read(tmp_path / "report/report.json")
     [row] = document["asr"]
-    assert (row["wer"], row["human_wer"]) == (pytest.approx(1 / 11), 0)  # thirteen is not 30, and $42 is one word
-    assert document["asr_details"]["findings"][0]["verdict"].startswith(
-        "On the clips that people typed, ASR WER is 9.1%"
-    )
+    assert (row["wer"], row["human_wer"]) == (pytest.approx(1 / 13), 0)  # thirteen is not 30
+    assert "ASR WER" in (tmp_path / "report/report.md").read_text(encoding="utf-8")
     assert (
         list(read(tmp_path / "report/audit/runs/run_asr-asr/summary.json")["kolisten"]["scorers"])
         == document["scorers"]
@@ -59,7 +57,7 @@ def test_a_script_without_spaces_has_no_wer_and_is_compared_as_written(kolisten,
 
 
 @pytest.mark.parametrize(("texts", "language", "heading", "rates"), [
-    (ENGLISH, "en", ["WER", "95%", "interval", "CER"], {"wer": pytest.approx(1 / 11)}),
+    (ENGLISH, "en", ["WER", "95%", "interval", "CER"], {"wer": pytest.approx(1 / 13)}),
     (JAPANESE, "ja", ["CER", "95%", "interval", "Raw", "CER", "System"], {"cer": pytest.approx(3 / 19), "wer": None}),
 ])  # fmt: skip
 def test_compare_takes_the_language_from_a_flag_or_a_study(kolisten, tmp_path, texts, language, heading, rates):

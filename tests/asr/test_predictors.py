@@ -34,7 +34,7 @@ def report(kolisten, tmp_path):
         done = kolisten("report", "votes.csv", *options)
         assert done.code == 0, done.err
         document = json.loads((tmp_path / "report/report.json").read_text(encoding="utf-8"))
-        return document, (tmp_path / "report/report.md").read_text(encoding="utf-8")
+        return document, (tmp_path / "report/report.html").read_text(encoding="utf-8")
 
     return run
 
@@ -54,7 +54,7 @@ def test_the_challenges_figures_need_no_study(kolisten, report, votes):
             ((x - y) ** 2).mean(),
         ]
         assert [found[level][key] for key in ("points", "lcc", "srcc", "ktau", "mse")] == pytest.approx(expected)
-        assert f"| {expected[1]:.3f} | {expected[2]:.3f} |" in page
+        assert all(f"{value:.3f}" in page for value in expected[1:])
     means = {row["system"]: row["mean"] for row in document["predictors"]["means"] if row["name"] == "UTMOS"}
     assert means == pytest.approx(systems["UTMOS"].to_dict())
     verified = kolisten("verify", "report")
@@ -62,13 +62,13 @@ def test_the_challenges_figures_need_no_study(kolisten, report, votes):
 
 
 def test_lower_is_better_turns_the_ranking_round(report, votes):
-    def best_by_mcd(document):
-        return next(row["order"][0] for row in document["asr_details"]["orders"] if row["name"] == "MCD")
+    def best(document):
+        return {row["name"]: row["order"][0] for row in document["asr_details"]["orders"]}
 
-    document, page = report(votes)
-    assert (best_by_mcd(document), page.count("runs against the listeners' scores")) == ("a", 1)
-    document, page = report(votes, "--lower-is-better", "mcd")
-    assert (best_by_mcd(document), page.count("runs against")) == ("d", 0)
+    votes = votes.assign(pred_roughness=votes["MCD"])
+    assert best(report(votes)[0]) == {"UTMOS": "d", "MCD": "d", "pred_roughness": "a"}
+    document, _ = report(votes, "--lower-is-better", "Pred_Roughness")
+    assert best(document) == {"UTMOS": "d", "MCD": "d", "pred_roughness": "d"}
     assert next(row["system"] for row in document["predictors"]["means"] if row["name"] == "MCD") == "d"
     assert {(row["lcc"] < 0, row["mse"]) for row in document["predictors"]["agreement"] if row["name"] == "MCD"} == {
         (True, None)

@@ -182,8 +182,9 @@ def ranked(tmp_path):
     def errors(clip):
         return 1 + (clip.system == "bravo") + number_of(clip) % 2
 
+    markup = " <script>alert(1)</script>"
     recognise(study, "agrees", lambda clip: slip(clip.text, errors(clip)))
-    recognise(study, "differs", lambda clip: slip(clip.text, 4 - errors(clip)) + " <script>alert(1)</script>")
+    recognise(study, "differs", lambda clip: slip(clip.text, 4 - errors(clip)) + markup * (number_of(clip) == 3))
     store_metric(study, "UTMOS", {clip: 5 - errors(clip) + number_of(clip) / 100 for clip in study.clips})
     votes = listen(
         study, lambda clip, _: slip(clip.text, errors(clip)), listeners=8, score=lambda clip: 9 - errors(clip)
@@ -258,7 +259,7 @@ def test_the_section_fits_the_screen_and_texts_stay_text(browser, ranked, width)
     assert page.locator("script").count() == 0
     assert "<script>alert(1)</script>" in page.inner_text("#details")
     dots = page.get_by_role("img", name="agrees CER (across), mean score (up)").locator("circle")
-    best, worst = dots.nth(1).bounding_box(), dots.nth(12).bounding_box()
+    best, worst = (dots.filter(has_text=clip).bounding_box() for clip in ("alpha · s4", "bravo · s5"))
     assert dots.count() == 24
     assert (best["x"] < worst["x"], best["y"] < worst["y"]) == (True, True)
     page.close()

@@ -77,7 +77,7 @@ def test_an_owners_error_rate_is_lower_is_better_and_is_set_against_human_cer(tm
     if where == "import":
         store_metric(study, "whisper_cer", {clip: per_cent[clip.system] for clip in study.clips})
     elif where == "votes":
-        votes["whisper_cer"] = votes["system"].map(per_cent)
+        votes["whisper_cer"] = votes["system"].map(per_cent) + votes["sentence"].str[1:].astype(int) / 1e6
     else:
         manifest = json.loads((tmp_path / "manifest.json").read_bytes())
         manifest["clips"] = [{**clip, "whisper_cer": per_cent[clip["system"]]} for clip in manifest["clips"]]

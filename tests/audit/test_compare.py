@@ -43,18 +43,25 @@ def test_the_rates_pooled_and_averaged(compare):
     good, poor = compare("poor.csv", "good.csv")["systems"]
     assert (good["system"], good["cer"], good["ser"], good["crr"]) == ("good", 0, 0, 1)
     assert good["cer_raw"] == pytest.approx(2 / 25)
-    expected = {
-        "cer": (1 + 4 + 0 + 2) / 25,
-        "cer_mean": (1 / 8 + 4 / 8 + 0 + 2) / 4,
+    expected = {  # 네 네 네 has two errors as written, and counts as its sentence's one syllable
+        "cer": (1 + 4 + 0 + 1) / 25,
+        "cer_mean": (1 / 8 + 4 / 8 + 0 + 1) / 4,
         "cer_raw": simple.pooled([(REFERENCES[name], POOR[name]) for name in POOR]),
-        "wer": (1 + 1 + 0 + 2) / 8,
-        "wer_mean": (1 / 3 + 1 / 2 + 0 + 2) / 4,
-        "crr": 18 / 25,
+        "wer": (1 + 1 + 0 + 1) / 8,
+        "wer_mean": (1 / 3 + 1 / 2 + 0 + 1) / 4,
+        "crr": 19 / 25,
         "crr_mean": (7 / 8 + 4 / 8 + 1 + 0) / 4,
         "ser": 3 / 4,
     }
     assert {name: poor[name] for name in expected} == pytest.approx(expected)
     assert all(poor[f"{name}_low"] <= poor[name] <= poor[f"{name}_high"] for name in expected)
+
+
+def test_a_runaway_does_not_decide_the_ranking(compare, tmp_path):
+    table(tmp_path / "runaway.csv", {**GOOD, "004": "네 " * 200})
+    first, second = compare("poor.csv", "runaway.csv")["systems"]
+    assert (first["system"], first["cer"], second["system"]) == ("runaway", pytest.approx(1 / 25), "poor")
+    assert first["cer_raw"] == pytest.approx((2 + 199) / 25)
 
 
 def test_the_difference_is_paired_over_sentences(compare, tmp_path):

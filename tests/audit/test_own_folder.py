@@ -194,6 +194,15 @@ def test_a_withheld_sentence_keeps_only_hashes_and_counts(kolisten, tmp_path, he
     )
 
 
+def test_a_withheld_sentence_without_an_id_is_not_named_by_its_text(kolisten, tmp_path):
+    write_votes(tmp_path, [*TEXTS, {"text": SECRET, "held_out": True}])
+    votes = pd.read_csv(tmp_path / "votes.csv")[["listener", "system", "reference", "heard", "score"]]
+    votes.assign(held_out=votes["reference"] == SECRET).to_csv(tmp_path / "votes.csv", index=False)
+    assert kolisten("report", "votes.csv").code == 0
+    assert not [name for name, content in contents(tmp_path / "report").items() if "번호는".encode() in content]
+    assert kolisten("verify", "report").code == 0
+
+
 @pytest.mark.parametrize("column", ["spoken_err", "word_err", "sound_err", "raw_err"])
 def test_a_changed_count_of_a_withheld_sentence_is_found(kolisten, tmp_path, column):
     write_votes(tmp_path, [{"text": SECRET, "held_out": True}, *TEXTS])
