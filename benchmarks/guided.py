@@ -15,13 +15,13 @@ from typing import NamedTuple
 from kolisten.evaluation.asr.main_recogniser import clip_cers
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.listening.strata import ClipCers
+from kolisten.evaluation.simulation.opinions import NOTICED, SLIPS
 from kolisten.evaluation.stats.fits import Setup
 from kolisten.storage.frames import votes_frame
 from tests.listening.simulated import Room, make_clips
 
 CLIPS, FAULTY, ANSWERS, LISTENERS = 2000, 0.05, 400, 5
 COLUMNS = ["system", "sentence", "listener", "fault", "round", "group", "group_size", "round_size", "time"]
-NOTICES, SLIPS = 0.85, 0.01  # how often a listener marks a faulty clip, and a clean one
 GOOD, USELESS = (0.8, 0.1), (0.2, 0.2)  # the shares of faulty and of clean clips that a recogniser flags
 # The recogniser of each stretch of the answers. None stands for no transcripts.
 EVEN, GUIDED, MISLED = "even dealing", "flags 80% and 10%", "a useless recogniser"
@@ -42,7 +42,7 @@ def proofread(faulty: Sequence[bool], transcripts: Sequence[Sequence[float] | No
 
     def script(played):
         if played[0].sentence in wrong:
-            return {"scores": (), "marks": (0,) * (rng.random() < NOTICES)}
+            return {"scores": (), "marks": (0,) * (rng.random() < NOTICED)}
         return {"scores": (), "marks": (rng.randrange(3),) * (rng.random() < SLIPS)}
 
     room = None
@@ -59,7 +59,7 @@ def proofread(faulty: Sequence[bool], transcripts: Sequence[Sequence[float] | No
     # Every answer counts here. The interval is the ordinary one: the sequential one would flatter the coverage.
     fit = room.dealer.kind.estimate(rows, "fault_rate", Setup())
     marks = Counter(vote.sentence for vote in room.records if vote.marked)
-    truth = fmean(NOTICES if is_faulty else SLIPS for is_faulty in faulty)
+    truth = fmean(NOTICED if is_faulty else SLIPS for is_faulty in faulty)
     [low], [high] = fit.low, fit.high
     confirmed = sum(marks[sentence] >= 2 for sentence in wrong)
     return Outcome(confirmed, high - low, low <= truth <= high, fit.values[0] - truth)

@@ -2,20 +2,19 @@
 
 Run it from the project's root as `python -m benchmarks.newcomer [STUDIES]`. It exits with 1 if a target is missed.
 The dealer and the analysis are the real ones. Dealing does not depend on scores, so one dealing serves many studies.
+The ninth system's quality is spread evenly over the others' range.
 """
 
 import sys
-from statistics import fmean, median
+from statistics import fmean
 
 import numpy as np
-import pandas as pd
 
 from kolisten.evaluation.analysis.comparisons import verdicts
-from kolisten.evaluation.analysis.counted import count_votes
+from kolisten.evaluation.analysis.counted import CountedVotes, count_votes
 from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.analysis.systems import systems_table
 from kolisten.evaluation.simulation.opinions import EFFECTS, NOISE
-from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.storage.frames import votes_frame
 from tests.listening.simulated import Room, make_clips, make_study
@@ -23,70 +22,61 @@ from tests.listening.simulated import Room, make_clips, make_study
 OLDER = {name: 3.25 + 0.5 * place for place, name in enumerate("abcdefgh")}
 NEW, LENIENCE, SENTENCES, FIRST_PANEL = "new", 0.7, 100, 150
 SETTINGS = {"test": "mos", "scale": "0-10"}
-SIZES = (10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 150, 200)  # of the panel that hears the ninth system
-DEALINGS, NARROW, STUDIES_FOR_SIZE = 3, 3, 40
+SIZES = (20, 50, 80, 120, 180, 260)  # of the panel that hears the ninth system
+NARROW = 3  # places
 
 
-def dealt(first_panel: int, seed: int) -> tuple[Study, pd.DataFrame]:
-    """The table of votes, with `turn` counting the second panel's listeners from 1. The first panel's have 0."""
+def dealt(first_panel: int, seed: int) -> dict[int, CountedVotes]:
+    """The votes that count, at each size of the second panel."""
     room = Room(make_clips(SENTENCES, OLDER), seed, **SETTINGS)
     for number in range(first_panel):
-        room.sit(f"L-0-{number}")
+        room.sit(f"L-first-{number}")
     room.now += 30 * 24 * 3600
     room.restart(make_study(make_clips(SENTENCES, [*OLDER, NEW]), **SETTINGS))
-    for turn in range(1, SIZES[-1] + 1):
-        room.sit(f"L-{turn}-0")
+    ends = {}
+    for number in range(1, SIZES[-1] + 1):
+        room.sit(f"L-second-{number}")
+        ends[number] = len(room.records)
     table = tidy_votes(votes_frame(room.records))
-    return room.study, table.assign(turn=table["listener"].str.split("-").str[1].astype(int))
+    return {size: count_votes(table[: ends[size]], Options(room.study, watched=True)) for size in SIZES}
 
 
-def answered(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, int]:
-    """The table with new opinions, and the ninth system's true rank. Its quality lies anywhere among the others'."""
-    rng = np.random.default_rng(seed)
-    quality = rng.uniform(min(OLDER.values()), max(OLDER.values()))
-    opinion = table["system"].map(OLDER | {NEW: quality}).to_numpy(float) + LENIENCE * (table["turn"] > 0)
-    opinion += rng.normal(0, 10 * NOISE, len(table))
+def ranks(counted: CountedVotes, quality: float, seed: int) -> range:
+    """The ninth system's range of ranks, as the leaderboard gives it, for new opinions on the same dealing."""
+    rng, rows = np.random.default_rng(seed), counted.rows
+    opinion = rows["system"].map(OLDER | {NEW: quality}).to_numpy(float)
+    opinion = opinion + LENIENCE * rows["listener"].str.contains("second") + rng.normal(0, 10 * NOISE, len(rows))
     for columns, deviation in EFFECTS.items():
-        groups = table.groupby(list(columns)).ngroup().to_numpy()
+        groups = rows.groupby(list(columns)).ngroup().to_numpy()
         opinion += rng.normal(0, 10 * deviation, groups.max() + 1)[groups]
-    return table.assign(score=opinion.round().clip(0, 10)), 1 + sum(older > quality for older in OLDER.values())
+    rows = rows.assign(score=opinion.round().clip(0, 10))
+    systems = systems_table(rows, counted.rules, {"score": verdicts(rows, counted.rules, "score")}, [])
+    return range(int(systems.loc[NEW, "rank_best"]), int(systems.loc[NEW, "rank_worst"]) + 1)
 
 
-def ranks(study: Study, table: pd.DataFrame, listeners: int) -> range:
-    """The ninth system's range of ranks, as the leaderboard gives it. While it is provisional, it may have any."""
-    heard = table[table["turn"] <= listeners].drop(columns="turn")
-    counted = count_votes(heard, Options(study, watched=True))
-    systems = systems_table(counted.rows, counted.rules, {"score": verdicts(counted.rows, counted.rules, "score")}, [])
-    best, worst = systems.loc[NEW, ["rank_best", "rank_worst"]]
-    return range(1, len(OLDER) + 2) if pd.isna(best) else range(int(best), int(worst) + 1)
+def measure(name: str, first_panel: int, studies: int) -> tuple[float, float]:
+    """The listeners with which half of the studies have a narrow range, and the lowest coverage at any size."""
+    qualities = np.linspace(min(OLDER.values()), max(OLDER.values()), 2 * studies + 1)[1::2]
+    truths = [1 + sum(older > quality for older in OLDER.values()) for quality in qualities]
+    narrow, held = [], []
+    for size, counted in dealt(first_panel, 0).items():
+        found = [ranks(counted, quality, seed) for seed, quality in enumerate(qualities)]
+        narrow.append(fmean(len(each) <= NARROW for each in found))
+        held.append(fmean(truth in each for truth, each in zip(truths, found, strict=True)))
+        print(f"{name:22}{size:10}{fmean(map(len, found)):8.1f}{narrow[-1]:8.0%}{held[-1]:8.1%}", flush=True)
+    return float(np.interp(0.5, np.maximum.accumulate(narrow), SIZES, right=np.nan)), min(held)
 
 
-def until_narrow(study: Study, table: pd.DataFrame) -> tuple[int, range]:
-    """An owner looks at each size, and stops once the range is narrow. Gives that size, and the range."""
-    for size in SIZES:
-        if len(found := ranks(study, table, size)) <= NARROW:
-            break
-    return size, found
-
-
-def main(studies: int = 200) -> int:
-    sizes, joined = {}, [dealt(FIRST_PANEL, seed) for seed in range(DEALINGS)]
-    for name, dealings in (("added to eight", joined), ("a fresh test of nine", [dealt(0, 0)])):
-        stops = []
-        for seed in range(min(studies, STUDIES_FOR_SIZE)):
-            study, table = dealings[seed % len(dealings)]
-            stops.append(until_narrow(study, answered(table, seed)[0])[0])
-        sizes[name] = median(stops)
-        print(f"{name}: a median of {sizes[name]:g} listeners narrow its range to {NARROW} places")
-    added, fresh = sizes.values()
-    held = []
-    for seed in range(studies):
-        study, table = joined[seed % DEALINGS]
-        table, truth = answered(table, STUDIES_FOR_SIZE + seed)
-        held.append(truth in ranks(study, table, round(added)))
-    print(f"That is {added / fresh:.2f} times the listeners; the aim is at most 0.5.")
-    print(f"With {added:g} listeners, the range holds the true rank in {fmean(held):.1%} of {studies}; target: 93%.")
-    return 0 if fmean(held) >= 0.93 and added <= fresh / 2 else 1
+def main(studies: int = 100) -> int:
+    print(f"{f'{studies} studies a row':22}{'listeners':>10}{'places':>8}{'narrow':>8}{'holds':>8}")
+    added, held = measure("added to eight", FIRST_PANEL, studies)
+    fresh, _ = measure("a fresh test of nine", 0, studies)
+    print(f"The range holds the true rank in at least {held:.1%} of studies; target: 93%.")
+    print(
+        f"Half of the ranges have at most {NARROW} places with {added:.0f} listeners, and {fresh:.0f} in a fresh test."
+    )
+    print(f"That is {added / fresh:.2f} times as many; the aim is at most 0.5.")
+    return 0 if held >= 0.93 and added <= fresh / 2 else 1
 
 
 if __name__ == "__main__":

@@ -45,27 +45,32 @@ def decisions_due(studies: Sequence[Study], folder: Path) -> list[Decision]:
 
 
 def _keep_deciding(studies: Sequence[Study], store: "Store", stop: threading.Event) -> None:
-    worker, seen, pause = Worker(), -1, 0.0
+    worker, seen, pause = Worker(), None, 0.0
     while not stop.wait(pause):
-        seq, start, pause = store.seq, time.monotonic(), SHORTEST_PAUSE_SECONDS
-        if seq == seen:
+        start, pause = time.monotonic(), SHORTEST_PAUSE_SECONDS
+        if (now := (store.seq, _full_studies(store))) == seen:
             continue
         try:
             decisions = worker.submit(decisions_due, studies, store.database.path.parent).result()
             if not stop.is_set():  # a stopping server may have closed its database
-                _store(decisions, store)
+                store_decisions(decisions, store)
         except Exception as error:  # whatever went wrong, listeners go on voting
             if not stop.is_set():
                 log.error("The study's stopping rule could not be applied, and will be tried again: %r", error)
             pause = _RETRY_SECONDS
         else:
             # The first analysis also waited for the process to start.
-            seen, pause = seq, max(pause, _REST * (time.monotonic() - start) if seen >= 0 else 0)
+            seen, pause = now, max(pause, _REST * (time.monotonic() - start) if seen else 0)
     worker.close()
 
 
-def _store(decisions: list[Decision], store: "Store") -> None:
-    if decisions:
+def _full_studies(store: "Store") -> set[str]:
+    """Those that have their listeners for good. Someone who is still answering may yet be screened out."""
+    return {dealer.study.id for dealer in store.dealers if dealer.closure == "listeners" and not dealer.is_busy}
+
+
+def store_decisions(due: list[Decision], store: "Store") -> None:
+    if decisions := [each for each in due if each.reason != "size_reached" or each.study in _full_studies(store)]:
         store.database.add(decisions)
         store.request_sync(urgent=True)
     for decision in decisions:

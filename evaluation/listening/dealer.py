@@ -76,6 +76,7 @@ class Dealer:
         if self.kind.seeks_faults:
             self._strata = Strata(self.pool.by_kind["test"], cers or {}, around.rng, lambda: around.now().timestamp())
         self._hands: OrderedDict[str, _Hand] = OrderedDict()  # the one that expires first comes first
+        self._last_expiry = 0.0
 
     def apply(self, record: Record) -> None:
         """Takes note of a stored record, of whatever study."""
@@ -100,6 +101,11 @@ class Dealer:
     def closure(self) -> Closure:
         """Why no new sitting may begin. Empty while the study is open."""
         return self._closure_by_plan() or ("target_votes" if self.pool.at_target else "")
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a sitting may be under way. Any thread may ask."""
+        return bool(self._hands) and self._around.clock() < self._last_expiry
 
     def status(self) -> StudyStatus:
         cause, listeners, pool = self.closure, self.counting.listeners, self.pool
@@ -153,7 +159,7 @@ class Dealer:
         while len(hand.trials) < size and (new := self._next_trial(listener, progress, hand)):
             self._hold(hand, new, progress)
         if hand.trials:
-            self._hands[listener] = hand
+            self._hands[listener], self._last_expiry = hand, hand.expires
         return list(hand.trials)
 
     def is_answered(self, trial: Trial) -> bool:
@@ -206,6 +212,7 @@ class Dealer:
             dealt=around.now().timestamp(),
             sitting=progress.next_place(self.sitting_length)[0],
             practice=practice is not None,
+            context=self.pool.context_of(item),
             draw=pick.draw,
         )
         self.fetches.expect(trial.id, len(clips))

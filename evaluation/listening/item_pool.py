@@ -1,5 +1,6 @@
 """A study's items: how often each has been heard, and which may still be dealt."""
 
+import zlib
 from collections import Counter
 from collections.abc import Set
 from random import Random
@@ -8,7 +9,7 @@ from typing import NamedTuple, get_args
 from kolisten.evaluation.listening.sampler import Sampler, speaker_of
 from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.study.model import Clip, Kind
-from kolisten.evaluation.trials.base import TrialKind
+from kolisten.evaluation.trials.base import TrialKind, typed
 from kolisten.evaluation.trials.items import Item, key_of
 
 
@@ -81,9 +82,14 @@ class ItemPool:
                 self.set_aside.add(item.key)
                 self.samplers[item.kind].set_aside(item.key)
 
+    def context_of(self, item: Item) -> int:
+        """A checksum of the text, instruction and reference that a listener gets beside an item's clips."""
+        text, reference = item.text * self.kind.shows_text, item.reference.sha256 if item.reference else ""
+        return zlib.crc32(f"{text}\0{typed(item.clips[0].instruction)}\0{reference}".encode())
+
     def clips_of(self, trial: Trial) -> tuple[Clip, ...]:
-        """A trial's clips as the page shows them, or none if the study no longer has them all."""
-        if not (item := self.items.get(trial.item_key)):
+        """A trial's clips as the page shows them, or none if the study no longer has the trial as it was dealt."""
+        if not (item := self.items.get(trial.item_key)) or trial.context not in (0, self.context_of(item)):
             return ()
         if not trial.order:
             return item.clips if len(item.clips) == 1 else ()

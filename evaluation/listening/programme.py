@@ -18,7 +18,7 @@ class Programme:
 
     def __init__(self, studies: Sequence[Study]) -> None:
         self.studies = tuple(studies)
-        refuse([*_repeats(studies)] or [*_conflicts(studies), *_unblindings(studies)])
+        refuse([*_repeats(studies)] or [*_conflicts(studies), *_unblindings(studies)] or [*_spoilings(studies)])
         self.settings = _shared([study.settings for study in studies])
         self.ids = tuple(dict.fromkeys(name for study in studies for name in study.ids))
 
@@ -77,6 +77,20 @@ def _unblindings(studies: Sequence[Study]) -> Iterator[str]:
             yield (
                 f"{earlier.folder} shows {len(shown):,} of the sentences that listeners must then type in "
                 f"{later.folder} without knowing them. Put {later.folder} first, or give it other sentences."
+            )
+
+
+def _spoilings(studies: Sequence[Study]) -> Iterator[str]:
+    """Only a first hearing counts for CER, so a dictation must be left some sentences that are new."""
+    for place, later in enumerate(studies):
+        texts = {clip.text for clip in later.clips_to_deal("test")} if later.settings.dictates else set()
+        heard = [(each, texts & _texts(each)) for each in studies[:place]]
+        most = sum(min(each.settings.sitting, len(shared)) for each, shared in heard)
+        if texts and most >= len(texts) and texts == set().union(*(shared for _, shared in heard)):
+            yield (
+                f"Listeners would hear all the sentences of {later.folder} in "
+                f"{' and '.join(str(each.folder) for each, shared in heard if shared)}, and must then type them "
+                f"without knowing them. Put {later.folder} first, or give it other sentences."
             )
 
 

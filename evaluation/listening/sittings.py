@@ -70,6 +70,11 @@ class Sittings:
                 return Place("trial", part, trials)
         return Place(self._resting_stage(listener, more=more), self.part_of(listener))
 
+    def is_late(self, part: int, trial: Trial) -> bool:
+        """Whether the listener has completed the trial's sitting, or earned their code, without it."""
+        ending = _ending(self.progress(trial.listener)) if self._settings.crowd else None
+        return bool(ending and self._is_paid_for(ending)) or self.dealers[part].is_late(trial)
+
     def release(self, listener: str) -> None:
         for dealer in self.dealers:
             dealer.take_back(listener)

@@ -2,7 +2,7 @@
 
 A system's clips are put in groups by a recogniser's CER, and drawn at random within each group (stratified sampling,
 as in Fisch et al. 2024, arXiv 2406.04291). Each drawn answer records its group's size, which becomes its weight.
-When the groups would change, a new round begins, in which only the clips that nobody has drawn are grouped.
+When the clips or groups change, a new round begins, in which only the clips that nobody has drawn are grouped.
 """
 
 import hashlib
@@ -41,7 +41,7 @@ class _Hearing(NamedTuple):
 
 @dataclass(slots=True)
 class _Round:
-    name: str  # when it began, and a hash of the groups that the recogniser gave
+    name: str  # when it began, and a hash of the clips and of the groups that the recogniser gave
     follows: str  # the latest round that had an answer when this one was made
     groups: dict[Item, Group]
     queues: dict[Group, dict[str, Item]]  # the clips that are still to be drawn, by sentence and in random order
@@ -142,9 +142,10 @@ class Strata:
         return current
 
     def _make_round(self, system: str, *, anew: bool = False) -> _Round:
-        """Goes on with the latest round, as its answers name it, unless the system's groups have changed."""
+        """Goes on with the latest round, as its answers name it, unless the system's clips or groups have changed."""
         groups = groups_by_cer(self._items[system], self._cers)
-        digest = hashlib.sha256(repr(sorted(groups.items())).encode()).hexdigest()[:8]
+        clips = sorted((item.key, item.text, groups[item.key]) for item in self._items[system])
+        digest = hashlib.sha256(repr(clips).encode()).hexdigest()[:8]
         latest_start, _, latest_digest = self._latest[system].partition("-")
         start = int(latest_start or 0)
         if anew or digest != latest_digest:

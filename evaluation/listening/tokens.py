@@ -12,8 +12,8 @@ from kolisten.evaluation.votes.records import Completion
 
 _ID_BYTES = 16
 _HEAD = struct.Struct(f">{_ID_BYTES}s{KEY_BYTES}sdB")  # the trial's id, its item, when it was dealt, how many clips
-# Its sitting, whether it is practice, and its draw. The size is fixed, so a token's length tells nothing of them.
-_TAIL = struct.Struct(">I?20p8pII")
+# Its other fields. The size is fixed, so a token's length tells nothing of them. A token of format 1 has no tail.
+_TAIL = struct.Struct(">I?I20p8pII")
 
 Group = Literal["recheck", "suspect", "error", "clean", "all"]
 
@@ -37,6 +37,7 @@ class Trial:
     dealt: float = 0.0  # in seconds since 1970
     sitting: int = 0  # the one that it was dealt for; 0 if that is not known
     practice: bool = False
+    context: int = 0  # a checksum of what came with its clips; 0 if that is not known
     draw: Draw | None = None
 
 
@@ -50,14 +51,15 @@ def new_trial(
     dealt: float = 0.0,
     sitting: int = 0,
     practice: bool = False,
+    context: int = 0,
     draw: Draw | None = None,
 ) -> Trial:
     trial_id = os.urandom(_ID_BYTES)
     head = _HEAD.pack(trial_id, item_key, dealt, len(order)) + b"".join(order)
     name, group, group_size, round_size = draw or ("", "", 0, 0)
-    tail = _TAIL.pack(sitting, practice, name.encode(), group.encode(), group_size, round_size)
+    tail = _TAIL.pack(sitting, practice, context, name.encode(), group.encode(), group_size, round_size)
     token = keyring.seal(f"trial-2/{study}", head + listener.encode() + b"\0" + tail)
-    return Trial(trial_id.hex(), listener, item_key, token, tuple(order), dealt, sitting, practice, draw)
+    return Trial(trial_id.hex(), listener, item_key, token, tuple(order), dealt, sitting, practice, context, draw)
 
 
 def read_trial(keyring: Keyring, study: str, token: str) -> Trial:
@@ -66,9 +68,9 @@ def read_trial(keyring: Keyring, study: str, token: str) -> Trial:
     end = _HEAD.size + count * KEY_BYTES
     order = tuple(content[start : start + KEY_BYTES] for start in range(_HEAD.size, end, KEY_BYTES))
     listener, _, tail = content[end:].partition(b"\0")
-    sitting, practice, name, group, *sizes = _TAIL.unpack(tail.ljust(_TAIL.size, b"\0"))
+    sitting, practice, context, name, group, *sizes = _TAIL.unpack(tail.ljust(_TAIL.size, b"\0"))
     draw = Draw(name.decode(), cast("Group", group.decode()), *sizes) if group else None
-    return Trial(trial_id.hex(), listener.decode(), item_key, token, order, dealt, sitting, practice, draw)
+    return Trial(trial_id.hex(), listener.decode(), item_key, token, order, dealt, sitting, practice, context, draw)
 
 
 def write_proof(keyring: Keyring, completion: Completion) -> str:

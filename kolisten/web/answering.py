@@ -92,7 +92,7 @@ class Answering:
         async with self._admission.admit(message) as listener:
             part, dealer, trial, _ = opened = self._open(message.trial, listener)
             receipt = None
-            if not (dealer.is_answered(trial) or dealer.is_late(trial)):
+            if not (dealer.is_answered(trial) or self._sittings.is_late(part, trial)):
                 item, plays = dealer.pool.items[trial.item_key], max(message.plays, sum(opened.plays()))
                 skip = self._ballots[part].skip(trial, item, plays, self._sittings.now())
                 await self._store.commit(records := [skip, *self._admission.arrivals(listener, [dealer], peer)])
@@ -120,10 +120,10 @@ class Answering:
 
     async def _commit(self, opened: _Opened, response: Response, peer: Peer) -> list[Record]:
         """Stores an answer with its mark of haste, if it earns one, and gives the records that the receipt seals."""
-        _, dealer, trial, _ = opened
+        part, dealer, trial, _ = opened
         if dealer.is_answered(trial):
             return self._stored_copy(opened, response)
-        if dealer.is_late(trial):
+        if self._sittings.is_late(part, trial):
             raise _ended()
         records: list[Record] = [response, *_haste(opened, response)]
         records += self._admission.arrivals(trial.listener, [dealer], peer)
@@ -141,7 +141,7 @@ class Answering:
             if stored.choices == resent.choices:
                 marks = (mark for mark in database.all(Haste, listener) if mark.vote_id == resent.vote_id)
                 return [stored, *marks, *database.all(Arrival, listener)]
-        if opened.dealer.is_late(opened.trial):
+        if self._sittings.is_late(opened.part, opened.trial):
             raise _ended()
         raise RefusalError(409, "answered", "This clip was already answered, and the first answer stands.")
 
@@ -178,7 +178,7 @@ def _haste(opened: _Opened, response: Response) -> list[Haste]:
 
 
 def _gone() -> RefusalError:
-    return RefusalError(410, "gone", "That clip is no longer in the study.")
+    return RefusalError(410, "gone", "That trial is no longer in the study.")
 
 
 def _ended() -> RefusalError:

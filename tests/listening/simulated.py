@@ -29,6 +29,7 @@ def make_study(clips, **settings):
     companions = {
         clip.sentence: {role: replace(clip, system=role, sha256=role) for role in (REFERENCE, LOW_ANCHOR)}
         for clip in clips
+        if settings.get("test") in ("smos", "mushra")
     }
     return Study("room", "", tuple(clips), systems, Path(), Settings(**settings), companions=companions)
 

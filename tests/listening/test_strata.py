@@ -1,6 +1,7 @@
 """A proofreading is dealt where the faults are likely, and its answers say how they were drawn."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -79,6 +80,16 @@ def test_a_restart_goes_on_with_the_round_and_new_transcripts_group_only_what_is
     assert {(vote.group, vote.group_size) for vote in after} == {("suspect", left), ("clean", 180 - left)}
     assert {(vote.round > before[0].round, vote.round_size) for vote in after} == {(True, 180)}
     assert not heard & {vote.sentence for vote in after}
+
+
+@pytest.mark.parametrize("change", [{"text": "고친 문장"}, {"sha256": "anew"}])
+def test_mending_a_marked_clip_begins_a_new_round_that_has_it(change):
+    clips = make_clips(40, "a")
+    room = Room(clips, test="proofread")
+    first, *_ = listen(room, 10)
+    mended = [replace(clip, **change) if clip.sentence == first.sentence else clip for clip in clips]
+    room.restart(make_study(mended, test="proofread"))
+    assert {(vote.round > first.round, vote.round_size) for vote in listen(room, 5)} == {(True, 31)}
 
 
 def test_a_new_release_first_rechecks_what_was_faulty_and_hears_each_twice():

@@ -44,7 +44,9 @@ def test_a_participants_pseudonym_depends_on_the_secret_and_not_on_how_the_id_wa
 
 
 def test_a_trial_keeps_its_order_and_time():
-    trial = new_trial(OURS, "study", "P-한", b"12345678", order=[b"\0" * 8, b"abcdefgh"], dealt=1.8e9, sitting=3)
+    trial = new_trial(
+        OURS, "study", "P-한", b"12345678", order=[b"\0" * 8, b"abcdefgh"], dealt=1.8e9, sitting=3, context=9
+    )
     assert read_trial(OURS, "study", trial.token) == trial
 
 

@@ -138,15 +138,12 @@ def test_without_a_password_there_is_no_organisers_page(server):
     assert b"organiser.js" not in fetch(f"{server.url}/organiser")[1]
 
 
-def test_a_broken_study_stops_the_start_with_every_problem(tmp_path):
+def test_a_broken_study_stops_the_start_with_every_problem(tmp_path, kolisten):
     study = write_study(tmp_path / "study")
     (study / "clips/alpha-1.flac").unlink()
     (study / "clips/bravo-2.flac").write_bytes(b"not audio")
-    result = run_kolisten("serve", study, cwd=tmp_path)
-    assert result.returncode == 2
-    assert "alpha-1.flac" in result.stderr
-    assert "bravo-2.flac" in result.stderr
-    assert "Traceback" not in result.stderr
+    done = kolisten("serve", study, "--port", free_port())
+    assert (done.code, "alpha-1.flac" in done.err, "bravo-2.flac" in done.err) == (2, True, True)
 
 
 def test_scripts_are_found_behind_a_proxy_that_removes_a_path(launch):

@@ -103,3 +103,18 @@ def test_stopping_before_any_vote_unblinds_nobody(open_site):
     visitor.call("deal", more=True)
     visitor.vote()
     assert not site.answers()[0].unblinded
+
+
+@pytest.mark.parametrize(
+    ("test", "field", "error"),
+    [("proofread", "text", "gone"), ("mos", "instruction", "gone"), ("dictation", "text", None)],
+)
+def test_an_answer_is_not_stored_under_words_that_its_listener_did_not_see(open_site, test, field, error):
+    site = open_site(test, sentences(1))
+    visitor = site.visitor()
+    answer = visitor.answer()
+    edit(site, lambda document: [clip.update({field: "아주 다른 새 문장"}) for clip in document["clips"]])
+    assert visitor.post("judge", **answer).get("error") == error
+    assert len(site.answers()) == (error is None)
+    visitor.call("deal")
+    visitor.vote()

@@ -119,6 +119,18 @@ def test_when_all_parts_close_those_under_way_earn_their_code_and_nobody_else(op
         assert visitor.call("finish")["summary"]["code"] == "C0DE"
 
 
+def test_a_trial_left_open_in_a_part_that_then_closed_does_not_take_the_code_away(open_parts):
+    site = open_parts(*paper(crowd=CROWD))
+    phone, laptop = site.visitor(LINK), site.visitor(LINK)
+    phone.vote(2)
+    left_open = phone.answer()
+    close(site, "smos")
+    site.restart()
+    laptop.sit()
+    assert phone.post("judge", **left_open)["error"] == "ended"
+    assert [device.call("finish")["summary"]["code"] for device in (phone, laptop)] == ["C0DE"] * 2
+
+
 def test_skipping_a_whole_part_earns_no_code(open_parts):
     visitor = open_parts({"test": "mos", "crowd": CROWD, "texts": sentences(1)}, {"test": "cmos"}).visitor(LINK)
     visitor.skip()
@@ -192,6 +204,7 @@ def test_systems_are_named_only_after_the_last_part(open_parts):
         ({"questions": [NATIVE]}, {"questions": [NATIVE | {"text": "다른 질문?"}]}, 'question "native"'),
         ({"id": "same"}, {"id": "same"}, "same id"),
         ({"test": "dictation", "reveal": "all"}, {}, "names the system"),
+        ({"sitting": 6}, {"test": "dictation"}, "would hear all the sentences"),
         ({"show_text": True}, {"test": "dictation"}, "shows 6 of the sentences"),
         ({"dictation": True, "reveal": "answer"}, {"test": "dictation"}, "shows 6 of the sentences"),
     ],
