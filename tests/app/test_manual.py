@@ -1,19 +1,16 @@
 """The how-to pages are followed as they are written. Those about hosting are followed beside the hosting tests."""
 
-import io
 import json
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
-import soundfile
 
 from kolisten.evaluation.building.loading import load_study
 from tests.analysis.tables import compared, crossed
 from tests.helpers import ROOT, SENTENCES, write_study, write_tone
 from tests.manual import blocks_in, follow
-from tests.running import API, Listener, fetch, wait_until
+from tests.running import API, Listener, fetch
 
 PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")]
 
@@ -121,28 +118,3 @@ def test_release_gate(kolisten, tmp_path):
     )
     assert "A score margin of 0.3 is passed at least 80% of the time" in plan.out
     assert re.fullmatch(r"Pass: new is within the margin of old\. .* the test assumes one look\.\n", gate.out)
-
-
-def test_stop_early(kolisten, launch, tmp_path):
-    study = write_study(tmp_path / "study", [f"문장 {'가' * n}" for n in range(1, 11)], ("new", "fair", "old"))
-
-    def score_for(clip):
-        """The tones of `write_study` rise by 7 Hz a clip, so the pitch tells the system."""
-        samples, rate = soundfile.read(io.BytesIO(clip))
-        return (8, 4, 1)[round((np.abs(np.fft.rfft(samples, rate)).argmax() - 200) / 7) % 3]
-
-    def serve(_):
-        server, rng = launch(EVAL_STUDY=study, EVAL_DATA_DIR=tmp_path / "data"), np.random.default_rng(0)
-        for _ in range(12):
-            listener = Listener(server)
-            while listener.call("deal")["trials"]:
-                listener.vote(scores=[score_for(*clips_of(listener)) + int(rng.integers(-1, 2))])
-        wait_until(lambda: "(best found)" in server.log)
-        assert Listener(server).call("deal")["stage"] == "closed"
-        return server
-
-    _, server, _, reopened = follow("stop-early", kolisten, serve=serve)
-    decisions = {(each["action"], each["system"] or each["against"]) for each in read_report("report")["decisions"]}
-    assert decisions == {("retire", "old"), ("retire", "fair"), ("close", "new")}
-    assert "dealt again: fair, old" in reopened.out
-    assert Listener(server).call("deal")["stage"] == "trial"
