@@ -1,7 +1,8 @@
 """A thousand kills, wiped disks and Hub faults against the real server and the real Hub client.
 
-Run it from the project's root as `python -m benchmarks.faults [FAULTS [SEED]]`. It exits with 1 if any acknowledged
-record is lost, doubled or changed, or if a withdrawn one stays in the repo or its history.
+Run it from the project's root as `python -m benchmarks.faults [FAULTS [SEED [MINUTES]]]`. It exits with 1 if any
+acknowledged record is lost, doubled or changed, if a withdrawn one stays in the repo or its history, or if the faults
+did not fit into the minutes.
 """
 
 import sys
@@ -24,20 +25,22 @@ def show_progress(run: Run) -> None:
         print(f"{run.faults.total():,} faults, {len(run.ledger):,} records, {len(run.problems)} problems", flush=True)
 
 
-def main(faults: int = 1000, seed: int = 1) -> int:
+def main(faults: int = 1000, seed: int = 1, minutes: int = 55) -> int:
     with TemporaryDirectory() as folder, MonkeyPatch.context() as patch:
         hub = LoopbackHub()
         hub.serve_this_process(patch)
         patch.setenv("EVAL_DATA_DIR", str(Path(folder, "organiser")))
         patch.delenv("EVAL_DATASET_REPO", raising=False)
         run = Run(Path(folder), hub, seed)
-        problems = run.endure(faults, show_progress)
+        problems = run.endure(faults, show_progress, 60 * minutes)
         hub.close()
     print(f"Faults (seed {seed}): {listed(run.faults)}")
     print(f"Acknowledged {len(run.ledger):,} records: {listed(Counter(r.identity[0] for r in run.ledger.values()))}")
     print(f"Withdrew {len(run.withdrawn):,} listeners in {run.squashes:,} squashes. Stored: {listed(run.stored)}")
     print(*problems or ["No record was lost, doubled or changed."], sep="\n")
-    return 1 if problems else 0
+    if unfinished := run.faults.total() < faults:
+        print(f"Only {run.faults.total():,} of the {faults:,} faults fitted into {minutes} minutes.")
+    return int(bool(problems) or unfinished)
 
 
 if __name__ == "__main__":

@@ -16,12 +16,12 @@ from huggingface_hub.errors import RepositoryNotFoundError
 
 import kolisten
 from kolisten import evaluation, storage
-from kolisten.collected import repo_to_write
 from kolisten.environment import BUNDLED, SHIPPED_STUDY, Environment
 from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.model import Study
 from kolisten.secret import secret_for_space
+from kolisten.sources import repo_to_write
 from kolisten.storage.destinations import (
     DESTINATIONS,
     UNNAMED,

@@ -70,6 +70,15 @@ def open_keyring(environment: Environment) -> Keyring:
     return Keyring(known)
 
 
+def open_receipt_keyring(environment: Environment) -> Keyring:
+    """A Space that was given no secret forgets a random one with its disk, so its receipts rest on its name.
+
+    That is no secret, so it seals no trial and makes no pseudonym, and a Space that has a secret never accepts it.
+    """
+    is_forgetful = environment.space and not (environment.secret or environment.token)
+    return Keyring([f"space\0{environment.space}"] * bool(is_forgetful) + _known(environment))
+
+
 def require_same_secret(database: Database, keyring: Keyring, studies: Collection[str] = ()) -> None:
     """Under another secret, participants would get new pseudonyms, and invitations would stop working."""
     known = {"", *keyring.fingerprints}

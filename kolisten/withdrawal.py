@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from kolisten.collected import Copy, Source, copies
+from kolisten.collected import WHERE_ELSE, Copy, Source, copies
 from kolisten.environment import Environment
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.votes.records import Response, Withdrawal
@@ -28,10 +28,8 @@ def withdraw_listener(listener: str, environment: Environment, source: Source = 
     with copies(environment, source) as found:
         if not any(copy.database.knows(listener) for copy in found):
             places = " or ".join(copy.place for copy in found) or f"{environment.data_dir}, which holds no votes"
-            hint = " If the votes are on the Hub, set HF_TOKEN and EVAL_DATASET_REPO." * (
-                not any(c.repo for c in found)
-            )
-            raise InputError(f"No listener {listener} is in {places}. Nothing was changed.{hint}")
+            hints = [] if any(copy.repo for copy in found) else [WHERE_ELSE]
+            raise InputError(f"No listener {listener} is in {places}. Nothing was changed.", *hints)
         studies = {study for copy in found for study in copy.database.studies_with(*FOLDERS, listener=listener)}
         for copy in found:
             # A running app may yet send the listener's records to a repo of their studies.
@@ -41,6 +39,8 @@ def withdraw_listener(listener: str, environment: Environment, source: Source = 
 
 def _erase(listener: str, copy: Copy) -> Erasure:
     votes = copy.database.count(*folders_of(Response), listener=listener)
+    if copy.repo:  # read again after the withdrawal, every file that names the listener is found, a doubled one too
+        copy.database.forget_shards(copy.database.shards())
     copy.add(Withdrawal(listener=listener, time=datetime.now(UTC)))
     if copy.repo:
         copy.repo.erase_history()

@@ -100,8 +100,10 @@ class Database:
         with self.connections.transaction() as connection:
             connection.executemany("INSERT OR IGNORE INTO records(key, folder, listener, body) VALUES (?,?,?,?)", rows)
 
-    def rows(self) -> Iterator[Row]:
-        return map(Row._make, self._read(f"{_ROWS} ORDER BY seq"))
+    def rows(self, studies: Collection[str] = ()) -> Iterator[Row]:
+        """Of these studies, or of all."""
+        query = f"{_ROWS} WHERE ?1 = '[]' OR {_STUDY} IN (SELECT value FROM json_each(?1)) ORDER BY seq"
+        return map(Row._make, self._read(query, _listed(studies)))
 
     def after(self, seq: int) -> Iterator[tuple[int, Record]]:
         """The log from a point on, each record with its place. A newer kolisten's kinds of record are passed over."""
@@ -123,6 +125,9 @@ class Database:
 
     def _records(self, query: str, *values: object) -> Iterator[Any]:
         return (from_line(folder, body) for folder, body in self._read(query, *values))
+
+    def is_empty(self) -> bool:
+        return not self._read("SELECT 1 FROM records LIMIT 1").fetchall()
 
     def knows(self, listener: str) -> bool:
         return bool(self._read("SELECT 1 FROM records WHERE listener = ? LIMIT 1", listener).fetchall())
@@ -168,10 +173,14 @@ class Database:
         rows = self._read("SELECT path, blob, size, problem, stale FROM shards")
         return {path: Shard(path, blob, size, problem, bool(stale)) for path, blob, size, problem, stale in rows}
 
+    def sound_shards_with(self, keys: Collection[str]) -> set[str]:
+        query = f"SELECT path FROM shards JOIN records ON shard = path WHERE problem = '' AND key {_AMONG}"
+        return {path for (path,) in self._read(query, _listed(keys))}
+
     def add_shard(self, shard: Shard, rows: Sequence[Row]) -> None:
         """Where two instances took different answers to one trial, the Hub's copy wins, so that all come to agree.
 
-        An arrival is the exception, since a public repo's copy lacks its network label.
+        An arrival with a network label is the exception, since a public repo's copy lacks that label.
         """
         with self.connections.transaction() as connection:
             connection.execute("DELETE FROM shards WHERE path = ?", (shard.path,))
@@ -182,7 +191,8 @@ class Database:
             connection.executemany(
                 "INSERT INTO records(key, folder, listener, body, shard) VALUES (?,?,?,?,?)"
                 " ON CONFLICT(key) DO UPDATE SET shard = excluded.shard,"
-                f" body = CASE folder WHEN '{Arrival.folder}' THEN body ELSE excluded.body END",
+                f" body = CASE WHEN folder = '{Arrival.folder}' AND json_extract(body, '$.network') != ''"
+                " THEN body ELSE excluded.body END",
                 [(*row, shard.path) for row in rows],
             )
 

@@ -20,6 +20,7 @@ from kolisten.storage.study_repo import is_manifest
 DATA_FILE = "data/train.parquet"
 _AUDIO_BY_HASH = {"audio": "clip_sha256", "audio_a": "clip_a_sha256", "audio_b": "clip_b_sha256"}
 _ROWS_A_GROUP = 200
+_COMMIT_TITLE = "Publish votes"
 
 
 def publish_dataset(
@@ -79,7 +80,10 @@ def _write(folder: Path, rows: Sequence[Cells], studies: Sequence[Study]) -> int
 
 
 def push_dataset(folder: Path, repo: str, token: str) -> str:
-    """A new repo is private, and a card that the organiser has edited is kept. Gives the repo's address."""
+    """A new repo is private, and a card that the organiser has edited is kept. Gives the repo's address.
+
+    Until the repo is opened, its history is erased: an earlier push may hold what was since held out or withdrawn.
+    """
     from huggingface_hub import CommitOperationAdd
 
     api = connect(token)
@@ -92,7 +96,10 @@ def push_dataset(folder: Path, repo: str, token: str) -> str:
             raise InputError(f"{repo} holds a running study's votes or sentences. Publish to another repo.")
         wanted = [DATA_FILE] if CARD in present else [DATA_FILE, CARD]
         files = [CommitOperationAdd(name, folder / name) for name in wanted]
-        api.create_commit(created.repo_id, files, repo_type="dataset", commit_message="Publish votes")
+        titles = [commit.title for commit in api.list_repo_commits(created.repo_id, repo_type="dataset")]
+        api.create_commit(created.repo_id, files, repo_type="dataset", commit_message=_COMMIT_TITLE)
+        if _COMMIT_TITLE in titles and api.dataset_info(created.repo_id).private:
+            api.super_squash_history(created.repo_id, repo_type="dataset", commit_message=_COMMIT_TITLE)
         return str(created)
 
     return persistently(push)

@@ -15,6 +15,7 @@ from kolisten.storage.database import Database
 
 DESTINATIONS = "vote-repos.json"
 UNNAMED = ""  # in place of a repo whose name only EVAL_DATASET_REPO can give
+IF_DELETED = f"If you deleted it, take it out of {DESTINATIONS} in the data folder and the study's folder."
 _KEYS_SOUGHT = 1000
 
 Destinations = dict[str, list[str]]  # by a study's id; the latest repo comes last
@@ -22,10 +23,14 @@ Destinations = dict[str, list[str]]  # by a study's id; the latest repo comes la
 
 def read_destinations(folder: Path) -> Destinations:
     path = folder / DESTINATIONS
+    return parse_destinations(path.read_bytes(), str(path)) if path.exists() else {}
+
+
+def parse_destinations(content: bytes, file: str) -> Destinations:
     try:
-        return TypeAdapter(Destinations).validate_json(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        return TypeAdapter(Destinations).validate_json(content.decode("utf-8-sig"))
     except (ValidationError, UnicodeDecodeError):
-        raise InputError(f'{path} is damaged. It says where votes go, as in {{"study": ["owner/votes"]}}.') from None
+        raise InputError(f'{file} is damaged. It says where votes go, as in {{"study": ["owner/votes"]}}.') from None
 
 
 def with_destination(known: Destinations, studies: Iterable[str], repo: str) -> Destinations:

@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, TypeVar
 
 import huggingface_hub
-from huggingface_hub import HfApi, RepoFile
+from huggingface_hub import HfApi, RepoFile, get_session, hf_hub_url
 from huggingface_hub.errors import (
     HfHubHTTPError,
     HFValidationError,
@@ -20,7 +19,7 @@ from huggingface_hub.errors import (
     OfflineModeIsEnabled,
     RevisionNotFoundError,
 )
-from huggingface_hub.utils import httpx, parse_ratelimit_headers
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, httpx, parse_ratelimit_headers
 from huggingface_hub.utils.sha import git_hash
 
 from kolisten.evaluation.problems import InputError
@@ -109,11 +108,11 @@ def list_files(api: HfApi, repo: str, repo_type: str, commit: str | None) -> dic
 
 
 def download(api: HfApi, dataset: str, path: str, commit: str | None) -> bytes:
-    """Into an empty cache, because the library falls back on a stale copy without a word."""
-    with TemporaryDirectory() as cache:
-        return Path(
-            api.hf_hub_download(dataset, path, repo_type="dataset", revision=commit, cache_dir=cache)
-        ).read_bytes()
+    """Into memory. The library's cache can give a stale copy without a word, and would keep a withdrawn vote."""
+    url = hf_hub_url(dataset, path, repo_type="dataset", revision=commit, endpoint=api.endpoint)
+    response = get_session().get(url, headers=build_hf_headers(token=api.token))
+    hf_raise_for_status(response)
+    return response.content
 
 
 def has_content(file: RepoFile | None, content: Path | bytes) -> bool:

@@ -21,7 +21,7 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, Re
 
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.manifest_file import MANIFEST
-from kolisten.storage.destinations import DESTINATIONS
+from kolisten.storage.destinations import DESTINATIONS, Destinations, parse_destinations
 from kolisten.storage.hub import HubError, connect, download, explained, has_content, list_files
 
 PREFIX = "hf://datasets/"
@@ -107,13 +107,12 @@ def _groups(files: Mapping[str, Path]) -> Iterator[list[str]]:
 
 def fetch_studies(address: str, token: str, copies: Path, *, may_be_stale: bool = True) -> list[Path]:
     """The folders of an up-to-date copy, in order. While the Hub is down, an earlier copy serves, with a warning."""
-    if not (match := re.fullmatch(rf"{PREFIX}(\w[\w.-]*/\w[\w.-]*)(?:/(part-\d+))?/?", address)):
-        raise InputError(f"{address}: a study on the Hub is written {PREFIX}owner/name.")
-    folder = copies / match[1]
+    repo, part = _parsed(address)
+    folder = copies / repo
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock"), explained(address, token):
-            _update(connect(token), match[1], folder)
+            _update(connect(token), repo, folder)
     except HubError as error:
         if error.cause in ("unreachable", "busy", "offline") and may_be_stale and _manifests(folder):
             log.warning("%s Using the copy in %s, which may be out of date.", error, folder)
@@ -121,7 +120,22 @@ def fetch_studies(address: str, token: str, copies: Path, *, may_be_stale: bool 
             raise NotYetError(str(error), error.retry_after) from None
         else:
             raise
-    return [folder / match[2]] if match[2] else [(folder / path).parent for path in _manifests(folder)]
+    return [folder / part] if part else [(folder / path).parent for path in _manifests(folder)]
+
+
+def fetch_destinations(address: str, token: str) -> list[Destinations]:
+    """Where the votes of the studies at this address go. Nothing else is fetched."""
+    api, (repo, _) = connect(token), _parsed(address)
+    with explained(address, token):
+        paths = [path for path in list_files(api, repo, "dataset", None) if Path(path).name == DESTINATIONS]
+        return [parse_destinations(download(api, repo, path, None), f"{repo}/{path}") for path in paths]
+
+
+def _parsed(address: str) -> tuple[str, str]:
+    """The repo, and the folder of a programme's part if one is named."""
+    if not (match := re.fullmatch(rf"{PREFIX}(\w[\w.-]*/\w[\w.-]*)(?:/(part-\d+))?/?", address)):
+        raise InputError(f"{address}: a study on the Hub is written {PREFIX}owner/name.")
+    return match[1], match[2] or ""
 
 
 def _manifests(folder: Path) -> list[str]:

@@ -4,12 +4,14 @@ import logging
 import threading
 import time
 from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.votes.records import Response, Withdrawal
 from kolisten.storage.connections import DISK_ERRORS
 from kolisten.storage.database import Database
+from kolisten.storage.destinations import IF_DELETED
 from kolisten.storage.hub import HubError
 from kolisten.storage.schedule import Schedule
 from kolisten.storage.stored import folders_of
@@ -19,8 +21,10 @@ log = logging.getLogger("kolisten")
 
 
 class Sync:
-    def __init__(self, database: Database, repo: VoteRepo) -> None:
+    def __init__(self, database: Database, repo: VoteRepo, earlier: Sequence[VoteRepo] = ()) -> None:
+        """The `earlier` repos, which the studies used before, are read once, and their records join the others."""
         self.repo = repo
+        self._earlier = dict.fromkeys(earlier, "")  # those still to be read, each with its last failure
         self.cause = ""  # of the last round's failure, as a word that the page translates
         self.problem = ""  # the same in full, for the organiser
         self.left_behind = ""  # a sentence on the records of other studies, which are not sent
@@ -32,6 +36,13 @@ class Sync:
         self._erased = 0  # how many withdrawals the database held when it was last cleared of their traces
         self._tried = threading.Event()
         self._thread = threading.Thread(target=self._run, name="sync", daemon=True)
+
+    @property
+    def unread(self) -> str:
+        """A sentence on each repo whose votes the database may lack."""
+        waiting = ([] if self.repo.is_read else [(self.repo, self.problem)]) + list(self._earlier.items())
+        sentences = (f"The votes in {repo.name or 'the vote repo'} have not been read. {why}" for repo, why in waiting)
+        return " ".join(sentences).strip()
 
     def start(self, patience: float) -> None:
         """Waits a little for the first round, so that counts and progress are back before anyone listens."""
@@ -80,10 +91,13 @@ class Sync:
 
     def _round(self, urgent: bool) -> None:
         try:
+            self._read_earlier()
             backlog = self.waiting().total()
-            committed = self.repo.exchange(self._database)
+            try:
+                committed = self.repo.exchange(self._database)
+            finally:
+                self._erase_withdrawn()
             self._note_what_stays()
-            self._erase_withdrawn()
         # Whatever goes wrong, this thread must live to try again.
         except Exception as error:
             self._note_failure(error)
@@ -101,6 +115,20 @@ class Sync:
                 self._schedule.spend_commit()
             if backlog > MOST_RECORDS_A_COMMIT:
                 self._schedule.request(urgent=urgent)
+
+    def _read_earlier(self) -> None:
+        """A failure here must not hold up the upload."""
+        for repo in () if self._stopping else list(self._earlier):
+            with Database() as scratch:
+                try:
+                    repo.pull(scratch)
+                except HubError as error:
+                    self._earlier = self._earlier | {
+                        repo: f"{error} {IF_DELETED}" if error.cause == "missing" else str(error)
+                    }
+                    continue
+                self._database.add_rows(scratch.rows(self.repo.own_studies))
+            self._earlier = {other: problem for other, problem in self._earlier.items() if other is not repo}
 
     def _erase_withdrawn(self) -> None:
         """A withdrawal that was made elsewhere comes with the Hub's records."""

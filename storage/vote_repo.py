@@ -28,7 +28,7 @@ from kolisten.storage.hub import (
     list_files,
     persistently,
 )
-from kolisten.storage.public_repo import fit_for_public, refuse_public
+from kolisten.storage.public_repo import doubtful_groups, fit_for_public, refuse_public
 from kolisten.storage.stored import FOLDERS
 
 DEFAULT_NAME = "ko-tts-human-eval-votes"
@@ -56,14 +56,16 @@ class VoteRepo:
         """It is sent the records of `studies`, and of the studies that it already holds."""
         self.name = name
         self.public = False
+        self.is_read = False  # whether it has been read whole at least once
         self.unknown_folders: set[str] = set()  # of records that a newer kolisten wrote
         self._token, self._studies = token, studies
+        self.own_studies = {NO_STUDY, *(id for study in studies for id in study.ids)}
         self._api = connect(token)
         self._card = b""
 
     def studies_to_send(self, database: Database) -> set[str]:
         """A data folder may also hold another project's votes, which must not reach this repo."""
-        return {NO_STUDY, *(id for study in self._studies for id in study.ids), *database.studies_on_hub()}
+        return self.own_studies | database.studies_on_hub()
 
     @cached_property
     def _id(self) -> str:
@@ -128,12 +130,13 @@ class VoteRepo:
                 if shard.size > LARGEST_SHARD_BYTES
                 or listener.encode() in download(self._api, self._id, shard.path, None)
             ]
-            refs = self._api.list_repo_refs(self._id, repo_type="dataset")
+            refs = self._api.list_repo_refs(self._id, repo_type="dataset", include_pull_requests=True)
         return [
             *naming,
             *(f"the folder {name}, which only a newer kolisten reads" for name in sorted(self.unknown_folders)),
             *(f"the branch {branch.name}" for branch in refs.branches if branch.name != "main"),
             *(f"the tag {tag.name}" for tag in refs.tags),
+            *(f"the pull request {request.ref}" for request in refs.pull_requests or ()),
         ]
 
     @contextmanager
@@ -170,6 +173,7 @@ class VoteRepo:
                     if shard.problem:
                         log.warning("%s, %s: %s.", self._id, shard.path, shard.problem)
         database.forget_shards(known.keys() - files.keys())
+        self.is_read = True
         return _Head(info.sha, files)
 
     def _read(self, commit: str | None, file: RepoFile) -> tuple[Shard, list[Row]]:
@@ -182,11 +186,15 @@ class VoteRepo:
 
     def _push(self, database: Database, head: _Head) -> bool:
         replaced = shards.to_replace(database.shards().values())
-        rows = database.rows_to_upload(replaced, self.studies_to_send(database), MOST_RECORDS_A_COMMIT)
+        studies = self.studies_to_send(database)
+        groups = doubtful_groups(database, studies) if self.public else {}
+        if not all(database.on_hub(groups).values()):  # a group has grown, and its first members were sent unmarked
+            replaced |= database.sound_shards_with(groups)
+        rows = database.rows_to_upload(replaced, studies, MOST_RECORDS_A_COMMIT)
         if not rows and not replaced:
             return False
         if self.public:
-            rows = fit_for_public(self._id, rows, database)
+            rows = fit_for_public(self._id, rows, database, groups)
         files = shards.pack(rows, datetime.now(UTC).date())
         folders = {shards.folder_of(path) for path in (*head.files.keys() - replaced, *files) if shards.is_shard(path)}
         present, language = self._present_card(head), self._studies[0].settings.language if self._studies else ""

@@ -47,6 +47,8 @@ class Repo:
     history: dict = field(default_factory=lambda: {"0" * 40: {}})
     host: str = ""
     tags: tuple = ()
+    pull_requests: tuple = ()
+    titles: dict = field(default_factory=dict)  # by commit
     secrets: dict = field(default_factory=dict)
     variables: dict = field(default_factory=dict)
     descriptions: dict = field(default_factory=dict)  # of the secrets
@@ -222,9 +224,13 @@ class LoopbackHub:
             return Reply(200, {"commitOid": repo.head, "commitUrl": f"{self.url}/{kind}s/{name}/commit/{repo.head}"})
         if verb == "super-squash":
             repo.squash()
+            repo.titles[repo.head] = json.loads(body)["message"]
             return Reply(200, {})
+        if verb == "commits":
+            about = {"authors": [], "date": "2026-01-01T00:00:00.000Z", "message": ""}
+            return Reply(200, [about | {"id": each, "title": repo.titles.get(each, "")} for each in repo.history])
         if verb == "refs":
-            refs = {"branches": ["main"], "converts": [], "tags": repo.tags}
+            refs = {"branches": ["main"], "converts": [], "tags": repo.tags, "pullRequests": repo.pull_requests}
             return Reply(200, {k: [{"name": n, "ref": n, "targetCommit": commit} for n in v] for k, v in refs.items()})
         if verb in ("secrets", "variables"):
             return self._settings(repo, verb, json.loads(body) if body else None)
@@ -297,3 +303,4 @@ class LoopbackHub:
         if max(Counter(path.rpartition("/")[0] for path in kept).values(), default=0) > MOST_FILES_A_FOLDER:
             raise Reply(400, {"error": "Too many files in a folder."})
         repo.commit(changes)
+        repo.titles[repo.head] = lines[0]["value"]["summary"]

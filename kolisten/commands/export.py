@@ -26,7 +26,7 @@ def export(
     study_id: Annotated[list[str] | None, typer.Option(help="Only the study with this id. It can be repeated.")] = None,
 ) -> None:
     """Write out all votes, local and on the Hub, without doubles."""
-    from kolisten.collected import merged
+    from kolisten.collected import WHERE_ELSE, merged
     from kolisten.storage.export import WRITERS, write_export
     from kolisten.storage.votes import studies_voted_on
 
@@ -42,6 +42,9 @@ def export(
     named: list[Study | str] = [*opened, *(study_id or [])]
 
     with merged(environment, source, [] if study_id else opened) as database:
+        if database.is_empty():  # an empty file could replace an earlier export
+            hub = " or on the Hub" if environment.token and source != "local" else ""
+            raise InputError(f"There are no records in {environment.data_dir.resolve()}{hub}.", WHERE_ELSE)
         voted_on = studies_voted_on(database)
         wanted = [*(id for each in opened for id in each.ids), *(study_id or [])]
         if voted_on and wanted and voted_on.isdisjoint(wanted):
@@ -56,9 +59,6 @@ def export(
         else:
             written = write_export(file, database, records, named, on_withheld=_advise_publishing)
     print(f"Wrote {written:,} {records} to {file}.")
-    if not written:
-        hub = "on the Hub" if environment.token and source != "local" else "the Hub was not read"
-        warn(f"Looked in {environment.data_dir.resolve()} (EVAL_DATA_DIR), and {hub}.")
     if push:
         from kolisten.storage.dataset import push_dataset
 

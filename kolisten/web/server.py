@@ -11,7 +11,6 @@ from typing import Self
 
 from starlette.routing import BaseRoute
 
-from kolisten.collected import repo_to_write
 from kolisten.deciding import start_deciding
 from kolisten.environment import Environment
 from kolisten.evaluation.asr.main_recogniser import clip_cers
@@ -20,8 +19,10 @@ from kolisten.evaluation.listening.keyring import Keyring
 from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.listening.sittings import Sittings
 from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.trials import trial_kind_of
-from kolisten.secret import keep_secret, open_keyring, require_same_secret, settle_secret
+from kolisten.secret import keep_secret, open_keyring, open_receipt_keyring, require_same_secret, settle_secret
+from kolisten.sources import repo_to_write, repos_to_read
 from kolisten.storage.connections import DISK_ERRORS
 from kolisten.storage.database import Database
 from kolisten.storage.hub import is_offline
@@ -126,13 +127,17 @@ def _require_safe_keeping(programme: Programme, environment: Environment) -> Non
 def _open_store(
     programme: Programme, environment: Environment, database: Database, keyring: Keyring, parts: ExitStack
 ) -> Store:
-    sync = None
-    if not _why_no_hub(environment):
-        name = repo_to_write(environment, programme.studies)
-        sync = Sync(database, VoteRepo(environment.token, name, programme.studies))
+    sync, out_of_reach = _plan_sync(programme.studies, environment, database)
     guided = [study for study in programme.studies if trial_kind_of(study.settings.test).seeks_faults]
     cers = {study.id: clip_cers(study) for study in guided}
-    store = Store(database, Sittings(programme, Surroundings(keyring), cers), sync, on_space=bool(environment.space))
+    store = Store(
+        database,
+        Sittings(programme, Surroundings(keyring), cers),
+        sync,
+        on_space=bool(environment.space),
+        out_of_reach=out_of_reach,
+        receipt_keyring=open_receipt_keyring(environment),
+    )
     store.keep_studies()
     if sync:
         sync.start(START_PATIENCE_SECONDS)
@@ -143,6 +148,19 @@ def _open_store(
     store.catch_up()
     _say_where_votes_go(store, environment)
     return store
+
+
+def _plan_sync(studies: Sequence[Study], environment: Environment, database: Database) -> tuple[Sync | None, str]:
+    """The sync, if there can be one, and why votes that are known to be on the Hub will not be read."""
+    try:
+        known, problem = [each.name for each in repos_to_read(environment, studies, database) if each.is_known], ""
+    except InputError as error:
+        known, problem = [], " ".join(error.problems)
+    if reason := _why_no_hub(environment):
+        return None, f"Votes are kept on the Hub, and {reason}." if known else problem
+    name = repo_to_write(environment, studies)
+    earlier = [VoteRepo(environment.token, other) for other in known if other not in (name, "")]
+    return Sync(database, VoteRepo(environment.token, name, studies), earlier), problem
 
 
 def _routes(programme: Programme, store: Store, environment: Environment, parts: ExitStack) -> list[BaseRoute]:

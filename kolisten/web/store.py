@@ -1,18 +1,19 @@
 """The running app's records: commits them, and keeps the dealers in step with the database."""
 
+import asyncio
 import logging
 import secrets
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from kolisten.evaluation.listening.keyring import ForgeryError
+from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
 from kolisten.evaluation.listening.sittings import Sittings
-from kolisten.evaluation.votes.records import Record, StudyVersion
+from kolisten.evaluation.votes.records import ListenerRecord, Record, StudyVersion
 from kolisten.storage.connections import DISK_ERRORS
-from kolisten.storage.database import Database
+from kolisten.storage.database import Database, Row
 from kolisten.storage.sync import Sync
-from kolisten.storage.writer import Writer
 from kolisten.web.protocol import CheckKept, RefusalError, Resend
 from kolisten.web.receipts import read_records
 from kolisten.web.replies import StorageStatus
@@ -32,15 +33,58 @@ class Resent:
     withdrawn: list[str]
 
 
+class Writer:
+    """Whatever arrives during one commit shares the next, so a crowd costs few waits for the disk."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="writer")
+        self._turn = asyncio.Lock()
+        self._batch: list[Row] = []
+        self._commit: asyncio.Task[None] | None = None
+
+    async def add(self, records: Sequence[Record]) -> None:
+        """Returns once the records are on disk, and raises if they are not."""
+        self._batch += [Row.of(record) for record in records]
+        self._commit = self._commit or asyncio.create_task(self._commit_batch())
+        # One request that is cancelled must not cancel the others' commit.
+        await asyncio.shield(self._commit)
+
+    def close(self) -> None:
+        """Waits for the commit under way. Later ones raise RuntimeError."""
+        self._thread.shutdown()
+
+    async def _commit_batch(self) -> None:
+        async with self._turn:
+            batch, self._batch, self._commit = self._batch, [], None
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._database.add_rows, batch)
+
+
 class Store:
-    def __init__(self, database: Database, sittings: Sittings, sync: Sync | None, *, on_space: bool) -> None:
+    def __init__(
+        self,
+        database: Database,
+        sittings: Sittings,
+        sync: Sync | None,
+        *,
+        on_space: bool,
+        out_of_reach: str = "",
+        receipt_keyring: Keyring | None = None,
+    ) -> None:
+        """`out_of_reach` says why votes that are known to be on the Hub will not be read."""
         self.database, self.sync, self.on_space = database, sync, on_space
+        self.receipt_keyring, self._out_of_reach = receipt_keyring or sittings.keyring, out_of_reach
         self.sittings, self.dealers = sittings, sittings.dealers
         self.boot = secrets.token_hex(8)
         self.place = "hub" if sync else "ephemeral" if on_space else "local"
         self.seq = 0
         self._writer = Writer(database)
         self._renumberings = 0
+
+    @property
+    def missing_votes(self) -> str:
+        """Why the database may hold only part of the votes, so that no result may be drawn from it. Empty if whole."""
+        return self._out_of_reach or (self.sync.unread if self.sync else "")
 
     def catch_up(self) -> None:
         """The dealers follow the database's log, so they also learn what the sync or another process adds."""
@@ -100,7 +144,7 @@ class Store:
         records: list[Record] = []
         for receipt in message.receipts:
             try:
-                records += read_records(self.sittings.keyring, receipt)
+                records += (r for r in read_records(self.receipt_keyring, receipt) if isinstance(r, ListenerRecord))
             except ForgeryError:
                 # The browser keeps it: it opens again if the organiser brings the earlier secret back.
                 log.warning("A browser resent a record that none of our secrets opens. Has EVAL_SECRET changed?")

@@ -7,6 +7,7 @@ import contextlib
 import http.client
 import io
 import json
+import math
 import shutil
 import sqlite3
 import time
@@ -117,9 +118,9 @@ class Run:
         self.browsers, self._starts, self._unwiped = [], count(), set()
         self.squashes = 0
 
-    def endure(self, faults, report=lambda run: None):
-        """Gives a line for each record that was lost, doubled or changed."""
-        plan = []
+    def endure(self, faults, report=lambda run: None, seconds=math.inf):
+        """Gives a line for each record that was lost, doubled or changed. After `seconds` it strikes no more."""
+        plan, deadline = [], time.monotonic() + seconds
         try:
             self._start()
             for number in range(1, faults + 1):
@@ -128,6 +129,8 @@ class Run:
                 if number % 5 == 0:
                     self._organise()
                 report(self)
+                if time.monotonic() > deadline:
+                    break
             self._end()
         finally:
             self.server.kill()

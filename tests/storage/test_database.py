@@ -9,7 +9,7 @@ import pytest
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.votes.records import Response, Withdrawal
 from kolisten.storage.database import FILE_NAME, Row
-from kolisten.storage.writer import Writer
+from kolisten.web.store import Writer
 from tests.helpers import make_vote
 from tests.storage.records import make_judgement
 

@@ -9,6 +9,7 @@ from kolisten import deployment
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.votes.records import StudyVersion
 from kolisten.storage.destinations import DESTINATIONS
+from kolisten.storage.stored import to_line
 from tests.helpers import make_vote, write_study
 from tests.loopback_hub import VOTE_REPO
 from tests.running import Listener
@@ -83,6 +84,9 @@ def test_a_deployed_study_names_the_repo_on_any_computer(online, tmp_path, monke
     send_from(tmp_path / "space", [make_vote(listener="L-space")], REAL)
     assert exported(online) == ["L-space"]
     shutil.rmtree(tmp_path / "data")
+    monkeypatch.setenv("EVAL_STUDY", f"{named}/manifest.json" if named == "study" else named)
+    assert (exported(online), (tmp_path / "data").exists()) == (["L-space"], False)
+    monkeypatch.delenv("EVAL_STUDY")
     assert exported(online, "--study", named) == ["L-space"]
     monkeypatch.delenv("HF_TOKEN")
     assert online("export", "votes.csv", "--study", "study").code == 2
@@ -116,6 +120,25 @@ def test_a_repo_that_the_token_cannot_see_is_not_taken_for_an_empty_one(piloted,
     assert (done.code, DESTINATIONS in done.err) == (2, True)
 
 
+@pytest.mark.parametrize("damage", [lambda line: line[:40], lambda line: line.replace('"format":2', '"format":3')])
+def test_a_vote_that_cannot_be_read_is_not_passed_over(piloted, hub, damage):
+    hub.dataset(REAL).commit({"votes/notes.txt": b"not a record"})
+    assert exported(piloted) == ["L-pilot", "L-space"]
+    hub.dataset(REAL).commit({"votes/2027-01-01/odd.jsonl": damage(to_line(make_vote())[1]).encode()})
+    done = piloted("export", "votes.csv")
+    assert (done.code, "odd.jsonl" in done.err, len(pd.read_csv("votes.csv"))) == (2, True, 2)
+
+
+def test_a_history_that_is_erased_during_a_read_is_read_again(piloted, hub):
+    def squash_once(_, address):
+        if "/resolve/" in address:
+            hub.before_request = lambda *_: None
+            hub.dataset(REAL).squash()
+
+    hub.before_request = squash_once
+    assert exported(piloted) == ["L-pilot", "L-space"]
+
+
 def test_a_study_that_stayed_local_needs_no_token_beside_one_that_did_not(
     piloted, open_database, tmp_path, monkeypatch
 ):
@@ -127,7 +150,7 @@ def test_a_study_that_stayed_local_needs_no_token_beside_one_that_did_not(
 
 
 @pytest.mark.parametrize("token", [False, True])
-@pytest.mark.parametrize("command", COMMANDS[1:], ids=lambda command: command[0])
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
 def test_where_there_are_no_votes_a_command_creates_nothing(online, hub, tmp_path, monkeypatch, command, token):
     write_study(tmp_path / "study")
     (tmp_path / "ids.txt").write_text("someone\n")

@@ -10,13 +10,17 @@ import pytest
 import soundfile
 
 from kolisten import deployment
+from kolisten.cli import app
 from kolisten.evaluation.building.loading import load_study
+from kolisten.storage.export import EXPORTS
 from tests.helpers import SENTENCES, write_study, write_tone
 from tests.running import API, Listener, fetch
 
 PLANTED, WORD = "쀍쮉똠 창구로 가세요", "쀍쮉똠"
 SPELLINGS = [WORD, unicodedata.normalize("NFD", WORD), json.dumps(WORD)[1:-1], "쀍쮉"]
 PRIVATE = ("study", "server-0/data", "asr.csv")
+# These write only the study or the votes, or are given no study's sentences.
+NOT_RUN_HERE = {"wizard", "build", "configure", "transcribe", "serve", "invite", "participants", "score"}
 
 
 def holds_it(name, content):
@@ -49,7 +53,7 @@ def take_the_test(listener):
 @pytest.mark.parametrize("test", ["dictation", "proofread"])
 def test_no_default_command_writes_it(online, launch, hub, tmp_path, monkeypatch, test):
     sentences = [*SENTENCES, {"text": PLANTED, "held_out": True}]
-    write_study(tmp_path / "study", sentences, test=test, drop_hasty=False)
+    write_study(tmp_path / "study", sentences, test=test, drop_hasty=False, leaderboard=True)
     for pitch, path in enumerate(tmp_path.glob("study/clips/*-6.flac"), 900):
         write_tone(path, pitch, seconds=0.5)
     study = load_study(tmp_path / "study")
@@ -59,13 +63,19 @@ def test_no_default_command_writes_it(online, launch, hub, tmp_path, monkeypatch
 
     server = launch(EVAL_STUDY=study.folder, **hub.variables)
     for _ in range(8):
-        take_the_test(Listener(server))
+        take_the_test(listener := Listener(server))
+    pseudonym, written, refusals = listener.call("hello")["listener"], {}, []
+    for page in ("/", "/leaderboard", "/leaderboard.json"):
+        status, written[page] = fetch(server.url + page)
+        assert status == 200
     server.terminate()
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "tmp"))
     monkeypatch.setenv("EVAL_DATA_DIR", str(server.data))
     monkeypatch.setattr(deployment, "app_files", lambda: {"kolisten/__init__.py": b"pass"})
 
-    written, refusals = {}, []
-    for command in (
+    commands = (
+        "check study",
         "report",
         "report --study study --paper --out paper --old alpha --new bravo",
         "verify report",
@@ -76,11 +86,17 @@ def test_no_default_command_writes_it(online, launch, hub, tmp_path, monkeypatch
         "export open.csv --publish",
         "export open.parquet --publish",
         "export dataset --push tester/open",
-        *(f"export {name}.jsonl --records {name}" for name in ("skips", "enrolments", "completions", "decisions")),
+        *(f"export {name}.jsonl --records {name}" for name in list(EXPORTS)[1:]),
         "deploy tester/ears study",
         "export own.csv",
         "report own.csv --out from-export",
-    ):
+        "reopen study",
+        f"withdraw {pseudonym}",
+    )
+    assert {command.split()[0] for command in commands} | NOT_RUN_HERE == {
+        each.name for each in app.registered_commands
+    }
+    for command in commands:
         done = online(*command.split())
         written[f"the output of {command}"] = (done.out + done.err).encode()
         refusals += [f"{command}: {done.err}"] * (done.code == 2)

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 
 from kolisten.evaluation.problems import InputError
@@ -67,3 +68,18 @@ def test_a_network_label_stays_on_the_server(online, hub, public, tmp_path, open
     send_from(tmp_path / "data", [Arrival(study="tones", listener="L-1", time=datetime.now(UTC), network="n-7f3a")])
     assert (public.ever_held("n-7f3a"), open_database().unsent()) == (False, [])
     assert [arrival.network for arrival in open_database().all(Arrival)] == ["n-7f3a"]
+
+
+def test_a_doubtful_group_is_known_wherever_the_repo_is_read(online, public, tmp_path):
+    def arrive(listener, network):
+        arrival = Arrival(study="tones", listener=listener, time=datetime.now(UTC), network=network)
+        return [arrival, make_vote(listener=listener)]
+
+    send_from(
+        tmp_path / "space", [*arrive("L-alone", "n-home"), *(r for n in range(8) for r in arrive(f"L-{n}", "n-7f3a"))]
+    )
+    for listener in ("L-8", "L-9"):
+        send_from(tmp_path / "space", arrive(listener, "n-7f3a"))
+    assert online("export", "votes.csv").code == 0
+    assert pd.read_csv("votes.csv")["doubtful_group"].tolist() == [0] + [1] * 10
+    assert (public.ever_held("n-7f3a"), public.ever_held("n-home")) == (False, False)

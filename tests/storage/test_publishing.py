@@ -200,6 +200,20 @@ def test_a_pushed_dataset_has_the_audio_and_no_held_out_text(study, online, hub,
     assert SECRET not in rows.drop(columns="audio").to_csv()
 
 
+@pytest.mark.parametrize("is_open", [False, True])
+def test_until_a_dataset_is_opened_a_push_erases_what_the_last_one_showed(study, online, hub, tmp_path, is_open):
+    def texts_in_history():
+        assert online("export", "out", "--push", "tester/open", "--study", "study").code == 0
+        pushed = [files["data/train.parquet"] for files in repo.history.values() if "data/train.parquet" in files]
+        return {text for content in pushed for text in pd.read_parquet(io.BytesIO(content))["reference"] if text}
+
+    repo = hub.repos["dataset", "tester/open"] = Repo()
+    assert (texts_in_history(), len(repo.history)) == ({OPEN, SECRET}, 2)  # a history that is not kolisten's stays
+    write_study(tmp_path / "study", MARKED)
+    repo.private = not is_open
+    assert texts_in_history() == ({OPEN, SECRET} if is_open else {OPEN})
+
+
 def test_a_dataset_is_not_pushed_over_the_votes(study, online, hub, repo, open_database):
     repo.exchange(open_database())
     head = hub.dataset().head

@@ -1,4 +1,7 @@
-"""Files as each released format wrote them, with made-up votes. Add a folder for a new format; never change one."""
+"""Made-up votes in the earliest files of format 1, which lack fields that those in tests/frozen have.
+
+Never change these files.
+"""
 
 import json
 import shutil
@@ -19,9 +22,9 @@ from tests.loopback_hub import VOTE_REPO, Repo
 RECORDS = {"votes": 2, "skips": 1, "enrolments": 1, "completions": 1, "withdrawals": 1, "studies": 1}
 
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("samples").iterdir()), ids=lambda folder: folder.name)
-def sample(request):
-    return request.param
+@pytest.fixture
+def sample():
+    return Path(__file__).with_name("samples") / "format-1"
 
 
 def lines(path):

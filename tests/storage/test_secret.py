@@ -74,3 +74,19 @@ def test_invitations_still_open_a_space_after_the_token_has_changed(online, hub,
 def test_a_paid_study_does_not_start_on_a_space_that_would_lose_its_votes(launch, tmp_path, variables):
     with pytest.raises(AssertionError, match="a paid study may not run"):
         launch(EVAL_STUDY=write_study(tmp_path / "paid", **PAID), SPACE_ID="tester/ears", **variables)
+
+
+def test_volunteers_receipts_restore_their_votes_on_a_space_with_no_token_and_no_secret(launch):
+    server = launch(SPACE_ID="tester/ears")
+    listener = Listener(server)
+    receipts = [listener.vote()["receipt"]["sealed"] for _ in range(2)]
+
+    def restored_with(**variables):
+        server.kill()
+        shutil.rmtree(server.data)
+        server.variables |= variables
+        Listener(server.start()).call("resend", receipts=receipts)
+        return [vote["heard"] for vote in server.records()]
+
+    assert restored_with() == listener.acknowledged
+    assert restored_with(EVAL_SECRET="sesame") == []  # anyone could have sealed those

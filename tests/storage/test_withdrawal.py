@@ -94,21 +94,30 @@ def test_a_reader_that_never_lets_go_is_no_success(kolisten, open_database, monk
 
 
 @pytest.mark.parametrize(
-    ("files", "tags", "named"),
+    ("files", "refs", "named"),
     [
-        ({f"gazes/{datetime.now(UTC).date()}/a.jsonl": b"{}"}, (), "the folder gazes"),
-        ({"votes/2026-01-01/cut.jsonl": b'{"listener":"L-ab","hea'}, (), "cut.jsonl"),
-        ({}, ("v1",), "the tag v1"),
+        ({f"gazes/{datetime.now(UTC).date()}/a.jsonl": b"{}"}, {}, "the folder gazes"),
+        ({"votes/2026-01-01/cut.jsonl": b'{"listener":"L-ab","hea'}, {}, "cut.jsonl"),
+        ({}, {"tags": ["v1"]}, "the tag v1"),
+        ({}, {"pull_requests": ["refs/pr/2"]}, "refs/pr/2"),
     ],
 )
-def test_what_it_cannot_erase_is_named(online, hub, tmp_path, open_database, files, tags, named):
+def test_what_it_cannot_erase_is_named(online, hub, tmp_path, open_database, files, refs, named):
     send_from(tmp_path / "space", [make_vote(listener="L-ab")])
     hub.dataset().commit(files)
-    hub.dataset().tags = tags
+    vars(hub.dataset()).update(refs)
     open_database().add([make_vote(study="another project")])
     done = online("withdraw", "L-ab")
     assert (done.code, named in done.out, "for good" in done.out) == (1, True, False)
     assert not hub.dataset().ever_held("another project")
+
+
+def test_a_vote_that_was_copied_into_a_second_file_goes_from_both(online, hub, tmp_path):
+    send_from(tmp_path / "space", votes())
+    [shard] = (content for path, content in hub.dataset().files.items() if path.startswith("votes/"))
+    hub.dataset().commit({"votes/2026-01-01/copy.jsonl": shard})
+    assert (online("withdraw", "L-ab").code, hub.dataset().ever_held(TYPED)) == (0, False)
+    assert len({vote["vote_id"] for vote in hub.records()}) == 30
 
 
 def test_another_projects_repo_keeps_its_history(online, hub, tmp_path):
