@@ -49,11 +49,13 @@ def verdicts(rows: pd.DataFrame, rules: Rules, measure: str) -> Verdicts:
 def undisputed_verdicts(rows: pd.DataFrame, rules: Rules, measure: str) -> Verdicts:
     if (fit := fit_systems(rows, rules, measure)) is None:
         return Verdicts(None, pd.DataFrame(columns=_COLUMNS).astype(dict.fromkeys(PAIR_COLUMNS[3:], float)))
-    (a, b), pairs, looks = np.triu_indices(len(fit.systems), 1), fit.pairs, rules.looks
+    (a, b), looks = np.triu_indices(len(fit.systems), 1), rules.looks
 
-    def in_play(retired: frozenset[str]) -> Mask:
-        return np.asarray(~fit.systems.isin(retired)[a] & ~fit.systems.isin(retired)[b])
+    def in_play(left_out: frozenset[str]) -> Mask:
+        return np.asarray(~fit.systems.isin(left_out)[a] & ~fit.systems.isin(left_out)[b])
 
+    heard = in_play(rules.unheard)
+    pairs = fit.pairs.only(heard)
     # A pair that was abandoned can never be settled, so it must not raise the bar for the others for ever.
     sequential = looks.sequential | ~in_play(looks.retired)
     low, high, p = pairs.test(sequential, list(map(in_play, looks.rounds)))
@@ -63,9 +65,14 @@ def undisputed_verdicts(rows: pd.DataFrame, rules: Rules, measure: str) -> Verdi
     low, high, margin = np.maximum(low, -limit), np.minimum(high, limit), rules.margins.get(measure, 0)
     settled, alike, names = p < ALPHA, (low > -margin) & (high < margin), fit.systems.to_numpy(object)
     leader = np.where((pairs.difference > 0) == is_score(measure), names[a], names[b])
-    state = np.select(
-        [np.isnan(pairs.freedom), np.isnan(p), settled, alike], ["apart", "too_few", "better", "alike"], "open"
-    )
+    states = {
+        "unheard": ~heard,
+        "apart": np.isnan(pairs.freedom),
+        "too_few": np.isnan(p),
+        "better": settled,
+        "alike": alike,
+    }
+    state = np.select(list(states.values()), list(states), "open")
 
     needs, more = np.full(len(p), None), np.full(len(p), np.nan)
     needs[state == "too_few"] = np.where(pairs.spare_sentences < 0, "sentences", "listeners")[state == "too_few"]

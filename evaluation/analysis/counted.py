@@ -17,6 +17,7 @@ from kolisten.evaluation.votes.columns import source_of
 from kolisten.evaluation.votes.selection import Selection, select
 
 MOST_SYSTEMS = 500  # every pair is compared
+LONGEST_BREAK = pd.Timedelta(days=7)  # after it, a listener may have become stricter or more lenient
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class CountedVotes:
 
 def count_votes(table: pd.DataFrame, options: Options, track: Track = untracked) -> CountedVotes:
     """`table` is tidy, and may hold any studies and questions."""
-    selection = select(table, options.study, study_id=options.study_id, keep_replaced=options.keep_replaced)
+    selection = select(
+        table, options.study, study_id=options.study_id, keep_replaced=options.keep_replaced, filtered=options.filtered
+    )
     systems = {name for column in ("system", "system_a", "system_b") for name in selection.rows[column].unique()} - {""}
     if len(systems) > MOST_SYSTEMS:
         raise InputError(
@@ -45,6 +48,15 @@ def count_votes(table: pd.DataFrame, options: Options, track: Track = untracked)
     rows = rows.assign(
         anchor=rows["system"].isin(rules.anchors),
         doubts=doubts_of(rows, hasty, flagged),
+        visit=_visits(rows),
         numbers=pd.array(["with numbers", "without numbers", ""], "str").take(numbers),
     )
     return CountedVotes(selection, rows, rules, listeners)
+
+
+def _visits(rows: pd.DataFrame) -> "pd.Series[int]":
+    """Numbers each listener's visits from 0. One ends with a long break, or when the study changes."""
+    votes = rows[["listener", "time", "edition"]].sort_values("time", kind="stable")
+    before = votes.groupby("listener", sort=False).shift()
+    begins = (votes["time"] - before["time"] > LONGEST_BREAK) | (votes["edition"] != before["edition"])
+    return begins.groupby(votes["listener"], sort=False).cumsum() - 1

@@ -16,7 +16,6 @@ from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.settings import ERROR_RATES
 
 Outcome = Literal["within", "worse", "undecided"]
-_OPPOSITES = {"within": "worse", "worse": "within"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +29,19 @@ class Loss:
     high: float = math.nan
     sequential: bool = False  # the interval holds however often one looks
     apart: bool = False  # no listeners or times link the two systems
-    disputed: bool = False  # without some doubtful group, the other listeners settle the opposite
+    unheard: bool = False  # too many clips of one of them lack votes
+    disputed: bool = False  # without some doubtful group, the other listeners contradict the outcome
 
     @property
     def outcome(self) -> Outcome:
         if self.disputed:
             return "undecided"
         return "within" if self.high < self.margin else "worse" if self.low > self.margin else "undecided"
+
+    def is_contradicted_by(self, rest: "Loss") -> bool:
+        """By an interval that settles the opposite, or that leaves the outcome open and rules out all of this one."""
+        disjoint = rest.low > self.high or rest.high < self.low
+        return self.outcome != "undecided" and rest.outcome != self.outcome and disjoint
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +61,8 @@ def decide_gate(results: Results, new: str, old: str, measures: Iterable[str]) -
         _require_margin(results, measure)
         loss = _loss(results.rows, results.rules, measure, new, old)
         rests = (results.rows[~votes] for _, votes in doubtful_groups(results.rows))
-        outcomes = (_loss(rest, results.rules, measure, new, old).outcome for rest in rests)
-        losses.append(replace(loss, disputed=loss.outcome in _OPPOSITES and _OPPOSITES[loss.outcome] in outcomes))
+        without = (_loss(rest, results.rules, measure, new, old) for rest in rests)
+        losses.append(replace(loss, disputed=any(map(loss.is_contradicted_by, without))))
     return GateResult(tuple(losses))
 
 
@@ -66,7 +71,8 @@ def _loss(rows: pd.DataFrame, rules: Rules, measure: str, new: str, old: str) ->
     for pair in pairs[pairs[PAIR].isin([new, old]).all(axis="columns")].to_dict("records"):
         sign = 1 if (pair["system_a"] == old) == is_score(measure) else -1
         low, high = sorted((sign * pair["low"], sign * pair["high"]))
-        return Loss(measure, margin, sign * pair["difference"], low, high, pair["bound"], pair["state"] == "apart")
+        apart, unheard = (pair["state"] == state for state in ("apart", "unheard"))
+        return Loss(measure, margin, sign * pair["difference"], low, high, pair["bound"], apart, unheard)
     return Loss(measure, margin, sequential=rules.looks.sequential)
 
 

@@ -47,7 +47,8 @@ def looks_at(selection: Selection, options: Options) -> Looks:
     state, rounds = stopping_state_of(decisions), _retirements(decisions) if decisions else _undealt(selection.rows)
     final_tests = {decision.reopenings for decision in decisions if decision.reason == "size_reached"}
     reason: Reason
-    if final_tests - {state.reopenings} or (size and not state.size_in_force(size)):
+    lifted = state.lifted_target or (size and not state.size_in_force(size))
+    if lifted or final_tests - {state.reopenings}:
         reason = "reopened"  # the one ordinary test has been spent
     elif final_tests or selection.at_target or (size and selection.listeners_towards_size >= size):
         reason = "size_reached"

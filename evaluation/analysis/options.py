@@ -15,5 +15,6 @@ class Options:
     watched: bool = False  # the results were, or will be, looked at more than once
     one_look: bool = False  # the number of votes did not depend on the results
     keep_replaced: bool = False  # count the votes on recordings that have since been replaced
+    filtered: bool = False  # the table holds only some of the votes that were cast
     margins: Mapping[str, float] = field(default_factory=dict)  # by measure; they replace the study's
     skips: pd.DataFrame | None = None  # the study's trials that were passed over

@@ -19,20 +19,9 @@ from kolisten.evaluation.votes.selection import Selection
 
 METHOD = 2  # raised whenever the rule behind an estimate changes, so that `verify` leaves older reports unchecked
 COLUMNS_READ = (
-    *("listener", "system", "system_a", "system_b", "sentence", "speaker", "time", "doubts"),
-    *(
-        "category",
-        "tags",
-        "numbers",
-        "held_out",
-        "score",
-        *COUNTS,
-        "fault",
-        "round",
-        "round_size",
-        "group",
-        "group_size",
-    ),
+    *("listener", "visit", "system", "system_a", "system_b", "sentence", "speaker", "time", "doubts"),
+    *("category", "tags", "numbers", "held_out", "score", *COUNTS),
+    *("fault", "round", "round_size", "group", "group_size"),
 )  # and each further `score_<name>`
 FEWEST_SPEAKERS = 5  # with fewer, an interval over speakers would be too wide to say anything
 
@@ -49,6 +38,7 @@ class Rules:
     hidden_reference: str | None = None
     baseline: str = ""
     by_speaker: bool = False  # intervals are over speakers in place of sentences
+    unheard: frozenset[str] = frozenset()  # too many of their clips lack votes for them to be compared
 
     @property
     def kind(self) -> type[TrialKind]:
@@ -88,7 +78,8 @@ def rules_for(rows: pd.DataFrame, selection: Selection, options: Options) -> Rul
         anchors=frozenset(filter(marked.role, systems)),
         hidden_reference=design.hidden_reference,
         baseline=study.settings.baseline if study else _in_every_pair(rows, systems),
-        by_speaker=_has_enough_speakers(rows),
+        by_speaker=not faults and _has_enough_speakers(rows),  # a fault rate is of the clips that there are
+        unheard=selection.unheard,
     )
 
 

@@ -1,5 +1,7 @@
 """How the systems stood on earlier days, from the votes' own times."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -18,7 +20,7 @@ def standings(results: Results) -> pd.DataFrame:
 
     The days are in UTC, and the last is that of the latest vote.
     """
-    rules, main = results.rules, results.main_measure
+    rules, main = replace(results.rules, unheard=frozenset()), results.main_measure
     rows = results.rows.filter({*COLUMNS_READ, *rules.measures})
     day = rows["time"].dt.floor("D")
     days = day.dropna().drop_duplicates().sort_values().tolist()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.analysis.breakdowns import breakdowns
-from kolisten.evaluation.analysis.comparisons import Verdicts, rank_ranges, verdicts
+from kolisten.evaluation.analysis.comparisons import PAIR, Verdicts, rank_ranges, verdicts
 from kolisten.evaluation.analysis.coverage import by_clip
 from kolisten.evaluation.analysis.measures import (
     DICTATION_MEASURES,
@@ -19,7 +19,7 @@ from kolisten.evaluation.analysis.measures import (
     score_measures,
 )
 from kolisten.evaluation.analysis.rules import Rules
-from kolisten.evaluation.stats.columns import Floats
+from kolisten.evaluation.stats.columns import Floats, floats
 from kolisten.evaluation.stats.fits import Fit
 from kolisten.evaluation.stats.intervals import named
 from kolisten.evaluation.stats.sequential import widening
@@ -68,6 +68,10 @@ def systems_table(
         table = table.join(named(estimates, ranked_by(name)))
         if rules.kind.relative:  # no vote is of one system, so there is no plain mean
             table[[name, f"{name}_low", f"{name}_high"]] = estimates
+    for name, each in found.items():
+        if each.fit and not is_score(name) and name in table:
+            ends = [f"{name}_low", f"{name}_high"]
+            table[ends] = _rate_limits(table[[name, *ends]], each.fit, each.pairs)
 
     listed = table.index[~table["role"].isin(["reference", "anchor"])]
     for name, each in found.items():
@@ -77,6 +81,7 @@ def systems_table(
             )
         )
     provisional = table[f"{ranked_by(main)}_low"].isna() | (table["votes"] < FEWEST_VOTES_TO_RANK)
+    provisional |= table.index.isin(rules.unheard)
     ranks = rank_ranges(found[main].pairs, table.index[~provisional & ~table["anchor"]])
     table = table.assign(provisional=provisional).join(ranks.add_prefix("rank_"))
 
@@ -113,6 +118,17 @@ def _estimates(rows: pd.DataFrame, rules: Rules, name: str, found: Verdicts | No
     low = np.maximum(fit.values - below, np.minimum(bounds.low, fit.values))
     high = np.minimum(fit.values + above, np.maximum(bounds.high, fit.values))
     return pd.DataFrame({"value": fit.values, "low": low, "high": high}, fit.systems)
+
+
+def _rate_limits(rates: pd.DataFrame, fit: Fit, pairs: pd.DataFrame) -> Floats:
+    """A rate has its ordinary interval, unless that would part two systems that the sequential test leaves open."""
+    rate, low, high = rates.to_numpy(float).T
+    unsettled = pairs[(pairs["state"] == "open") & pairs["bound"]]
+    a, b = (rates.index.get_indexer(pd.Index(unsettled[side])) for side in PAIR)
+    if ((low[a] > high[b]) | (low[b] > high[a])).any():
+        wider = floats(pd.Series(widening(fit.freedom, fit.listeners, True), fit.systems).reindex(rates.index))
+        low, high = np.maximum(rate - (rate - low) * wider, 0), np.minimum(rate + (high - rate) * wider, high.clip(1))
+    return np.column_stack([low, high])
 
 
 def _agreeing_with_verdicts(fit: Fit, margins: Floats, pairs: pd.DataFrame) -> Floats:

@@ -15,7 +15,13 @@ from scipy.sparse.linalg import LinearOperator, cg
 from kolisten.evaluation.stats.columns import Codes, Floats, Mask, floats
 from kolisten.evaluation.stats.differences import PairDifferences
 from kolisten.evaluation.stats.fits import Fit, Setup
-from kolisten.evaluation.stats.panels import LEAST_SHARED_SENTENCES, heard_apart, linked_systems, times_of
+from kolisten.evaluation.stats.panels import (
+    heard_apart,
+    least_shared_sentences,
+    linked_systems,
+    listener_levels,
+    times_of,
+)
 from kolisten.evaluation.stats.ratios import Ratios, ratios, reheard_share
 from kolisten.evaluation.stats.standard_errors import (
     StandardError,
@@ -55,10 +61,12 @@ class _Model:
 
 def adjusted_means(rows: pd.DataFrame, measure: str, setup: Setup) -> Fit:
     """The estimator of every test in which a clip gets a score of its own."""
-    rows = rows.filter({"system", "sentence", "time", measure, *setup.clusters})[rows[measure].notna()]
+    rows = rows.filter({"system", "sentence", "time", "visit", measure, *setup.clusters})[rows[measure].notna()]
     system, names = pd.factorize(rows["system"], sort=True)
     ways, scores = cluster_codes(rows, setup.clusters), floats(rows[measure])
-    model = _model(system, len(names), ways[0], pd.factorize(rows["sentence"])[0])
+    model = _model(
+        system, len(names), listener_levels(rows, system, len(names), ways[0]), pd.factorize(rows["sentence"])[0]
+    )
     values = (scores.mean() + (model.design.T @ (scores - scores.mean())) @ model.to_weights).round(9)
 
     plain, residuals = ratios(scores, None, system, ways), scores - values[system]
@@ -76,14 +84,14 @@ def adjusted_means(rows: pd.DataFrame, measure: str, setup: Setup) -> Fit:
         high=values + own.margin,
         freedom=own.freedom,
         listeners=own.clusters[0],
-        pairs=pairs.only(~heard_apart(system, len(names), times_of(rows), ~model.linked)),
+        pairs=pairs.only(~heard_apart(system, own.clusters[0], times_of(rows), ~model.linked)),
         details={"linked": model.linked, "like_sentences": model.like_sentences, "votes_apart": votes_apart},
     )
 
 
 def _model(system: Codes, systems: int, listener: Codes, sentence: Codes) -> _Model:
     by_listeners = linked_systems(system, systems, listener)
-    by_sentences = linked_systems(system, systems, sentence, LEAST_SHARED_SENTENCES)
+    by_sentences = linked_systems(system, systems, sentence, least_shared_sentences(system, systems, sentence))
     listeners, sentences = _levels(listener, by_listeners, system), _levels(sentence, by_sentences, system)
     design = sparse.hstack([_indicators(levels) for levels in (system, listeners, sentences)], format="csr")
     a, b = np.triu_indices(systems, 1)

@@ -24,7 +24,3 @@ def microseconds(times: "pd.Series[pd.Timestamp]") -> Floats:
 def is_filled(texts: "pd.Series[Any]") -> Mask:
     """Where a column of a tidy table has a text, or a tuple with something in it."""
     return texts.to_numpy().astype(bool) if texts.dtype == object else np.asarray(texts.array != "")
-
-
-def holds_objects(column: "pd.Series[Any]") -> bool:
-    return column.dtype == object or getattr(column.dtype, "storage", None) == "python"

@@ -15,13 +15,13 @@ from scipy import special
 from kolisten.evaluation.stats.columns import Floats, floats, is_filled
 from kolisten.evaluation.stats.differences import PairDifferences
 from kolisten.evaluation.stats.fits import Fit, Setup
-from kolisten.evaluation.stats.panels import heard_apart, linked_systems, times_of
+from kolisten.evaluation.stats.panels import heard_apart, times_of
 from kolisten.evaluation.stats.ratios import with_mover_limits
 from kolisten.evaluation.stats.standard_errors import ALPHA, FEWEST_CLUSTERS, cluster_sums, clusters_in, of_differences
 
 _STRATUM = ["system", "round", "group"]
 _JEFFREYS = 0.5  # the prior's count of faulty clips, and of clean ones
-_WHOLE_ROUND = 0.98  # of its clips; a restart of the server may move a clip or two between groups
+WHOLE_ROUND = 0.98  # of its clips; a restart of the server may move a clip or two between groups
 _MOST_FREEDOM = 1000
 _Z = float(special.ndtri(1 - ALPHA / 2))
 
@@ -57,9 +57,11 @@ def stratified_shares(rows: pd.DataFrame, measure: str, setup: Setup) -> Fit:
         sentences=clips,
         votes=np.bincount(system)[a] + np.bincount(system)[b] + 0.0,
     )
-    sets = linked_systems(system, len(systems), pd.factorize(heard["listener"])[0])
-    linked = sets[a] == sets[b]
-    apart = heard_apart(system, len(systems), times_of(heard), ~linked)
+    # No level is taken out of a share, so two systems are linked only if the same people gave most of their answers.
+    answers = cluster_sums(np.ones(len(system)), system, len(systems), pd.factorize(heard["listener"])[0])
+    by_shared = (answers @ answers.sign().T).toarray() / np.bincount(system)[:, None]
+    linked = np.minimum(by_shared[a, b], by_shared[b, a]) >= 0.5
+    apart = heard_apart(system, clusters_in(answers), times_of(heard), ~linked)
     pairs = with_mover_limits(pairs, value, error, low, high).only(~apart)
     details = {"linked": linked, "like_sentences": np.zeros(len(a), bool), "votes_apart": np.zeros(len(a), int)}
     return Fit(systems, value, low, high, freedom, listeners, pairs, details)
@@ -79,7 +81,7 @@ def weighted_draws(rows: pd.DataFrame) -> pd.DataFrame:
     )
     rounds = strata.groupby(_STRATUM[:2]).agg({"answers": "sum", "size": "sum", "round_size": "max"})
     earlier = rounds["answers"].groupby("system").cumsum() - rounds["answers"]
-    counted = rounds["answers"].where(rounds["size"] >= _WHOLE_ROUND * rounds["round_size"], 0)
+    counted = rounds["answers"].where(rounds["size"] >= WHOLE_ROUND * rounds["round_size"], 0)
     per_clip = counted / counted.groupby("system").transform("sum") / (earlier + rounds["size"])
     # An answer stands for its group in its own round, and for its one clip in each later round.
     later = per_clip.groupby("system").transform("sum") - per_clip.groupby("system").cumsum()

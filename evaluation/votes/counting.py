@@ -8,11 +8,12 @@ from typing import NamedTuple
 from kolisten.evaluation.study.manifest_file import settings_in
 from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.trials.items import Item
-from kolisten.evaluation.votes.decisions import StoppingState, of_edition, stopping_state_of
+from kolisten.evaluation.votes.decisions import Served, StoppingState, of_edition, stopping_state_of, with_edition
 from kolisten.evaluation.votes.exclusion import Checks
 from kolisten.evaluation.votes.present import Present, RecordedQuestion
-from kolisten.evaluation.votes.records import Decision, Haste, Record, Response, Skip, StudyVersion, Withdrawal
-from kolisten.evaluation.votes.size import ItemVotes, Panel
+from kolisten.evaluation.votes.records import Decision, Haste, Played, Record, Response, Skip, StudyVersion, Withdrawal
+from kolisten.evaluation.votes.size import CountedListeners, ItemVotes
+from kolisten.evaluation.votes.unheard import Subject, subject_of
 
 
 class Change(NamedTuple):
@@ -37,11 +38,11 @@ class _Vote:
     first_system: str
     first_hearing: bool
     marked: bool
-    rows: tuple[tuple[str, ...], ...]  # the systems of each row that is on present audio
+    rows: tuple[tuple[Subject, bool], ...]  # each with whether its audio has been replaced
     watched: tuple[tuple[str, int], ...]  # the ratings by which listeners are screened
     asked: bool
     in_screen: bool = False
-    counted: bool = False
+    sound: bool = False  # it counts, but for its rows that were replaced
 
 
 @dataclass(slots=True)
@@ -58,10 +59,11 @@ class Counting:
         self.withdrawn: set[str] = set()
         self._kind, self._ids, self._present = kind, kind.study.ids, Present.of(kind)
         self._screen = kind.screen(kind.settings.scales_asked[0])
-        self._panel, self._item_votes = Panel(kind), ItemVotes(kind)
+        self._panel, self._item_votes = CountedListeners(kind), ItemVotes(kind)
         self._told: Counter[bytes] = Counter()  # the sum of each test item's changes
         self._listeners: dict[str, _Listener] = defaultdict(_Listener)
         self._decisions: list[Decision] = []
+        self._versions: set[Served] = set()
         # A response of format 1 has no question id. Its manifest gives one, and may come after it.
         self._question_ids = {kind.study.manifest_sha256: kind.settings.question_id}
         self._waiting: dict[str, list[Response]] = defaultdict(list)
@@ -96,7 +98,8 @@ class Counting:
             self._review(record.listener)
             del self._listeners[record.listener]
         elif isinstance(record, Decision) and record.study in self._ids:
-            self._apply_decision(record)
+            self._decisions.append(record)
+            self._follow_decisions()
         elif isinstance(record, StudyVersion) and record.study in self._ids:
             self._apply_manifest(record)
         return self._changes
@@ -120,13 +123,16 @@ class Counting:
         elif isinstance(record, Response):
             self._review(record.listener, [record.vote_id])
 
-    def _apply_decision(self, decision: Decision) -> None:
-        self._decisions += of_edition([decision], self._kind.edition)
-        before, self.state = self.state, stopping_state_of(self._decisions)
+    def _follow_decisions(self) -> None:
+        made = [with_edition(decision, self._versions) for decision in self._decisions]
+        in_force = of_edition(made, self._kind.edition, self._kind.study.manifest_sha256)
+        before, self.state = self.state, stopping_state_of(in_force)
         for item in self._kind.items("test") if before.retired != self.state.retired else ():
             self._tell(Change(item, item.clips[0].system, True, False, 0, ""))
 
     def _apply_manifest(self, version: StudyVersion) -> None:
+        self._versions.add(Served.of(version))
+        self._follow_decisions()
         if version.manifest_sha256 not in self._question_ids:
             settings = settings_in(version.manifest)
             self._question_ids[version.manifest_sha256] = settings.question_id if settings else ""
@@ -141,7 +147,12 @@ class Counting:
 
     def _vote_of(self, response: Response) -> _Vote:
         kind, present, sentence = self._kind, self._present, response.sentence
-        rated = kind.rated(response.clips) if present.has_prompt(sentence, kind.prompt_of(response)) else []
+        same_prompt = present.has_prompt(sentence, kind.prompt_of(response))
+
+        def row_of(clips: Sequence[Played]) -> tuple[Subject, bool]:
+            same = same_prompt and all(present.has(clip.system, sentence, clip.clip_sha256) for clip in clips)
+            return subject_of(clip.system for clip in clips), not same
+
         watched = self._screen.watched if self._screen and response.kind == "test" else ()
         # A training trial may borrow a test item, and is no vote on it.
         item = kind.item_of(response) if response.test == kind.settings.test else None
@@ -153,11 +164,7 @@ class Counting:
             first_system=response.system,
             first_hearing=response.first_hearing,
             marked=response.marked,
-            rows=tuple(
-                tuple(clip.system for clip in clips)
-                for clips in rated
-                if all(present.has(clip.system, sentence, clip.clip_sha256) for clip in clips)
-            ),
+            rows=tuple(map(row_of, kind.rated(response.clips))) if response.kind == "test" else (),
             watched=tuple((c.system, c.score) for c in response.clips if c.system in watched and c.score is not None),
             asked=self._is_asked(response),
         )
@@ -186,16 +193,15 @@ class Counting:
         listener = self._listeners[name]
         for vote_id in vote_ids:
             vote = listener.votes[vote_id]
-            counted = vote.in_screen and not listener.screened and (vote.kind != "test" or bool(vote.rows))
-            step, vote.counted = counted - vote.counted, counted
-            if not step:
+            sound = vote.in_screen and not listener.screened
+            step, vote.sound = sound - vote.sound, sound
+            for subject, replaced in vote.rows if step else ():
+                self._panel.add_votes(vote.edition, subject, vote.sentence, replaced, step)
+                self._item_votes.add(vote.sentence, subject, step * (not replaced))
+            if not step or (vote.rows and all(replaced for _, replaced in vote.rows)):
                 continue
             if vote.kind != "practice":
                 self._panel.add_trials(vote.edition, name, step)
-            for systems in vote.rows if vote.kind == "test" else ():
-                self._item_votes.add(vote.sentence, systems, step)
-                for system in systems:
-                    self._panel.add_votes(vote.edition, system, step)
             if vote.item:
                 self._tell(Change(vote.item, vote.first_system, vote.first_hearing, vote.marked, step, vote_id))
 

@@ -30,6 +30,7 @@ class Declared:
     hidden_reference: str | None = None
     positive: Literal["a", "b"] | None = None  # the system that a comparison's positive score favours
     columns: Mapping[str, str] = field(default_factory=dict)  # the table's own name for each of our columns
+    where: tuple[str, ...] = ()  # conditions that the caller will apply, such as native=yes
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,14 @@
 """What is known about votes only afterwards. Stored votes never change, so these functions work on the table."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
 from kolisten.evaluation.stats.columns import Mask, is_filled
+from kolisten.evaluation.stats.stratified import WHOLE_ROUND
 from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.votes.columns import rows_where
 
 
@@ -35,3 +39,29 @@ def with_corrected_texts(rows: pd.DataFrame, study: Study) -> tuple[pd.DataFrame
                 cells[place] = getattr(clip, field)
             rows = rows.assign(**{column: pd.Series(cells, rows.index, dtype=rows[column].dtype)})
     return rows, len(places)
+
+
+def without_outdated_rounds(
+    rows: pd.DataFrame, answers: pd.DataFrame, lost: Mask, kind: TrialKind | None
+) -> pd.DataFrame:
+    """Takes `round_size` from the rounds that are no sample of today's clips. Their answers then stand for one clip.
+
+    A round is outdated if one of its `answers` is `lost` to a change: a team mends the very clips that were marked,
+    so the answers that are left are too clean. It is also outdated if its system has gained clips since.
+    """
+    drawn = answers.assign(lost=lost)[is_filled(answers["round"])].sort_values("time", kind="stable")
+    if drawn.empty:
+        return rows
+    rounds = drawn.groupby(["system", "round"]).agg(
+        answers=("lost", "size"), lost=("lost", "any"), size=("round_size", "max"), edition=("edition", "last")
+    )
+    earlier = rounds["answers"].groupby("system").cumsum() - rounds["answers"]
+    if kind:
+        listed = Counter(item.system for item in kind.items("test"))
+        clips = pd.Series([listed[system] for system, _ in rounds.index], rounds.index)
+    else:
+        clips = (earlier + rounds["size"]).groupby("system").transform("last")
+    edition = kind.edition if kind else drawn["edition"].iloc[-1]
+    outgrown = (earlier + rounds["size"] < WHOLE_ROUND * clips) & (rounds["edition"] != edition)
+    outdated = pd.MultiIndex.from_frame(rows[["system", "round"]]).isin(rounds.index[rounds["lost"] | outgrown])
+    return rows.assign(round_size=rows["round_size"].mask(outdated))

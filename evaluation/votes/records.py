@@ -133,6 +133,7 @@ class Decision(_OfEdition):
     against: str = ""  # the system that it was worse than or alike to, or the best one
     measure: str = ""
     listeners: int = 0  # how many had been counted
+    target_votes: int = 0  # a target that had been reached, which a reopening lifts
     reopenings: int = 0  # how often the study has been reopened, this decision included
 
 

@@ -7,9 +7,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
@@ -23,7 +21,7 @@ from kolisten.evaluation.trials import trial_kind_of
 from kolisten.evaluation.trials.base import Cells as Cells
 from kolisten.evaluation.trials.items import clip_key
 from kolisten.evaluation.votes.columns import COLUMNS, source_of
-from kolisten.evaluation.votes.decisions import of_edition, stopping_state_of
+from kolisten.evaluation.votes.decisions import Served, of_edition, stopping_state_of, with_edition
 from kolisten.evaluation.votes.exclusion import Checks
 from kolisten.evaluation.votes.records import (
     Arrival,
@@ -52,18 +50,6 @@ class _Version:
     systems: list[str]
 
 
-class _Moment(NamedTuple):
-    """A time, and what the study was then."""
-
-    time: datetime
-    manifest_sha256: str
-    edition: str
-
-    @classmethod
-    def of(cls, record: Response | StudyVersion) -> "_Moment":
-        return cls(record.time, record.manifest_sha256, record.edition)
-
-
 class VoteTable:
     """Give `note` every record, in any order. `rows` then gives the rows of each response.
 
@@ -74,7 +60,8 @@ class VoteTable:
         self.withheld = Withheld()
         self._versions: dict[str, _Version] = {}  # by the manifest's hash
         self._recordings: dict[str, frozenset[str]] = {}  # by edition
-        self._served: dict[str, _Moment] = {}  # each study's latest
+        self._served: dict[str, Served] = {}  # each study's latest
+        self._stored_versions: dict[str, set[Served]] = defaultdict(set)
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
         self._hastes: dict[str, tuple[str, bool]] = {}
         self._answers: dict[tuple[str, str], str] = {}
@@ -82,7 +69,7 @@ class VoteTable:
         self._networks: dict[tuple[str, str], str] = {}
         self._arrivals: Counter[tuple[str, str]] = Counter()  # by study and label
         self._doubtful: dict[str, list[str]] = defaultdict(list)
-        self._beginnings: dict[tuple[str, str, int], _Moment] = {}
+        self._beginnings: dict[tuple[str, str, int], Served] = {}
 
     def note(self, record: Record) -> bool:
         """Whether this changes a listener's standing, or anything else that many earlier rows may show."""
@@ -135,7 +122,7 @@ class VoteTable:
         marks = {"held_out": response.held_out, "restricted": response.restricted}
         self.withheld.note(response.study, response.sentence, response.reference, **marks)
         sitting = response.study, response.listener, response.sitting
-        moment = _Moment.of(response)
+        moment = Served.of(response)
         self._beginnings[sitting] = min(moment, self._beginnings.get(sitting, moment))
         return self._note_check(response) | self._note_served(response)
 
@@ -148,7 +135,7 @@ class VoteTable:
         return before != (checks.failed, checks.dodged)
 
     def _note_served(self, record: Response | StudyVersion) -> bool:
-        moment = _Moment.of(record)
+        moment = Served.of(record)
         before = self._served.get(record.study, moment)
         self._served[record.study] = max(before, moment)
         return self._served[record.study][1:] != before[1:]
@@ -164,6 +151,7 @@ class VoteTable:
 
     def _note_manifest(self, version: StudyVersion) -> None:
         self._note_served(version)
+        self._stored_versions[version.study].add(Served.of(version))
         if version.edition:
             self._recordings[version.edition] = frozenset(version.recordings)
         try:
@@ -180,15 +168,18 @@ class VoteTable:
             systems, settings = sorted({clip.system for clip in clips if clip.kind == "test"}), manifest.settings
             self._versions[version.manifest_sha256] = _Version(settings, settings.question_id, systems)
 
+    def _decisions_of(self, study: str) -> list[Decision]:
+        return [with_edition(decision, self._stored_versions[study]) for decision in self._decisions[study]]
+
     def _offered(self, response: Response) -> list[str]:
         began, manifest, edition = self._beginnings[response.study, response.listener, response.sitting]
-        retired = stopping_state_of(of_edition(self._decisions[response.study], edition), began).retired
+        retired = stopping_state_of(of_edition(self._decisions_of(response.study), edition, manifest), began).retired
         version = self._versions.get(manifest)
         return [system for system in version.systems if system not in retired] if version else []
 
     def _decisions_cell(self, response: Response) -> str:
         """Each sitting's first row has them: enough to outlast a filter, and too few to swell the file."""
-        decisions = self._decisions[response.study] if response.position == 1 else []
+        decisions = self._decisions_of(response.study) if response.position == 1 else []
         in_order = sorted(decisions, key=lambda decision: (decision.time, decision.key))
         return _DECISIONS.dump_json(in_order).decode() if decisions else ""
 

@@ -18,14 +18,15 @@ from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.votes.columns import is_own, rows_where, source_of
-from kolisten.evaluation.votes.decisions import of_edition, stopping_state_of
+from kolisten.evaluation.votes.decisions import Served, of_edition, stopping_state_of
 from kolisten.evaluation.votes.design import Design, design_of, require_one_design
 from kolisten.evaluation.votes.exclusion import broken_allowance
-from kolisten.evaluation.votes.hindsight import heard_before, with_corrected_texts
+from kolisten.evaluation.votes.hindsight import heard_before, with_corrected_texts, without_outdated_rounds
 from kolisten.evaluation.votes.present import PLAYED, Present, RecordedQuestion
 from kolisten.evaluation.votes.records import Decision
 from kolisten.evaluation.votes.rows import decisions_in
-from kolisten.evaluation.votes.size import ItemVotes, Panel
+from kolisten.evaluation.votes.size import CountedListeners, ItemVotes
+from kolisten.evaluation.votes.unheard import editions_of, sentences_by_subject, tally_by_edition, unheard_systems
 
 Cause = Literal[
     "other_study", "other_question", "duplicate", "blank", "excluded", "dodged_checks", "hasty", "screened", "replaced"
@@ -70,23 +71,12 @@ class Selection:
     hasty_counted: int  # marked as hasty in a study that keeps such votes
     on_replaced: int  # votes on a recording that has since been replaced or removed
     replaced_dropped: bool
+    unheard: frozenset[str]  # the systems whose votes leave out too many of their present clips
     corrected: int  # votes that are scored against a text that was corrected after they were cast
     late_repeats: int  # stored as first hearings, though the votes' times show that they were not
     decisions: tuple[Decision, ...]  # those in force
     listeners_towards_size: int
     at_target: bool
-
-    @property
-    def duplicates(self) -> int:
-        return self.set_aside.get("duplicate", 0)
-
-    @property
-    def blank(self) -> int:
-        return self.set_aside.get("blank", 0)
-
-    @property
-    def hasty_dropped(self) -> int:
-        return self.set_aside.get("hasty", 0)
 
 
 def studies_in(table: pd.DataFrame) -> dict[str, int]:
@@ -100,8 +90,12 @@ def select(
     *,
     study_id: str = "",
     keep_replaced: bool = False,
+    filtered: bool = False,
 ) -> Selection:
-    """`table` is tidy, and may hold any studies and questions. Without `study`, its latest votes stand in for it."""
+    """`table` is tidy, and may hold any studies and questions. Without `study`, its latest votes stand in for it.
+
+    A table that was `filtered` may lack any clip, so that says nothing of what was heard.
+    """
     ids = study.ids if study else (study_id or _only_study(table),)
     kind = trial_kind_for(study) if study else None
     sieve = _Sieve(table)
@@ -130,12 +124,19 @@ def select(
     replaced = sieve.votes & ~_on_present_audio(table, present, trust_marks=not study)
     decisions = _decisions(_part(table, of_study), kind)
     # The size is the one that the dealer sees, which never counts replaced recordings.
-    size = _size(table, sieve.kept & ~replaced & ~practice, kind, decisions) if kind else (0, False)
+    size = _size(table, sieve.kept & ~practice, replaced, kind, decisions) if kind else (0, False)
+    from_dealer = not filtered and (sieve.votes & is_filled(table["edition"]) & ~table["simulated"].to_numpy()).any()
+    listed = sentences_by_subject(kind) if kind and not filtered else None
+    evenly = bool(from_dealer) and not design.kind.seeks_faults
+    unheard = unheard_systems(table, sieve.votes, replaced & (not keep_replaced), listed, evenly)
     sieve.keep("replaced", ~replaced | keep_replaced)
 
     first_hearing = table["first_hearing"].to_numpy()
     late = first_hearing & heard_before(table) & sieve.votes
     rows = _part(table.assign(first_hearing=first_hearing & ~late), sieve.votes)
+    if design.kind.seeks_faults:
+        lost = (~asked | (replaced & (not keep_replaced)))[of_study & sieve.is_vote]
+        rows = without_outdated_rounds(rows, table[of_study & sieve.is_vote], lost, kind)
     rows, corrected = with_corrected_texts(rows, study) if study else (rows, 0)
     return Selection(
         rows=rows,
@@ -153,6 +154,7 @@ def select(
         hasty_counted=int((hasty & sieve.votes).sum()),
         on_replaced=int(replaced.sum()),
         replaced_dropped=not keep_replaced,
+        unheard=unheard,
         corrected=corrected,
         late_repeats=int(late.sum()),
         decisions=decisions,
@@ -282,24 +284,24 @@ def _screen(table: pd.DataFrame, kept: Mask, design: Design) -> tuple[Screening,
 
 def _decisions(table: pd.DataFrame, kind: TrialKind | None) -> tuple[Decision, ...]:
     decisions = decisions_in(table)
-    if kind or not decisions:
-        return tuple(of_edition(decisions, kind.edition if kind else ""))
-    latest_vote = table[["time", "edition"]].dropna().sort_values("time").tail(1).itertuples(index=False, name=None)
-    moments = [*latest_vote, *((decision.time, decision.edition) for decision in decisions)]
-    return tuple(of_edition(decisions, max(moments)[1]))
+    if kind:
+        return tuple(of_edition(decisions, kind.edition, kind.study.manifest_sha256))
+    if not decisions:
+        return ()
+    votes = table[list(Served._fields)].dropna().sort_values("time").tail(1)
+    moments = [*map(Served._make, votes.to_numpy(object)), *(Served(each.time, "", each.edition) for each in decisions)]
+    return tuple(of_edition(decisions, max(moments).edition, max(moments).manifest_sha256))
 
 
-def _size(table: pd.DataFrame, counted: Mask, kind: TrialKind, decisions: Iterable[Decision]) -> tuple[int, bool]:
+def _size(
+    table: pd.DataFrame, sound: Mask, replaced: Mask, kind: TrialKind, decisions: Iterable[Decision]
+) -> tuple[int, bool]:
     """The listeners who count towards the study's size, and whether every item has its target of votes."""
-    edition = table["edition"].where(is_filled(table["edition"]), table["manifest_sha256"])
-    rows = table[["listener", "trial", "kind", "sentence", "system", "system_a", "system_b"]].assign(edition=edition)
-    rows = rows[counted]
-    panel, item_votes = Panel(kind), ItemVotes(kind)
-    votes = rows[rows["kind"] != "attention"].groupby(["edition", "sentence", "system", "system_a", "system_b"])
-    for edition_id, sentence, *systems, count in votes.size().reset_index().to_numpy(object):
-        item_votes.add(sentence, filter(None, systems), count)
-        for system in filter(None, systems):
-            panel.add_votes(edition_id, system, count)
+    panel, item_votes, is_vote = CountedListeners(kind), ItemVotes(kind), (table["kind"] != "attention").to_numpy()
+    for edition, subject, sentence, is_replaced, count in tally_by_edition(table, sound & is_vote, replaced):
+        panel.add_votes(edition, subject, sentence, is_replaced, count)
+        item_votes.add(sentence, subject, count * (not is_replaced))
+    rows = table[["listener", "trial"]].assign(edition=editions_of(table))[sound & ~replaced]
     for trials in rows[begins_a_trial(rows)].groupby(["edition", "listener"]).size().reset_index().to_numpy(object):
         panel.add_trials(*trials)
     target, retired = kind.settings.target_votes, stopping_state_of(decisions).retired

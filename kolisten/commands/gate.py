@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,8 +6,8 @@ import typer
 from kolisten.environment import Environment
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.listening_tests import TestName
-from kolisten.flags import as_flags
 from kolisten.output import printable
+from kolisten.progress import warn
 
 _EXIT_CODES = {"within": 0, "worse": 1, "undecided": 3}
 _VOTES, _OTHER_TOOLS = "Which votes", "What a table from another tool holds"
@@ -95,7 +94,7 @@ def gate(
         keep_replaced=keep_replaced,
         margins=margins,
     )
-    loaded = load(Environment.read(), request, _warn)
+    loaded = load(Environment.read(), request, warn)
     results = results_of(loaded, request)
     table = loaded.table[loaded.table["study"].isin([results.selection.study, ""])]
     voted = (name for column in ("system", "system_a", "system_b") for name in table[column].unique())
@@ -109,7 +108,3 @@ def gate(
     gate_result = decide_gate(results, new, old, measures)
     print(printable([gate_line(gate_result, results, new, old)]))
     raise typer.Exit(_EXIT_CODES[gate_result.outcome])
-
-
-def _warn(warning: str) -> None:
-    print(printable(as_flags(warning).splitlines()), file=sys.stderr)

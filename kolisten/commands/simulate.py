@@ -1,4 +1,3 @@
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +7,7 @@ import typer
 from kolisten.environment import Environment
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.listening_tests import TestName
+from kolisten.progress import tell
 
 if TYPE_CHECKING:
     from kolisten.evaluation.simulation.scenario import Scenario
@@ -135,7 +135,7 @@ def _write_votes(study: "Study", scenario: "Scenario", listeners: int, out: Path
     votes = simulated_votes(study, scenario, listeners)
     written = write_votes(out, votes)
     print(f"Wrote {written:,} simulated votes to {out}.")
-    print(f"Try: kolisten report {out} --out simulated-report", file=sys.stderr)
+    tell(f"Try: kolisten report {out} --out simulated-report")
 
 
 def _holds_only_simulated_votes(path: Path) -> bool:

@@ -83,7 +83,7 @@ def exported(votes):
 
 def deciding(votes, decisions):
     """The votes with these decisions, as an export carries them."""
-    own = votes.pipe(exported) if decisions else votes
+    own = exported(votes).assign(vote_id=list(map(str, range(len(votes))))) if decisions else votes
     return own.assign(decisions=f"[{','.join(each.model_dump_json() for each in decisions)}]" if decisions else "")
 
 

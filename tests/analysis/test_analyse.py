@@ -10,7 +10,7 @@ from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.marks import Readings
 from kolisten.evaluation.votes.design import Declared
 from kolisten.storage.frames import votes_frame
-from tests.analysis.tables import crossed, dictations, typed
+from tests.analysis.tables import compared, crossed, dictations, proofread, typed
 from tests.helpers import make_vote, outside_data
 
 SYSTEMS = ["votes", "listeners", "score", "score_low", "score_high", "cer", "cer_low", "cer_high", "cer_raw"]
@@ -148,6 +148,17 @@ def test_breakdowns_by_category_tag_numbers_and_sharing():
         "numbers": {"with numbers": 8 / 16, "without numbers": 0},
         "held_out": {"public": 8 / 16, "held out": 0},
     }
+
+
+def test_comparisons_and_proofreading_are_broken_down_by_speaker():
+    parts = [compared({("a", "b"): lead}).assign(speaker=name) for name, lead in (("p1", 1), ("p2", -1))]
+    pairs = pd.concat(parts).assign(sentence=lambda votes: votes["speaker"] + votes["sentence"])
+    scores = kolisten.analyse(pairs, positive="b").breakdowns["speaker"].xs("a", level="system")
+    assert (list(scores["score"]), list(scores["votes"])) == (pytest.approx([0.5, -0.5], abs=0.15), [120, 120])
+
+    marks = proofread("a", range(10)).assign(speaker=["p1"] * 50 + ["p2"] * 50)
+    rates = kolisten.analyse(marks).breakdowns["speaker"]
+    assert list(rates["fault_rate"]) == pytest.approx([10 / 50, 0])
 
 
 def test_the_voice_conversion_challenge():

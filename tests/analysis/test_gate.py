@@ -1,8 +1,10 @@
+import json
+
 import pandas as pd
 import pytest
 
 from tests.analysis.tables import compared, crossed, exported, proofread, timed
-from tests.helpers import SENTENCES, write_study
+from tests.helpers import SENTENCES, outside_data, write_study
 
 
 @pytest.fixture
@@ -64,6 +66,42 @@ def test_a_study_with_no_votes_yet_is_undecided(kolisten, tmp_path):
 def test_one_client_cannot_turn_a_fail_into_a_pass(gate, marks, word):
     fake = crossed({"new": 10, "old": 0}, 24, 30).assign(listener=lambda t: "bot" + t["listener"], **marks)
     assert gate(exported(timed(pd.concat([ratings(4), fake]))), "--margin", "score=0.5").out.startswith(word)
+
+
+def test_one_client_cannot_turn_a_loss_near_the_margin_into_a_pass(gate):
+    fake = crossed({"new": 10, "old": 0}, 24, 30).assign(listener=lambda t: "bot" + t["listener"], doubtful_group=1)
+    assert gate(exported(timed(pd.concat([ratings(5.5), fake]))), "--margin", "score=0.5").code == 3
+
+
+@pytest.mark.parametrize(("new", "old", "code"), [("first", "fourth", 0), ("second", "first", 1)])
+def test_drifting_panels(kolisten, new, old, code):
+    votes = outside_data("tables/drifting_panels.csv")
+    assert kolisten("gate", votes, "--new", new, "--old", old, "--margin", "score=0.1").code == code
+    assert kolisten("gate", votes, "--new", "fourth", "--old", "first", "--margin", "score=0.1").code != 0
+
+
+@pytest.mark.parametrize(("table", "most"), [("base", 0.0165), ("english_layout", 0.0165), ("held_key", 0.0265)])
+def test_one_bad_answer_does_not_ruin_a_voice(kolisten, tmp_path, table, most):
+    votes = outside_data(f"tables/typing_{table}.csv")
+    assert kolisten("report", votes, "--out", "report").code == 0
+    report = json.loads((tmp_path / "report/report.json").read_bytes())
+    assert 0.0155 < {row["system"]: row["cer"] for row in report["systems"]}["good"] < most
+    assert kolisten("gate", votes, "--new", "good", "--old", "poor", "--margin", "cer=2%").code == 0
+    assert table == "held_key" or [pair["better"] for pair in report["pairs"]] == ["good"]
+
+
+def test_the_easy_half_of_the_sentences_does_not_pass_a_worse_voice(gate):
+    votes = ratings(5)
+    easy = votes["sentence"].str[1:].astype(int) < 15
+    votes = votes.assign(score=(votes["score"] - 3 * ~easy).clip(0))
+    assert gate(votes[easy | (votes["system"] == "old")], "--margin", "score=0.5").code == 1
+
+
+def test_a_more_lenient_panel_does_not_pass_a_fault_rate(gate):
+    """Three proofreaders stay on for a few clips, and the new ones mark nothing."""
+    old, new = proofread("old", range(40), clips=400), proofread("new", clips=400)
+    new["listener"] = new["listener"].where(new.index < 3, "later " + new["listener"])
+    assert gate(pd.concat([timed(old), timed(new, "2026-02-01")]), "--margin", "fault_rate=1%").code == 3
 
 
 def test_releases_that_no_listener_links_are_undecided(gate):

@@ -15,7 +15,7 @@ from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Decision
 from kolisten.storage.frames import votes_frame
-from tests.analysis.tables import crossed, deciding, exported, typed
+from tests.analysis.tables import crossed, deciding, exported, typed, with_texts
 from tests.helpers import SENTENCES, write_study
 
 
@@ -69,6 +69,15 @@ def test_the_apps_votes_get_the_sequential_test_unless_they_were_looked_at_once(
     assert (usual.looks.reason, (usual.pairs["low"] < once.pairs["low"]).all()) == ("unfinished", True)
     with pytest.raises(InputError, match="contradict"):
         kolisten.analyse(votes, watched=True, one_look=True)
+
+
+def test_error_rates_are_not_shown_apart_while_the_sequential_test_cannot_tell():
+    votes = crossed({"alpha": 7, "bravo": 4}, listeners=4)
+    votes = with_texts(votes, (votes["system"] == "bravo") * 3 + votes["score"] % 3)
+    for watched, state in ((False, "better"), (True, "open")):
+        results = kolisten.analyse(votes, watched=watched)
+        apart = results.systems.loc["alpha", "cer_high"] < results.systems.loc["bravo", "cer_low"]
+        assert (results.comparisons.set_index("measure").loc["cer", "state"], apart) == (state, not watched)
 
 
 def test_nobody_is_retired_after_a_reopening():

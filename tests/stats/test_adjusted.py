@@ -63,6 +63,31 @@ def test_systems_that_no_listeners_link_are_compared_by_plain_means_unless_heard
     assert (pair["better"], pair["state"], np.isnan(pair["p"])) == (None, "apart", True)
 
 
+@pytest.mark.parametrize(("months", "state"), [((1, 3), "apart"), ((2, 2), "better")])
+def test_a_system_that_was_heard_before_and_after_another_was_not_heard_with_it(months, state):
+    first, second = (timed(crossed({"a": 7}), f"2026-0{month}-01") for month in months)
+    between = timed(crossed({"b": 4}, seed=1), "2026-02-01").assign(listener=lambda votes: "b" + votes["listener"])
+    assert kolisten.analyse(pd.concat([first, later(second), between])).comparisons["state"].item() == state
+
+
+def test_well_heard_systems_are_compared_on_the_few_sentences_that_they_share():
+    votes = crossed({"easy": 5, "hard": 5}, sentences=60)
+    number = votes["sentence"].str[1:].astype(int)
+    votes = votes.assign(score=votes["score"] + 3 * (number < 28))
+    own = np.where(votes["system"] == "easy", number < 32, number >= 28)
+    pairs = kolisten.analyse(votes[own], scale=(0, 20)).comparisons
+    assert pairs[["better", "like_sentences"]].to_numpy().tolist() == [[None, True]]
+    pair = pair_of(kolisten.analyse(with_texts(votes, 6 * (number >= 32))[own], scale=(0, 20)), "easy", "hard", "cer")
+    assert (pair["difference"], pair["like_sentences"]) == (0, True)
+
+
+def test_raters_who_come_back_more_lenient_do_not_lift_the_newcomer():
+    january, february = crossed({"old": 5, "other": 4}, sentences=30), crossed({"old": 7, "new": 7}, seed=1)
+    votes = pd.concat([timed(january), timed(february, "2026-02-01")])
+    pair = pair_of(kolisten.analyse(votes), "new", "old")
+    assert (pair["better"], pair["difference"]) == (None, pytest.approx(0, abs=0.4))
+
+
 @pytest.mark.parametrize("links", [1, 3])
 def test_a_few_votes_that_link_two_panels_settle_nothing(links):
     early, late = crossed({"a": 5, "b": 5}, 40), later(crossed({"c": 5, "d": 5}, 40, seed=1))
@@ -88,7 +113,7 @@ def test_a_late_systems_errors_are_compared_on_the_listeners_who_had_it(with_tim
     pair = pair_of(results, "a", "new", "cer")
     assert (pair["difference"], pair["better"], pair["votes_apart"]) == (pytest.approx(0), None, 120)
     unlinked = pair_of(results, "new", "old", "cer")
-    assert (unlinked["linked"], unlinked["state"]) == (False, "apart" if with_times else "better")
+    assert (unlinked["linked"], unlinked["state"]) == (False, "apart")
 
 
 def test_identical_answers_show_no_difference_however_unevenly_the_sentences_were_heard():

@@ -18,7 +18,7 @@ def served(study):
     return StudyVersion.of(study, tick())
 
 
-def respond(kind, item, listener="L-1", score=None, clips=None, marks=(), **fields):
+def respond(kind, /, item, listener="L-1", score=None, clips=None, marks=(), **fields):
     """`score` is a number, or a function of a clip; by default the top of the scale."""
     clips, settings = clips or item.clips, kind.settings
     scales = settings.scales_asked

@@ -37,6 +37,20 @@ def recorded(folder, system, sentences=None):
     return edited(folder, edit)
 
 
+def with_more_sentences(folder, count):
+    """Every system says them."""
+
+    def edit(manifest):
+        systems, first = {clip["system"] for clip in manifest["clips"]}, len({c["sentence"] for c in manifest["clips"]})
+        for number in range(first + 1, first + count + 1):
+            for system in sorted(systems):
+                write_tone(folder / (file := f"clips/{(pitch := next(_pitches))}.flac"), pitch)
+                text = f"새 문장 {'나' * number}"
+                manifest["clips"].append({"system": system, "sentence": f"s{number}", "text": text, "file": file})
+
+    return edited(folder, edit)
+
+
 def removed(folder, system):
     return edited(folder, lambda m: m.update(clips=[clip for clip in m["clips"] if clip["system"] != system]))
 

@@ -21,6 +21,7 @@ from tests.votes import changes
 CHANGES = [
     lambda folder, rng: changes.recorded(folder, rng.choice(["alpha", "charlie", "delta"])),
     lambda folder, rng: changes.recorded(folder, "bravo", ["s1"]),
+    lambda folder, rng: changes.recorded(folder, "bravo", ["s2", "s3", "s4"]),
     lambda folder, rng: changes.removed(folder, "charlie"),
     lambda folder, rng: changes.with_new_reference(folder, "s2"),
     lambda folder, rng: changes.with_sentence_fields(folder, "s3", instruction="슬프게"),

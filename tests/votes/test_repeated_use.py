@@ -48,10 +48,14 @@ def listen(site, listeners=12, *, hear=True, **means):
             visitor.vote(scores=scores) if hear else visitor.call("judge", **visitor.answer(scores=scores))
 
 
-def counts(kolisten, tmp_path, *arguments):
+def reported(kolisten, tmp_path, *arguments):
     done = kolisten("report", *arguments, "--out", "report")
     assert done.code == 0, done.err
-    return json.loads((tmp_path / "report/report.json").read_bytes())["counts"]
+    return json.loads((tmp_path / "report/report.json").read_bytes())
+
+
+def counts(*arguments):
+    return reported(*arguments)["counts"]
 
 
 def exported(kolisten):
@@ -70,6 +74,88 @@ def test_votes_on_replaced_recordings_do_not_pass_their_successor(tmp_path, serv
     votes = exported(kolisten)
     shutil.rmtree(study)
     assert kolisten(*GATE, votes).code == UNDECIDED
+
+
+@pytest.mark.parametrize("size", [{}, {"listeners": 12}])
+def test_a_release_that_changes_some_clips_does_not_pass_on_the_others(tmp_path, serve, kolisten, size):
+    listen(serve(study := mos(tmp_path / "study", **size)), new=5, old=4)
+    changes.recorded(study, "new", ["s1"])
+    assert kolisten(*GATE, "--study", study).code == PASS
+    changes.recorded(study, "new", ["s2", "s3", "s4"])
+    assert kolisten(*GATE, "--study", study).code == UNDECIDED
+    assert kolisten(*GATE, "--study", study, "--keep-replaced").code == PASS
+    assert [pair["state"] for pair in reported(kolisten, tmp_path, "--study", study)["pairs"]] == ["unheard"]
+    site = serve(study)
+    assert kolisten(*GATE, exported(kolisten)).code == UNDECIDED
+    listen(site, new=5, old=4)
+    assert kolisten(*GATE, "--study", study).code == kolisten(*GATE, exported(kolisten)).code == PASS
+
+
+def test_new_sentences_must_be_heard_before_a_voice_passes(tmp_path, serve, kolisten):
+    listen(serve(study := mos(tmp_path / "study", listeners=12)), new=5, old=4)
+    changes.with_more_sentences(study, 6)
+    assert kolisten(*GATE, "--study", study).code == UNDECIDED
+    listen(serve(study), new=5, old=4)
+    assert kolisten(*GATE, "--study", study).code == PASS
+
+
+def test_a_voice_does_not_pass_on_the_clips_that_listeners_did_not_skip(tmp_path, serve, kolisten):
+    site = serve(study := mos(tmp_path / "study"))
+    for _ in range(14):
+        (visitor := site.visitor()).call("deal")
+        site.wait(60)
+        while visitor.state["stage"] == "trial":
+            clip = visitor.clips[0]
+            visitor.skip() if clip.system == "new" and clip.sentence in ("s1", "s2", "s3") else visitor.vote()
+    assert kolisten(*GATE, "--study", study).code == UNDECIDED
+    assert [pair["state"] for pair in reported(kolisten, tmp_path, "--study", study)["pairs"]] == ["unheard"]
+
+
+def test_colleagues_who_come_back_more_lenient_do_not_pass_a_worse_release(tmp_path, serve, kolisten):
+    study = write_study(tmp_path / "study", sentences(40), ("new", "old"), test="mos", sitting=12)
+    keys = [f"{number:032x}" for number in range(8)]
+    for means in ({"new": 2, "old": 2}, {"new": 4, "old": 5}):
+        changes.recorded(study, "new")
+        site = serve(study)
+        for number, key in enumerate(keys):
+            (visitor := site.visitor()).key = key
+            visitor.call("deal", more=True)
+            site.wait(60)
+            while visitor.state["stage"] == "trial":
+                visitor.vote(scores=[means[visitor.clips[0].system] - ((number + visitor.state["position"]) % 7 == 0)])
+    report = reported(kolisten, tmp_path, "--study", study)
+    assert [row["system"] for row in report["systems"]] == ["old", "new"]
+    assert report["pairs"][0]["difference"] == pytest.approx(-1, abs=0.2)
+    assert kolisten(*GATE[:-1], "score=0.5", "--study", study).code != PASS
+    assert kolisten("verify", "report").code == 0
+
+
+@pytest.mark.parametrize("change", ["recorded", "corrected", "added"])
+def test_mending_the_marked_clips_does_not_clear_those_that_nobody_heard(tmp_path, serve, kolisten, change):
+    study = write_study(tmp_path / "study", sentences(60), ["new"], test="proofread", sitting=8)
+
+    def proofread():
+        site = serve(study)
+        for _ in range(3):
+            (visitor := site.visitor()).call("deal")
+            while visitor.state["stage"] == "trial":
+                visitor.vote(marks=[0] * (not site.answers()))
+        return site.answers()[0].sentence
+
+    def fault_rate():
+        return reported(kolisten, tmp_path, "--study", study)["systems"][0]["fault_rate"]
+
+    marked = proofread()
+    assert fault_rate() > 0
+    if change == "recorded":
+        changes.recorded(study, "new", [marked])
+    elif change == "corrected":
+        changes.with_sentence_fields(study, marked, text="고친 문장")
+    else:
+        changes.with_more_sentences(study, 5)
+    assert fault_rate() is None
+    proofread()
+    assert fault_rate() is not None
 
 
 def test_two_studies_in_one_folder_are_never_pooled(tmp_path, serve, kolisten):

@@ -8,6 +8,7 @@ import pytest
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.trials import trial_kind_for
+from kolisten.evaluation.votes.counting import Counting
 from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
 from kolisten.evaluation.votes.records import Arrival, Decision, Haste, Skip
 from kolisten.evaluation.votes.selection import select
@@ -113,6 +114,23 @@ def test_decisions_survive_an_export_and_lapse_with_their_edition(tmp_path, stud
     changed = changes.recorded(tmp_path, "bravo")
     assert select(read_votes(path), changed).decisions == ()
     assert selected([*records, *decisions, *one_each(changed, "L-2")]).decisions == ()
+
+
+def test_a_decision_of_format_1_lapses_too(tmp_path, study):
+    as_released = {"format": 1, "edition": ""}
+    records = [record.model_copy(update=as_released) for record in one_each(study)]
+    records.append(Decision(study="tones", time=tick(), action="close", reason="settled", **as_released))
+
+    def closed(study):
+        counting = Counting(trial_kind_for(study))
+        for record in reversed(records):
+            counting.apply(record)
+        return {counting.state.closed, bool(selected(records, study).decisions)}
+
+    assert closed(study) == {True} and selected(records).decisions
+    records.append(served(study))
+    assert closed(changes.configured(tmp_path, sitting=3)) == {True}
+    assert closed(changes.recorded(tmp_path, "bravo")) == {False}
 
 
 def test_more_than_eight_pseudonyms_on_a_network_are_a_doubtful_group():
