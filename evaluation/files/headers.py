@@ -9,7 +9,7 @@ from kolisten.evaluation.files.limits import require_width
 from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.problems import InputError
 
-_PERSONAL = re.compile(r"[^@\s]+@[^@\s]+|[\d-]{7,}")  # an address, an id or a phone number
+_PERSONAL = re.compile(r"[^@\s]+@[^@\s]+\.\w+|(?!\d{4}-\d\d-\d\d$)[\d-]{7,}")  # an address, an id or a phone number
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 
 
@@ -21,11 +21,26 @@ def looks_like_data(cells: Sequence[str]) -> bool:
 
 
 def describe_header(cells: Sequence[str]) -> str:
-    """For a message. A row that may be data is not quoted, since it may name a person."""
+    """For a message. A row that may be data is not quoted if it may name a person."""
     filled = [cell.strip() for cell in cells if cell.strip()]
-    if looks_like_data(filled):
+    if any(map(_PERSONAL.fullmatch, filled)):
         return "No header was found: add a first row that names the columns."
-    return f"The columns are: {some_of([cell[:60] for cell in filled], 40)}."
+    listed = f"The columns are: {some_of([cell[:60] for cell in filled], 40)}."
+    if filled and filled == _numbered_names(len(filled)):
+        return f"No header was found. {listed}"
+    return (
+        f"{listed} If that row is data, add a row above it that names the columns."
+        if looks_like_data(filled)
+        else listed
+    )
+
+
+def _numbered_names(count: int) -> list[str]:
+    return [f"column{place}" for place in range(1, count + 1)]
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell.strip()) if "@" not in cell else "@"
 
 
 class Headers:
@@ -50,6 +65,15 @@ class Headers:
         wide = max(sum(map(bool, cells)) for cells in rows) / 2
         merits = [(max(self.fit(cells) - looks_like_data(cells), 0), sum(map(bool, cells)) > wide) for cells in rows]
         return merits.index(max(merits))
+
+    def stand_in(self, rows: Sequence[Sequence[str]]) -> list[str]:
+        """Numbers for the columns, where the first row is data like the rest and the caller lets users name columns."""
+        first, *below = rows
+        if self._renames or not looks_like_data(first) or self.fit(first) > 1:
+            return []
+        texts = {(at, _shape(cell)) for at, cell in enumerate(first) if cell and not _NUMBER.fullmatch(cell.strip())}
+        recurs = any((at, _shape(cell)) in texts for cells in below if cells != first for at, cell in enumerate(cells))
+        return _numbered_names(max(map(len, rows))) if recurs else []
 
     def rename(self, cells: Sequence[str]) -> list[str]:
         """Columns that are not known keep their names. One that repeats another's gains a number, as in "Q (2)"."""

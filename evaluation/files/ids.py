@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 
 def relaxed_id(name: str) -> str:
     """Spreadsheets drop leading zeros and add ".0", and file systems change case: 001, 1 and 1.0 are the same."""
-    name = re.sub(r"^(\d+)\.0+$", r"\1", " ".join(nfc(name).casefold().split()))
+    name = re.sub(r"(?<![^/])(\d+)\.0+(?![^/])", r"\1", " ".join(nfc(name).casefold().split()))
     return re.sub(r"(?<!\d)0+(?=\d)", "", name)
 
 

@@ -45,7 +45,7 @@ def read_table(
     `columns` maps each standard name to its aliases. Other columns keep their names; absent ones are not added.
     Typed values are written as `cells.as_text` writes them. `quoted` is for a caller that knows whether a quotation
     mark in the file is text, and `sheet` for one that knows which sheet of a workbook holds the table.
-    Without `renames`, the names only serve to find the header.
+    Without `renames`, the names only serve to find the header, and a table with none has column1, column2 and so on.
     """
     path = Path(path)
     require_file(path)
@@ -178,12 +178,13 @@ def _from_rows(rows: Iterator[Row], headers: Headers, size: Size) -> pd.DataFram
     if not opening:
         raise InputError(f"{path}: the file is empty.")
     start = headers.place_among([cells for _, cells in opening])
-    header = opening[start][1]
+    stand_in = headers.stand_in([cells for _, cells in opening[start:]])
+    header, body = (stand_in, opening[start:]) if stand_in else (opening[start][1], opening[start + 1 :])
     names = headers.rename(header)
     width = len(names)
 
     def squared() -> Iterator[Row]:
-        for number, cells in chain(opening[start + 1 :], rows):
+        for number, cells in chain(body, rows):
             if len(cells) != width:
                 if any(cell.strip() for cell in cells[width:]):
                     raise InputError(

@@ -26,6 +26,17 @@ def without_controls(text: str) -> str:
     return _CONTROLS.sub(lambda found: " " if found[0].isspace() else "", text)
 
 
+def first_unprintable(text: str) -> str | None:
+    """A control character that is no space, or half of a surrogate pair, which cannot be written to a file."""
+    found = re.search(rf"(?!\s){_CONTROLS.pattern}|[\ud800-\udfff]", text)
+    return found[0] if found else None
+
+
+def printable_line(text: str) -> str:
+    """For a terminal or a typesetter. A user's text could hold escape codes, or a line break and a false verdict."""
+    return "".join(letter if letter.isprintable() else " " * letter.isspace() for letter in text)
+
+
 def one_line(text: str) -> str:
     """NFC with single spaces, and without the invisible characters that pasting brings."""
     return " ".join(nfc(re.sub("[\u200b\u2060\ufeff]", "", without_controls(text))).split())

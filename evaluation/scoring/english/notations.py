@@ -2,7 +2,7 @@
 
 import re
 
-from kolisten.evaluation.scoring.english import numerals
+from kolisten.evaluation.scoring.english import numerals, tables
 from kolisten.evaluation.scoring.english.numerals import amount, cardinal, ordinal, two_digits, whole_number, words
 from kolisten.evaluation.scoring.english.tables import CURRENCIES, MONTHS, SCALES, UNITS, Currency
 from kolisten.evaluation.scoring.lattice import Choices, distinct, joined
@@ -18,7 +18,11 @@ _AFTER_ARTICLE = re.compile(r"\b(?:a|the|first|last|few|several) $")
 _YEAR = re.compile("(?:1[1-9]|20)[0-9]{2}")
 _BEFORE_YEAR = re.compile(rf"\b(?:in|since|until|year|(?:{_MONTH})(?: [0-9]{{1,2}}[a-z]{{0,2}})?,?) $")
 _DENOMINATORS = {2: ("half",), 4: ("quarter", "fourth")}
-_PARTS_OF_HOUR = {15: ("quarter past", "a quarter past"), 30: ("half past",), 45: ("quarter to", "a quarter to")}
+_PARTS_OF_HOUR = {5: ("five",), 10: ("ten",), 15: ("quarter", "a quarter"), 20: ("twenty",), 25: ("twenty five",)}
+_HALVES_OF_DAY = (("am", "a m"), ("pm", "p m"))
+_AFTER_CODE_WORD = re.compile(rf"\b(?:{'|'.join(tables.BEFORE_CODE.split())})(?: is|[.:])? $")
+_BEFORE_WORD = re.compile("[ -]?[a-z]")
+_BEFORE_DATE = re.compile(r"\b(?:on|by|from|to|until|since|before|after|due|dated|[a-z]+day,?) $")
 RANGE_WORDS = ("to", "through")
 
 
@@ -41,9 +45,23 @@ def read_number(found: re.Match[str]) -> list[Piece]:
     readings = amount(written) if is_amount else whole_number(written)
     if _YEAR.fullmatch(written) and _before(found, _BEFORE_YEAR):
         readings = distinct((readings[0], *numerals.in_pairs(written), *amount(written)))
+    if len(written) == 2 and not is_amount and _before(found, _AFTER_CODE_WORD):
+        readings += numerals.digit_by_digit(written)
     if _before(found, _AFTER_ARTICLE):
         readings += tuple(said[2:] for said in readings if said.startswith("a "))  # the 100 best
     return _whole(found, readings)
+
+
+SPACED_THOUSANDS = re.compile(r"(?<![0-9] )[1-9][0-9]{0,2}(?: [0-9]{3}){1,3}(?![ ,./-]?[0-9])")
+
+
+def read_spaced_thousands(found: re.Match[str]) -> list[Piece]:
+    """12 500 may be one number or two."""
+    groups = found[0].split()
+    closed = "".join(groups)
+    apart = joined(*((*whole_number(group)[:2], *numerals.in_pairs(group)[:1]) for group in groups))
+    ways = (amount(closed), apart) if any(group[0] == "0" for group in groups) else (apart, amount(closed))
+    return _whole(found, *ways, numerals.digit_by_digit(closed))
 
 
 DAY = re.compile(r"(3[01]|[12][0-9]|0?[1-9])(st|nd|rd|th)?(?![0-9a-z]|[.,:/][0-9])")
@@ -101,11 +119,10 @@ def read_time(found: re.Match[str]) -> list[Piece]:
         on_the_hour = joined(hours[:1], ("oclock",))
         readings = readings + on_the_hour if _HALF_OF_DAY.match(found.string, found.end()) else on_the_hour + readings
         readings += joined(hours, ("hundred", "hundred hours")) if hour > 12 or found[1][0] == "0" else ()
-    if 12 < hour < 24:
-        readings += joined([words(hour - 12)], minutes, ("pm", "p m"))
-    elif minute in _PARTS_OF_HOUR:
-        readings += joined(_PARTS_OF_HOUR[minute], [words(hour % 12 + 1 if minute > 30 else hour)])
-    return _whole(found, readings)
+    if not 0 < hour <= 12:
+        return _whole(found, readings, joined([words(hour % 12 or 12)], minutes, _HALVES_OF_DAY[12 < hour < 24]))
+    past = joined(("half",) if minute == 30 else _PARTS_OF_HOUR.get(minute, ()), ["past"], [words(hour)])
+    return _whole(found, readings, past, joined(_PARTS_OF_HOUR.get(60 - minute, ()), ["to"], [words(hour % 12 + 1)]))
 
 
 DURATION = re.compile(r"([0-9]{1,2}):([0-5][0-9]):([0-5][0-9])(?![0-9])")
@@ -120,17 +137,18 @@ def read_duration(found: re.Match[str]) -> list[Piece]:
     return _whole(found, joined([hours], [minutes], ("and", ""), [seconds]), as_clock)
 
 
-MONEY = re.compile(
-    rf"(?:us)?([{re.escape(''.join(CURRENCIES))}]) ?({_AMOUNT})(?: ?- ?\1?({_AMOUNT}))?(?: ?({'|'.join(SCALES)})\b)?"
-)
+_CURRENCY = "|".join(map(re.escape, (*tables.CURRENCY_CODES, *CURRENCIES)))
+MONEY = re.compile(rf"({_CURRENCY}) ?({_AMOUNT})(?: ?- ?\1?({_AMOUNT}))?(?: ?({'|'.join(SCALES)})\b)?")
 
 
 def read_money(found: re.Match[str]) -> list[Piece]:
     """The sign is written first and said last. The singular is for "a $5 bill"."""
     sign, low, high, scale = found.groups()
-    currency = CURRENCIES[sign]
-    names = (currency.one,) if low == "1" and not (high or scale) else distinct((currency.many, currency.one))
-    if found[0].startswith("us"):
+    currency = CURRENCIES[tables.CURRENCY_CODES.get(sign, sign)]
+    names: Choices = (currency.one if low == "1" and not (high or scale) else currency.many,)
+    if _BEFORE_WORD.match(found.string, found.end()):
+        names = distinct((*names, currency.one))
+    if sign.startswith("us"):
         names = joined(("us", "u s", ""), names)
     if re.match(f" (?:{currency.many}|{currency.one})\\b", found.string[found.end() : found.end() + 10]):
         names = ("",)
@@ -169,16 +187,19 @@ def read_fraction(found: re.Match[str]) -> list[Piece]:
         return _whole(found, joined([words(int(found[1]))], ["and"], fractions))
     above, below = ((*amount(side)[:1], *numerals.in_pairs(side)[:1]) for side in found.group(2, 3))
     pairs = joined(above, ("over", "out of", "slash"), below)
+    is_measure = _BEFORE_WORD.match(found.string, found.end()) and not _before(found, _BEFORE_DATE)
+    if is_measure:  # half a cup, three quarters of a mile
+        fractions = joined(fractions, ("", "a", "an", "of a", "of an") if bottom == 2 else ("", "of a", "of an"))
     if top >= bottom or top == 9:  # 24/7, 50/50, 9/11
         pairs += joined(above[:1], below[:1])
-    dates = _month_and_day(top, bottom, either_order=True)
+    dates = () if is_measure else _month_and_day(top, bottom, either_order=True)
     return _whole(found, fractions if top < bottom else (), pairs, dates)
 
 
 PHONE = re.compile(
     r"[0-9]{3}\) ?[0-9]{3}[-. ][0-9]{4}(?![0-9])|[0-9]{3}\.[0-9]{3}\.[0-9]{4}(?![0-9])|[0-9]+(?:-[0-9]+){2,}"
     r"|(?![1-9]00-[1-9][0-9]00)[0-9]{3}-[0-9]{4}(?![0-9])"
-    r"|(?:(?<=\+)[0-9]{1,3}|0[0-9]{1,4})(?: [0-9]{2,4}){2,5}(?![0-9])"
+    r"|(?:(?<=\+)[0-9]{1,3}|[0-9]{2,5})(?: [0-9]{2,4}){2,5}(?![0-9]|[,.:/][0-9])"
 )
 
 

@@ -11,6 +11,7 @@ LONGEST_CARDINAL = 15  # digits; a longer run is a code
 
 _ZEROS = ("zero", "oh", "o")
 _REPEATS = {2: "double", 3: "triple"}
+_SCALES = {2: "million", 3: "billion", 4: "trillion"}  # by the groups of three digits after the first
 _MOST_DIGIT_READINGS = 32
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
 
@@ -41,10 +42,11 @@ def ordinal(number: int) -> Choices:
 
 
 def in_pairs(digits: str) -> Choices:
-    """As years and room numbers are said: nineteen oh five, five eighty six."""
-    if len(digits) not in (3, 4) or digits[0] == "0" or digits.endswith("00"):
+    """As years, room numbers and codes are said: nineteen oh five, five eighty six."""
+    first, rest = digits[: 2 - len(digits) % 2], re.findall("..", digits[2 - len(digits) % 2 :])
+    if len(digits) not in (3, 4, 6) or digits[0] == "0" or "00" in rest:
         return ()
-    return joined([words(int(digits[:-2]))], two_digits(digits[-2:]))
+    return joined([words(int(first))], *map(two_digits, rest))
 
 
 def two_digits(digits: str) -> Choices:
@@ -82,7 +84,7 @@ def amount(written: str) -> Choices:
     else:
         wholes = cardinal(int(whole)) if whole.strip("0") else ("zero", "oh", "nought")
     if not point:
-        return wholes
+        return wholes + _in_millions(whole)
     if not whole.strip("0"):
         wholes = (*wholes, "") if whole else ("", *wholes)
     after = digit_by_digit(decimals) + (two_digits(decimals) if len(decimals) == 2 else ())
@@ -90,11 +92,21 @@ def amount(written: str) -> Choices:
     return joined(wholes, ["point"], after) + halves
 
 
+def _in_millions(digits: str) -> Choices:
+    """1,500,000 is also one point five million."""
+    groups = (len(digits) - 1) // 3
+    whole, decimals = digits[: -3 * groups], digits[-3 * groups :].rstrip("0")
+    if groups not in _SCALES or not 0 < len(decimals) < 3:
+        return ()
+    return joined(amount(f"{whole}.{decimals}"), [_SCALES[groups]])
+
+
 @lru_cache(maxsize=4096)
 def whole_number(digits: str) -> Choices:
     """Digits with nothing to show whether they are an amount, a year or a code."""
     if len(digits) > 1 and digits[0] == "0":
-        return digit_by_digit(digits)
+        in_hundreds = len(digits) == 4 and digits[1] != "0" and digits.endswith("00")  # oh nine hundred
+        return digit_by_digit(digits) + (joined(two_digits(digits[:2]), ["hundred"]) if in_hundreds else ())
     if len(digits) < 3:
         return amount(digits)
     is_year = len(digits) == 4 and "1100" <= digits < "2100" and not digits.startswith("200")

@@ -33,7 +33,11 @@ _TIMES = re.compile(r"(?:(?<=[0-9])|(?<=[0-9] ))x(?= ?[0-9]|\b)")
 _BETWEEN_NUMBERS = re.compile(r"(?:(?<=[0-9%])|(?<=[0-9][ap]m)|(?<=[0-9] [ap]m)|(?<=[0-9] )(?=. ))[-~:](?= ?[0-9])")
 _MINUS = re.compile(rf"(?<![^\s(=])-(?=[{re.escape(''.join(tables.CURRENCIES))}]?\.?[0-9])")
 _LEADING_POINT = re.compile(r"(?<![\w.])\.[0-9]+")
-_SIGN = re.compile(f"[{re.escape(''.join([*tables.SIGNS, *tables.CURRENCIES]))}]|#(?= ?[0-9])|(?<=\\w)/(?=\\w)")
+# The brackets of a recogniser's <unk> are not said.
+_SIGN = re.compile(f"(?![<>](?! ?[$€£]?[0-9])|(?<=[a-z])>)[{re.escape(''.join([*tables.SIGNS, *tables.CURRENCIES]))}]")
+_NUMBER_SIGN = re.compile("#(?= ?[0-9])")
+_SILENT_SIGN = re.compile(r"(?<=\w)/(?=\w)|(?<=\w)\.(?=[a-z]{2})|#(?=[a-z])")
+_INCHES, _FEET = re.compile(r"""(?<=[0-9])(?:["”]|'')"""), re.compile(r"(?<=[0-9])'(?!\w)")
 _FIRST_OF_PAIR = re.compile("([0-9]{1,9}) ?$")
 _SECOND_OF_PAIR = re.compile(" ?([0-9]{1,9})")
 
@@ -72,12 +76,7 @@ def _read_sign(found: re.Match[str]) -> list[Piece]:
     sign = found[0]
     if currency := tables.CURRENCIES.get(sign):
         return [Piece(*found.span(), distinct((currency.many, currency.one)))]
-    return [
-        Piece(
-            *found.span(),
-            {"#": ("number",), "/": ("", "slash", "per", "a", "an", "or")}.get(sign) or tables.SIGNS[sign],
-        )
-    ]
+    return [Piece(*found.span(), tables.SILENT_SIGNS.get(sign) or tables.SIGNS[sign])]
 
 
 def _said_as(*readings: str) -> Callable[[re.Match[str]], list[Piece]]:
@@ -88,6 +87,7 @@ _RULES: dict[str | None, Rules] = {
     "digit": (
         (_ADDRESS, _read_address),
         (notations.DATE, notations.read_date),
+        (notations.SPACED_THOUSANDS, notations.read_spaced_thousands),
         (notations.PHONE, notations.read_phone),
         (notations.DURATION, notations.read_duration),
         (notations.TIME, notations.read_time),
@@ -114,6 +114,10 @@ _RULES: dict[str | None, Rules] = {
         (_MINUS, _said_as("minus", "negative")),
         (_LEADING_POINT, notations.read_number),
         (_SIGN, _read_sign),
+        (_SILENT_SIGN, _read_sign),
+        (_NUMBER_SIGN, _said_as("number", "hash")),
+        (_INCHES, _said_as("", "inch", "inches")),  # or the end of a quotation
+        (_FEET, _said_as("", "foot", "feet")),
     ),
 }
 
@@ -123,7 +127,7 @@ def pieces_of(folded: str) -> Iterator[Piece]:
     position = 0
     while token := _TOKEN.search(text, position):
         start, position = token.span()
-        if token["alone"] is not None and is_plain(token[0]):
+        if token["alone"] is not None and is_plain(token[0]) and not folded[start + 1].isupper():
             continue
         for pattern, read in _RULES["word" if token["word"] else token.lastgroup]:
             if (found := pattern.match(text, start)) and (pieces := read(found)):

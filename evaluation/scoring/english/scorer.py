@@ -2,19 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
+from kolisten.evaluation.scoring.english.numerals import words
 from kolisten.evaluation.scoring.english.reader import PLAIN, pieces_of
-from kolisten.evaluation.scoring.folding import fold
+from kolisten.evaluation.scoring.folding import Span, fold
 from kolisten.evaluation.scoring.language import Language, Phrase
 from kolisten.evaluation.scoring.lattice import Choices, Lattice, distinct
 from kolisten.evaluation.scoring.scorer import Scorer
-from kolisten.evaluation.scoring.utterance import Utterance
+from kolisten.evaluation.scoring.utterance import Piece, Utterance
 
 # Raise it whenever a rule or a table changes any score.
 RULES_VERSION = 1
 
 _WORD = re.compile(r"[^\W_]+")
+# Two numbers in a list that would be one without their comma: twenty, three.
+_LISTED_NUMBERS = re.compile(
+    r"(?i)\b([a-z]{3,5}ty|hundred|[1-9][0-9]{0,2}0)([,;]) +([a-z]{3,9}|[1-9][0-9]?)\b(?![,.:/][0-9])"
+)
 
 
 class _EnglishUtterance(Utterance):
@@ -37,26 +41,54 @@ def _unaccented(character: str) -> str:
     return letter.lower() if letter.isascii() else character
 
 
+def _with_pauses(folded: str, pieces: list[Piece], reference: Utterance) -> list[Piece]:
+    """23 is not "twenty, three". Where only one text lists the two numbers, the answer gains a comma that counts."""
+    own, theirs = _listed_numbers(folded), _listed_numbers(reference.folded)
+    for pair in own.keys() ^ theirs.keys():
+        here, there = ([piece for piece in side if pair in piece.readings[0]] for side in (pieces, reference.pieces))
+        if pair in own and there and not here:
+            pieces = sorted([*pieces, Piece(*own[pair], (",",))])
+        elif pair in theirs and here and not there:
+            marked = here[0]._replace(readings=tuple(f"{said} ," for said in here[0].readings))
+            pieces = [marked if piece is here[0] else piece for piece in pieces]
+    return pieces
+
+
+def _listed_numbers(folded: str) -> dict[str, Span]:
+    """The two words on either side of each such comma, and its place."""
+
+    def said(number: str) -> list[str]:
+        return (words(int(number)) if number.isdigit() else number.lower()).split()
+
+    listed = _LISTED_NUMBERS.finditer(folded) if "," in folded or ";" in folded else ()
+    return {f"{said(found[1])[-1]} {said(found[3])[0]}": found.span(2) for found in listed}
+
+
 class EnglishScorer(Scorer):
     def __init__(self, language: Language, readings: str) -> None:
         super().__init__(language, f"spoken:{RULES_VERSION}")
 
     def _read_reference(self, text: str, respells: str = "") -> Utterance:
-        return self._read(text, like=())
+        return self._read(text)
 
     def _read_answer(self, heard: str, spelling: Utterance, spellings: list[Utterance]) -> Utterance:
-        return self._read(heard, like=spelling.spaced if len(spellings) == 1 else ())
+        return self._read(heard, spelling if len(spellings) == 1 else None)
 
-    def _read(self, text: str, like: Sequence[Choices]) -> Utterance:
+    def _read(self, text: str, reference: Utterance | None = None) -> Utterance:
         folded = fold(text)
         pieces = list(pieces_of(folded))
+        if not folded.isascii():
+            pieces = [piece._replace(readings=tuple(map(_plain, piece.readings))) for piece in pieces]
+        if reference:
+            pieces = _with_pauses(folded, pieces, reference)
         spaced: list[Choices] = []
         position = 0
         for start, end, readings in pieces:
-            spaced += (_plain(folded[position:start]),), readings if folded.isascii() else tuple(map(_plain, readings))
+            spaced += (_plain(folded[position:start]),), readings
             position = end
         spaced.append((_plain(folded[position:]),))
         # What both texts write alike, they say alike. That spares the search every pair of its readings.
+        like = reference.spaced if reference else ()
         spaced = [slot[:1] if slot[1:] and 0 < like.count(slot) == spaced.count(slot) else slot for slot in spaced]
         lattice = Lattice([distinct([said.replace(" ", "") for said in slot]) for slot in spaced])
         return _EnglishUtterance(text, folded, pieces, lattice, spaced)

@@ -22,18 +22,20 @@ WORDS = _table("""
     mr: mister; mrs: missus, misses, missis; ms: miz, miss; messrs: messieurs; dr: doctor, drive; drs: doctors
     prof: professor; st: saint, street; jr: junior; sr: senior; esq: esquire; mt: mount; capt: captain
     lt, lieut: lieutenant; sgt: sergeant; cpl: corporal; gov: governor; govt: government; dept: department
-    ave: avenue; blvd: boulevard; rd: road; hwy: highway; ltd: limited; inc: incorporated; corp: corporation
+    ave: avenue; ln: lane; blvd: boulevard; rd: road; hwy: highway; ltd: limited; inc: incorporated; corp: corporation
+    adm: admiral; det: detective; insp: inspector; pvt: private; supt: superintendent; assn: association
     bros: brothers; vs, v: versus; etc, etcetera: et cetera
     approx: approximately; ok: okay; okay: ok; alright: all right
     cannot: can not; percent: per cent; oclock: o clock; www: w w w; tv: t v
     feb: february; apr: april; jul: july; aug: august; sep, sept: september; oct: october; nov: november; dec: december
     tue, tues: tuesday; thu, thur, thurs: thursday; fri: friday
 """)
-# These are other words too, so they need a capital.
+# These are other words too, so they need a capital that does not merely start a sentence, or else a full stop.
 WITH_CAPITAL = _table("""
     gen: general; col: colonel; maj: major; rev: reverend; hon: honorable; sen: senator; rep: representative
-    pres: president; co: company; ft: fort; apt: apartment; jan: january; mar: march; jun: june
+    pres: president; fr: father; co: company; ft: fort; apt: apartment; jan: january; mar: march; jun: june
     mon: monday; wed: wednesday; sat: saturday; sun: sunday
+    n: north; s: south; e: east; w: west; ne: northeast; nw: northwest; se: southeast; sw: southwest
 """)
 BEFORE_NUMBER = _table("""
     no: number; nos: numbers; vol: volume; ch, chap: chapter; fig: figure; p: page; pp: pages; sec: section
@@ -70,15 +72,21 @@ UNITS = _table("""
     rpm: revolution per minute; bpm: beat per minute; k: thousand/thousand; bn: billion/billion; p: penny/pence
     °: degree; °c: degree celsius, degree centigrade, degree c; °f: degree fahrenheit, degree f
     m²: square meter/square meters; km²: square kilometer/square kilometers; m³: cubic meter/cubic meters
-    usd: dollar, us dollar/us dollars; eur: euro; gbp: pound
+    c: celsius/celsius, degree celsius, cent; f: fahrenheit/fahrenheit, degree fahrenheit; cal: calorie; qt: quart
+    hp: horsepower/horsepower; psi: pound per square inch; mah: milliamp hour/milliamp hours; fps: frame per second
+    mpg: mile per gallon; dl: deciliter; kj: kilojoule; kv: kilovolt; gw: gigawatt; gbps: gigabit per second
+    usd: dollar, us dollar/us dollars; eur: euro; gbp: pound; jpy: yen/yen; krw: won/won
 """)
 # Without digits before them, these are words or letters.
-NEEDS_DIGITS = {"in", "min", "mins", "sec", "ms", "mi", "gal", "mm", *(unit for unit in UNITS if len(unit) == 1)}
+NEEDS_DIGITS = {"in", "min", "mins", "sec", "ms", "mi", "gal", "cal", "mm", *(unit for unit in UNITS if len(unit) == 1)}
 
 SIGNS = _table("""
     %: percent, per cent; &: and; +: plus; =: equals, equal to, is; @: at; ×: times, by; ÷: divided by
     ±: plus or minus; §: section; ¢: cents, cent; ²: squared; ³: cubed
+    <: less than, under; >: greater than, more than, over
 """)
+# These are said only at times. Each is looked for only where it stands inside a word, or before one.
+SILENT_SIGNS = {"/": ("", "slash", "per", "a", "an", "or"), ".": ("", "dot"), "#": ("", "hashtag", "hash")}
 ADDRESS_SIGNS = {
     ".": ("dot",), "@": ("at",), "/": ("slash", "forward slash"), "-": ("dash", "hyphen", ""), "_": ("underscore",),
     "://": ("colon slash slash", "colon forward slash forward slash", "colon double slash"),
@@ -104,6 +112,10 @@ CURRENCIES = {
     "₩": Currency("won", "won"),
     "₹": Currency("rupee", "rupees"),
 }
+CURRENCY_CODES = {"us$": "$", "usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "krw": "₩", "inr": "₹"}
+
+# Two digits are said one by one only after one of these, since 23 is not "two, three".
+BEFORE_CODE = "code pin password passcode extension ext"
 
 # A lone I, V or X is a Roman numeral only after one of these.
 BEFORE_ROMAN = """

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import pandas as pd
+
 from kolisten.evaluation.files.text import one_line, some_of
-from kolisten.evaluation.votes.importers.sheet import Sheet, text_of
+from kolisten.evaluation.votes.importers.sheet import NO_COLUMN, PAIR, Sheet, text_of
 
 AUDIO = re.compile(r"(?i)\.(?:wav|flac|mp3|ogg|opus|m4a|webm)(?:\?.*)?$")
 _JOINT = r"\s*[_/:,\s-]\s*"
@@ -24,7 +26,7 @@ _SPLITS = tuple(
         ),
     )
 )
-_SYSTEM_WORD = re.compile(r"(?i)sys|model|voice|method|cond|tts|시스템|모델|목소리|^v\d")
+_SYSTEM_WORD = re.compile(r"(?i)sys|model|voice|method|cond|(?<!u)tts|시스템|모델|목소리|^v\d")
 _SENTENCE_WORD = re.compile(r"(?i)sent|utt|text|sample|item|문장|문항|^q\d")
 
 _FORMS = (
@@ -100,12 +102,12 @@ def _by_form(names: Sequence[str], form: str) -> dict[str, ClipId]:
 
 
 def likeliest_form(names: Sequence[str]) -> str | None:
-    """Of the usual forms, the one that fits the most names and gives the fewest systems, but more than one."""
+    """Of the usual forms, the one that fits the most names and gives the fewest systems, if it can more than one."""
 
-    def unlikeliness(form: str) -> tuple[int, bool, int]:
+    def unlikeliness(form: str) -> tuple[int, bool, bool, int]:
         clips = _by_form(names[:1000], form)
         systems = len({clip.system for clip in clips.values()})
-        return -len(clips), systems == 1, systems
+        return -len(clips), systems == len(clips), systems == 1, systems
 
     best = min(_FORMS, key=unlikeliness)
     return best if -2 * unlikeliness(best)[0] > len(names[:1000]) else None
@@ -117,6 +119,8 @@ def audio_columns(sheet: Sheet) -> list[str]:
 
 def with_clip_ids(sheet: Sheet) -> Sheet:
     """Fills in `system` and `sentence` from a column of audio files, where the table lacks them."""
+    if sheet.has(*PAIR) and set(PAIR) & set(audio_columns(sheet)):
+        return _with_pair_ids(sheet)
     has_sentences = sheet.has("sentence") or sheet.has("reference")
     if (sheet.has("system") and has_sentences) or sheet.has("system_a") or sheet.table.empty:
         return sheet
@@ -129,14 +133,31 @@ def with_clip_ids(sheet: Sheet) -> Sheet:
     if sheet.has("system") and len(clips) < len(filled):
         stems = names.map({name: _bare(name).rpartition("/")[2] for name in filled})
         return sheet.holding(sheet.table.assign(sentence=stems))
+    ids = _ids_of(names, clips, sheet)
+    return sheet.holding(sheet.table.assign(**{part: ids[part] for part in ids if not sheet.has(part)}))
+
+
+def _with_pair_ids(sheet: Sheet) -> Sheet:
+    """The two sides of a comparison are audio files. A side may also be a system's name, such as reference."""
+    names = pd.concat(list(map(sheet.text, PAIR)))
+    is_file = names.str.contains(AUDIO)
+    ids = _ids_of(names.where(is_file, ""), clips_named(list(names[is_file].unique()), sheet), sheet)
+    systems = ids["system"].where(is_file, names).to_numpy().reshape(2, -1)
+    first, second = (pd.Series(side, sheet.table.index) for side in ids["sentence"].to_numpy().reshape(2, -1))
+    table = sheet.table.assign(**dict(zip(PAIR, systems, strict=True)))
+    return sheet.holding(table if sheet.has("sentence") else table.assign(sentence=first.fillna(second).array))
+
+
+def _ids_of(names: "pd.Series[str]", clips: dict[str, ClipId], sheet: Sheet) -> dict[str, "pd.Series[str]"]:
+    """The columns `system` and `sentence`."""
+    filled = [name for name in names.unique() if name]
     if unread := [name for name in filled if name not in clips]:
+        form = likeliest_form(filled)
         raise sheet.unclear(
             f"the system and the sentence cannot be told from {some_of(unread, 2)}. Give the form of a clip's name.",
-            columns={"clips": likeliest_form(filled)},
+            columns={"clips": form} if form else {"system": NO_COLUMN},
         )
     example, clip = next(iter(clips.items()), ("", ClipId("", "")))
     sheet.tell(f"{example} is read as the system {clip.system} and the sentence {clip.sentence}, and so on.")
-    ids = {
-        part: names.map({name: clip[side] for name, clip in clips.items()}) for side, part in enumerate(ClipId._fields)
-    }
-    return sheet.holding(sheet.table.assign(**{part: ids[part] for part in ids if not sheet.has(part)}))
+    parts = enumerate(ClipId._fields)
+    return {part: names.map({name: clip[side] for name, clip in clips.items()}) for side, part in parts}

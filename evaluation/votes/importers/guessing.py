@@ -7,10 +7,11 @@ from itertools import combinations
 import pandas as pd
 
 from kolisten.evaluation.files.text import loose
+from kolisten.evaluation.votes.columns import DICTATION_COLUMNS
 from kolisten.evaluation.votes.importers.clip_names import audio_columns, likeliest_form
 from kolisten.evaluation.votes.importers.pairs import SIDES
 from kolisten.evaluation.votes.importers.scores import holds_scores
-from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet
+from kolisten.evaluation.votes.importers.sheet import IDS, NO_COLUMN, PAIR, Sheet
 
 ALIASES = {
     "listener": (
@@ -41,8 +42,11 @@ _HINTS = {
 _NO_SCORE = re.compile(
     r"(?i)(?:\b|_)(?:id|no|age|rt|index|order|round|trial)(?:\b|_)|time|dur|second|unnamed|나이|번호"
 )
-_NOT_SYSTEMS = ("time", "seconds", "kind", "study", "speaker", "category")
+_NO_SYSTEM = re.compile(r"(?i)gender|sex|speaker|accent|lang|sha256|hash|^clip$|^trial_type$|성별")
+_BOOKKEEPING = re.compile(r"(?i)^(?:hit|assignment)|time|date")
 _ROWS_LOOKED_AT = 5000
+_MOST_HINTED = 4  # columns; more, such as sample1 to sample20, are the clips of a wide table
+_UNHINTED = 100  # the rank of a name that holds no hint
 
 
 def score_columns(sheet: Sheet, among: Collection[str]) -> list[str]:
@@ -51,61 +55,127 @@ def score_columns(sheet: Sheet, among: Collection[str]) -> list[str]:
     return sorted(found, key=lambda name: (bool(_NO_SCORE.search(name)), _rank(name, "score")))
 
 
+class _Guess:
+    """The meanings given so far to a table's unknown columns."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self.columns: dict[str, str] = {}
+        unknown = [name for name in sheet.table.columns if name not in (*ALIASES, "clip", "time")]
+        self._unknown = [name for name in unknown if (sheet.text(name) != "").any()]
+        self.scores = score_columns(sheet, self._unknown)
+
+    def has(self, *roles: str) -> bool:
+        return all(self.sheet.has(role) or role in {**self.columns, **self.sheet.declared.columns} for role in roles)
+
+    def take(self, role: str, names: Collection[str]) -> None:
+        """The first of `names` that is still free gets the role, unless another column has it."""
+        free = [name for name in names if name == NO_COLUMN or name not in self.columns.values()]
+        if free and not self.has(role):
+            self.columns[role] = free[0]
+
+    @property
+    def free(self) -> list[str]:
+        return [name for name in self._unknown if name not in self.columns.values()]
+
+    @property
+    def likely_scores(self) -> list[str]:
+        return [name for name in self.scores if name in self.free and not _NO_SCORE.search(name)]
+
+    @property
+    def lacks_system(self) -> bool:
+        return not any(map(self.has, ("system", "system_a", "clip", "systems", "clips")))
+
+    @property
+    def lacks_sentence(self) -> bool:
+        pair_names_clips = self.columns.get("system_b") in audio_columns(self.sheet)
+        return not (self.has("clip") or self.has("reference", "heard") or pair_names_clips)
+
+
 def guess_columns(sheet: Sheet) -> dict[str, str]:
     """What to declare for the columns that the table lacks."""
-    sheet = sheet.holding(sheet.table.head(_ROWS_LOOKED_AT))
-    free = [name for name in sheet.table.columns if name not in (*ALIASES, "time") and (sheet.text(name) != "").any()]
-    guess: dict[str, str] = {}
+    guess = _Guess(sheet.holding(sheet.table.head(_ROWS_LOOKED_AT)))
+    _guess_pair(guess)
+    if not guess.has("winner") and not guess.has("score"):
+        _guess_dictation(guess)
+    _guess_ids_by_name(guess)
+    guess.columns |= _wide_layout(guess)
+    _guess_ids_by_content(guess)
+    if not any(guess.has(*roles) for roles in (["winner"], ["reference", "heard"], ["systems"], ["clips"])):
+        guess.take("score", guess.scores)
+    return guess.columns
 
-    def take(role: str, names: Collection[str]) -> None:
-        if not sheet.has(role) and role not in guess and (left := [n for n in names if n not in guess.values()]):
-            guess[role] = left[0]
 
-    def has(*roles: str) -> bool:
-        return all(sheet.has(role) or role in guess for role in roles)
-
-    scores = score_columns(sheet, free)
-    if pair := _pair(sheet, [name for name in (*PAIR, "system", *free) if sheet.has(name) and name not in scores]):
+def _guess_pair(guess: _Guess) -> None:
+    sheet = guess.sheet
+    names = [name for name in (*PAIR, "system", *guess.free) if sheet.has(name) and name not in guess.scores]
+    if pair := _pair(sheet, names):
         for role, name in zip(PAIR, pair, strict=True):
-            take(role, [name])
-        answers = {*SIDES, *(loose(system) for name in pair for system in sheet.text(name).unique())}
-        take("winner", [n for n in free if n not in pair and set(map(loose, sheet.text(n).unique())) <= {*answers, ""}])
-    if not has("winner") and not has("score"):
-        typed = [name for name in ("sentence", *free) if sheet.has(name) and _holds_sentences(sheet.text(name))]
-        if len(typed) + sheet.has("reference") + sheet.has("heard") > 1:
-            take("heard", _hinted([name for name in typed if name != "sentence"], "heard") or typed[-1:])
-            take("reference", [*_hinted(typed, "reference"), *typed])
-    likely_scores = [name for name in scores if not _NO_SCORE.search(name)]
-    ids = [name for name in free if name not in likely_scores[:1] or _rank(name, "score") == _UNHINTED]
-    take("listener", _hinted(ids, "listener"))
-    if not pair and not sheet.has("clip") and "systems" not in sheet.declared.columns:
-        take("system", _hinted([name for name in _varying(sheet, ids) if name not in audio_columns(sheet)], "system"))
-        if not has("system"):
-            take("clip", sorted(audio_columns(sheet), key=lambda name: -sheet.text(name).nunique()))
-    if not has("clip") and not has("reference", "heard"):
-        take("sentence", _hinted(ids, "sentence"))
+            guess.take(role, [name])
+        answers = {"", *SIDES, *(loose(system) for name in pair for system in sheet.text(name).unique())}
+        guess.take("winner", [name for name in guess.free if set(map(loose, sheet.text(name).unique())) <= answers])
+        guess.take("winner", _hinted([name for name in guess.free if 1 < sheet.text(name).nunique() <= 3], "winner"))
 
-    # Without telling names, listeners are told by their runs of rows, and systems by being few.
-    texts = [name for name in _varying(sheet, free) if name not in scores and name not in guess.values()]
-    likely_scores = [name for name in likely_scores if name not in guess.values()]
-    needs_system = not (pair or has("system") or has("clip") or "systems" in sheet.declared.columns)
-    if needs_system and len(likely_scores) > 1 and not has("score") and len(texts) <= 2 - has("listener"):
-        if form := likeliest_form(likely_scores):
-            return {"clips": form} | {role: name for role, name in guess.items() if role == "listener"}
-        guess["systems"], needs_system = ",".join(likely_scores), False
-    take("listener", sorted(texts, key=lambda name: (sheet.text(name) != sheet.text(name).shift()).sum()))
-    if needs_system:
-        take("system", sorted(texts, key=lambda name: sheet.text(name).nunique()))
-    if not has("clip") and not has("reference", "heard"):
-        take("sentence", [*texts, *(name for name in scores if name not in likely_scores[:1])])
-    if not (has("winner") or has("reference", "heard") or "systems" in {**guess, **sheet.declared.columns}):
-        take("score", scores)
-    return guess
+
+def _guess_dictation(guess: _Guess) -> None:
+    sheet = guess.sheet
+    typed = [name for name in ("sentence", *guess.free) if sheet.has(name) and _holds_sentences(sheet.text(name))]
+    if len(typed) + sheet.has("reference") + sheet.has("heard") > 1:
+        last = typed[-1:] if len(typed) <= 2 else []
+        guess.take("heard", _hinted([name for name in typed if name != "sentence"], "heard") or last)
+        guess.take("reference", [*_hinted(typed, "reference"), *typed] if guess.has("heard") else [])
+
+
+def _guess_ids_by_name(guess: _Guess) -> None:
+    sheet, files = guess.sheet, audio_columns(guess.sheet)
+    score = _hinted(guess.likely_scores[:1], "score")
+    ids = [name for name in guess.free if name not in (*score, *files)]
+    guess.take("listener", _hinted(ids, "listener"))
+    if guess.lacks_system:
+        guess.take("system", _hinted(_varying(sheet, ids), "system"))
+    if guess.lacks_system:
+        guess.take("clip", sorted(files, key=lambda name: -sheet.text(name).nunique()))
+    if guess.lacks_sentence and len(_hinted(ids, "sentence")) <= _MOST_HINTED:
+        guess.take("sentence", [*_hinted(ids, "sentence"), *files])
+
+
+def _wide_layout(guess: _Guess) -> dict[str, str]:
+    """Several columns of scores, and none that could name the system, are a column for each clip or system."""
+    scores = guess.likely_scores
+    if not guess.lacks_system or len(scores) < 2 or guess.has("score") or len(_ids(guess)) > 2 - guess.has("listener"):
+        return {}
+    form = None if guess.has("sentence") else likeliest_form(scores)
+    return {"clips": form} if form else {"systems": ",".join(scores)}
+
+
+def _guess_ids_by_content(guess: _Guess) -> None:
+    """Without telling names, listeners are told by their runs of rows, and systems by being few."""
+    text = guess.sheet.text
+    if guess.has("clips") and not guess.has("score"):
+        return  # each row is a listener
+    guess.take("listener", sorted(_ids(guess), key=lambda name: (text(name) != text(name).shift()).sum()))
+    if guess.lacks_system:
+        guess.take("system", [*sorted(_ids(guess), key=lambda name: text(name).nunique()), NO_COLUMN])
+    if guess.lacks_sentence:
+        numbers = [name for name in guess.scores if name not in guess.likely_scores[:1]] * (not guess.has("systems"))
+        guess.take("sentence", [*_ids(guess), *_varying(guess.sheet, numbers), NO_COLUMN])
+    guess.take("listener", [NO_COLUMN])
+
+
+def _ids(guess: _Guess) -> list[str]:
+    """The free columns that could be ids, whatever they are called."""
+    others = {*guess.scores, *audio_columns(guess.sheet)}
+    return [name for name in _varying(guess.sheet, guess.free) if name not in others and not _BOOKKEEPING.search(name)]
 
 
 def other_system(sheet: Sheet) -> str | None:
     """A column that is more likely to be the system than one in which every row has the same."""
-    free = [name for name in sheet.table.columns if name not in (*ALIASES, "clip", "trial_type", *_NOT_SYSTEMS)]
+    free = [
+        name
+        for name in sheet.table.columns
+        if name not in (*ALIASES, *DICTATION_COLUMNS) and not _NO_SYSTEM.search(name)
+    ]
+    free = [name for name in free if name not in audio_columns(sheet)]
     texts = [name for name in _varying(sheet, free) if not holds_scores(sheet.text(name))]
     if hinted := _hinted(texts, "system"):
         return hinted[0]
@@ -113,9 +183,6 @@ def other_system(sheet: Sheet) -> str | None:
         return None
     few = [name for name in texts if 2 * sheet.text(name).nunique() < len(votes) and all(sheet.text(name))]
     return next((name for name in few if not votes.assign(system=sheet.text(name).array).duplicated().any()), None)
-
-
-_UNHINTED = 100
 
 
 def _rank(name: str, role: str) -> int:

@@ -5,17 +5,30 @@ from dataclasses import replace
 
 from kolisten.evaluation.files.headers import Headers
 from kolisten.evaluation.files.text import loose
-from kolisten.evaluation.votes.importers import forms, jspsych, mturk, p808, qualtrics, webmushra
+from kolisten.evaluation.votes.importers import arena, forms, jspsych, mturk, p808, qualtrics, webmushra
 from kolisten.evaluation.votes.importers.clip_names import with_clip_ids
 from kolisten.evaluation.votes.importers.guessing import ALIASES, guess_columns, other_system
 from kolisten.evaluation.votes.importers.scores import further_scales
 from kolisten.evaluation.votes.importers.sentences import with_true_sentences
-from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet, UnclearTable
+from kolisten.evaluation.votes.importers.sheet import IDS, NO_COLUMN, PAIR, Sheet, UnclearTable
 
-_TOOLS = (webmushra, qualtrics, jspsych, p808, mturk)
+_TOOLS = (webmushra, qualtrics, jspsych, p808, mturk, arena)
 # Names in `columns` that say how to read the table, and do not stand for one column.
-_RULES = ("clips", "systems", "predictor", "missing", "sheet")
-_NAMEABLE = (*IDS, "score", "reference", "heard", *PAIR, "winner", "category", "speaker", "seconds", "time", "clip")
+_RULES = ("clips", "systems", "predictor", "missing", "sides", "sheet")
+_NAMEABLE = (
+    *IDS,
+    "score",
+    "reference",
+    "heard",
+    *PAIR,
+    "winner",
+    "category",
+    "speaker",
+    "seconds",
+    "time",
+    "clip",
+    "study",
+)
 _FURTHER_SCALE = re.compile(r"score_\w+")
 
 
@@ -37,7 +50,9 @@ def standard_layout(sheet: Sheet) -> Sheet:
 
 
 def _as_declared(sheet: Sheet) -> Sheet:
-    columns = {ours: theirs for ours, theirs in sheet.declared.columns.items() if ours not in _RULES}
+    sheet = _with_absent_ids(sheet)
+    columns = {**sheet.implied, **{ours: name for ours, name in sheet.declared.columns.items() if ours not in _RULES}}
+    columns |= {ours: f"no {ours}" for ours in IDS if sheet.has(f"no {ours}") and columns.get(ours) == NO_COLUMN}
     if unknown := [name for name in columns if name not in _NAMEABLE and not _FURTHER_SCALE.fullmatch(name)]:
         raise sheet.unclear(
             f'`columns` cannot name a "{unknown[0]}". Choose from {", ".join((*_NAMEABLE, *_RULES))} and score_NAME.',
@@ -49,6 +64,15 @@ def _as_declared(sheet: Sheet) -> Sheet:
     taken = set(map(loose, ours.values()))
     others = {name: f"{name} (own)" for name in sheet.table.columns if loose(name) in taken}
     return sheet.holding(sheet.table.rename(columns=others | ours)) if ours else sheet
+
+
+def _with_absent_ids(sheet: Sheet) -> Sheet:
+    absent = [name for name in IDS if sheet.declared.columns.get(name) == NO_COLUMN and not sheet.has(NO_COLUMN)]
+    for name in absent:
+        if name != "system":
+            sheet.tell(f"each row counts as another {name}, so intervals are too narrow if the same ones came again.")
+    ids = {f"no {name}": "all" if name == "system" else [f"row-{row}" for row in sheet.table.index] for name in absent}
+    return sheet.holding(sheet.table.assign(**ids)) if ids else sheet
 
 
 def _require_one_system_column(sheet: Sheet) -> None:
@@ -73,6 +97,6 @@ def _require_columns(sheet: Sheet) -> None:
 
 def _lacking(sheet: Sheet, problem: str) -> UnclearTable:
     # A guess must name a column as the user's file does, and not by the standard name that it has been given since.
-    own = dict(zip(sheet.table.columns, sheet.seen, strict=False))
-    guess = {ours: own.get(name, name) if name in ALIASES else name for ours, name in guess_columns(sheet).items()}
+    own = {name: seen for name, seen in zip(sheet.table.columns, sheet.seen, strict=False) if name in ALIASES}
+    guess = {ours: own.get(name, name) for ours, name in guess_columns(sheet).items()}
     return sheet.unclear(f"{problem}. Say with `columns` which column is which.", columns=guess)

@@ -1,6 +1,7 @@
 """A batch from Microsoft's P.808 toolkit. Its page shuffles the clips, so Input.Q1 is not the clip of Answer.q1."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 
@@ -19,8 +20,6 @@ def fits(sheet: Sheet) -> bool:
 
 
 def read(sheet: Sheet) -> Sheet:
-    if sheet.find("Answer.q1_order"):
-        raise sheet.error("this P.808 batch compares pairs. Give each pair a row, with system_a, system_b and score.")
     table = sheet.table
     checks = {clip for name in table.columns if _CHECK.fullmatch(name) for clip in sheet.text(name)}
     about = table[[name for name in table.columns if not BATCH_FIELD.fullmatch(name)]]
@@ -28,7 +27,9 @@ def read(sheet: Sheet) -> Sheet:
     for clip in filter(None, map(_CLIP.fullmatch, table.columns)):
         asked = {scale: name for end, scale in _SCALES.items() if (name := sheet.find(f"Answer.q{clip[1]}{end}"))}
         answers = {f"Answer.{scale}": sheet.text(name) for scale, name in asked.items()}
-        parts.append(about.assign(clip=sheet.text(clip[0]), **answers))
+        part = about.assign(clip=sheet.text(clip[0]), **answers)
+        order = sheet.find(f"Answer.q{clip[1]}_order")
+        parts.append(_as_pair(part, sheet.text(order)) if order else part)
     votes = pd.concat(parts).sort_index(kind="stable")
     votes = votes[votes["clip"] != ""]
     is_check = votes["clip"].isin(checks)
@@ -36,4 +37,14 @@ def read(sheet: Sheet) -> Sheet:
         f"read as P.808 ratings, without {is_check.sum():,} of trapping and gold clips. "
         "An assignment that failed those checks counts, unless it was rejected."
     )
-    return sheet.holding(votes[~is_check])
+    sheet = sheet.holding(votes[~is_check])
+    if not sheet.has("system_a"):
+        return sheet
+    return replace(sheet, table=sheet.table.drop(columns="clip"), declared=replace(sheet.declared, positive="b"))
+
+
+def _as_pair(votes: pd.DataFrame, order: "pd.Series[str]") -> pd.DataFrame:
+    """A comparison (CCR) rates the second clip against the first. In the order "pr", the reference came second."""
+    is_first = order == "pr"
+    clips = votes["clip"]
+    return votes.assign(system_a=clips.where(is_first, "reference"), system_b=clips.mask(is_first, "reference"))

@@ -6,7 +6,6 @@ import pandas as pd
 
 from kolisten.evaluation.files import cells
 from kolisten.evaluation.files.text import loose
-from kolisten.evaluation.problems import refuse
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.votes.importers.sheet import Sheet
 
@@ -34,18 +33,33 @@ def winners_as_scores(sheet: Sheet) -> "pd.Series[float]":
         next((side for side, system in zip((-1.0, 1.0), systems, strict=True) if winner and _same(system, winner)), 0.0)
         for winner, *systems in zip(winners, firsts, seconds, strict=True)
     ]
-    sides = [SIDES.get(loose(winner), math.nan) for winner in winners]
-    by_side = _means_sides(sheet, {loose(name) for name in {*firsts, *seconds}} & set(SIDES), named, sides)
-    scores = [side if by_side or not name else name for name, side in zip(named, sides, strict=True)]
-    refuse(
-        [
-            f"{sheet.source}, row {row}: winner {winner[:40]!r} is neither of the row's systems. "
-            "Write a system's name, a, b or tie."
-            for row, winner, score in zip(sheet.table.index, winners, scores, strict=True)
-            if math.isnan(score) and not cells.is_missing(winner)
-        ]
+    declared = dict(zip(map(str.casefold, sheet.listed("sides")), (-1.0, 1.0, 0.0), strict=False))
+    sides = [declared.get(winner.casefold(), SIDES.get(loose(winner), math.nan)) for winner in winners]
+    by_side = bool(declared) or _means_sides(
+        sheet, {loose(name) for name in {*firsts, *seconds}} & set(SIDES), named, sides
     )
+    scores = [side if by_side or not name else name for name, side in zip(named, sides, strict=True)]
+    unknown: dict[str, object] = {}
+    for row, winner, score in zip(sheet.table.index, winners, scores, strict=True):
+        if math.isnan(score) and not cells.is_missing(winner):
+            unknown.setdefault(winner, row)
+    if unknown:
+        raise sheet.unclear(
+            "write a system's name, a, b or tie, or declare as sides the words for the first, the second and a tie.",
+            [
+                f"{sheet.source}, row {row}: winner {w[:40]!r} is neither of the row's systems."
+                for w, row in unknown.items()
+            ],
+            columns={} if any(named) else _likeliest_sides(sorted(unknown)),
+        )
     return pd.Series(scores, sheet.table.index, dtype=float)
+
+
+def _likeliest_sides(words: list[str]) -> dict[str, str]:
+    """Sample A comes before Sample B, and 1 before 2. Among three numbers, 0 is more often a tie than a side."""
+    if len(words) == 3 and "0" in words:
+        words = [*(word for word in words if word != "0"), "0"]
+    return {"sides": ",".join(words)} if len(words) in (2, 3) else {}
 
 
 def _means_sides(sheet: Sheet, alike: set[str], named: list[float], sides: list[float]) -> bool:

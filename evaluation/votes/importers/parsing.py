@@ -1,5 +1,6 @@
 """Gives each column of the table of votes its type, by parsing each different cell once."""
 
+import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -14,7 +15,7 @@ from kolisten.evaluation.problems import MOST_PROBLEMS, refuse
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.study.entries import entities_in, readings_in
 from kolisten.evaluation.votes.columns import COLUMNS, Column
-from kolisten.evaluation.votes.importers.scores import score_in
+from kolisten.evaluation.votes.importers.scores import also_missing, score_in
 from kolisten.evaluation.votes.importers.sheet import Sheet
 
 Parser = tuple[Callable[..., Any], Any]  # for one cell, and the column's dtype
@@ -78,19 +79,24 @@ def parse_column(sheet: Sheet, name: str, parse: Callable[..., Any], dtype: Any)
             column = column.astype(object).map(cells.as_text, na_action="ignore")  # a list cannot be hashed
         codes, found = pd.factorize(column)
         distinct = [cells.as_text(cell) for cell in found.tolist()]
-    is_numeric = parse in (score_in, cells.number)
-    if parse is score_in:
-        parse = partial(parse, labels=not any(character.isdigit() for cell in distinct for character in cell))
+    is_score, is_numeric = parse is score_in, parse in (score_in, cells.number)
+    has_digits = is_score and any(character.isdigit() for cell in distinct for character in cell)
+    no_answer = [word for word in sheet.listed("missing") if is_score and np.isnan(cells.number_if_any(word))]
+    if is_score:
+        parse = partial(parse, labels=not has_digits)
     if is_numeric:
         parse = partial(parse, decimal_comma=any(map(cells.has_decimal_comma, distinct)))
     values = []
-    problems: list[str] = []
+    problems: dict[str, str] = {}
     for code, cell in enumerate([*distinct, ""]):  # the last stands for the missing cells, whose code is -1
         try:
-            values.append(parse(cell))
+            values.append(parse("" if cell.strip() in no_answer else cell))
         except ValueError as error:
-            problems.append(f"{sheet.source}, row {index[codes == code][0]}: {name} {cell[:40]!r} {error}.")
+            problems[cell] = f"{sheet.source}, row {index[codes == code][0]}: {name} {cell[:40]!r} {error}."
             if len(problems) > MOST_PROBLEMS:
                 break
-    refuse(problems)
+    if is_score and 0 < len(problems) <= MOST_PROBLEMS and has_digits and not re.search(r"[\d,]", "".join(problems)):
+        advice = "correct these scores, or declare as missing a word that means no answer."
+        raise sheet.unclear(advice, list(problems.values()), columns=also_missing(problems, sheet))
+    refuse(list(problems.values()))
     return pd.Series(values, dtype=dtype).take(codes).set_axis(index)

@@ -3,9 +3,10 @@
 import re
 
 from kolisten.evaluation.files.text import loose
+from kolisten.evaluation.votes.importers.clip_names import AUDIO
 from kolisten.evaluation.votes.importers.sheet import Sheet
 
-_UNNAMED = re.compile(r"Q(?:ID)?[\d_.#]+")
+_UNNAMED = re.compile(r"(?:\d+_)?Q(?:ID)?[\d_.#]+")
 _NOT_ANSWERS = re.compile(
     r"(?i)(?:start|end|recorded) ?date|status|ip ?address|progress|duration.*|recipient.*|external.*|location.*"
     r"|distribution ?channel|.*(?:first click|last click|page submit|click count)"
@@ -32,8 +33,16 @@ def read(sheet: Sheet) -> Sheet:
         name: sheet.text(name).iloc[0] for name in filter(_UNNAMED.fullmatch, table.columns) if name not in declared
     }
     once = {name: text for name, text in asked.items() if text and list(asked.values()).count(text) == 1}
-    renamed = {name: re.sub(r"(?s)(.+) - (.+)", r"\1 [\2]", text) for name, text in once.items() if text[0] != "{"}
+    renamed = {name: _heading_of(text) for name, text in once.items() if text[0] != "{"}
     return sheet.holding(table.rename(columns=renamed)).taking(listener="ResponseId")
+
+
+def _heading_of(question: str) -> str:
+    """A matrix puts its row after the question, and a loop puts its first field, such as an audio file, before it."""
+    field, _, rest = question.partition(" - ")
+    return (
+        f"{rest} [{AUDIO.sub('', field)}]" if AUDIO.search(field) else re.sub(r"(?s)(.+) - (.+)", r"\1 [\2]", question)
+    )
 
 
 def _is_heading(cell: str) -> bool:

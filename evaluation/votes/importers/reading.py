@@ -16,7 +16,7 @@ from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.problems import MOST_PROBLEMS, InputError, refuse
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
 from kolisten.evaluation.stats.columns import Mask, is_filled
-from kolisten.evaluation.votes.columns import DICTATION_COLUMNS, STORED_COUNTS, is_own, scale_columns, source_of
+from kolisten.evaluation.votes.columns import DICTATION_COLUMNS, is_own, scale_columns, source_of
 from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.doubts import doubts
 from kolisten.evaluation.votes.importers.extras import extra_columns
@@ -27,11 +27,8 @@ from kolisten.evaluation.votes.importers.parsing import PARSERS, parse_column
 from kolisten.evaluation.votes.importers.refusals import silent, with_guess
 from kolisten.evaluation.votes.importers.scaling import with_scale
 from kolisten.evaluation.votes.importers.scores import further_scales
-from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet
-from kolisten.evaluation.votes.importers.where import keep_where
+from kolisten.evaluation.votes.importers.sheet import IDS, PAIR, Sheet, UnclearTable
 from kolisten.evaluation.votes.withheld import mark_withheld
-
-__all__ = ["STORED_COUNTS", "is_own", "keep_where", "read_votes", "scale_columns", "source_of", "tidy_votes"]
 
 # In another tool's table, a name such as group, condition or question_id does not mean what it does in an export.
 _IN_ANY_TABLE = {
@@ -123,8 +120,13 @@ def _sheet_of(votes: pd.DataFrame, declared: Declared, warn: Callable[[str], Non
 
 def _tidy(given: Sheet) -> pd.DataFrame:
     sheet = standard_layout(given)
-    table = _parsed(sheet)
-    refuse([f"{sheet.source}, row {row}: {fault}." for row, fault in _row_faults(table)])
+    try:
+        table = _parsed(sheet)
+        refuse([f"{sheet.source}, row {row}: {fault}." for row, fault in _row_faults(table)])
+    except InputError as error:
+        if isinstance(error, UnclearTable) or sheet.is_export:
+            raise
+        raise UnclearTable(*error.problems, sheet.header) from None  # a column may have been taken for another
     if table["score"].isna().all() and scale_columns(table):
         table["score"] = table[scale_columns(table)[0]]
     if (alike := (table["system_a"] != "") & (table["system_a"] == table["system_b"]) & ~is_own(table)).any():

@@ -14,6 +14,7 @@ from kolisten.evaluation.votes.importers.sheet import UnclearTable
 Warn = Callable[[str], None]
 
 _MOST_GUESSES = 8  # each settles one thing, such as the sheet, the columns or the scale
+_REMAINS = "With the best guess, this would remain:"
 
 
 def silent(_: str) -> None:
@@ -35,10 +36,12 @@ def with_guess(
         try:
             read(guess, silent)
         except UnclearTable as error:
+            if not error.guess:
+                raise UnclearTable(*problems, columns, _REMAINS, *error.problems[:-1]) from None
             later += error.problems[:-1]
             guess = error.guess
         except InputError as error:
-            raise UnclearTable(*problems, columns, "With the best guess, this would remain:", *error.problems) from None
+            raise UnclearTable(*problems, columns, _REMAINS, *error.problems) from None
         else:
             raise UnclearTable(*dict.fromkeys([*problems, *later]), columns, *_offer(guess, path), guess=guess)
     raise UnclearTable(*problems, columns)

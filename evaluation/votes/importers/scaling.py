@@ -14,10 +14,12 @@ from kolisten.evaluation.study.scales import OVERALL, Scale
 from kolisten.evaluation.trials import trial_kind_of
 from kolisten.evaluation.votes.columns import is_own
 from kolisten.evaluation.votes.importers.pairs import by_winner, centred_on_b
-from kolisten.evaluation.votes.importers.sheet import Ends, Sheet, UnclearTable
+from kolisten.evaluation.votes.importers.scores import also_missing
+from kolisten.evaluation.votes.importers.sheet import Ends, Sheet
 
 _ENDS = ["scale_low", "scale_high"]
 _RATING_SCALES: tuple[Ends, ...] = ((1, 5), (0, 10), (0, 100))
+_SEVEN_POINTS, _FEWEST_SEVENS = (1, 7), 10
 _COMPARISON_SCALES: tuple[Ends, ...] = ((-3, 3), (-5, 5), (-50, 50), (-100, 100))
 # A 99 or a -1 among scores of 1 to 5 is a code or a slip. A 0 or a 6 may be real, so far fewer of those are set aside.
 _MOST_FAR, _MOST_NEAR = 0.05, 0.005
@@ -50,13 +52,10 @@ def with_scale(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
 
 def _without_missing(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     """Empties the scores that the user declared to mean "no answer"."""
-    if not (declared := sheet.declared.columns.get("missing")):
+    if not (codes := [code for code in map(cells.number_if_any, sheet.listed("missing")) if not math.isnan(code)]):
         return table
-    codes = [cells.number_if_any(code) for code in declared.split(",")]
-    if np.isnan(codes).any():
-        raise sheet.unclear(f'"missing" takes numbers, as in 0,99, and not "{declared}".', columns={"missing": None})
     missing = _scores(table).isin(codes)
-    sheet.tell(f"scores of {declared} count as no answer: {missing.to_numpy().sum():,}.")
+    sheet.tell(f"scores of {some_of(_listed(np.array(codes)))} count as no answer: {missing.to_numpy().sum():,}.")
     return table.assign(**{str(name): table[name].mask(mask) for name, mask in missing.items()})
 
 
@@ -72,7 +71,9 @@ def _declared_part(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     held = table.loc[~kept, ["test", *_ENDS]].drop_duplicates().itertuples(index=False)
     others = some_of([f"{test} on {Scale(low, high)}" for test, low, high in held])
     if not kept.any():
-        raise sheet.error(f"the app recorded these votes as {others}. Leave out `test` and `scale`.")
+        raise sheet.unclear(
+            f"the app recorded these votes as {others}. Leave out `test` and `scale`.", test=None, scale=None
+        )
     sheet.tell(f"{(~kept).sum():,} votes of another test or scale are left out: {others}.")
     return table[kept]
 
@@ -104,7 +105,7 @@ def _ends_of(table: pd.DataFrame, sheet: Sheet, test: ListeningTest | None) -> t
     if sheet.declared.scale and not by_winner(sheet):
         low, high = sheet.declared.scale
         if not (np.isfinite([low, high]).all() and low < high):
-            raise sheet.error(f"{sheet.declared.scale} is not a scale. Give its lowest score, then its highest.")
+            raise sheet.unclear(f"{sheet.declared.scale} is not a scale. Give its lowest score first.", scale=None)
         return (low, high), "declared"
     scores = _scores(table).to_numpy().ravel()
     scores = scores[~np.isnan(scores)]
@@ -117,6 +118,8 @@ def _ends_of(table: pd.DataFrame, sheet: Sheet, test: ListeningTest | None) -> t
     if not len(scores):
         return (OVERALL.low, OVERALL.high), "assumed"
     if not (test and kind.relative):
+        if not sheet.usual_scales and _has_seven_points(scores):
+            return _SEVEN_POINTS, "assumed"
         return _assumed_ends(scores, sheet.usual_scales or _RATING_SCALES, sheet), "assumed"
     if scores.min() >= 0 and scores.max() > test.scale.high:
         low, high = min(math.floor(scores.min()), 1), math.ceil(scores.max())
@@ -126,6 +129,11 @@ def _ends_of(table: pd.DataFrame, sheet: Sheet, test: ListeningTest | None) -> t
             scale=(low, high + (high - low) % 2) if high <= OVERALL.high else (0, max(high, 100)),
         )
     return _assumed_ends(scores, _COMPARISON_SCALES, sheet), "assumed"
+
+
+def _has_seven_points(scores: Floats) -> bool:
+    """On a scale up to 10, so many sevens would have come with an eight."""
+    return bool(np.isin(scores, range(1, 8)).all() and (scores == 7).sum() >= _FEWEST_SEVENS and len(set(scores)) > 3)
 
 
 def _assumed_ends(scores: Floats, usual: tuple[Ends, ...], sheet: Sheet) -> Ends:
@@ -147,7 +155,7 @@ def _assumed_ends(scores: Floats, usual: tuple[Ends, ...], sheet: Sheet) -> Ends
                 f"{len(outside) / len(scores):.0%} of the scores are {some_of(_listed(outside))}, and the rest lie "
                 f"within {Scale(low, high)}. Give the `scale`, and declare as missing any number that means no answer.",
                 scale=(0, high - 1) if from_zero else (low, high),
-                columns={} if from_zero else _also_missing(outside, sheet),
+                columns={} if from_zero else also_missing(_listed(outside), sheet),
             )
     if scores.min() < 0:
         reach = math.ceil(np.abs(scores).max())
@@ -157,10 +165,6 @@ def _assumed_ends(scores: Floats, usual: tuple[Ends, ...], sheet: Sheet) -> Ends
 
 def _listed(scores: Floats) -> list[str]:
     return [cells.as_text(score) for score in np.unique(scores)]
-
-
-def _also_missing(scores: Floats, sheet: Sheet) -> dict[str, str]:
-    return {"missing": ",".join(filter(None, [sheet.declared.columns.get("missing"), *_listed(scores)]))}
 
 
 def _scores(table: pd.DataFrame) -> pd.DataFrame:
@@ -184,10 +188,8 @@ def _refuse_outside(table: pd.DataFrame, sheet: Sheet, called: str) -> None:
     scores = _scores(table).to_numpy()[outside.to_numpy()]
     advice = "correct these scores, give another `scale`, or declare as missing a number that means no answer."
     if len(np.unique(scores)) <= MOST_PROBLEMS and (np.isin(scores, _CODES).all() or not sheet.declared.scale):
-        error = sheet.unclear(advice, columns=_also_missing(scores, sheet))
-    else:
-        error = sheet.unclear(advice, scale=None)
-    raise UnclearTable(*faults[:MOST_PROBLEMS], *error.problems, guess=error.guess)
+        raise sheet.unclear(advice, faults, columns=also_missing(_listed(scores), sheet))
+    raise sheet.unclear(advice, faults, scale=None)
 
 
 def _out_of_range_set_aside(table: pd.DataFrame, sheet: Sheet, scale: Scale) -> pd.DataFrame:

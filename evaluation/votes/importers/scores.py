@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -16,6 +17,12 @@ _NUMBER_FIRST = re.compile(rf"\(?({_NUMBER})(?:점|(?:점?\s*[-–—:.=()]\s*|�
 _NUMBER_LAST = re.compile(rf"{_WORDS}?(?:\(|[:=]\s*|\s[-–—]\s)({_NUMBER})점?\)?")
 # Only the English labels: Korean forms use 좋음 for different points.
 _LABELS = {loose(label.en): point for point, label in zip(QUALITY.points, QUALITY.labels, strict=True)}
+# The five steps of an opinion, as survey tools word them. A scale of seven has other words, and is refused.
+_OPINIONS = {"natural": "unnatural", "similar": "dissimilar", "clear": "unclear", "agree": "disagree"}
+_STEPS = {**dict.fromkeys(["very", "completely", "strongly", "extremely"], 2), "somewhat": 1, "mostly": 1}
+for _good, _bad in _OPINIONS.items():
+    _LABELS |= {f"neither{_good}nor{_bad}": 3, f"equally{_good}and{_bad}": 3}
+    _LABELS |= {word + end: 3 + sign * step for word, step in _STEPS.items() for end, sign in ((_good, 1), (_bad, -1))}
 
 
 def score_in(cell: str, *, decimal_comma: bool = False, labels: bool = True) -> float:
@@ -37,6 +44,11 @@ def holds_scores(column: "pd.Series[str]") -> bool:
 def further_scales(sheet: Sheet) -> list[str]:
     """The `score_<name>` columns. One such as score_comment is no scale."""
     return [name for name in sheet.table.columns if name.startswith("score_") and holds_scores(sheet.text(name))]
+
+
+def also_missing(given: Iterable[str], sheet: Sheet) -> dict[str, str]:
+    """What to declare so that these cells, too, count as no answer."""
+    return {"missing": ",".join([*sheet.listed("missing"), *given])}
 
 
 def _is_score(cell: str) -> bool:

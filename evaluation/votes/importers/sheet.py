@@ -1,8 +1,8 @@
 """A table on its way to the standard layout, with what its user declared, and the error for one that is unclear."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import pandas as pd
@@ -10,13 +10,14 @@ import pandas as pd
 from kolisten.evaluation.files import cells
 from kolisten.evaluation.files.headers import describe_header
 from kolisten.evaluation.files.text import loose
-from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.problems import MOST_PROBLEMS, InputError
 from kolisten.evaluation.votes.design import Declared
 
 Ends = tuple[float, float]
 
 IDS = ("listener", "system", "sentence")
 PAIR = ("system_a", "system_b")
+NO_COLUMN = "none"  # what a user declares for an id that the table does not have
 BATCH_FIELD = re.compile(r"(?i)(input|answer)\.(.+)")  # as Mechanical Turk names its columns
 
 
@@ -38,11 +39,13 @@ class Sheet:
     # What the tool that wrote the table implies:
     test: str = ""
     usual_scales: tuple[Ends, ...] = ()
+    implied: Mapping[str, str] = field(default_factory=dict)  # like the declared columns, which come first
 
     @property
     def is_export(self) -> bool:
         """Whether this app wrote the table, so that nothing in it needs guessing."""
-        return self.has(*IDS) and (self.has("vote_id", "reveal") or self.has("test", "scale_low", "scale_high"))
+        has_ids = self.has("listener", "sentence") and (self.has("system") or self.has(*PAIR))
+        return has_ids and (self.has("vote_id", "reveal") or self.has("test", "scale_low", "scale_high"))
 
     def has(self, *names: str) -> bool:
         return all(name in self.table.columns for name in names)
@@ -55,8 +58,8 @@ class Sheet:
 
     def find(self, theirs: str) -> str | None:
         """The column of that name, however it is spelled."""
-        field = BATCH_FIELD.fullmatch(theirs)
-        for wanted in (theirs, *([field[2]] if field else [])):
+        of_batch = BATCH_FIELD.fullmatch(theirs)
+        for wanted in (theirs, *([of_batch[2]] if of_batch else [])):
             if found := [name for name in self.table.columns if loose(name) == loose(wanted)]:
                 return wanted if wanted in found else found[0]
         return None
@@ -69,15 +72,19 @@ class Sheet:
         raise self.unclear(f'`columns` names "{theirs}", but no column is called that.', columns=wrong)
 
     def taking(self, **theirs: str) -> Self:
-        """Gives a tool's own columns their standard names, unless the table or its user says otherwise."""
+        """Notes what a tool's own columns mean, unless the table or its user says otherwise."""
         named = {self.find(name) for name in self.declared.columns.values()}
-        renamed = {
-            found: ours
+        implied = {
+            ours: found
             for ours, name in theirs.items()
             if (found := self.find(name)) and found not in named
             if ours not in self.declared.columns and not self.find(ours)
         }
-        return self.holding(self.table.rename(columns=renamed))
+        return replace(self, implied={**implied, **self.implied})
+
+    def listed(self, rule: str) -> list[str]:
+        """The items of a rule that the user declared, such as missing=0,99."""
+        return [item.strip() for item in self.declared.columns.get(rule, "").split(",") if item.strip()]
 
     def tell(self, note: str) -> None:
         self.say(f"{self.source}: {note}")
@@ -85,12 +92,16 @@ class Sheet:
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.source}: {problem}")
 
-    def unclear(self, problem: str, **guessed: Any) -> UnclearTable:
-        """`guessed` are settings that may settle it. In `columns`, None takes a name back."""
+    def unclear(self, problem: str, faults: Sequence[str] = (), **guessed: Any) -> UnclearTable:
+        """`faults` name rows, and `guessed` are settings that may settle it. In `columns`, None takes a name back."""
         columns = {**self.declared.columns, **guessed.pop("columns", {})}
         guess = replace(self.declared, columns={ours: name for ours, name in columns.items() if name}, **guessed)
-        header = describe_header(self.seen or list(self.table.columns))
-        return UnclearTable(f"{self.source}: {problem}", header, guess=guess if guess != self.declared else None)
+        problems = *faults[:MOST_PROBLEMS], f"{self.source}: {problem}", self.header
+        return UnclearTable(*problems, guess=guess if guess != self.declared else None)
+
+    @property
+    def header(self) -> str:
+        return describe_header(self.seen or list(self.table.columns))
 
 
 def text_of(column: "pd.Series[Any]") -> "pd.Series[str]":

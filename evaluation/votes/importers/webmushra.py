@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from kolisten.evaluation.files.text import some_of
+from kolisten.evaluation.votes.importers.clip_names import clips_named
 from kolisten.evaluation.votes.importers.sheet import Sheet, numbered
 
 _TRAINING = r"(?i)training|practice"
@@ -29,7 +30,18 @@ def read(sheet: Sheet) -> Sheet:
         sheet.tell(f"these trials count as practice: {some_of(list(trials[training].unique()))}.")
     table["kind"] = training.map({True: "practice", False: "test"})
     sheet = replace(sheet, table=table, test="mushra" if _has_sliders(sheet) else "mos")
-    return sheet.taking(study="session_test_id", system="stimuli", score="stimuli_rating")
+    sheet = sheet.taking(study="session_test_id", score="stimuli_rating")
+    if trials[~training].nunique() == 1 and _names_clips(sheet):
+        return sheet.holding(table.rename(columns={sheet.column("trial_id"): "page"})).taking(clip="stimuli")
+    return sheet.taking(system="stimuli")
+
+
+def _names_clips(sheet: Sheet) -> bool:
+    """One Likert page may hold all the clips, with names such as vits_s01."""
+    if not (column := sheet.find("stimuli")) or {"system", "sentence"} & set(sheet.declared.columns):
+        return False
+    clips = clips_named(names := list(sheet.text(column).unique()), sheet)
+    return len(clips) == len(names) and all(any(map(str.isdigit, clip.sentence)) for clip in clips.values())
 
 
 def _has_sliders(sheet: Sheet) -> bool:
