@@ -1,6 +1,6 @@
 """A ninth system joins a leaderboard of eight, and is heard by a more lenient panel.
 
-Run it from the project's root as `python -m benchmarks.newcomer [STUDIES]`. It exits with 1 if a target is missed.
+Run `python -m benchmarks.newcomer [STUDIES [FIRST_PANEL]]` in the project's root. It exits with 1 on a missed target.
 The dealer and the analysis are the real ones. Dealing does not depend on scores, so one dealing serves many studies.
 The ninth system's quality is spread evenly over the others' range.
 """
@@ -20,7 +20,7 @@ from kolisten.storage.frames import votes_frame
 from tests.listening.simulated import Room, make_clips, make_study
 
 OLDER = {name: 3.25 + 0.5 * place for place, name in enumerate("abcdefgh")}
-NEW, LENIENCE, SENTENCES, FIRST_PANEL = "new", 0.7, 100, 150
+NEW, LENIENCE, SENTENCES = "new", 0.7, 100
 SETTINGS = {"test": "mos", "scale": "0-10"}
 SIZES = (20, 50, 80, 120, 180, 260)  # of the panel that hears the ninth system
 NARROW = 3  # places
@@ -67,9 +67,9 @@ def measure(name: str, first_panel: int, studies: int) -> tuple[float, float]:
     return float(np.interp(0.5, np.maximum.accumulate(narrow), SIZES, right=np.nan)), min(held)
 
 
-def main(studies: int = 100) -> int:
+def main(studies: int = 60, first_panel: int = 150) -> int:
     print(f"{f'{studies} studies a row':22}{'listeners':>10}{'places':>8}{'narrow':>8}{'holds':>8}")
-    added, held = measure("added to eight", FIRST_PANEL, studies)
+    added, held = measure("added to eight", first_panel, studies)
     fresh, _ = measure("a fresh test of nine", 0, studies)
     print(f"The range holds the true rank in at least {held:.1%} of studies; target: 93%.")
     print(

@@ -26,16 +26,18 @@ from tests.running import API, Server
 from tests.web.visitor import Visitor
 
 LISTENERS, SITTING, CLICKS, LATENCY_MS = 200, 20, 9, 150
+STOCK_SITTING = 5  # whole sittings would keep the form busy for five minutes, at the same rate
 STUDY = load_study(SHIPPED_STUDY)
 # Nobody here hears the clip, so an answer is some sentence of the study: as long as a real one, and harder to score.
 ANSWERS = [spelling for clip in STUDY.clips for spelling in (clip.text, *clip.variants)]
 
-Sitting = Callable[[ClientSession, Random], Awaitable[list[float]]]
+Span = tuple[float, float]  # when a vote was sent, and when its reply came
+Sitting = Callable[[ClientSession, Random], Awaitable[list[Span]]]
 
 
-async def sit_at_kolisten(web: ClientSession, rng: Random) -> list[float]:
-    """The seconds that each vote took. As in the browser, every clip is fetched too."""
-    key, held, waits = secrets.token_hex(16), [], []
+async def sit_at_kolisten(web: ClientSession, rng: Random) -> list[Span]:
+    """As in the browser, every clip is fetched too."""
+    key, held, spans = secrets.token_hex(16), [], []
 
     async def send(path: str, **body: object) -> list[str]:
         async with web.post(f"{API}/{path}", json={"key": key, "held": held, **body}) as response:
@@ -46,12 +48,12 @@ async def sit_at_kolisten(web: ClientSession, rng: Random) -> list[float]:
         await download(web, f"{API}/clip/{held[0]}")
         start = time.perf_counter()
         held = await send("vote", trial=held[0], heard=rng.choice(ANSWERS), scores=[7], plays=1, seconds=9)
-        waits.append(time.perf_counter() - start)
-    return waits
+        spans.append((start, time.perf_counter()))
+    return spans
 
 
-async def sit_at_stock_form(web: ClientSession, rng: Random) -> list[float]:
-    session, waits = secrets.token_hex(6), []
+async def sit_at_stock_form(web: ClientSession, rng: Random) -> list[Span]:
+    session, spans = secrets.token_hex(6), []
 
     async def send(function: int, *data: object) -> str:
         event = {"fn_index": function, "data": data, "session_hash": session}
@@ -64,12 +66,12 @@ async def sit_at_stock_form(web: ClientSession, rng: Random) -> list[float]:
         raise ConnectionError("the stock form's stream ended early")
 
     clip = await send(0)
-    for _ in range(SITTING):
+    for _ in range(STOCK_SITTING):
         await download(web, clip)
         start = time.perf_counter()
         clip = await send(1, rng.choice(ANSWERS), 7, None)
-        waits.append(time.perf_counter() - start)
-    return waits
+        spans.append((start, time.perf_counter()))
+    return spans
 
 
 async def download(web: ClientSession, path: str) -> None:
@@ -78,13 +80,13 @@ async def download(web: ClientSession, path: str) -> None:
 
 
 async def crowd(server: Server, sit: Sitting) -> tuple[float, float]:
-    """Votes a second, and the 95th percentile of a vote's wait in seconds."""
+    """Votes a second from the first reply to the last, and the 95th percentile of a vote's wait in seconds."""
     connector, timeout = TCPConnector(limit=0, keepalive_timeout=2), ClientTimeout()
     async with ClientSession(server.url, connector=connector, timeout=timeout, raise_for_status=True) as web:
-        start = time.perf_counter()
         sittings = await asyncio.gather(*(sit(web, Random(number)) for number in range(LISTENERS)))
-        waits = [wait for sitting in sittings for wait in sitting]
-        return len(waits) / (time.perf_counter() - start), quantiles(waits, n=20)[-1]
+    spans = [span for sitting in sittings for span in sitting]
+    replies = sorted(end for _, end in spans)
+    return (len(spans) - 1) / (replies[-1] - replies[0]), quantiles((end - start for start, end in spans), n=20)[-1]
 
 
 def on_slow_link(browser: Browser, address: str, ready: str) -> Page:

@@ -48,7 +48,7 @@ def _keep_deciding(studies: Sequence[Study], store: "Store", stop: threading.Eve
     worker, seen, pause = Worker(), None, 0.0
     while not stop.wait(pause):
         start, pause = time.monotonic(), SHORTEST_PAUSE_SECONDS
-        if (now := (store.seq, _full_studies(store))) == seen:
+        if (now := (store.seq, _full_studies(store))) == seen or store.missing_votes:
             continue
         try:
             decisions = worker.submit(decisions_due, studies, store.database.path.parent).result()

@@ -85,6 +85,7 @@ class Dealer:
             return
         if self._strata and isinstance(record, Response) and self.counting.asks(record):
             self._strata.receive(record)
+        retired = self.counting.state.retired
         for change in self.counting.apply(record):
             self.pool.count_vote(Hearing(change.item, change.first_system, change.first_hearing), change.step)
             if self._strata and change.item.kind == "test":
@@ -94,13 +95,17 @@ class Dealer:
         elif isinstance(record, Withdrawal):
             self.take_back(record.listener)
             self.tally.forget(record.listener)
-        elif isinstance(record, Decision):
+        if self.counting.state.retired != retired:
             self.pool.retire(self.counting.state.retired)
 
     @property
     def closure(self) -> Closure:
         """Why no new sitting may begin. Empty while the study is open."""
-        return self._closure_by_plan() or ("target_votes" if self.pool.at_target else "")
+        if (size := self._size_in_force()) and self.counting.listeners >= size:
+            return "listeners"
+        if self.counting.state.closed or self.pool.all_retired:
+            return "decided"
+        return "target_votes" if self._at_target() else ""
 
     @property
     def is_busy(self) -> bool:
@@ -110,7 +115,7 @@ class Dealer:
     def status(self) -> StudyStatus:
         cause, listeners, pool = self.closure, self.counting.listeners, self.pool
         done, goal = listeners, self._size_in_force()
-        if by_votes := (not goal or cause == "target_votes") and self.study.settings.target_votes:
+        if by_votes := (not goal or cause == "target_votes") and self._target_in_force():
             goal = by_votes * pool.dealable
             done = goal - pool.votes_lacking
         unit: Literal["votes", "listeners"] = "votes" if by_votes else "listeners"
@@ -119,7 +124,7 @@ class Dealer:
     def reopening(self) -> Decision | None:
         """The record that undoes the study's decisions and lifts a size that it reached. None if there are none."""
         state = self.counting.state
-        if not (self._closure_by_plan() or state.retired):
+        if not (self.closure or state.retired):
             return None
         return Decision(
             study=self.study.id,
@@ -128,8 +133,12 @@ class Dealer:
             action="reopen",
             reason="organiser",
             listeners=self.counting.listeners,
+            target_votes=self._target_in_force() if self._at_target() else 0,
             reopenings=state.reopenings + 1,
         )
+
+    def holds(self, listener: str) -> Iterable[Trial]:
+        return hand.trials if (hand := self._hands.get(listener)) else ()
 
     def take_back(self, listener: str, held: Iterable[Trial] = ()) -> list[Trial]:
         """Ends a listener's holds, and gives those of their trials that can still be answered.
@@ -185,10 +194,11 @@ class Dealer:
     def _size_in_force(self) -> int | None:
         return self.counting.state.size_in_force(self.study.settings.listeners)
 
-    def _closure_by_plan(self) -> Closure:
-        if (size := self._size_in_force()) and self.counting.listeners >= size:
-            return "listeners"
-        return "decided" if self.counting.state.closed or self.pool.all_retired else ""
+    def _target_in_force(self) -> int:
+        return self.counting.state.target_in_force(self.study.settings.target_votes) or 0
+
+    def _at_target(self) -> bool:
+        return bool(self._target_in_force()) and not self.pool.votes_lacking
 
     def _practice_left(self, progress: Progress) -> int:
         return 0 if progress.votes else max(0, self.practice - progress.practised)
@@ -254,8 +264,9 @@ class Dealer:
 
         if self._strata and (pick := self._strata.choose(is_open, pool.barred, avoided)):
             return pick
+        finished = pool.finished_speakers() if self._target_in_force() else set[str]()
         item = pool.samplers["test"].choose(
-            history, pending, barred=pool.barred, avoided=avoided, finished_speakers=pool.finished_speakers()
+            history, pending, barred=pool.barred, avoided=avoided, finished_speakers=finished
         )
         return Pick(item) if item else None
 

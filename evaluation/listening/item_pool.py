@@ -53,10 +53,6 @@ class ItemPool:
     def votes_lacking(self) -> int:
         return sum(lacking.total() for system, lacking in self._lacking.items() if system not in self.barred)
 
-    @property
-    def at_target(self) -> bool:
-        return bool(self._target) and not self.votes_lacking
-
     def finished_speakers(self) -> Set[str]:
         """Those whose items all have the study's target of votes."""
         dealt = [lacking for system, lacking in self._lacking.items() if system not in self.barred]

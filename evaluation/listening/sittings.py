@@ -54,7 +54,8 @@ class Sittings:
     def deal(self, listener: str, held: Sequence[str] = (), *, more: bool = False) -> Place:
         """Tops up a listener's open trials. `held` are the tokens that the browser has. `more` goes on after an end."""
         brought: list[list[Trial]] = [[] for _ in self.dealers]
-        for token in held:
+        known = {trial.token for dealer in self.dealers for trial in dealer.holds(listener)}
+        for token in (token for token in held if token not in known):
             with suppress(ForgeryError):
                 part, trial = self.read_token(token)
                 brought[part].append(trial)

@@ -1,4 +1,3 @@
-import csv
 import sys
 from collections import Counter
 from pathlib import Path
@@ -7,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kolisten.environment import Environment
-from kolisten.evaluation.files.spreadsheet import protect
+from kolisten.evaluation.files.spreadsheet import write_csv
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
 
@@ -82,10 +81,8 @@ def _match(environment: Environment, path: Path, study: str, source: "Source", *
 
 
 def _print_table(matches: "list[Match]") -> bool:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["participant", "listener", "study", "status", "votes"])
-    for participant, listener, standing in matches:
-        writer.writerow([protect(participant), listener, protect(standing.study), standing.status, standing.votes])
+    rows = ((participant, listener, own.study, own.status, own.votes) for participant, listener, own in matches)
+    write_csv(sys.stdout, [("participant", "listener", "study", "status", "votes"), *rows], end="\n")
     return all(match.standing.status == "complete" for match in matches)
 
 

@@ -14,7 +14,8 @@ def reopen(
 ) -> None:
     """Open a study that has closed itself, and bring back the systems that it retired.
 
-    A size in --listeners that was reached no longer applies until you raise it. A Space follows within three minutes.
+    A size that was reached (--listeners or --target-votes) no longer applies until you raise it. A Space follows
+    within three minutes.
     """
     from kolisten.collected import copies
     from kolisten.evaluation.listening.dealer import Dealer
@@ -38,11 +39,8 @@ def reopen(
         if decision := dealer.reopening():
             for copy in found:
                 copy.add(decision)
-            dealer.apply(decision)
             back = f" These systems are dealt again: {', '.join(sorted(before.retired))}." if before.retired else ""
             print(f"Reopened {opened.id}. Listeners counted so far: {before.listeners:,}.{back}")
-        elif not before.closed:
+        else:
             places = " and ".join(copy.place for copy in found)
             print(f"By the records in {places}, {opened.id} is open and has retired no system. Nothing was changed.")
-    if dealer.status().cause == "target_votes":
-        raise InputError(f"{opened.id} stays closed, because every clip has its votes. Raise --target-votes.")

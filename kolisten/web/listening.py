@@ -89,7 +89,7 @@ class Listening:
         )
 
     def receipt(self, records: Sequence[Record]) -> Receipt:
-        return Receipt(records[0].key, write_receipt(self._sittings.keyring, *records))
+        return Receipt(records[0].key, write_receipt(self._store.receipt_keyring, *records))
 
     def _ending(self, listener: str, completions: Sequence[Completion]) -> Ending:
         crowd, complete, safe = self._settings.crowd, completions[0].complete, self._store.is_safe(listener)

@@ -4,6 +4,7 @@ import pytest
 
 from kolisten.evaluation.votes.records import Decision
 from kolisten.storage.vote_repo import VoteRepo
+from tests.helpers import write_study
 from tests.web.routes.site import sentences
 
 
@@ -66,10 +67,19 @@ def test_reopening_lifts_a_size_until_it_is_raised(open_site, kolisten):
     assert [site.visitor().sit() for _ in range(2)] == ["break", "closed"]
 
 
-def test_reopening_says_when_the_target_keeps_a_study_closed(open_site, kolisten):
-    open_site(texts=sentences(1), target_votes=1).visitor().sit()
-    done = kolisten("reopen", "study")
-    assert (done.code, "--target-votes" in done.err) == (2, True)
+def test_reopening_lifts_a_target_until_it_is_raised(open_site, kolisten):
+    site = open_site(texts=sentences(1), target_votes=1)
+    assert [site.visitor().sit() for _ in range(2)] == ["exhausted", "closed"]
+    assert "Reopened" in kolisten("reopen", "study").out
+    assert (site.visitor().sit(), site.dealer.status().goal) == ("exhausted", None)
+    site.restart(target_votes=3)
+    assert [site.visitor().sit() for _ in range(2)] == ["exhausted", "closed"]
+
+
+def test_reopening_where_there_are_no_votes_creates_nothing(kolisten, tmp_path):
+    write_study(tmp_path / "study")
+    before = set(tmp_path.rglob("*"))
+    assert (kolisten("reopen", "study").code, set(tmp_path.rglob("*"))) == (2, before)
 
 
 def test_reopening_from_another_computer_reaches_the_hub(open_site, kolisten, hub, monkeypatch, tmp_path):
