@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kolisten.evaluation.files.streams import batches
+from kolisten.evaluation.files.text import printable_line
 from kolisten.evaluation.problems import InputError
 
 Text = str | Iterator[bytes]  # whole, or in parts of UTF-8
@@ -36,5 +37,4 @@ def _in_parts(text: str) -> Iterator[bytes]:
 
 
 def printable(lines: Iterable[str]) -> str:
-    """A name or a text could hold escape codes."""
-    return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+    return "\n".join(map(printable_line, lines))

@@ -98,7 +98,7 @@ def _scored(table: Ledger, copy: Mapping[str, str], own: OwnRun, *, has_answers:
         language=next(map(language_code_in, readings), DEFAULT_LANGUAGE),
         lineup=written.get("lineup", ""),
         numbers=written.get("numbers", ""),
-        doubts=table.figures("doubts").fillna(0).astype(int),
+        **{name: table.figures(name).fillna(0).astype(int) for name in ("doubts", "visit")},
         **{BY_COUNTS: table.by_counts},
     )
     # A rating names its sentence though nobody typed it, and must not be scored as an empty answer.

@@ -30,7 +30,7 @@ KEPT = ("listener", "system", "sentence", "first_hearing", "held_out", "simulate
 # These are written, and hashed, only where some row has a value.
 OPTIONAL = (
     *("system_a", "system_b", "clip_a_sha256", "clip_b_sha256", "lineup", "time", "speaker", "numbers"),
-    *("fault", "group", "group_size", "round", "round_size", "doubts", BY_COUNTS),
+    *("fault", "group", "group_size", "round", "round_size", "doubts", "visit", BY_COUNTS),
 )
 _RATIOS = (("variant_errors", "raw_length"), ("word_errors", "word_length"), ("seconds", "clip_seconds"))
 

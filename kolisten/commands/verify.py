@@ -11,9 +11,9 @@ import typer
 
 from kolisten.evaluation.audit.outcome import CheckStatus, Outcome
 from kolisten.evaluation.files.streams import replacing
+from kolisten.evaluation.files.text import printable_line
 from kolisten.evaluation.problems import InputError
 from kolisten.flags import as_flags
-from kolisten.output import printable
 
 if TYPE_CHECKING:
     from kolisten.evaluation.audit.checks import RunCheck
@@ -36,7 +36,7 @@ def verify(
     """
     if path.suffix.lower() == ".zip" and not path.is_dir():
         raise typer.Exit(_verify_archive(path, references, published, write_index))
-    raise typer.Exit(_verify(path, references, published, write_index, _printable))
+    raise typer.Exit(_verify(path, references, published, write_index, printable_line))
 
 
 def _verify_archive(archive: Path, references: list[Path] | None, published: Path | None, write_index: bool) -> int:
@@ -49,7 +49,7 @@ def _verify_archive(archive: Path, references: list[Path] | None, published: Pat
         folder = Path(temporary).resolve() / "unpacked" / archive.stem
 
         def shown(line: str) -> str:
-            return _printable(line.replace(str(folder), str(archive)))
+            return printable_line(line.replace(str(folder), str(archive)))
 
         try:
             unpack(archive, folder)
@@ -118,11 +118,6 @@ def _print(outcome: Outcome, shown: Callable[[str], str]) -> None:
     print("".join(f"  {shown(line)}\n" for line in details), flush=True)
     for problem in outcome.unreadable:
         print(shown(as_flags(problem)), file=sys.stderr)
-
-
-def _printable(line: str) -> str:
-    """A run's name could hold a line break followed by a false verdict."""
-    return printable([line.replace("\n", " ")])
 
 
 def _exit_code(statuses: set[CheckStatus]) -> int:

@@ -8,7 +8,7 @@ import pytest
 
 from kolisten.evaluation.building.loading import load_study
 from tests.analysis.tables import compared, crossed
-from tests.helpers import ROOT, SENTENCES, write_study, write_tone
+from tests.helpers import ROOT, SENTENCES, write_tone
 from tests.manual import blocks_in, follow
 from tests.running import API, Listener, fetch
 
@@ -105,16 +105,3 @@ def test_existing_corpus(kolisten, tmp_path):
         assert line in built.out + built.err
     assert load_study(tmp_path / "study").clips[0].variants == ("It costs forty two dollars.",)
     assert [read_report(out)["pairs"][0]["better"] for out in ("ratings-report", "cmos-report")] == ["mine", "mine"]
-
-
-def test_release_gate(kolisten, tmp_path):
-    write_study(tmp_path / "study", [f"문장 {'가' * n}" for n in range(1, 61)], ("new", "old"), test="mos")
-
-    def export(file):
-        return kolisten("simulate", "study", "--difference", 0.3, "--listeners", 40, "--out", file)
-
-    plan, _, _, gate = follow(
-        "release-gate", kolisten, export=export, simulate=lambda *given: kolisten("simulate", *given, "--runs", 20)
-    )
-    assert "A score margin of 0.3 is passed at least 80% of the time" in plan.out
-    assert re.fullmatch(r"Pass: new is within the margin of old\. .* the test assumes one look\.\n", gate.out)

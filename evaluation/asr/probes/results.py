@@ -16,7 +16,8 @@ from kolisten.evaluation.asr.probes.spelling import SpellingSwitch, spelling_swi
 from kolisten.evaluation.asr.transcripts.stored import Transcripts
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.votes.importers.reading import source_of, tidy_votes
+from kolisten.evaluation.votes.columns import source_of
+from kolisten.evaluation.votes.importers.reading import tidy_votes
 
 
 @dataclass(frozen=True)
