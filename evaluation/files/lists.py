@@ -18,7 +18,7 @@ _TITLE_LINES = 4
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _SHEET_ROW = re.compile(rf"^(?:{_QUOTED.pattern}$|.*)", re.MULTILINE)  # a quoted cell may hold line breaks
 # Korean sentences are often typed without a full stop, and then end in one of a few verb endings.
-_ENDS_SENTENCE = re.compile(r"(?:(?<!\bv\d)[.?!。？！…]|니[다까]|[세어아해에예네나까]요|[었았했한는]다)[\"'”’」)]*$")
+_ENDS_SENTENCE = re.compile(r"(?:(?<!\bv\d)[.?!。？！…]|니까|시오|죠|(?<![개필중주수소])요|(?<![바나])다)[\"'”’」)]*$")
 _TITLE_WORD = re.compile(
     r"(?i)\b(?:sentences|scripts?|prompts|transcripts?|utterances|corpus|tts|v\d+|(?:test|eval\w*) (?:set|list))\b"
     r"|(?:문장|목록|대본|원고|스크립트|리스트|세트)(?![가-힣])"
@@ -86,10 +86,10 @@ def without_title(path: Path, lines: dict[int, str]) -> dict[int, str]:
             return dict(zip(rows[count:], below, strict=True))
     if len(texts) < 3 or _ENDS_SENTENCE.search(texts[0]):
         return lines
-    others_end = sum(bool(_ENDS_SENTENCE.search(text)) for text in texts[1:]) >= _NEARLY_ALL * len(texts[1:])
-    if others_end and _TITLE_WORD.search(texts[0]):
+    others_end = sum(bool(_ENDS_SENTENCE.search(text)) for text in texts[1:]) / len(texts[1:])
+    if others_end >= _NEARLY_ALL and _TITLE_WORD.search(texts[0]):
         return without_title(path, dict(zip(rows[1:], texts[1:], strict=True)))
-    if others_end or _TITLE_WORD.search(texts[0]):
+    if others_end > 1 / 2 or _TITLE_WORD.search(texts[0]):
         raise InputError(
             f'{path}, row {rows[0]}: "{texts[0][:40]}" may be a title or a sentence. '
             "If it is a title, put an empty line below it. If it is a sentence, end it with a full stop."

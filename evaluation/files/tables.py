@@ -168,7 +168,7 @@ def read_only_column(path: Path, size: Size) -> dict[int, str]:
 
 def _from_rows(rows: Iterator[Row], headers: Headers, size: Size) -> pd.DataFrame:
     path = size.path
-    rows = (row for row in rows if any(row[1]))
+    rows = (row for row in rows if any(row[1]) and not row[1][0].startswith("```"))  # the fence round a pasted table
     opening = []
     for number, cells in islice(rows, HEADER_WITHIN):
         while cells and not cells[-1].strip():  # a sheet may be saved with thousands of empty columns

@@ -31,8 +31,8 @@ class Language:
     has_words: bool = True  # False for a script without spaces, whose WER is NaN
     # From scored characters to the sounds that they make. A character's sound may depend on its two neighbours.
     sounds: Callable[[str], str] | None = None
-    # From keystrokes on an English layout to the text that they spell, or to None if they spell none.
-    retyped: Callable[[str], str | None] | None = None
+    # From keystrokes on an English layout to the text that they spell, given the answer and its sentence.
+    retyped: Callable[[str, str], str] | None = None
     by_spoken_form: bool = False  # whether `cer` takes 42 and its spoken form to be the same
     whisper_code: str
     espeak_voice: str

@@ -46,8 +46,8 @@ class Scorer(ABC):
 
     def as_meant(self, heard: str, reference: str, variants: Iterable[str] = ()) -> str:
         """A person's answer without what a wrong keyboard layout did to it. A recogniser's is scored as it stands."""
-        retyped = self.language.retyped(heard) if self.language.retyped else None
-        if retyped is None:
+        retyped = self.language.retyped(heard, reference) if self.language.retyped else heard
+        if retyped == heard:
             return heard
         variants = as_tuple(variants)
         return min((heard, retyped), key=lambda text: self.score(reference, text, variants).errors)

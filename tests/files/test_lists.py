@@ -25,6 +25,7 @@ def read(folder, *lines):
     ([], BARE),
     ([], KOREAN),
     ([], ["어서 오세요", *KOREAN]),
+    ([], ["여기가 내과죠", *KOREAN]),
 ])  # fmt: skip
 def test_a_title_is_no_sentence(tmp_path, title, sentences):
     assert read(tmp_path, *title, *sentences) == sentences
@@ -35,7 +36,9 @@ def test_empty_lines_between_sentences_make_no_title(tmp_path):
     assert read(tmp_path, KOREAN[0], "", *KOREAN[1:]) == KOREAN
 
 
-@pytest.mark.parametrize("lines", [["Reception", *KOREAN], ["Farm sentences", *BARE]])
+@pytest.mark.parametrize(
+    "lines", [["Reception", *KOREAN], ["Farm sentences", *BARE], ["접수 안내", *KOREAN, "왼쪽 끝"]]
+)
 def test_a_line_that_may_be_either_is_asked_about_and_both_answers_work(tmp_path, lines):
     first, *rest = lines
     with pytest.raises(InputError, match=r"row 1: .* may be a title or a sentence"):

@@ -64,6 +64,7 @@ def test_scores_out_of_range_are_refused_by_row_with_a_scale_and_named_and_left_
         ([3] * 30 + [6], (0, 10)),  # one 6 in a small test may well be real
         ([3] * 30 + [99], (1, 5)),
         ([0, 7, 10], (0, 10)),
+        ([2, 4, 5, 6, 7] * 10, (1, 7)),
         ([5, 60, 95], (0, 100)),
         ([-2, 0, 3], (-3, 3)),
         ([120, 480], (0, 480)),

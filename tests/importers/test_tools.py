@@ -11,6 +11,7 @@ import pytest
 from kolisten.evaluation.votes.design import Declared, design_of
 from kolisten.evaluation.votes.importers.reading import read_votes
 from kolisten.evaluation.votes.importers.sheet import UnclearTable
+from tests.helpers import outside_data
 
 DATA = Path(__file__).parent / "data"
 VOTES = [
@@ -178,7 +179,9 @@ def test_the_guess_for_comparisons_and_dictations(tmp_path):
     assert (set(table["heard"]), table["reference"].nunique()) == ({"say so"}, 3)
 
 
-@pytest.mark.parametrize(("codes", "scale"), [([99] * 6, (1, 5)), ([0] * 8, (1, 5)), ([-1, 99, 44] * 3, (1, 5))])
+@pytest.mark.parametrize(
+    ("codes", "scale"), [([99] * 6, (1, 5)), ([0] * 8, (1, 5)), ([-1, 99, 44] * 3, (1, 5)), (["skip"], (1, 5))]
+)
 def test_a_scale_in_doubt_is_asked_for(tmp_path, codes, scale):
     rows = [*VOTES * 4, *(("p9", "mms", "s1", code) for code in codes)]
     table = as_guessed(saved(tmp_path, rows, "listener,system,sentence,score"))
@@ -197,13 +200,133 @@ def test_an_unknown_header_below_a_title_is_found(tmp_path):
         read_votes(tmp_path / "votes.csv")
 
 
+def played(system, text):
+    return f"https://x.test/{system}/{text}.wav"
+
+
+def screens(trial_type, stimulus, answer):
+    """jsPsych's rows: each listener's instructions, then the clips."""
+    for place, (_, system, text, score) in enumerate(VOTES):
+        if place % 6 == 0:
+            yield "html-button-response", 0, "<p>Welcome</p>", 0
+        yield trial_type, 1 + place % 6, stimulus.format(played(system, text)), answer(score)
+
+
+@pytest.mark.parametrize(("header", "rows"), [
+    ("trial_type,trial_index,stimulus,response", screens("audio-keyboard-response", "{}", int)),
+    ("trial_type,trial_index,stimulus,button_pressed", screens("audio-slider", "{}", int)),
+    ("trial_type,trial_index,stimulus,response", screens("html-slider", '<audio controls src="{}"></audio>', int)),
+    ("session_test_id,name,trial_id,stimuli_rating,stimuli", [("t", p, "mos", x, f"{a}_{b}") for p, a, b, x in VOTES]),
+    ("rater,system,sentence,score", [(p, a, f"{b[1]}.0", x) for p, a, b, x in VOTES]),
+])  # fmt: skip
+def test_listeners_and_clips_that_a_tool_only_implies(tmp_path, header, rows):
+    table = read_votes(saved(tmp_path, list(rows), header))
+    assert (means(table), table["listener"].nunique()) == (MEANS, 4)
+    assert set(table["sentence"].str.removeprefix("s")) == {"0", "1", "2"}
+
+
+def test_a_qualtrics_loop_with_its_choices_in_words(tmp_path):
+    asked = ["Response ID", *(f"{played(system, text)} - How natural?" for system in MEANS for text in ("s1", "s2"))]
+    answers = ["R_1", "Somewhat natural", "Very natural", "Somewhat unnatural", "Neither natural nor unnatural"]
+    assert means(read_votes(saved(tmp_path, [asked, answers], "ResponseId,1_Q3,2_Q3,3_Q3,4_Q3"))) == MEANS
+
+
+def test_a_row_of_totals_is_no_listener(tmp_path):
+    rows = [("May 1", 4, 5, 2, 3), ("May 2", 4, 5, 2, 3), ("Total", 8, 10, 4, 6), ("평균", 4, 5, 2, 3)]
+    table = read_votes(saved(tmp_path, rows, "Timestamp,vits_s1,vits_s2,mms_s1,mms_s2"))
+    assert (means(table), ends(table), len(table)) == (MEANS, (1, 5), 8)
+
+
+def wins(table):
+    return table["system_b"].where(table["score"] > 0, table["system_a"]).value_counts().to_dict()
+
+
+ORDERS = [(who, text, *(("vits", "mms") if score % 2 else ("mms", "vits"))) for who, _, text, score in VOTES]
+
+
+@pytest.mark.parametrize(("header", "row"), [
+    ("rater,sentence,system_a,system_b,winner", lambda *trial: (*trial, 1 + trial[2:].index("vits"))),
+    ("rater,sentence,system_a,system_b,winner", lambda *trial: (*trial, "Sample " + "AB"[trial[2:].index("vits")])),
+    ("user_id,text,model_chosen,model_rejected", lambda who, text, *_: (who, text, "vits", "mms")),
+    ("text,model_a,model_b,winner", lambda _, *trial: (*trial, "vits")),
+    ("WorkerId,Input.audio_a,Input.audio_b,Answer.choice",
+     lambda who, text, *pair: (who, *(played(system, text) for system in pair), "AB"[pair.index("vits")])),
+])  # fmt: skip
+def test_the_guess_gives_the_right_winner(tmp_path, header, row):
+    table = as_guessed(saved(tmp_path, [row(*trial) for trial in ORDERS], header))
+    assert (wins(table), table["sentence"].nunique()) == ({"vits": len(VOTES)}, 3)
+
+
+def test_a_p808_comparison_rates_the_second_clip_against_the_first(tmp_path):
+    rows = [
+        (who, played(system, text), order, (1 if system == "vits" else -1) * (1 if order == "rp" else -1))
+        for who, system, text, _ in VOTES
+        for order in ("rp", "pr")
+    ]
+    table = read_votes(saved(tmp_path, rows, "WorkerId,Answer.Q1_URL,Answer.q1_order,Answer.q1"))
+    assert wins(table) == {"vits": len(VOTES), "reference": len(VOTES)}
+
+
+@pytest.mark.parametrize(("absent", "distinct"), [("listener", len(VOTES)), ("sentence", len(VOTES)), ("system", 1)])
+def test_a_table_that_lacks_an_id(tmp_path, absent, distinct):
+    votes = pd.DataFrame(VOTES, columns=["listener", "system", "sentence", "score"]).drop(columns=absent)
+    table = as_guessed(saved(tmp_path, votes, ",".join(votes.columns)))
+    assert (table["score"].mean(), table[absent].nunique()) == (3.5, distinct)
+
+
+def test_a_table_without_a_header_keeps_its_first_row(tmp_path):
+    pd.DataFrame(VOTES).to_csv(tmp_path / "votes.csv", header=False, index=False)
+    table = as_guessed(tmp_path / "votes.csv")
+    assert (means(table), len(table)) == (MEANS, len(VOTES))
+
+
+def test_a_header_may_hold_numbers(tmp_path):
+    path = saved(tmp_path, [(who, text, 2, 4) for who, _, text, _ in VOTES[::2]], "who,item,16,24")
+    assert means(as_guessed(path)) == {"16": 2, "24": 4}
+
+
+def test_two_questions_in_one_column_are_not_pooled(tmp_path):
+    rows = [(*vote[:3], *answer) for vote in VOTES for answer in (("natural", vote[3]), ("noise", 90))]
+    path = saved(tmp_path, rows, "listener,system,sentence,question,score")
+    table = as_guessed(path)
+    assert (means(table), ends(table)) == (MEANS, (1, 5))
+    assert set(read_votes(path, declared=Declared(where=("Question=Noise",)))["score"]) == {90}
+
+
+def test_an_honest_table_of_one_system_is_read(tmp_path):
+    rows = [(*vote, played(*vote[1:3]), "fm"[vote[2] == "s1"]) for vote in VOTES[::2]]
+    assert means(read_votes(saved(tmp_path, rows, "listener,system,sentence,score,file,voice_gender"))) == {"vits": 4.5}
+
+
+def test_every_column_that_a_refusal_lists_can_be_declared(tmp_path):
+    rows = [(who, "slider", system, text, score) for who, system, text, score in VOTES]
+    path = saved(tmp_path, rows, "subject,trial_type,arm,item,response")
+    with pytest.raises(UnclearTable, match=r"The columns are: subject, trial_type, arm, item, response\."):
+        read_votes(path)
+    columns = {"listener": "subject", "system": "arm", "sentence": "item", "score": "response"}
+    assert means(read_votes(path, declared=Declared(columns=columns))) == MEANS
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "rate", "expected"), [
+    ("p808_shuffled", "score", {"alpha": 4.375, "beta": 2.125}),
+    ("typing_english_layout", "cer", {"good": 0.016, "poor": 0.056}),
+    ("typing_held_key", "cer", {"good": 0.026, "poor": 0.056}),
+])  # fmt: skip
+def test_report_on_a_sample(kolisten, tmp_path, name, rate, expected):
+    assert kolisten("report", outside_data(f"tables/{name}.csv")).code == 0
+    systems = json.loads((tmp_path / "report" / "report.json").read_text())["systems"]
+    assert {system["system"]: round(system[rate], 3) for system in systems} == expected
+
+
 @pytest.mark.slow
 def test_report_accepts_the_command_that_its_refusal_ends_with(kolisten, tmp_path):
-    path = saved(tmp_path, [*VOTES, *[("p9", "mms", "s1", 99)] * 3], "user id,synthName,item,answer")
+    rows = [(*vote, asked) for vote in [*VOTES, *[("p9", "mms", "s1", 99)] * 3] for asked in ("mos", "smos")]
+    path = saved(tmp_path, rows, "user id,synthName,item,answer,test")
     refused = kolisten("report", path)
     program, *arguments = shlex.split(refused.err.splitlines()[-1].strip("`"))
     assert (refused.code, program) == (2, "kolisten")
-    assert "The columns are: user id, synthName, item, answer." in refused.err
+    assert "The columns are: user id, synthName, item, answer, test." in refused.err
     assert kolisten(*arguments, "--out", tmp_path / "report").code == 0
     systems = json.loads((tmp_path / "report" / "report.json").read_text())["systems"]
     assert {system["system"]: system["score"] for system in systems} == MEANS

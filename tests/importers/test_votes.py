@@ -100,3 +100,8 @@ def test_a_further_scale_fills_a_missing_score_and_a_comment_is_no_scale():
     assert table.filter(regex="^score(_|$)").dropna(axis="columns").to_dict("records") == [
         {"score": 4, "score_clarity": 4}
     ]
+
+
+def test_an_export_keeps_its_test_under_a_header_in_capitals():
+    votes = votes_frame([make_vote(score=4)]).assign(test="mos", scale_low=1, scale_high=5)
+    assert tidy_votes(votes.rename(columns=str.upper))[["test", "scale_high"]].to_numpy().tolist() == [["mos", 5]]

@@ -26,3 +26,13 @@ def test_only_a_persons_answer_is_retyped_and_only_towards_its_sentence():
     assert scorer_for().as_meant("rock", "rock") == "rock"  # its keys also spell 개차
     assert scorer_for(language="en").as_meant("dkssud", "hello") == "dkssud"
     assert kolisten.score("안녕", "dkssud").cer > 1
+
+
+@pytest.mark.parametrize(("keys", "sentence"), [
+    ("sp", "네"),
+    ("약은 세 번 emtpdy", "약은 세 번 드세요"),
+    ("CTfmf Wlrdjdy", "CT를 찍어요"),
+    ("Rkatkgkqslek", "감사합니다"),  # a phone's capital would make it 깜
+])  # fmt: skip
+def test_the_sentence_settles_what_looks_alone_do_not(keys, sentence):
+    assert scorer_for().as_meant(keys, sentence) == sentence

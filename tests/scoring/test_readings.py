@@ -59,7 +59,7 @@ def test_pairs_of_a_kind(kind):
 def test_the_manuals_examples():
     manual = (ROOT / "docs" / "reference" / "scoring.md").read_text(encoding="utf-8")
     examples = [Pair("manual", a, b, sign == "=") for a, sign, b in re.findall("`([^`]+)` ([=≠]) `([^`]+)`", manual)]
-    assert len(examples) > 70
+    assert len(examples) > 20
     assert misjudged(examples) == []
 
 

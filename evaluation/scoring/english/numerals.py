@@ -75,7 +75,6 @@ def _said_run(name: str, count: int, short: bool) -> str:
     return f"{_REPEATS[count]} {name}" if short and count in _REPEATS else " ".join([name] * count)
 
 
-@lru_cache(maxsize=4096)
 def amount(written: str) -> Choices:
     """A quantity, such as 1,250 or 0.5, which is never said as a code or a year is."""
     whole, point, decimals = written.replace(",", "").partition(".")

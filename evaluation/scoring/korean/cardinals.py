@@ -64,7 +64,6 @@ def _counted(number: int, counter: str) -> Choices:
     return native
 
 
-@lru_cache(maxsize=2048)
 def say_range(low: str, high: str, systems: Systems, counter: str, repeated: Choices, words: Choices) -> Choices:
     """The readings of a range up to its counter. 2~3일 gives 이삼, 이에서 삼 and, with 일 `repeated`, 이 일에서 삼."""
     readings: list[str] = []

@@ -3,6 +3,7 @@
 import re
 import string
 
+from kolisten.evaluation.scoring.folding import fold
 from kolisten.evaluation.scoring.korean.latin import has_hangul
 from kolisten.evaluation.scoring.korean.sounds import CODAS, ONSETS, VOWELS, Syllable
 
@@ -30,6 +31,33 @@ def korean_of_keys(text: str) -> str | None:
     >>> korean_of_keys("dkssudgktpdy"), korean_of_keys("iPhone")
     ('안녕하세요', None)
     """
+    meant = _keystrokes(text)
+    return _KEYS.sub(lambda run: meant.get(run[0], run[0]), text) if meant else None
+
+
+def as_meant(heard: str, reference: str) -> str:
+    """Keys that are too few to be told by their looks also count, where they spell a part of the sentence.
+
+    >>> as_meant("CTfmf Wlrdjdy", "CT를 찍어요")
+    'CT를 찍어요'
+    """
+    if not _KEYS.search(heard):
+        return heard
+    meant, sentence = _keystrokes(heard), fold(reference).replace(" ", "")
+
+    def spelled(run: re.Match[str]) -> str:
+        keys = run[0]
+        after_acronym = keys.lstrip(string.ascii_uppercase)
+        acronym = keys.removesuffix(after_acronym)
+        # A phone makes the first key a capital, which is another letter: 감 becomes 깜.
+        ways = _composed(keys), _composed(keys[0].lower() + keys[1:]), acronym + _composed(after_acronym)
+        return next((way for way in ways if way in sentence), meant.get(keys, keys))
+
+    return _KEYS.sub(spelled, heard)
+
+
+def _keystrokes(text: str) -> dict[str, str]:
+    """The Hangul of each run of keys, and nothing if the text's Latin letters do not look like keystrokes."""
     runs = _KEYS.findall(text)
     keys = "".join(runs)
     # Beside Hangul, a short Latin word is more likely to be meant, even if its keys spell something, as wifi's do.
@@ -37,9 +65,7 @@ def korean_of_keys(text: str) -> str | None:
     caps_lock = 2 * sum(map(str.isupper, keys)) > len(keys) and not has_hangul(text)
     typed = {run: _composed(run.swapcase() if caps_lock else run) for run in runs}
     meant = {run: said for run, said in typed.items() if len(_LONE_JAMO.findall(said)) <= _MOST_SLIPS * len(run)}
-    if sum(len(run) for run in runs if run in meant) < max(fewest, _MOST_KEYS * len(keys)):
-        return None
-    return _KEYS.sub(lambda run: meant.get(run[0], run[0]), text)
+    return meant if sum(len(run) for run in runs if run in meant) >= max(fewest, _MOST_KEYS * len(keys)) else {}
 
 
 def _composed(keys: str) -> str:

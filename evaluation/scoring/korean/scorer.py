@@ -11,7 +11,7 @@ from kolisten.evaluation.scoring.folding import fold
 from kolisten.evaluation.scoring.korean import latin
 from kolisten.evaluation.scoring.korean.context import Context
 from kolisten.evaluation.scoring.korean.counters import PARTICLES
-from kolisten.evaluation.scoring.korean.keyboard import korean_of_keys
+from kolisten.evaluation.scoring.korean.keyboard import as_meant
 from kolisten.evaluation.scoring.korean.reader import Reader, foreign_utterance, plain_utterance
 from kolisten.evaluation.scoring.korean.sounds import sounds
 from kolisten.evaluation.scoring.korean.tables import Tables
@@ -113,7 +113,7 @@ KOREAN = Language(
         "숫자는 들린 대로 한글로 적어 주시면 더 좋습니다.", "It helps to write numbers in Hangul, as heard."
     ),
     sounds=sounds,
-    retyped=korean_of_keys,
+    retyped=as_meant,
     by_spoken_form=True,
     whisper_code="ko",
     espeak_voice="ko",

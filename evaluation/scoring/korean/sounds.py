@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -103,7 +103,6 @@ def _syllable(written_onset: str, onset: str, vowel: str, coda: str, starts_word
     return Syllable(onset, vowel, coda, starts_word)
 
 
-@cache  # the arguments are jamo, so there are only so many
 def _join(coda: str, onset: str, vowel: str, across_words: bool) -> tuple[str, str]:
     """What a coda and the next syllable's onset become when they meet."""
     if across_words:

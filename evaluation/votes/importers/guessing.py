@@ -44,6 +44,12 @@ _NO_SCORE = re.compile(
 )
 _NO_SYSTEM = re.compile(r"(?i)gender|sex|speaker|accent|lang|sha256|hash|^clip$|^trial_type$|성별")
 _BOOKKEEPING = re.compile(r"(?i)^(?:hit|assignment)|time|date")
+_QUESTION = re.compile(
+    r"(?i)(?:question|scale|metric|measure|aspect|dimension|criterion|attribute|test|task|rating)[ _]?(?:type|name)?"
+    r"|질문|척도|평가 ?항목"
+)
+_ASPECT = re.compile(r"(?i)naturalness|similarity|intelligibility|^quality$|^[sc]mos$|자연성|유사도|명료도")
+_MOST_QUESTIONS = 10
 _ROWS_LOOKED_AT = 5000
 _MOST_HINTED = 4  # columns; more, such as sample1 to sample20, are the clips of a wide table
 _UNHINTED = 100  # the rank of a name that holds no hint
@@ -183,6 +189,18 @@ def other_system(sheet: Sheet) -> str | None:
         return None
     few = [name for name in texts if 2 * sheet.text(name).nunique() < len(votes) and all(sheet.text(name))]
     return next((name for name in few if not votes.assign(system=sheet.text(name).array).duplicated().any()), None)
+
+
+def question_column(sheet: Sheet) -> str | None:
+    """A column that says which question a row's score answers, such as naturalness or similarity."""
+    for name in filter(_QUESTION.fullmatch, sheet.table.columns):
+        asked = sheet.text(name)
+        if 1 < asked.nunique() <= _MOST_QUESTIONS and not holds_scores(asked):
+            votes = pd.DataFrame({key: sheet.text(key).array for key in (*IDS, *PAIR) if sheet.has(key)})
+            told_apart = votes.duplicated().sum() - votes.assign(asked=asked.array).duplicated().sum()
+            if 4 * told_apart > len(votes) or any(map(_ASPECT.search, asked.unique())):
+                return name
+    return None
 
 
 def _rank(name: str, role: str) -> int:

@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from kolisten.evaluation.files.headers import Headers
-from kolisten.evaluation.files.text import loose
+from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.votes.importers import arena, forms, jspsych, mturk, p808, qualtrics, webmushra
 from kolisten.evaluation.votes.importers.clip_names import with_clip_ids
-from kolisten.evaluation.votes.importers.guessing import ALIASES, guess_columns, other_system
+from kolisten.evaluation.votes.importers.guessing import ALIASES, guess_columns, other_system, question_column
 from kolisten.evaluation.votes.importers.scores import further_scales
 from kolisten.evaluation.votes.importers.sentences import with_true_sentences
-from kolisten.evaluation.votes.importers.sheet import IDS, NO_COLUMN, PAIR, Sheet, UnclearTable
+from kolisten.evaluation.votes.importers.sheet import IDS, NO_COLUMN, PAIR, Sheet, UnclearTable, text_of
 
 _TOOLS = (webmushra, qualtrics, jspsych, p808, mturk, arena)
 # Names in `columns` that say how to read the table, and do not stand for one column.
@@ -29,12 +29,14 @@ _NAMEABLE = (
     "clip",
     "study",
 )
+_TOTALS = ("total", "sum", "average", "avg", "mean", "median", "sd", "std", "stdev", "합계", "평균", "표준편차")
 _FURTHER_SCALE = re.compile(r"score_\w+")
 
 
 def standard_layout(sheet: Sheet) -> Sheet:
     if sheet.is_export:
         return _as_declared(sheet)
+    sheet = _without_totals(sheet)
     for tool in _TOOLS:
         if tool.fits(sheet):
             sheet = tool.read(sheet)
@@ -46,6 +48,17 @@ def standard_layout(sheet: Sheet) -> Sheet:
         sheet = forms.read(sheet)
     sheet = with_true_sentences(with_clip_ids(sheet))
     _require_columns(sheet)
+    return _of_one_question(sheet)
+
+
+def _without_totals(sheet: Sheet) -> Sheet:
+    """In a wide table, a row of sums or means below the votes would pass for one more listener."""
+    while len(sheet.table) > 1 and len(sheet.table.columns):
+        label = text_of(sheet.table.iloc[:, 0])
+        if loose(label.iloc[-1]) not in _TOTALS or (label == label.iloc[-1]).sum() > 1:
+            break
+        sheet.tell(f'row {label.index[-1]} is called "{label.iloc[-1]}", so it is not taken for a vote.')
+        sheet = sheet.holding(sheet.table.iloc[:-1])
     return sheet
 
 
@@ -80,6 +93,21 @@ def _require_one_system_column(sheet: Sheet) -> None:
     if is_one and not any(map(sheet.has, PAIR)) and (other := other_system(sheet)):
         problem = f'the system is "{sheet.text("system").iloc[0][:40]}" in every row, but "{other}" may name systems.'
         raise sheet.unclear(f"{problem} Say with `columns` which column is the system.", columns={"system": other})
+
+
+def _of_one_question(sheet: Sheet) -> Sheet:
+    """Scores for different questions are never pooled. The rest go now, since their scale may be another."""
+    if not (column := question_column(sheet) if sheet.has("score") else None):
+        return sheet
+    asked = sheet.text(column)
+    conditions = (condition.partition("=") for condition in sheet.declared.where)
+    if wanted := [value.strip().casefold() for name, _, value in conditions if loose(name) == loose(column)]:
+        kept = asked.str.casefold().isin(wanted)
+        return sheet.holding(sheet.table[kept]) if kept.any() else sheet
+    raise sheet.unclear(
+        f'"{column}" names several questions: {some_of(list(asked.unique()))}. Keep the rows of one.',
+        where=(*sheet.declared.where, f"{column}={asked.iloc[0]}"),
+    )
 
 
 def _require_columns(sheet: Sheet) -> None:

@@ -103,7 +103,7 @@ def _chosen_sheet(tables: dict[str, pd.DataFrame], declared: Declared, warn: Cal
 
 
 def _sheet_of(votes: pd.DataFrame, declared: Declared, warn: Callable[[str], None]) -> Sheet:
-    standard = {loose(name): name for name in _IN_ANY_TABLE}
+    standard = {loose(name): name for name in PARSERS}
 
     def plain(label: object) -> str:
         name = cells.name(str(label))
@@ -150,6 +150,8 @@ def _parsed(sheet: Sheet) -> pd.DataFrame:
     )
     if winners:
         table["score"] = winners_as_scores(sheet).array
+    if not table.empty and table["sentence"].str.fullmatch(r"[0-9]+\.0").all():  # as a spreadsheet saves whole numbers
+        table["sentence"] = table["sentence"].str.removesuffix(".0")
     table["time"] = pd.to_datetime(table["time"], utc=True, errors="coerce", format="ISO8601").dt.as_unit("us")
     extras = {name: column.array for name, column in extra_columns(sheet, table, known | _NOT_EXTRAS)}
     table = pd.concat([table, pd.DataFrame(extras, table.index)], axis="columns") if extras else table

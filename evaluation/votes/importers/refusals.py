@@ -49,6 +49,10 @@ def with_guess(
 
 def _offer(guess: Declared, path: Path | None) -> list[str]:
     settings = {name: value for name, value in asdict(guess).items() if value}
+    if guess.where:
+        settings["where"] = list(guess.where)
+    if not path and guess.where:
+        return []  # the caller has a DataFrame, and picks its rows
     if not path:
         given = ", ".join(f"`{name}={value!r}`" for name, value in settings.items())
         return [f"This is a guess, so check it before you use it: {given or 'give no settings'}."]
