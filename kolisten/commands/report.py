@@ -9,8 +9,7 @@ import typer
 from kolisten.environment import Environment
 from kolisten.evaluation.study.listening_tests import TestName
 from kolisten.evaluation.tracking import untracked
-from kolisten.flags import as_flags
-from kolisten.output import printable, require_folder
+from kolisten.output import require_folder
 
 _VOTES, _TABLE, _OUTPUT = "Which votes", "What a table from another tool holds", "What is written"
 
@@ -54,7 +53,7 @@ def report(
     watched: Annotated[
         bool,
         _option(
-            _VOTES, "The results were looked at as they came in: use a bound that allows for it.", None, "--watched"
+            _VOTES, "The results were looked at as they came in: use the sequential test.", None, "--watched"
         ),
     ] = False,
     test: Annotated[
@@ -87,7 +86,7 @@ def report(
     ] = "en",
 ) -> None:
     """Say which system is better, whether ASR agrees with people, and which words fail."""
-    from kolisten.progress import track
+    from kolisten.progress import tell, track
     from kolisten.report.build import report_on
     from kolisten.report.folder import write_reports
     from kolisten.report.loading import Request, declared_by, load, load_each
@@ -109,12 +108,8 @@ def report(
         language=report_language,
     )
     environment, tracked = Environment.read(), track if sys.stderr.isatty() else untracked
-    studies = load_each(environment, request, study, _warn) if study else [load(environment, request, _warn)]
+    studies = load_each(environment, request, study, tell) if study else [load(environment, request, tell)]
     reports = [report_on(loaded, request, tracked) for loaded in studies]
-    page = write_reports(reports, out, paper=paper, warn=_warn)
+    page = write_reports(reports, out, paper=paper, warn=tell)
     print("\n\n".join(map(render_summary, reports)))
-    _warn(f"Open {page}")
-
-
-def _warn(warning: str) -> None:
-    print(printable(as_flags(warning).splitlines()), file=sys.stderr)
+    tell(f"Open {page}")

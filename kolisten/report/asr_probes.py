@@ -11,9 +11,9 @@ from kolisten.evaluation.asr.probes.silenced import SilencedNumbers
 from kolisten.evaluation.asr.probes.spelling import SpellingSwitch
 from kolisten.evaluation.scoring.language import Language
 from kolisten.output import printable
-from kolisten.report.facts import Row, Rows
-from kolisten.report.figures import figure, stated
+from kolisten.report.facts.records import Row, Rows
 from kolisten.report.plain import plain
+from kolisten.report.prose.numbers import estimate, stated
 from kolisten.report.translation import counted
 
 _LISTED_CLIPS = 10
@@ -54,7 +54,7 @@ def describe_rates(rates: pd.DataFrame, language: Language) -> str:
         lines.append(
             f"{row['system']}{_PARTS[row['part']]}: {wer}CER {_shown(row, 'cer')} "
             f"{'by spoken form' if language.by_spoken_form else 'as written'}, "
-            f"{figure(row, 'cer_raw', 'percent').value} raw, on {counted(row['clips'], 'clip')}."
+            f"{estimate(row, 'cer_raw', 'percent').value} raw, on {counted(row['clips'], 'clip')}."
         )
     return printable(lines)
 

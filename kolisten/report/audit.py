@@ -30,7 +30,7 @@ _ROWS_ARE = {
 def audit_files(report: Report) -> Iterator[tuple[str, str]]:
     """Each file's path in the folder and its text, a run at a time. Nothing depends on the time or the machine."""
     listed = []
-    dataset = report.study_name.id or "listening test"
+    dataset = report.facts.study.id or "listening test"
     for model, heard_by, rows in _runs(report):
         own = _describe(report, rows, heard_by)
         name, ledger = f"{RUN_PREFIX}{heard_by}-{file_name(model)}", f"{LEDGER_PREFIX}{file_name(model)}.csv"
@@ -73,9 +73,9 @@ def _describe(report: Report, rows: pd.DataFrame, heard_by: HeardBy) -> OwnRun:
     return OwnRun(
         heard_by=heard_by,
         simulated=heard_by == "simulated",
-        votes_sha256=report.input.votes_sha256,
-        votes_file_sha256=report.input.sha256,
-        manifest_sha256=report.study_name.manifest_sha256,
+        votes_sha256=report.facts.input.votes_sha256,
+        votes_file_sha256=report.facts.input.sha256,
+        manifest_sha256=report.facts.study.manifest_sha256,
         rows_sha256=rows_hash(rows),
         scorers=scorers_of(rows),
         analysis=RecordedAnalysis.of(report.results.rules),

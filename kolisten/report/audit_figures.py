@@ -21,7 +21,7 @@ from kolisten.evaluation.files.text import parse_json, read_text
 from kolisten.evaluation.problems import InputError, explain
 from kolisten.report.audit import AUDIT
 from kolisten.report.build import FORMAT
-from kolisten.report.facts import Row, Rows
+from kolisten.report.facts.records import Row, Rows
 from kolisten.report.plain import plain
 
 _NAMING = ("recogniser", "system", "system_a", "system_b", "measure", "group")

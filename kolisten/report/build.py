@@ -16,19 +16,19 @@ from kolisten.evaluation.tracking import Track, untracked
 from kolisten.evaluation.votes.importers.where import keep_where
 from kolisten.evaluation.votes.selection import studies_in
 from kolisten.evaluation.votes.withheld import mark_withheld
-from kolisten.report.asr import AsrFacts, asr_facts
-from kolisten.report.asr_findings import asr_findings, asr_headline
-from kolisten.report.facts import Facts, Input, Rows, StudyName
-from kolisten.report.findings import Finding, Headline, better_voice, failing_words, findings, size
-from kolisten.report.gathering import gather
+from kolisten.report.facts.asr import AsrFacts, asr_facts
+from kolisten.report.facts.gathering import gather
+from kolisten.report.facts.records import Facts, InputFacts, Rows
+from kolisten.report.facts.votes_hash import votes_sha256
 from kolisten.report.loading import Loaded, Origin, Request, Warn, load
-from kolisten.report.methods import method_sentences
-from kolisten.report.notices import notices
 from kolisten.report.plain import plain
+from kolisten.report.prose.asr import asr_findings, asr_headline
+from kolisten.report.prose.findings import Finding, Headline, better_voice, failing_words, findings, size
+from kolisten.report.prose.methods import method_sentences
+from kolisten.report.prose.notices import notices
 from kolisten.report.render import render_first_screen, render_summary
 from kolisten.report.translation import ReportLanguage, written_in
 from kolisten.report.verdicts import looks_note, verdict
-from kolisten.report.votes_hash import votes_sha256
 
 FORMAT = 1
 _NOT_VOTES = ("practice", "attention")
@@ -77,14 +77,6 @@ class Report:
     def words(self) -> pd.DataFrame:
         """How often each word was `heard` and `wrong` in each system, and whether it is `faulty`."""
         return self.results.words
-
-    @property
-    def study_name(self) -> StudyName:
-        return self.facts.study
-
-    @property
-    def input(self) -> Input:
-        return self.facts.input
 
     @cached_property
     def prose(self) -> Prose:
@@ -139,7 +131,7 @@ def report_on(loaded: Loaded, request: Request, track: Track = untracked) -> Rep
     chosen = _chosen(loaded, request)
     results = _analysed(chosen, loaded, request, track)
     own, every = _of_study(chosen, loaded, request), _of_study(loaded.table, loaded, request)
-    given = Input(
+    given = InputFacts(
         sha256=loaded.origin.file_sha256,
         votes_sha256=votes_sha256(own),
         other_studies=studies_in(loaded.table[~loaded.table["study"].isin(every["study"].unique())]),

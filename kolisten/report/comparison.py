@@ -16,9 +16,9 @@ from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_ha
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.tracking import Track
 from kolisten.output import json_text, printable, write_files
-from kolisten.report.facts import Row, Rows
-from kolisten.report.figures import figure
+from kolisten.report.facts.records import Row, Rows
 from kolisten.report.plain import plain
+from kolisten.report.prose.numbers import estimate
 from kolisten.report.templating import render_page
 
 FORMAT = 1
@@ -82,7 +82,7 @@ def summarise_comparison(comparison: TranscriptComparison, language: Language) -
         "  ".join([f"{titles[first]:>7}", f"{'95% interval':<16}", *(f"{titles[key]:>7}" for key in others), "System"])
     ]
     for row in comparison.systems:
-        lead, *rest = (figure(row, key, "percent") for key in (first, *others))
+        lead, *rest = (estimate(row, key, "percent") for key in (first, *others))
         lines.append(
             "  ".join([f"{lead.value:>7}", f"{lead.interval:<16}", *(f"{r.value:>7}" for r in rest), row["system"]])
         )

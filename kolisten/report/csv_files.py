@@ -7,7 +7,7 @@ from typing import Any
 
 from kolisten.evaluation.files.spreadsheet import protect
 from kolisten.report.build import Report
-from kolisten.report.facts import Rows
+from kolisten.report.facts.records import Rows
 
 _ALWAYS = {"words.csv": ("system", "word", "heard", "wrong", "faulty")}  # written even without a row
 
@@ -29,9 +29,11 @@ def csv_files(report: Report) -> dict[str, str]:
     return {name: csv_text(rows, _ALWAYS.get(name, ())) for name, rows in tables.items() if rows or name in _ALWAYS}
 
 
-def csv_text(rows: Rows, first: Sequence[str] = ()) -> str:
-    """Excel reads UTF-8 only after a byte order mark."""
-    names, text = list(dict.fromkeys([*first, *(name for row in rows for name in row)])), io.StringIO()
+def csv_text(rows: Rows, always: Sequence[str] = ()) -> str:
+    """Other columns are left out where they are empty. Excel reads UTF-8 only after a byte order mark."""
+    filled = {name for row in rows for name, value in row.items() if value is not None}
+    names = list(dict.fromkeys([*always, *(name for row in rows for name in row if name in filled)]))
+    text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(protect, names))
     writer.writerows([_cell(row.get(name)) for name in names] for row in rows)

@@ -32,7 +32,6 @@ def embedded_clips(report: Report) -> dict[tuple[str, str], str]:
         # Encoded anew, since a file's tags could hold anything and a browser may not read its format.
         soundfile.write(flac := io.BytesIO(), sound.samples, sound.rate, "PCM_16", format="FLAC")
         address = "data:audio/flac;base64," + base64.b64encode(flac.getvalue()).decode()
-        if (room := room - len(address)) < 0:
-            break
-        addresses[clip.system, word["word"]] = address
+        if len(address) <= room:
+            addresses[clip.system, word["word"]], room = address, room - len(address)
     return addresses

@@ -1,6 +1,7 @@
 """Writes a report's folder, whole or not at all, and leaves nothing of an earlier report in it."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,13 +15,13 @@ from kolisten.report.audit import AUDIT, audit_files, earlier_audit_files
 from kolisten.report.build import FORMAT, Report
 from kolisten.report.csv_files import csv_files
 from kolisten.report.embedded import embedded_clips
-from kolisten.report.joint import joint_page
 from kolisten.report.leaderboard import leaderboard_csv, leaderboard_html
 from kolisten.report.loading import Warn
+from kolisten.report.paper.joint import joint_page
 from kolisten.report.render import render_html, render_markdown
 
 PAGE, DOCUMENT, PAPER = "report.html", "report.json", "paper"
-_ALWAYS_WRITTEN = (PAGE, DOCUMENT, "report.md", "leaderboard.html")
+_ALWAYS_WRITTEN = (PAGE, DOCUMENT, "report.md")
 _OF_A_PAPER = re.compile(r"(paper|methods|systems|pairs|asr)(-.+)?\.(tex|pdf|png)")
 
 
@@ -31,8 +32,9 @@ def write_reports(reports: Sequence[Report], out: Path, *, paper: bool = False, 
     """
     require_folder(out)
     several = len(reports) > 1
-    places = [Path(file_name(report.facts.study.id or "")) if several else Path() for report in reports]
-    folders = dict.fromkeys([out, *(out / place for place in places)])
+    places = [_place_of(report) if several else Path() for report in reports]
+    parts_before = [out / place for place in _listed(out, "folders") if out / place in out.glob("*")]
+    folders = dict.fromkeys([out, *parts_before, *(out / place for place in places)])
     earlier = {path for folder in folders for path in _written_before(folder)}
     paper = paper or (out / PAPER / "paper.tex").exists()
     with replacing_files(out) as draft:
@@ -43,37 +45,43 @@ def write_reports(reports: Sequence[Report], out: Path, *, paper: bool = False, 
         if paper:
             _write_papers(reports, places, draft, warn)
         written = {out / path.relative_to(draft) for path in draft.rglob("*") if path.is_file()}
-        if taken := sorted(path for path in written - earlier if path.suffix == ".csv" and path.exists()):
+        if taken := sorted(path for path in written - earlier if path.suffix in (".csv", ".html") and path.exists()):
             raise InputError(
                 f"{taken[0]} is not from a report, and would be overwritten. Move it, or choose another `out`."
             )
     for path in earlier - written:
         path.unlink(missing_ok=True)
-        with suppress(OSError):  # the folder still holds something
-            path.parent.rmdir()
+        with suppress(OSError):  # at the first folder that still holds something, which is `out` at the latest
+            os.removedirs(path.parent)
     return out / PAGE
 
 
+def _place_of(report: Report) -> Path:
+    name = file_name(report.facts.study.id or "")
+    return Path(f"study-{name}" if name.lower() in (AUDIT, PAPER) else name)
+
+
 def _write(report: Report, folder: Path) -> None:
-    clips, tables = embedded_clips(report), csv_files(report) | {"leaderboard.csv": leaderboard_csv(report)}
+    clips, tables = embedded_clips(report), csv_files(report)
+    tables |= {
+        "leaderboard.csv": leaderboard_csv(report),
+        "leaderboard.html": leaderboard_html([report], report.language),
+    }
     for name, text in audit_files(report):
         write_files(folder / AUDIT, {name: text})
     write_files(folder, tables)
     write_files(folder, {PAGE: render_html(report, embedded=clips), "report.md": render_markdown(report)})
-    write_files(folder, {"leaderboard.html": leaderboard_html([report], report.language)})
     write_files(folder, {DOCUMENT: json_text({**report.document, "tables": sorted(tables)})})
 
 
 def _joint_files(reports: Sequence[Report], places: Sequence[Path]) -> dict[str, str]:
-    studies = [
-        {"id": report.facts.study.id, "folder": place.name} for report, place in zip(reports, places, strict=True)
-    ]
+    document = {"studies": [report.facts.study.id for report in reports], "folders": [place.name for place in places]}
     page = joint_page(reports, [f"{place.name}/{PAGE}" for place in places])
-    return {PAGE: page, DOCUMENT: json_text({"format": FORMAT, "studies": studies})}
+    return {PAGE: page, DOCUMENT: json_text({"format": FORMAT, **document})}
 
 
 def _write_papers(reports: Sequence[Report], places: Sequence[Path], draft: Path, warn: Warn) -> None:
-    from kolisten.report.paper import write_joint_paper, write_paper
+    from kolisten.report.paper.files import write_joint_paper, write_paper
 
     warnings: list[str] = []
     for report, place in zip(reports, places, strict=True):
@@ -84,13 +92,17 @@ def _write_papers(reports: Sequence[Report], places: Sequence[Path], draft: Path
         warn(warning)
 
 
-def _written_before(folder: Path) -> list[Path]:
-    """Names such as pairs.csv could be the user's own, so a report lists its tables in report.json."""
+def _listed(folder: Path, key: str) -> list[str]:
+    """Names such as pairs.csv could be the user's own, so a report lists its `tables` and `folders` in report.json."""
     try:
-        listed = json.loads((folder / DOCUMENT).read_bytes())["tables"]
+        return list(map(str, json.loads((folder / DOCUMENT).read_bytes())[key]))
     except (OSError, ValueError, LookupError, TypeError):
-        listed = []
-    tables = [path for path in folder.glob("*.csv") if path.name in listed]
+        return []
+
+
+def _written_before(folder: Path) -> list[Path]:
+    listed = _listed(folder, "tables")
+    tables = [path for path in folder.glob("*") if path.name in listed]
     papers = [path for path in (folder / PAPER).glob("*") if _OF_A_PAPER.fullmatch(path.name)]
     own_paper = papers if (folder / PAPER / "methods.tex").exists() else []
     return [*(folder / name for name in _ALWAYS_WRITTEN), *tables, *own_paper, *earlier_audit_files(folder)]

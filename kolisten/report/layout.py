@@ -1,7 +1,6 @@
-"""Arranges a report's figures for its plots and tables."""
+"""Arranges a report's estimates for its plots and tables."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,10 +9,10 @@ from itertools import count
 from typing import Any
 
 from kolisten.evaluation.analysis.measures import is_score
-from kolisten.report.facts import DesignFacts, Facts, Row
-from kolisten.report.figures import change, number, written
-from kolisten.report.ranking import best_first, standings_of
-from kolisten.report.terms import system_label
+from kolisten.report.facts.ranking import best_first, standings_of
+from kolisten.report.facts.records import DesignFacts, Facts, Row
+from kolisten.report.prose.numbers import change, number, written
+from kolisten.report.prose.terms import system_label
 from kolisten.report.translation import N_, _, counted
 
 _PARTS = {"initial": N_("initial"), "vowel": N_("vowel"), "final": N_("final")}
@@ -212,11 +211,6 @@ def clip_summary(clip: Row, design: DesignFacts) -> str:
 
 def given_scores(clip: Row) -> str:
     return ", ".join(f"{number(given['score'])}\N{NO-BREAK SPACE}({given['votes']:,})" for given in clip["scores"])
-
-
-def contents(html: str) -> list[tuple[str, str]]:
-    """The id and title of each section."""
-    return re.findall(r'<section id="(\w+)">\s*<h2>([^<]*)</h2>', html)
 
 
 @dataclass(frozen=True, slots=True)

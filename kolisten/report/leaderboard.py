@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from kolisten.evaluation.analysis.standings import standings
 from kolisten.output import json_text
 from kolisten.report.build import FORMAT, Report
 from kolisten.report.csv_files import csv_text
-from kolisten.report.facts import Row, Rows
+from kolisten.report.facts.records import Row, Rows
 from kolisten.report.layout import main_rows
 from kolisten.report.plain import plain
 from kolisten.report.templating import render_page
@@ -16,7 +17,7 @@ from kolisten.report.translation import ReportLanguage, written_in
 
 _ENDS = ("", "_low", "_high")
 _ASR = ("asr_cer_raw", "asr_cer", "asr_wer", "asr_mean")
-_MOST_PLOTTED = 8
+_MOST_PLOTTED = 12
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def leaderboard_json(report: Report) -> str:
 
 def leaderboard_csv(report: Report) -> str:
     """A row that is copied out alone still says whether it was simulated."""
-    return csv_text([{**row, "simulated": report.facts.simulated} for row in _systems(report)], ["system"])
+    rows = [{**row, "simulated": report.facts.simulated} for row in _systems(report)]
+    return csv_text(rows, list(rows[0]) if rows else ["system"])
 
 
 def leaderboard_html(
@@ -53,7 +55,7 @@ def leaderboard_html(
     other_language_url: str | None = None,
 ) -> str:
     """One self-contained page, with a board for each report."""
-    boards = [(_board(report), report.facts.design) for report in reports]
+    boards = [(_board(report), report.facts) for report in reports]
     links = {"test_url": test_url, "other_language_url": other_language_url}
     with written_in(language):
         return render_page("leaderboard.html", report_language=language, boards=boards, most=_MOST_PLOTTED, **links)
@@ -86,7 +88,7 @@ def _systems(report: Report) -> list[dict[str, Any]]:
         for name in sorted(tested - {row["system"] for row in facts.systems})
     ]
     rows = [row for row in main_rows(facts, rates, unheard) if row["role"] in (None, "human")]
-    rows.sort(key=lambda row: (row["provisional"], 0 if row.get("votes") else 1 + (row.get("asr_cer") or 0)))
+    rows.sort(key=_place)
     estimates = dict.fromkeys(["score_adjusted", *design.ranked_by.values(), "cer", *_ASR])
     return [
         {
@@ -104,3 +106,10 @@ def _systems(report: Report) -> list[dict[str, Any]]:
         }
         for row in rows
     ]
+
+
+def _place(row: Row) -> tuple[bool, float]:
+    """Systems with votes keep their order."""
+    if row.get("votes"):
+        return row["provisional"], -inf
+    return True, next((row[key] for key in ("asr_cer", "asr_mean") if row.get(key) is not None), inf)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from kolisten.evaluation.analysis.coverage import by_clip
 from kolisten.evaluation.analysis.failures import clip_answers
 from kolisten.output import printable
-from kolisten.report.figures import figure, kind_of
-from kolisten.report.findings import caption
-from kolisten.report.gathering import clip_row
+from kolisten.report.facts.gathering import clip_row
 from kolisten.report.layout import marks
+from kolisten.report.prose.findings import caption
+from kolisten.report.prose.numbers import estimate, kind_of
+from kolisten.report.prose.terms import WORD_STATUSES, capitalised, listed, ranked_title
 from kolisten.report.templating import render_page
-from kolisten.report.terms import WORD_STATUSES, capitalised, listed, ranked_title
 from kolisten.report.translation import _, written_in
 
 if TYPE_CHECKING:
@@ -65,10 +65,13 @@ def render_summary(report: "Report") -> str:
             if words := [row["word"] for row in facts.word_changes if row["status"] == status]:
                 lines.append(f"  {capitalised(_(name))}: {listed(words, most=_WORDS_IN_SUMMARY)}")
         for finding in prose.findings:
-            lines += ["", f"{ranked_title(finding.measure, facts.design)}: {caption(finding, prose.answers)}".removesuffix(": ")]
+            lines += [
+                "",
+                f"{ranked_title(finding.measure, facts.design)}: {caption(finding, prose.answers)}".removesuffix(": "),
+            ]
             ranked = marks(facts, finding.measure)
             for mark in ranked[:_SYSTEMS_IN_SUMMARY]:
-                shown = figure(mark, "value", kind_of(finding.measure))
+                shown = estimate(mark, "value", kind_of(finding.measure))
                 lines.append(f"  {shown.value:>7}  {shown.interval:<16}  {mark['label']}")
             if rest := ranked[_SYSTEMS_IN_SUMMARY:]:
                 lines.append("  " + _("and {count} more", count=len(rest)))

@@ -8,7 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from kolisten.report import figures, findings, layout, notices, terms, verdicts
+from kolisten.report import layout, verdicts
+from kolisten.report.prose import findings, notices, numbers, terms
 from kolisten.report.translation import _, counted
 
 # An underscore inside a word means nothing to Markdown. The last two would start a link.
@@ -33,14 +34,13 @@ def _environment(suffix: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(figure=figures.figure, filled=figures.filled, kind_of=figures.kind_of, layout=layout)
+    environment.globals.update(estimate=numbers.estimate, filled=numbers.filled, kind_of=numbers.kind_of, layout=layout)
     environment.globals.update(_=_, terms=terms, decided=verdicts.decided, doubted=notices.doubted)
-    environment.globals.update(stated=figures.stated, caption=findings.caption, verdict=verdicts.verdict)
+    environment.globals.update(stated=numbers.stated, caption=findings.caption, verdict=verdicts.verdict)
     environment.filters.update(
-        written=figures.written,
+        written=numbers.written,
         counted=counted,
-        number=figures.number,
-        p_value=figures.p_value,
+        number=numbers.number,
         measure_name=terms.measure_name,
         measure_title=terms.measure_title,
         ranked_title=terms.ranked_title,

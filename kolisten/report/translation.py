@@ -30,12 +30,11 @@ def current_language() -> ReportLanguage:
 
 @cache
 def catalogue(language: ReportLanguage) -> dict[str, str]:
-    """The translations of every `locales/<part>.<language>.po`, by their English."""
-    translations: dict[str, str] = {}
-    for path in sorted(LOCALES.glob(f"*.{language}.po")):
-        with path.open("rb") as file:
-            translations |= {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id and entry.string}
-    return translations
+    """The translations, by their English."""
+    if language == "en":
+        return {}
+    with (LOCALES / f"report.{language}.po").open("rb") as file:
+        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id and entry.string}
 
 
 def _(english: str, /, **values: object) -> str:

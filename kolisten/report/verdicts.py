@@ -5,34 +5,49 @@ A gap that is not settled is never called a lead, and never called small.
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from kolisten.evaluation.analysis.gate import GateResult, Loss
 from kolisten.evaluation.analysis.measures import is_score
 from kolisten.evaluation.analysis.results import Results
-from kolisten.report.facts import DesignFacts, Row, Rows
-from kolisten.report.figures import kind_of, number, p_value, written
-from kolisten.report.terms import listed, measure_name, quality_of, set_aside
+from kolisten.report.facts.records import DesignFacts, Row, Rows
+from kolisten.report.prose.numbers import kind_of, number, p_value, written
+from kolisten.report.prose.terms import listed, measure_name, quality_of, set_aside
 from kolisten.report.translation import N_, _, counted
 
-# For each thing that is measured: the claim of a settled comparison, and the question of an open one.
-_WORDS = {
-    "errors": (
+
+class _Phrases(NamedTuple):
+    settled: str
+    open_pair: str
+    no_leader: str
+
+
+_PHRASES = {
+    "errors": _Phrases(
         N_("{a} is easier to understand than {b}"),
         N_("Cannot tell yet whether {a} or {b} is easier to understand: {outlook}."),
+        N_("Cannot tell yet which system is the easiest to understand."),
     ),
-    "faults": (
+    "faults": _Phrases(
         N_("{a} has fewer faulty clips than {b}"),
         N_("Cannot tell yet whether {a} or {b} has fewer faulty clips: {outlook}."),
+        N_("Cannot tell yet which system has the fewest faulty clips."),
     ),
-    "rating": (
+    "rating": _Phrases(
         N_("{a} is rated higher than {b}"),
         N_("Cannot tell yet whether {a} or {b} is rated higher: {outlook}."),
+        N_("Cannot tell yet which system is rated highest."),
     ),
-    "quality": (
+    "quality": _Phrases(
         N_("{a} is rated higher for {quality} than {b}"),
         N_("Cannot tell yet whether {a} or {b} is rated higher for {quality}: {outlook}."),
+        N_("Cannot tell yet which system is rated highest for {quality}."),
     ),
-    "preference": (N_("{a} is preferred to {b}"), N_("Cannot tell yet whether {a} or {b} is preferred: {outlook}.")),
+    "preference": _Phrases(
+        N_("{a} is preferred to {b}"),
+        N_("Cannot tell yet whether {a} or {b} is preferred: {outlook}."),
+        N_("Cannot tell yet which system is preferred."),
+    ),
 }
 _SEQUENTIAL = N_("These verdicts use the sequential test, so they hold however often they are looked at.")
 _LOOKS = {
@@ -71,7 +86,11 @@ _GATE = {
 
 def beats(better: str, worse: str, measure: str, design: DesignFacts) -> str:
     """A clause. `worse` may name several systems."""
-    return _(_words(measure, design)[0], a=better, b=worse, quality=quality_of(measure))
+    return _(_phrases(measure, design).settled, a=better, b=worse, quality=quality_of(measure))
+
+
+def no_leader(measure: str, design: DesignFacts) -> str:
+    return _(_phrases(measure, design).no_leader, quality=quality_of(measure))
 
 
 def verdict(pair: Row, design: DesignFacts) -> str:
@@ -84,7 +103,7 @@ def verdict(pair: Row, design: DesignFacts) -> str:
     if pair["state"] == "alike":
         size = margin(measure, design)
         return _("{a} and {b} are alike: they differ by less than the margin of {margin}.", a=a, b=b, margin=size)
-    return _(_words(measure, design)[1], a=a, b=b, quality=quality_of(measure), outlook=outlook(pair))
+    return _(_phrases(measure, design).open_pair, a=a, b=b, quality=quality_of(measure), outlook=outlook(pair))
 
 
 def outlook(pair: Row) -> str:
@@ -92,8 +111,10 @@ def outlook(pair: Row) -> str:
     by_sentences = pair["needs"] == "sentences"
     if pair["state"] == "apart":
         return _("no listeners or sentences link them")
+    if pair["state"] == "unheard":
+        return _("too many of the clips are new or were skipped, and have hardly been heard")
     if pair["state"] == "disputed":
-        return _("without a doubtful group of listeners, the others settle the opposite")
+        return _("without a doubtful group of listeners, the others contradict it")
     if pair["state"] == "too_few":
         if by_sentences:
             return _("there are too few sentences for an interval")
@@ -170,15 +191,17 @@ def _change(loss: Loss) -> str:
     name = name.upper() if name in ("cer", "wer") else name
     if loss.apart:
         return f"No listeners or sentences link them, so {name} cannot be compared."
+    if getattr(loss, "unheard", False):
+        return f"Too many clips are new or were skipped, and have hardly been heard, so {name} cannot be compared yet."
     if math.isnan(loss.low):
         return f"Too few votes compare them for an interval on {name}."
     ends = (factor * loss.value, *sorted([factor * loss.low, factor * loss.high]))
     value, low, high = (f"{end:+z.{digits}f}" for end in ends)
     change = f"Change in {name}: {value}{unit} (95% interval {low} to {high}; limit {factor * loss.margin:+g})."
-    return change + " Without a doubtful group of listeners, the others settle the opposite." * loss.disputed
+    return change + " Without a doubtful group of listeners, the others contradict it." * loss.disputed
 
 
-def _words(measure: str, design: DesignFacts) -> tuple[str, str]:
+def _phrases(measure: str, design: DesignFacts) -> _Phrases:
     if not is_score(measure):
-        return _WORDS["faults" if measure == "fault_rate" else "errors"]
-    return _WORDS["preference" if design.relative else "rating" if measure == "score" else "quality"]
+        return _PHRASES["faults" if measure == "fault_rate" else "errors"]
+    return _PHRASES["preference" if design.relative else "rating" if measure == "score" else "quality"]

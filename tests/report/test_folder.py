@@ -14,7 +14,8 @@ from kolisten.report import embedded
 from kolisten.storage.export import write_votes
 from tests.analysis.tables import crossed, typed
 from tests.asr.constructed import PLAIN, listen, study_of
-from tests.report.studies import document_in
+from tests.report.studies import document_in, judgements, store
+from tests.report.studies import study_of as proofread
 
 
 def contents(folder):
@@ -49,11 +50,32 @@ def test_nothing_of_an_earlier_report_is_left_and_the_users_own_files_stay(tmp_p
     assert list(pd.read_csv(tmp_path / "report/systems.csv")["system"]) == ["one", "'=two"]
 
 
-def test_a_table_of_the_users_is_never_overwritten(tmp_path, kolisten, votes):
-    before = (tmp_path / "rated.csv").rename(tmp_path / "pairs.csv").read_bytes()
-    done = kolisten("report", "pairs.csv", "--out", ".")
-    assert (done.code, "pairs.csv is not from a report" in done.err) == (2, True)
-    assert ((tmp_path / "pairs.csv").read_bytes(), (tmp_path / "report.html").exists()) == (before, False)
+@pytest.mark.parametrize("name", ["pairs.csv", "leaderboard.html"])
+def test_a_file_of_the_users_is_never_overwritten(tmp_path, kolisten, votes, name):
+    (tmp_path / name).write_text("the user's own")
+    done = kolisten("report", "rated.csv", "--out", ".")
+    assert (done.code, f"{name} is not from a report" in done.err) == (2, True)
+    assert ((tmp_path / name).read_text(), (tmp_path / "report.html").exists()) == ("the user's own", False)
+
+
+def test_releases_cannot_be_compared_in_a_test_without_words(kolisten, votes):
+    done = kolisten("report", "rated.csv", "--old", "one", "--new", "=two")
+    assert (done.code, "need a dictation or a proofreading test" in done.err) == (2, True)
+
+
+def test_the_unweighted_share_of_steered_answers_is_in_no_file(tmp_path, kolisten):
+    """4 suspects of 48 clips are all faulty, and 8 of the 44 others are clean: 4 of 12 answers, but 8.3% of clips."""
+    study = proofread(tmp_path / "study", "proofread", PLAIN * 4, ["alpha"])
+    suspect, clean = {"group": "suspect", "group_size": 4, "marks": (0,)}, {"group": "clean", "group_size": 44}
+    answers = [
+        vote.model_copy(update={"round_size": 48, **(clean if place % 3 else suspect)})
+        for place, vote in enumerate(judgements(study, 12, {"alpha": 1})[::4])
+    ]
+    store(answers, tmp_path / "data")
+    summary = kolisten("report", "--study", "study", "--paper").out
+    assert "alpha has a fault rate of 8.3%" in summary
+    texts = [data.decode() for name, data in contents(tmp_path / "report").items() if name[-3:] not in ("pdf", "png")]
+    assert not [text for text in (summary, *texts) if re.search(r"33\.3(?!\d)|0\.33(33|\b)|\b33%", text)]
 
 
 @pytest.fixture

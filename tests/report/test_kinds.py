@@ -14,6 +14,7 @@ from tests.asr.constructed import PLAIN
 from tests.helpers import SENTENCES, outside_data
 from tests.report.studies import judgements, report_of, study_of
 from tests.report.test_translation import english_words
+from tests.votes.changes import removed
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +36,7 @@ def document_of(kolisten, tmp_path, votes, *flags):
         ("cmos", "alpha is preferred to every other system.", "ranked by least squares"),
         ("ab", "alpha is preferred to every other system.", "ranked by a Bradley–Terry model"),
         ("mushra", "alpha is rated higher than every other synthetic voice.", "hidden reference below 90 in over 15%"),
-        ("proofread", "alpha has fewer faulty clips than every other system.", "mark"),
+        ("proofread", "alpha has fewer faulty clips than every other system.", "from a beta distribution"),
     ],
 )  # fmt: skip
 def test_each_test_is_reported_in_both_languages(tmp_path, test, headline, methods):
@@ -67,15 +68,26 @@ def test_with_a_baseline_each_figure_is_against_it(tmp_path):
     page = render_markdown(report_of(judgements(study), study))
     assert re.search(r"\| bravo \|.*\| 0\.00", page)
     assert "Figures are against bravo." in page
+    assert page.count("compared with bravo only") == 1
+
+
+def test_29_wins_to_none_get_intervals_that_agree_with_the_verdict(tmp_path):
+    study = study_of(tmp_path, "ab", PLAIN[:10], ("alpha", "bravo"))
+    votes = judgements(study, 3, {"alpha": 9, "bravo": -9})[:29]
+    for one_look in (False, True):
+        report = report_of(votes, study, one_look=one_look)
+        alpha, bravo = report.facts.systems
+        apart = alpha["score_adjusted_low"] > bravo["score_adjusted_high"]
+        assert report.prose.answers[0].answer.startswith("alpha is preferred" if apart else "Cannot tell yet")
 
 
 def test_the_methods_say_when_a_mushra_trial_held_a_random_subset(tmp_path):
     for count, says in ((9, False), (10, True)):
         quality = {f"v{number}": number / 10 for number in range(count)}
         study = study_of(tmp_path / f"of{count}", "mushra", SENTENCES[:3], tuple(quality))
-        assert (
-            "random" in report_of(judgements(study, 4, quality), study).prose.methods.partition("anchor.")[2]
-        ) == says
+        votes = judgements(study, 4, quality)
+        for present in (study, removed(study.folder, "v0")):
+            assert ("random subset" in report_of(votes, present).prose.methods) == says
 
 
 def test_results_are_broken_down_by_speaker(tmp_path):
@@ -85,6 +97,7 @@ def test_results_are_broken_down_by_speaker(tmp_path):
     row = next(row for row in report.document["breakdowns"]["speaker"] if row["group"] == "speaker-1")
     [line] = [line for line in render_markdown(report).splitlines() if line.startswith("| speaker-1")]
     assert (row["votes"], f"{row['score']:.2f}" in line) == (24, True)
+    assert "The sentences were of 2 speakers." in report.prose.methods
 
 
 def test_pairs_that_do_not_connect_give_no_ranking(kolisten, tmp_path):

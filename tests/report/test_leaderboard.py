@@ -7,6 +7,7 @@ import pytest
 from kolisten.evaluation.asr.transcripts.matching import store_metric
 from kolisten.report.folder import write_reports
 from kolisten.report.leaderboard import leaderboard_html, leaderboard_json
+from tests.analysis.tables import crossed
 from tests.asr.constructed import NUMERIC, in_digits, recognise, slip
 from tests.report.studies import QUALITY, judgements, report_of, study_of
 from tests.votes.changes import recorded
@@ -78,3 +79,10 @@ def test_an_owners_own_error_rate_stands_in_for_a_recogniser(tmp_path):
     assert report.prose.answers[1].answer == "No: board_cer does not order the systems as people do."
     assert [row["asr_mean"] for row in board_of(report)["systems"]] == [8, 5, 2]
     assert "board_cer (across)" in leaderboard_html([report], "en")
+
+
+def test_a_board_of_filtered_votes_says_so_and_plots_a_ninth_system():
+    votes = crossed({f"v{n}": n for n in range(9)}).assign(time="2026-01-01", room="quiet")
+    page = leaderboard_html([report_of(votes, where=["room=quiet"])], "en")
+    assert "Only votes with room=quiet." in page
+    assert page.count('<g class="series') == 9

@@ -8,12 +8,13 @@ from statistics import mean
 import pytest
 from matplotlib import font_manager, image
 
+from kolisten.evaluation.asr.transcripts.matching import store_metric
 from kolisten.report.folder import write_reports
-from kolisten.report.latex import escape_latex
-from kolisten.report.paper_figures import COLUMN_INCHES, hangul_font
+from kolisten.report.paper.figures import COLUMN_INCHES, hangul_font
+from kolisten.report.paper.latex import escape_latex
 from tests.analysis.tables import crossed
+from tests.asr.constructed import NUMERIC, in_digits, recognise, slip
 from tests.helpers import outside_data
-from tests.manual import follow
 from tests.report.studies import QUALITY, document_in, judgements, report_of, store, study_of, version_of
 
 AWKWARD = r"[v2]_a&b 5% #1 $x^$ {y} ~\input{z} <é|α>--"
@@ -141,8 +142,20 @@ def test_several_studies_give_one_table_that_matches_the_votes_and_one_methods_t
     assert "SMOS" in typeset(folder / "paper")
 
 
-@pytest.mark.slow
-def test_the_how_to_gives_a_paper(kolisten, tmp_path):
-    follow("write-a-paper", kolisten)
-    assert "Simulated votes" in (tmp_path / "results/paper/systems.tex").read_text(encoding="utf-8")
-    assert '<html lang="ko">' in (tmp_path / "results-ko/report.html").read_text(encoding="utf-8")
+def test_a_joint_report_replaces_the_earlier_one_whole(tmp_path, kolisten, programme):
+    assert kolisten("report", "--study", "mos", "--study", "cmos").code == 0
+    (tmp_path / "report/mos/notes.txt").write_text("the author's own")
+    assert kolisten("report", "--study", "smos").code == 0
+    assert [path.name for path in (tmp_path / "report").glob("*mos/**/*")] == ["notes.txt"]
+    assert not (tmp_path / "report/cmos").exists()
+
+
+def test_the_paper_says_whether_asr_agrees_by_a_recogniser_or_by_the_owners_own_rate(tmp_path, paper):
+    study = study_of(tmp_path / "study", "mos", NUMERIC[:5])
+    votes = judgements(study, 20)
+    store_metric(study, "board_cer", {clip: QUALITY[clip.system] for clip in study.clips})
+    paper_of(report_of(votes, study), paper)
+    assert r"No: board\_cer does not order the systems as people do." in (paper / "asr.tex").read_text("utf-8")
+    recognise(study, "whisper", lambda clip: slip(in_digits(clip.text)))
+    paper_of(report_of(votes, study), paper)
+    assert "{alpha} & {30.0} & {20.0} & {10.0}" in (paper / "asr.tex").read_text("utf-8")

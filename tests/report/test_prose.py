@@ -127,7 +127,7 @@ def test_methods_quote_the_question_as_it_was_read_and_give_the_true_length_of_a
     study = study_of(tmp_path, sentences=SENTENCES[:2], ask={"ko": "좋나요?", "en": "Good?"}, labels=labels)
     panels = [judgements(study, 3, first=3 * n, page_language=language) for n, language in enumerate(languages)]
     methods = report_of([vote for panel in panels for vote in panel], study).prose.methods
-    assert f"They answered {quoted}" in methods
+    assert f"Listeners answered {quoted}" in methods
     assert "A sitting had up to 6 trials." in methods
 
 
@@ -147,10 +147,17 @@ def test_decisions_stand_in_the_report_of_the_store_and_of_its_export(tmp_path, 
         for text in (report.prose.methods, render_markdown(report).partition("## Methods")[0]):
             assert "After 8 listeners, charlie was retired as" in text
             assert f"After 12 listeners, the study closed, {ending}" in text
-        assert "The study declared a size of 40 listeners. It was to retire" in report.prose.methods
+        assert "The study declared a size of 40 listeners. The plan was to retire" in report.prose.methods
         assert "stopped early by its declared rule" in report.prose.looks_note
         assert "Retired by the stopping rule: charlie." in report.prose.notices
-    reopening = Decision(action="reopen", reason="organiser", time=START + timedelta(22), study=study.id, edition=made["edition"])
+    reopening = Decision(
+        action="reopen",
+        reason="organiser",
+        reopenings=1,
+        time=START + timedelta(22),
+        study=study.id,
+        edition=made["edition"],
+    )
     assert "Retired" not in repr(report_of([*records, reopening], study))
 
 

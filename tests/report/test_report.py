@@ -82,7 +82,7 @@ def test_the_three_files_hold_the_same_figures_whatever_the_order_of_the_votes(t
 def test_the_hash_follows_the_votes(column, value):
     changed = OWN.astype(object)
     changed.loc[7, column] = value
-    assert report_of(changed).input.votes_sha256 != report_of(OWN).input.votes_sha256
+    assert report_of(changed).facts.input.votes_sha256 != report_of(OWN).facts.input.votes_sha256
 
 
 def test_the_first_screen_gives_the_lead_over_the_runner_up():

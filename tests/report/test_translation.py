@@ -32,9 +32,7 @@ def english_words(page):
 
 def test_every_message_has_its_korean_with_the_same_fields_and_no_translation_is_unused():
     korean, shown = catalogue("ko"), messages()
-    # These files' commands speak English only.
-    english_only = {message for message, file in shown.items() if file in ("asr_probes.py", "comparison.md")}
-    assert shown.keys() - korean.keys() - english_only == set()
+    assert shown.keys() - korean.keys() == set()
     assert korean.keys() - shown.keys() == set()
     assert [message for message in korean if fields(korean[message]) != fields(message)] == []
 

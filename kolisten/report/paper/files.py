@@ -5,26 +5,24 @@ from pathlib import Path
 
 from kolisten.evaluation.files.text import some_of
 from kolisten.output import write_files
-from kolisten.report.asr_findings import asr_headline
 from kolisten.report.build import Report
-from kolisten.report.joint import joint_methods
-from kolisten.report.latex import has_hangul, render_latex, untypesettable
 from kolisten.report.loading import Warn
-from kolisten.report.paper_figures import draw_figures
-from kolisten.report.paper_tables import Table, asr_table, joint_table, pair_tables, provisos, systems_table
+from kolisten.report.paper.figures import draw_figures
+from kolisten.report.paper.joint import joint_methods
+from kolisten.report.paper.latex import has_hangul, render_latex, untypesettable
+from kolisten.report.paper.tables import Table, asr_table, joint_table, pair_tables, systems_table
+from kolisten.report.prose.terms import provisos
 from kolisten.report.translation import written_in
 
 
 def write_paper(report: Report, folder: Path, warn: Warn) -> None:
-    facts, overall = report.facts, report.asr_facts.asr_overall
+    facts = report.facts
     if not facts.systems:
         warn(f"No vote of {facts.study.id or 'this table'} counts yet, so it has no tables for a paper.")
         return
     folder.mkdir(parents=True, exist_ok=True)
     with written_in(report.language):
-        tables = [systems_table(facts), *pair_tables(facts)]
-        if overall and overall.split and (headline := asr_headline(report.asr_facts)):
-            tables.append(asr_table(facts, overall, headline.answer))
+        tables = list(filter(None, [systems_table(facts), *pair_tables(facts), asr_table(facts, report.asr_facts)]))
         figures = {name: " ".join([text, *provisos(facts)]) for name, text in draw_figures(facts, folder, warn).items()}
     _write(folder, tables, [report.prose.methods], figures, warn)
 

@@ -20,7 +20,7 @@ from kolisten.evaluation.trials.base import TrialSetup
 from kolisten.evaluation.votes.columns import is_own
 from kolisten.evaluation.votes.design import Design
 from kolisten.evaluation.votes.records import StudyVersion
-from kolisten.report.facts import Audio, Procedure, ShownQuestion
+from kolisten.report.facts.records import Audio, Procedure, ShownQuestion
 
 MEASURED_CLIPS = 20
 _REPORTED_SETTINGS = {"sitting", "max_plays", "sound_check", "attention", "invited", "stop_when", "baseline"}
@@ -58,8 +58,10 @@ def procedure(
         audio=_audio(_voted_clips(rows, study)),
         recruitment=next(filter(None, recruited), ""),
         longest_sitting=_longest_sitting(rows, received) if own else 0,
+        speakers=rows.loc[rows["speaker"] != "", "speaker"].nunique(),
+        instructed=bool((rows["instruction"] != "").any()),
         page_languages=_page_languages(rows, design) if own else (),
-        description=tuple(design.kind.describe(_setup(results, declared.settings[0] if agreed else None))),
+        description=tuple(design.kind.describe(_setup(results, received, declared.settings[0] if agreed else None))),
     )
 
 
@@ -70,14 +72,16 @@ def conditions(rows: pd.DataFrame, study: Study | None, declared: Declarations) 
     return (study.settings.condition,) if study and _voted_clips(rows, study) else ()
 
 
-def _setup(results: Results, settings: Settings | None) -> TrialSetup:
-    systems, kind = [str(name) for name in results.measures.index], results.design.kind
+def _setup(results: Results, received: pd.DataFrame, settings: Settings | None) -> TrialSetup:
+    # By the study as it was at the time: a system that was added or removed later changes no earlier trial.
+    counted = received[received["manifest_sha256"].isin(results.rows["manifest_sha256"].unique())]
+    signals = counted.groupby(["manifest_sha256", "sentence"])["system"].nunique()
     return TrialSetup(
         test=results.design.test,
         settings=settings,
-        systems=systems,
+        systems=[str(name) for name in results.measures.index],
         trained=bool(results.counts.practice),
-        subsets=kind.slides and len(systems) > MOST_SIGNALS,
+        subsets=bool((signals > MOST_SIGNALS).any()),
         guided=bool((~results.rows["group"].isin(["", "all"])).any()),
     )
 

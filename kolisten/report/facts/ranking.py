@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal
 
 from kolisten.evaluation.analysis.measures import is_score
-from kolisten.report.facts import Facts, Row
+from kolisten.report.facts.records import Facts, Row
 
 Standing = Literal["best", "worse"]
 

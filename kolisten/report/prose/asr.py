@@ -1,9 +1,9 @@
 """What a report says of recognisers: one overall answer, and a few sentences on each recogniser and system."""
 
-from kolisten.report.asr import AsrDetails, AsrFacts, AsrFinding, Overall
-from kolisten.report.facts import Row
-from kolisten.report.figures import stated, written
-from kolisten.report.findings import Headline
+from kolisten.report.facts.asr import AsrDetails, AsrFacts, AsrFinding, Overall
+from kolisten.report.facts.records import Row
+from kolisten.report.prose.findings import Headline
+from kolisten.report.prose.numbers import stated, written
 from kolisten.report.translation import N_, _, counted
 
 _AGREEMENT = {

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from kolisten.report.build import Report
-from kolisten.report.methods import method_sentences
-from kolisten.report.paper_tables import joint_table, test_titles
+from kolisten.report.paper.tables import joint_table, test_titles
+from kolisten.report.prose.methods import method_sentences
+from kolisten.report.prose.terms import listed
 from kolisten.report.templating import render_page
-from kolisten.report.terms import listed
 from kolisten.report.translation import _, counted, written_in
 
 

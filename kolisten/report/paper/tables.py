@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kolisten.evaluation.stats.standard_errors import ALPHA
-from kolisten.report.asr import Overall
-from kolisten.report.facts import Facts, Row
-from kolisten.report.figures import ABSENT, file_stem, kind_of, written
+from kolisten.report.facts.asr import AsrFacts
+from kolisten.report.facts.ranking import best_first, contenders, standings_of
+from kolisten.report.facts.records import Facts, Row
 from kolisten.report.layout import main_rows, ranked_pairs
-from kolisten.report.ranking import best_first, contenders, standings_of
-from kolisten.report.terms import condition_sentence, listed, measure_name, measure_title, ranked_title, test_title
+from kolisten.report.prose.asr import asr_headline
+from kolisten.report.prose.numbers import ABSENT, file_stem, kind_of, written
+from kolisten.report.prose.terms import how_to_read, measure_name, measure_title, provisos, ranked_title, test_title
 from kolisten.report.translation import _
 
 _ROWS_ON_A_PAGE = 45
@@ -78,6 +79,8 @@ class _Column:
 
 def systems_table(facts: Facts) -> Table:
     columns = [_Column(measure_title(measure, facts.design), facts, measure) for measure in facts.design.measures]
+    if facts.design.test and not columns[1:]:
+        columns = _named_columns([facts])
     table = _by_system([facts], columns)
     votes = [Cell(written(row["votes"], "count")) for row in main_rows(facts, [])]
     rows = [[*row, count] for row, count in zip(table.rows, votes, strict=True)]
@@ -85,13 +88,18 @@ def systems_table(facts: Facts) -> Table:
 
 
 def joint_table(studies: Sequence[Facts]) -> Table:
-    """A column for each test, or for each measure of a test that has several."""
-    columns = [
-        _Column(f"{title}: {measure_name(measure)}" if facts.design.measures[1:] else title, facts, measure)
+    return _by_system(studies, _named_columns(studies))
+
+
+def _named_columns(studies: Sequence[Facts]) -> list[_Column]:
+    """A test's name alone heads its one score. Any other measure is named after it."""
+    return [
+        _Column(title, facts, measure)
+        if facts.design.measures == ("score",) and not facts.design.is_choice
+        else _Column(f"{title}: {measure_name(measure, facts.design)}", facts, measure)
         for title, facts in zip(test_titles(studies), studies, strict=True)
         for measure in facts.design.measures
     ]
-    return _by_system(studies, columns)
 
 
 def test_titles(studies: Sequence[Facts]) -> list[str]:
@@ -130,28 +138,20 @@ def pairs_caption(facts: Facts, measure: str) -> str:
     return _("{measure}: differences between systems, with 95% intervals.", measure=name)
 
 
-def asr_table(facts: Facts, overall: Overall, answer: str) -> Table:
+def asr_table(facts: Facts, asr: AsrFacts) -> Table | None:
+    """The main recogniser's CER in its parts, or else the error rate that the study's owner brought."""
+    if not ((overall := asr.asr_overall) and (headline := asr_headline(asr))):
+        return None
     titles = {"cer_raw": _("As written"), "spelling": _("Spelling"), "recogniser": _("Recogniser"), "voice": _("Voice")}
-    keys = [key for key in titles if any(row[key] is not None for row in overall.split)]
-    rows = [[Cell(row["system"]), *(Cell(_bare(row[key], "percent")) for key in keys)] for row in overall.split]
-    caption = [
-        _("The CER of {name} in per cent, and its parts.", name=overall.name),
-        _("Does ASR agree with people?"),
-        answer,
-        *provisos(facts),
-    ]
-    return Table("asr", " ".join(caption), [_("System"), *(titles[key] for key in keys)], rows)
-
-
-def provisos(facts: Facts) -> list[str]:
-    """What must stay with a table or a figure that is copied out on its own."""
-    where = facts.input.where and _("Only votes with {conditions}.", conditions=listed(facts.input.where, most=None))
-    groups = facts.ranking.groups if facts.ranking else ()
-    apart = groups[1:] and _(
-        "Systems can be compared only inside each of these groups: {groups}.", groups="; ".join(map(listed, groups))
-    )
-    simulated = facts.simulated and _("Simulated votes, not people's.")
-    return [text for text in (condition_sentence(facts.design), where, apart, simulated) if text]
+    opening, kind = _("The CER of {name} in per cent, and its parts.", name=overall.name), "percent"
+    if not overall.total:
+        titles, opening, kind = {"mean": overall.name}, _("Mean of {name}", name=overall.name) + ".", "fine"
+    elif overall.total["voice"] is None:
+        titles = {"cer_raw": _("As written"), "spelling": _("Spelling"), "spoken": _("Recogniser and voice")}
+    ordered = sorted(overall.split or asr.main_rates, key=lambda row: row[next(iter(titles))])
+    rows = [[Cell(row["system"]), *(Cell(_bare(row[key], kind)) for key in titles)] for row in ordered]
+    caption = " ".join([opening, headline.question, headline.answer, *provisos(facts)])
+    return Table("asr", caption, [_("System"), *titles.values()], rows)
 
 
 def _by_system(studies: Sequence[Facts], columns: Sequence[_Column]) -> Table:
@@ -181,10 +181,8 @@ def _caption(studies: Sequence[Facts], columns: Sequence[_Column]) -> str:
 
 
 def _how_to_read(facts: Facts) -> list[str]:
-    if facts.ranking and facts.ranking.baseline:
-        return [_("Figures are against {baseline}.", baseline=facts.ranking.baseline)]
     if facts.ranking:
-        return [_("Zero is the mean of the systems.")]
+        return [how_to_read(facts)]
     return [_("The tests allow for each listener's own level.")] if facts.counts.scores and facts.pairs else []
 
 

@@ -15,11 +15,11 @@ from matplotlib.ft2font import FT2Font
 
 from kolisten.evaluation.files.text import some_of
 from kolisten.report import layout
-from kolisten.report.facts import Facts, Row
-from kolisten.report.figures import file_stem, kind_of
-from kolisten.report.latex import has_hangul
-from kolisten.report.paper_tables import pairs_caption
-from kolisten.report.terms import ranked_title
+from kolisten.report.facts.records import Facts, Row
+from kolisten.report.paper.latex import has_hangul
+from kolisten.report.paper.tables import pairs_caption
+from kolisten.report.prose.numbers import file_stem, kind_of
+from kolisten.report.prose.terms import ranked_title
 from kolisten.report.translation import _
 
 COLUMN_INCHES = 3.3  # 84 mm, which fits a column of the ISCA and IEEE templates

@@ -1,4 +1,4 @@
-"""How figures and their names are written, the same in every format."""
+"""How numbers and their intervals are written, the same in every format."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -37,7 +37,7 @@ class Written:
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class TableColumn:
     title: str
     key: str
     kind: str = "name"  # "rank", or a key of _NUMBERS or _WORDS
@@ -53,27 +53,28 @@ def written(value: Any, kind: str) -> str:
     return _NUMBERS[kind](value).replace("-", "−") if kind in _NUMBERS else _WORDS[kind](value)
 
 
-def figure(row: Mapping[str, Any], key: str, kind: str) -> Written:
+def estimate(row: Mapping[str, Any], key: str, kind: str) -> Written:
     """The row's `key`, with its interval where the row has `<key>_low` and `<key>_high`."""
     if kind == "rank":
         best, worst = row.get(f"{key}_best"), row.get(f"{key}_worst")
         return Written(written(best, "count") if best == worst else f"{best}–{worst}")
     low, high = (row.get(end if key == "difference" else f"{key}_{end}") for end in ("low", "high"))
-    interval = "" if low is None else _("{low} to {high}", low=written(low, kind), high=written(high, kind))
+    exact = low == high == 0  # a baseline, against which the others are given
+    interval = "" if low is None or exact else _("{low} to {high}", low=written(low, kind), high=written(high, kind))
     return Written(written(row.get(key), kind), interval)
 
 
 def stated(row: Mapping[str, Any], key: str, kind: str = "percent") -> str:
     """An estimate with its interval, for the middle of a sentence."""
-    shown = figure(row, key, kind)
+    shown = estimate(row, key, kind)
     value = _("{size} points", size=shown.value) if kind == "points" else shown.value
     return f"{value} ({shown.interval})" if shown.interval else value
 
 
-def filled(rows: Sequence[Mapping[str, Any]], columns: Sequence[Sequence[str]]) -> list[Column]:
+def filled(rows: Sequence[Mapping[str, Any]], columns: Sequence[Sequence[str]]) -> list[TableColumn]:
     """The columns, each given as (title, key, kind), in which some row has something."""
-    every = [Column(*column) for column in columns]
-    return [column for column in every if any(figure(row, column.key, column.kind).value != ABSENT for row in rows)]
+    every = [TableColumn(*column) for column in columns]
+    return [column for column in every if any(estimate(row, column.key, column.kind).value != ABSENT for row in rows)]
 
 
 def kind_of(measure: str, *, difference: bool = False) -> str:

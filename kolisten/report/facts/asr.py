@@ -9,7 +9,7 @@ from kolisten.evaluation.analysis.consensus import Consensus
 from kolisten.evaluation.asr.results import AsrResults, Source
 from kolisten.evaluation.asr.verdict import Agreement, AsrVerdict
 from kolisten.evaluation.scoring.languages import language_for
-from kolisten.report.facts import Row, Rows
+from kolisten.report.facts.records import Row, Rows
 from kolisten.report.plain import plain
 
 MOST_ANSWERS = 3  # different ones, for each clip

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kolisten.evaluation.analysis.measures import is_score
-from kolisten.report.facts import DesignFacts, Facts, Row
-from kolisten.report.figures import kind_of, stated, written
-from kolisten.report.ranking import best_first, contenders, pairs_with, standings_of
-from kolisten.report.terms import MOST_NAMES, WORD_STATUSES, capitalised, listed, measure_name, test_name
+from kolisten.report.facts.ranking import best_first, contenders, pairs_with, standings_of
+from kolisten.report.facts.records import DesignFacts, Facts, Row
+from kolisten.report.prose.numbers import kind_of, stated, written
+from kolisten.report.prose.terms import MOST_NAMES, WORD_STATUSES, capitalised, listed, measure_name, test_name
 from kolisten.report.translation import _, counted
-from kolisten.report.verdicts import beats, gap, margin, outlook, verdict
+from kolisten.report.verdicts import beats, gap, margin, no_leader, outlook, verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +51,13 @@ def better_voice(facts: Facts, found: list[Finding]) -> Headline | None:
     first, *others = found
     sentences, standings = [first.text], standings_of(facts, first.measure)
     leader = contenders(facts, first.measure)[0]["system"]
+    has_margin_clause = any(pair["alike"] for pair in facts.pairs)
     for finding in others:
         own = standings_of(facts, finding.measure)
         if is_score(finding.measure) or own.get(leader) == "worse" or (own and not standings):
             sentences.append(finding.text)
-        elif own.get(leader) == standings.get(leader) == "best" and not sentences[1:]:
-            if not any(pair["alike"] for pair in facts.pairs):
-                sentences = [_("{claim}, and is easier to understand.", claim=first.text.removesuffix("."))]
+        elif own.get(leader) == standings.get(leader) == "best" and not (sentences[1:] or has_margin_clause):
+            sentences = [_("{claim}, and is easier to understand.", claim=first.text.removesuffix("."))]
     return Headline(_("Which voice is better?"), " ".join(sentences))
 
 
@@ -77,7 +77,11 @@ def failing_words(facts: Facts) -> Headline | None:
     each = [_("{words} in {system}", words=listed(words), system=system) for system, words in faulty.items()]
     if rest := each[MOST_NAMES:]:
         each = [*each[:MOST_NAMES], _("and {count} more", count=counted(len(rest), "system"))]
-    answer = _("Listeners agree that these fail: {words}.", words="; ".join(each)) if each else _("No word has been shown to fail.")
+    answer = (
+        _("Listeners agree that these fail: {words}.", words="; ".join(each))
+        if each
+        else _("No word has been shown to fail.")
+    )
     withheld = _("The words of held-out and restricted sentences are not listed.") if facts.counts.withheld else ""
     return Headline(_("Which words fail?"), answer, tuple(filter(None, [_word_changes(facts), withheld])))
 
@@ -120,7 +124,7 @@ def _standing(leader: str, against: dict[str, Row], measure: str, design: Design
     alike = [rival for rival, pair in against.items() if pair["state"] == "alike"]
     level = [rival for rival in against if rival not in beaten and rival not in alike]
     if len(level) == len(against):
-        return _("Cannot tell yet which system has the best {measure}.", measure=measure_name(measure, design))
+        return no_leader(measure, design)
     if len(beaten) == len(against):
         outdone = _("every other synthetic voice") if among_voices else _("every other system")
     elif len(beaten) > MOST_NAMES:

@@ -7,8 +7,8 @@ from kolisten.evaluation.scoring.language import Language
 from kolisten.evaluation.scoring.languages import language_for
 from kolisten.evaluation.study.settings import Condition
 from kolisten.evaluation.study.wording import Wording
-from kolisten.report.facts import DesignFacts, ListenerAnswers, Row
-from kolisten.report.figures import number
+from kolisten.report.facts.records import DesignFacts, Facts, ListenerAnswers, Row
+from kolisten.report.prose.numbers import number
 from kolisten.report.translation import N_, _, counted, current_language
 
 MOST_NAMES = 4
@@ -104,6 +104,29 @@ def condition_sentence(design: DesignFacts) -> str:
     if names[1:]:
         return _("Votes from different listening conditions are pooled: {conditions}.", conditions="; ".join(names))
     return _("The clips were heard {condition}.", condition=names[0]) if any(design.conditions) else ""
+
+
+def how_to_read(facts: Facts) -> str:
+    """What the estimates on which verdicts rest are relative to. Empty for a plain rate."""
+    if facts.ranking and facts.ranking.baseline:
+        return _("Figures are against {baseline}.", baseline=facts.ranking.baseline)
+    if facts.ranking:
+        return _("Zero is the mean of the systems.")
+    return _("An adjusted score has each listener's own level taken out.") if facts.counts.scores else ""
+
+
+def provisos(facts: Facts) -> list[str]:
+    """What must stay with a table or a plot that is shown on its own."""
+    where = facts.input.where and _("Only votes with {conditions}.", conditions=listed(facts.input.where, most=None))
+    simulated = facts.simulated and _("Simulated votes, not people's.")
+    return [text for text in (simulated, condition_sentence(facts.design), where, separate_groups(facts)) if text]
+
+
+def separate_groups(facts: Facts) -> str:
+    if not (facts.ranking and facts.ranking.groups[1:]):
+        return ""
+    groups = "; ".join(map(listed, facts.ranking.groups))
+    return _("Systems can be compared only inside each of these groups: {groups}.", groups=groups)
 
 
 def _condition_name(condition: Condition | None) -> str:

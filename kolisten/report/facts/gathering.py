@@ -9,31 +9,34 @@ from kolisten.evaluation.analysis.failures import ClipAnswers
 from kolisten.evaluation.analysis.listeners import FLAGS
 from kolisten.evaluation.analysis.results import Results, Sensitivity
 from kolisten.evaluation.analysis.word_changes import word_changes
+from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_doubt, scorer_for
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.study.settings import Condition
-from kolisten.report import audience, procedure
-from kolisten.report.facts import (
+from kolisten.report.facts import audience, procedure
+from kolisten.report.facts.records import (
     Coverage,
     DesignFacts,
     Facts,
-    Input,
+    InputFacts,
     Listeners,
     RankingFacts,
     Row,
-    Screening,
+    ScreeningFacts,
+    SensitivityFacts,
     StudyName,
-    Without,
 )
 from kolisten.report.loading import Origin
 from kolisten.report.plain import plain
 
 
-def gather(results: Results, received: pd.DataFrame, study: Study | None, origin: Origin, given: Input) -> Facts:
+def gather(results: Results, received: pd.DataFrame, study: Study | None, origin: Origin, given: InputFacts) -> Facts:
     """`received` and the origin's skips are of this study alone."""
     rows, selection, ranking, skips = results.rows, results.selection, results.ranking, origin.skips
     declared = procedure.declarations(rows, study, origin.manifests)
     design = _design(results, procedure.conditions(rows, study, declared))
+    if given.new and len(rows) and not (results.counts.dictations or "fault_rate" in design.measures):
+        raise InputError("`old` and `new` compare words, which need a dictation or a proofreading test.")
     readings = sorted(rows["readings"].unique()) or [""]
     return Facts(
         study=StudyName(study.id, study.title, study.manifest_sha256) if study else StudyName(selection.study or None),
@@ -44,7 +47,7 @@ def gather(results: Results, received: pd.DataFrame, study: Study | None, origin
         counts=results.counts,
         set_aside=plain(dict(selection.set_aside)),
         excluded=plain(selection.excluded),
-        screening=Screening(selection.screening, plain(selection.screened)),
+        screening=ScreeningFacts(selection.screening, plain(selection.screened)),
         procedure=procedure.procedure(results, received, design.measures, study, declared),
         looks=results.looks,
         decisions=plain(results.decisions),
@@ -114,6 +117,8 @@ def _design(results: Results, conditions: tuple[Condition | None, ...]) -> Desig
     )
 
 
-def _without(group: Sensitivity) -> Without:
+def _without(group: Sensitivity) -> SensitivityFacts:
     changes = int(group.comparisons["changed"].sum())
-    return Without(group.cause, group.votes, group.listeners, changes, plain(group.systems), plain(group.comparisons))
+    return SensitivityFacts(
+        group.cause, group.votes, group.listeners, changes, plain(group.systems), plain(group.comparisons)
+    )

@@ -13,7 +13,7 @@ from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.votes.design import KnownBy, OutOfRange
 from kolisten.report.plain import UNLISTED
 
-# A line of a table whose columns depend on the study's scales. A figure `x` has its interval in `x_low` and `x_high`.
+# A line of a table whose columns depend on the study's scales. The interval of `x` is in `x_low` and `x_high`.
 Row = Mapping[str, Any]
 Rows = Sequence[Row]
 
@@ -26,7 +26,7 @@ class StudyName:
 
 
 @dataclass(frozen=True, slots=True)
-class Input:
+class InputFacts:
     sha256: str | None  # of the file
     votes_sha256: str
     other_studies: dict[str, int]
@@ -91,6 +91,8 @@ class Procedure:
     audio: Audio | None
     recruitment: str
     longest_sitting: int  # trials
+    speakers: int  # 0 where the sentences name none
+    instructed: bool  # some trials showed an instruction, such as "say it sadly"
     page_languages: tuple[str, ...]  # in which listeners read the question
     description: tuple[Wording, ...] = field(metadata=UNLISTED)  # of a trial, by its kind
 
@@ -112,7 +114,7 @@ class ListenerAnswers:
 
 
 @dataclass(frozen=True, slots=True)
-class Checks:
+class AttentionChecks:
     skipped: int | None  # unknown for a file of votes
     dodging_listeners: int  # they skipped every check, so their votes are left out
     unchecked_listeners: int  # they count, though they answered no attention check
@@ -120,7 +122,7 @@ class Checks:
 
 
 @dataclass(frozen=True, slots=True)
-class Without:
+class SensitivityFacts:
     """The results without some of the votes that count. A pair whose verdict differs has `changed` set."""
 
     cause: str
@@ -137,8 +139,8 @@ class Listeners:
     flags: dict[str, str]
     profiles: Rows
     answers: tuple[ListenerAnswers, ...]
-    checks: Checks
-    without_flagged: Without | None = None
+    checks: AttentionChecks
+    without_flagged: SensitivityFacts | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +152,7 @@ class Coverage:
 
 
 @dataclass(frozen=True, slots=True)
-class Screening:
+class ScreeningFacts:
     status: str  # "none", "applied", or "no_reference" for a MUSHRA table without its hidden reference
     listeners: Rows
 
@@ -167,13 +169,13 @@ class RankingFacts:
 class Facts:
     study: StudyName
     simulated: bool
-    input: Input
+    input: InputFacts
     scorers: tuple[str, ...]
     design: DesignFacts
     counts: Counts
     set_aside: dict[str, int]  # votes, by cause
     excluded: Rows
-    screening: Screening
+    screening: ScreeningFacts
     procedure: Procedure
     looks: Looks
     decisions: Rows
@@ -183,7 +185,7 @@ class Facts:
     ranking: RankingFacts | None
     order_effect: Row | None
     breakdowns: dict[str, Rows]
-    sensitivities: tuple[Without, ...]
+    sensitivities: tuple[SensitivityFacts, ...]
     worst_clips: Rows
     consensus: Rows
     shared_errors: Rows

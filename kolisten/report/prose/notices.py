@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from kolisten.evaluation.analysis.doubts import FEW_VOTES
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.stats.standard_errors import FEWEST_CLUSTERS
-from kolisten.report.facts import Facts
-from kolisten.report.figures import number
-from kolisten.report.ranking import against_estimates
-from kolisten.report.terms import condition_sentence, language_of, listed, set_aside, shown
+from kolisten.report.facts.ranking import against_estimates
+from kolisten.report.facts.records import Facts
+from kolisten.report.prose.numbers import number
+from kolisten.report.prose.terms import condition_sentence, language_of, listed, separate_groups, set_aside, shown
 from kolisten.report.translation import N_, _, counted
 
 _MOST_ROWS = 3  # named for each score that is out of range
@@ -82,6 +82,10 @@ def _assumptions(facts: Facts) -> Iterator[str]:
 def _comparability(facts: Facts) -> Iterator[str]:
     if replaced := facts.counts.on_replaced:
         yield _("Counted, as was asked: {votes} on recordings that were replaced.", votes=counted(replaced, "vote"))
+    if any(pair["state"] == "unheard" for pair in facts.pairs):
+        yield _("Some new or skipped clips have hardly been heard, so their systems are not compared yet.")
+    if any(pair["state"] == "apart" for pair in facts.pairs) and not facts.ranking:
+        yield _("No listeners or sentences link some of the systems, so those are not compared.")
     if any(not pair["linked"] and pair["state"] != "apart" for pair in facts.pairs):
         yield _("No chain of listeners links some of the systems, so those are compared by their plain means.")
     if any(against_estimates(facts, measure) for measure in facts.design.measures):
@@ -89,9 +93,8 @@ def _comparability(facts: Facts) -> Iterator[str]:
             "The systems were heard on different sentences. A verdict compares the shared ones, so it can differ from "
             "the systems' own figures."
         )
-    if facts.ranking and facts.ranking.groups[1:]:
-        groups = "; ".join(listed(group) for group in facts.ranking.groups)
-        yield _("Systems can be compared only inside each of these groups: {groups}.", groups=groups)
+    if groups := separate_groups(facts):
+        yield groups
     if facts.looks.retired:
         yield _("Retired by the stopping rule: {systems}.", systems=listed(sorted(facts.looks.retired), most=None))
 

@@ -1,0 +1,1 @@
+"""The tables, figures and methods text of a manuscript, for one study or several."""
