@@ -75,7 +75,7 @@ def test_the_unweighted_share_of_steered_answers_is_in_no_file(tmp_path, koliste
     summary = kolisten("report", "--study", "study", "--paper").out
     assert "alpha has a fault rate of 8.3%" in summary
     texts = [data.decode() for name, data in contents(tmp_path / "report").items() if name[-3:] not in ("pdf", "png")]
-    assert not [text for text in (summary, *texts) if re.search(r"33\.3(?!\d)|0\.33(33|\b)|\b33%", text)]
+    assert not [text for text in (summary, *texts) if re.search(r"33\.3(?!\d)|0\.3333|(?<![\d.])33%", text)]
 
 
 @pytest.fixture

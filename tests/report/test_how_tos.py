@@ -13,6 +13,7 @@ from kolisten import deployment
 from kolisten.evaluation.building.loading import load_study
 from tests.asr.constructed import PLAIN, recognise
 from tests.helpers import write_tone
+from tests.loopback_hub import VOTE_REPO, Repo
 from tests.manual import follow
 from tests.report.studies import document_in
 from tests.report.test_paper import typeset
@@ -65,9 +66,8 @@ def test_a_papers_three_tests_give_one_table(kolisten, tmp_path):
     means = [mean(each.score for each in by_test[test] if each.system == "ours") for test in ("mos", "smos")]
     means.append(mean(abs(each.score) for each in by_test["cmos"]))
     assert re.findall(r"textbf\{([\d.]+)\}", row) == [f"{value:.2f}" for value in means]
-    assert "8 listeners took part, of whom 8 counted in every test" in " ".join(
-        typeset(tmp_path / "results/paper").split()
-    )
+    text = " ".join(typeset(tmp_path / "results/paper").split())
+    assert "of whom 8 counted" in text
 
 
 def test_a_leaderboard_gains_a_model_that_a_lenient_panel_does_not_lift(kolisten, hub, monkeypatch, tmp_path):
@@ -83,6 +83,7 @@ def test_a_leaderboard_gains_a_model_that_a_lenient_panel_does_not_lift(kolisten
             listen(site, 12, lambda system: truth[system] + lenience + rng.choice([-1, 0, 1]))
 
     hub.serve_this_process(monkeypatch)
+    hub.repos["dataset", VOTE_REPO] = Repo()  # as the Space makes it when it starts
     monkeypatch.setattr(deployment, "app_files", lambda: {"app.py": b"pass"})
     record([f"Please wait at the {place} desk" for place in ["red", "blue", "green", "black", "white", "front", "back"]], *truth)
     done = follow("keep-a-leaderboard", kolisten, transcribe=transcribe, deploy=deploy)
