@@ -164,6 +164,7 @@ def _analysed(table: pd.DataFrame, loaded: Loaded, request: Request, track: Trac
         one_look=request.one_look,
         keep_replaced=request.keep_replaced,
         margins=request.margins,
+        filtered=bool(request.where),
         skips=_skips(loaded, request),
     )
     return analyse_tidy(table, track, options)

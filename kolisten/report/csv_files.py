@@ -1,11 +1,10 @@
 """The report's lists and minor measures, as CSV files that a spreadsheet opens."""
 
-import csv
 import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kolisten.evaluation.files.spreadsheet import protect
+from kolisten.evaluation.files.spreadsheet import write_csv
 from kolisten.report.build import Report
 from kolisten.report.facts.records import Rows
 
@@ -34,16 +33,12 @@ def csv_text(rows: Rows, always: Sequence[str] = ()) -> str:
     filled = {name for row in rows for name, value in row.items() if value is not None}
     names = list(dict.fromkeys([*always, *(name for row in rows for name in row if name in filled)]))
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(protect, names))
-    writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
+    write_csv(text, [names, *([_cell(row.get(name)) for name in names] for row in rows)])
     return "\N{BYTE ORDER MARK}" + text.getvalue()
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, list):
-        value = " | ".join(map(_item, value))
-    return protect(value) if isinstance(value, str) else value
+    return " | ".join(map(_item, value)) if isinstance(value, list) else value
 
 
 def _item(item: Any) -> str:

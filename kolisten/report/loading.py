@@ -1,7 +1,7 @@
 """Reads the votes that were asked for, from a file or from all that the app has collected, and finds their study."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -76,7 +76,7 @@ def load(environment: Environment, request: Request, warn: Warn) -> Loaded:
     """Without a named study: EVAL_STUDY's, a served one or the shipped one, if the votes are of it."""
     if request.study:
         return load_each(environment, request, [request.study], warn)[0]
-    default = list(_still_there(environment, [environment.study], warn))
+    default = list(_still_there(environment, [environment.study]))
     table, origin = _read(environment, request, default, warn)
     voted = list(studies_in(table))
     if request.study_id and request.study_id not in voted:
@@ -86,8 +86,16 @@ def load(environment: Environment, request: Request, warn: Warn) -> Loaded:
     if study or wanted[1:]:  # the votes of several studies are refused when they are selected
         return Loaded(table, study, origin)
     served = [place for name, place in environment.remembered_studies().items() if name in wanted]
-    candidates = _still_there(environment, [*served, str(SHIPPED_STUDY)], warn)
+    candidates = _still_there(environment, [*served, str(SHIPPED_STUDY)])
     study = next((study for study in candidates if _is_of(study, wanted, table)), None)
+    gone = [place for place in (*served, environment.study) if place and not _is_there(environment, place)]
+    if gone and not (study or request.study_id):
+        raise InputError(
+            f"The study at {gone[0]} is gone, and only it knows what is held out and what was replaced. "
+            "Give its new folder with `study`. If it was deleted, name it with `study_id`."
+        )
+    if gone and not study:
+        warn(f"The study at {gone[0]} is gone, so only what its votes record is used.")
     latest = max(origin.manifests, key=lambda version: version.time, default=None)
     if voted and latest and not request.study_id and latest.study not in (study.ids if study else voted):
         raise InputError(
@@ -141,19 +149,22 @@ def _column(typed: str) -> tuple[str, str]:
 def _read(
     environment: Environment, request: Request, studies: Sequence[Study], warn: Warn
 ) -> tuple[pd.DataFrame, Origin]:
+    declared = replace(request.declared, where=tuple(request.where))
     if request.votes:
-        return read_votes(request.votes, warn, request.declared), Origin(file_hash(request.votes))
+        return read_votes(request.votes, warn, declared), Origin(file_hash(request.votes))
     collected = collect(environment, request.source, studies)
-    return tidy_votes(collected.votes, request.declared, warn), Origin.of(collected)
+    return tidy_votes(collected.votes, declared, warn), Origin.of(collected)
 
 
-def _still_there(environment: Environment, places: Sequence[str], warn: Warn) -> Iterator[Study]:
+def _is_there(environment: Environment, place: str) -> bool:
+    return environment.study_is_on_hub(place) or Path(place).expanduser().exists()
+
+
+def _still_there(environment: Environment, places: Sequence[str]) -> Iterator[Study]:
     """One that is there but cannot be read is an error, since it knows of replaced audio and of held-out texts."""
     for place in dict.fromkeys(filter(None, places)):
-        if environment.study_is_on_hub(place) or Path(place).expanduser().exists():
+        if _is_there(environment, place):
             yield environment.open_study(place)
-        else:
-            warn(f"The study at {place} is gone, so only what its votes record is used.")
 
 
 def _is_of(study: Study, wanted: Sequence[str], table: pd.DataFrame) -> bool:

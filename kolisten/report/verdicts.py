@@ -110,7 +110,7 @@ def outlook(pair: Row) -> str:
     """What an open comparison is waiting for, as a clause."""
     by_sentences = pair["needs"] == "sentences"
     if pair["state"] == "apart":
-        return _("no listeners or sentences link them")
+        return _("too few listeners or sentences link them")
     if pair["state"] == "unheard":
         return _("too many of the clips are new or were skipped, and have hardly been heard")
     if pair["state"] == "disputed":
@@ -190,8 +190,8 @@ def _change(loss: Loss) -> str:
     name, factor, digits, unit = (loss.measure, -1, 2, "") if scored else (loss.measure, 100, 1, " points")
     name = name.upper() if name in ("cer", "wer") else name
     if loss.apart:
-        return f"No listeners or sentences link them, so {name} cannot be compared."
-    if getattr(loss, "unheard", False):
+        return f"Too few listeners or sentences link them, so {name} cannot be compared."
+    if loss.unheard:
         return f"Too many clips are new or were skipped, and have hardly been heard, so {name} cannot be compared yet."
     if math.isnan(loss.low):
         return f"Too few votes compare them for an interval on {name}."

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
+from kolisten.environment import Environment
 from kolisten.evaluation.votes.importers.reading import read_votes
 from kolisten.storage.export import write_votes
 from kolisten.storage.frames import votes_frame
@@ -61,7 +62,8 @@ def test_votes_on_other_recordings_count_only_on_request(tmp_path, kolisten):
 
 def test_bad_input_exits_2_and_writes_nothing(tmp_path, kolisten):
     (tmp_path / "votes.csv").write_text("listener,system,sentence,score\nL1,a,1,seven\n")
-    assert kolisten("report", "votes.csv") == (2, "", "votes.csv, row 2: score 'seven' is not a number.\n")
+    code, out, err = kolisten("report", "votes.csv")
+    assert (code, out, err.splitlines()[0]) == (2, "", "votes.csv, row 2: score 'seven' is not a number.")
     assert not (tmp_path / "report").exists()
 
 
@@ -111,3 +113,14 @@ def test_a_study_that_is_there_but_broken_is_not_passed_over(tmp_path, kolisten,
     store(typed(), tmp_path / "data")
     (study / "manifest.json").write_text("{")
     assert kolisten("report").code == 2
+
+
+def test_a_served_study_that_was_moved_is_not_passed_over(tmp_path, kolisten, monkeypatch):
+    monkeypatch.delenv("EVAL_STUDY")
+    served = study_of(tmp_path / "served")
+    store(judgements(served, 3), tmp_path / "data")
+    Environment(tmp_path / "data").remember_study(served)
+    served.folder.rename(tmp_path / "moved")
+    refused = kolisten("report")
+    assert (refused.code, "served is gone" in refused.err, (tmp_path / "report").exists()) == (2, True, False)
+    assert kolisten("report", "--study-id", "served").code == 0

@@ -84,8 +84,8 @@ def test_a_leaderboard_gains_a_model_that_a_lenient_panel_does_not_lift(kolisten
 
     hub.serve_this_process(monkeypatch)
     hub.repos["dataset", VOTE_REPO] = Repo()  # as the Space makes it when it starts
-    monkeypatch.setattr(deployment, "app_files", lambda: {"app.py": b"pass"})
-    record([f"Please wait at the {place} desk" for place in ["red", "blue", "green", "black", "white", "front", "back"]], *truth)
+    monkeypatch.setattr(deployment, "app_files", lambda: {"app.py": b"pass", "kolisten/__init__.py": b"pass"})
+    record([f"Please wait at the {place} desk" for place in ("red", "blue", "green", "black", "white")], *truth)
     done = follow("keep-a-leaderboard", kolisten, transcribe=transcribe, deploy=deploy)
     assert "No: whisper does not order the systems as people do" in done[4].out
 

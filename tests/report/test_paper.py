@@ -159,3 +159,14 @@ def test_the_paper_says_whether_asr_agrees_by_a_recogniser_or_by_the_owners_own_
     recognise(study, "whisper", lambda clip: slip(in_digits(clip.text)))
     paper_of(report_of(votes, study), paper)
     assert "{alpha} & {30.0} & {20.0} & {10.0}" in (paper / "asr.tex").read_text("utf-8")
+
+
+def test_the_paper_of_an_open_study_has_the_intervals_of_the_organisers_page(tmp_path, paper):
+    report = report_of(judgements(study_of(tmp_path / "study", systems=("alpha", "bravo")), 6))
+    paper_of(report, paper)
+    [system, _], [pair] = report.facts.systems, report.facts.pairs
+    assert report.facts.looks.sequential
+    assert f"{system['score_adjusted_low']:.2f}, " in (paper / "systems.tex").read_text("utf-8")
+    assert f"{pair['low']:+.2f}, {pair['high']:+.2f}".replace("-", "$-$") in (paper / "pairs-score.tex").read_text(
+        "utf-8"
+    )

@@ -7,6 +7,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
+from kolisten.evaluation.files.text import printable_line
+
 _HANGUL = re.compile("[가-힣ㄱ-ㆎ]")
 # LaTeX's default font has other glyphs in the places of the first two. A bracket after \\ would start an argument.
 _OWN_RULES = {"|": r"\textbar{}", '"': "''", "[": "{[}", "]": "{]}", "−": "$-$", "–": "--", "±": r"$\pm$", "`": r"\`{}"}
@@ -18,7 +20,7 @@ _ENCODER = UnicodeToLatexEncoder(
 
 
 def escape_latex(value: object) -> str:
-    text = " ".join("".join(filter(str.isprintable, word)) for word in str(value).split())
+    text = " ".join(printable_line(str(value)).split())
     # Two hyphens in a name would become a dash.
     return "-{}".join(_ENCODER.unicode_to_latex(part) for part in re.split("-(?=-)", text))
 

@@ -69,12 +69,18 @@ class _Column:
         return {
             (name := row["system"]): Cell(
                 _bare(row[key], kind),
-                "" if name == baseline else _interval(row[f"{key}_low"], row[f"{key}_high"], kind),
+                "" if name == baseline else _interval(*self._ends(row, key), kind),
                 "*" * (standings.get(name) == "worse"),
                 standings.get(name) == "best",
             )
             for row in self.facts.systems
         }
+
+    def _ends(self, row: Row, key: str) -> tuple[float | None, float | None]:
+        """A plain mean's own interval assumes one look, so under the sequential test it takes in the adjusted one."""
+        keys = {key, self.facts.design.ranked_by[self.measure]} if self.facts.looks.sequential else {key}
+        lows, highs = ([row[f"{each}_{end}"] for each in keys] for end in ("low", "high"))
+        return (None, None) if None in lows else (min(lows), max(highs))
 
 
 def systems_table(facts: Facts) -> Table:

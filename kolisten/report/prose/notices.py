@@ -85,7 +85,7 @@ def _comparability(facts: Facts) -> Iterator[str]:
     if any(pair["state"] == "unheard" for pair in facts.pairs):
         yield _("Some new or skipped clips have hardly been heard, so their systems are not compared yet.")
     if any(pair["state"] == "apart" for pair in facts.pairs) and not facts.ranking:
-        yield _("No listeners or sentences link some of the systems, so those are not compared.")
+        yield _("Too few listeners or sentences link some of the systems, so those are not compared.")
     if any(not pair["linked"] and pair["state"] != "apart" for pair in facts.pairs):
         yield _("No chain of listeners links some of the systems, so those are compared by their plain means.")
     if any(against_estimates(facts, measure) for measure in facts.design.measures):
