@@ -130,7 +130,7 @@ class _Deployment:
         space, study_repo, ids = self._space, self._study_repo, ", ".join(study.id for study in self._studies)
         secrets = "HF_TOKEN, EVAL_SECRET" + ", EVAL_ORGANISER_PASSWORD" * bool(self._environment.organiser_password)
         votes = self._vote_repo or f"<the token's owner>/{DEFAULT_NAME}"
-        variables = f"EVAL_STUDY to {PREFIX}{study_repo}, and EVAL_DATASET_REPO to {votes}"
+        variables = f"EVAL_STUDY to {PREFIX}{study_repo} and EVAL_DATASET_REPO to {votes}"
         return {
             # A refusal leaves nothing behind: the checks come first, and then the Space, which needs a paid plan.
             "Check what the Hub already holds under these names": self._check,
@@ -138,7 +138,7 @@ class _Deployment:
             f"Create the private dataset {study_repo}, unless it exists": self._create_study_repo,
             f"Upload what is new of the study {ids} to {study_repo}: {len(self._files):,} files": self._upload_study,
             # An app that started before its token was set would take votes that it could not keep.
-            f"On a new Space, set the secrets {secrets}, {variables}": self._configure_new_space,
+            f"On a new Space, set the secrets ({secrets}), and set {variables}": self._configure_new_space,
             f"Upload the app to {space}, which restarts it if the app or the study changed": self._upload_app,
             "On a running Space, set the secrets and variables that changed": self._configure,
         }

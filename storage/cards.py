@@ -21,7 +21,7 @@ def new_card(template: str, language: str, **fields: str) -> DatasetCard:
     text = Template(Path(__file__).with_name(template).read_text(encoding="utf-8"))
     speech = f"{language_for(language).name.en} speech" if language else "speech"
     card = DatasetCard(text.substitute(fields, speech=speech))
-    card.data["language"], card.data["tags"] = [language] if language else None, ["kolisten"]
+    card.data["language"] = [language] if language else None
     return card
 
 

@@ -1,15 +1,14 @@
 """Writes records, or the table of votes, as CSV, JSON Lines or Parquet. Rows stream, so memory does not grow."""
 
-import csv
 import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from kolisten.evaluation.files.cells import as_text
-from kolisten.evaluation.files.spreadsheet import protect
+from kolisten.evaluation.files.spreadsheet import write_csv
 from kolisten.evaluation.files.streams import batches, replacing
+from kolisten.evaluation.study.manifest_file import UNTITLED
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.votes.records import Completion, Consent, Decision, Enrolment, Record, Response, Skip
 from kolisten.evaluation.votes.rows import Cells
@@ -37,7 +36,7 @@ def write_export(
     It is limited to `studies`, if any are given. `on_withheld` is called once if the file holds a text that may not be
     published.
     """
-    any_withheld, is_chosen = False, of_studies(studies)
+    any_withheld = False
 
     def watched(row: Cells) -> Cells:
         nonlocal any_withheld
@@ -46,35 +45,42 @@ def write_export(
 
     with database.snapshot():
         if records != "votes":
-            kind = EXPORTS[records]
-            return write_records(path, kind, (each for each in database.oldest_first(kind) if is_chosen(vars(each))))
+            kind, ids = EXPORTS[records], ids_of(studies)
+            rows = (record.model_dump(mode="json") for record in database.oldest_first(kind))
+            return write_table(path, features(kind), (row for row in rows if not ids or row["study"] in ids))
         table = noted(database)
         for study in studies:
             if isinstance(study, Study):
                 table.withheld.note_study(study)
-        written = write_table(path, VOTE_COLUMNS, map(watched, filter(is_chosen, vote_rows(database, table))))
+        chosen = filter(of_studies(studies), vote_rows(database, table))
+        written = write_table(path, VOTE_COLUMNS, map(watched, chosen))
     if any_withheld:
         on_withheld()
     return written
 
 
+def ids_of(studies: Iterable[Study | str]) -> set[str]:
+    return {id for study in studies for id in (study.ids if isinstance(study, Study) else [study])}
+
+
 def of_studies(studies: Collection[Study | str]) -> Callable[[Cells], bool]:
-    """Whether a row is of one of these studies or ids. Studies may share a former id, so there the audio tells."""
-    ids = {study.id if isinstance(study, Study) else study for study in studies}
-    opened = [study for study in studies if isinstance(study, Study)]
-    former = {(id, clip.sha256) for study in opened for id in study.former_ids for clip in study.clips}
+    """Whether a vote is of one of these studies or ids. Those that stated no id shared one, so their audio tells."""
+    own, shared = set[str](), set[tuple[str, str]]()
+    for study in studies:
+        if isinstance(study, Study):
+            own |= {study.id} - {UNTITLED}
+            companions = (clip for by_role in study.companions.values() for clip in by_role.values())
+            shared |= {(id, clip.sha256) for clip in (*study.clips, *companions) for id in study.ids}
+        else:
+            own.add(study)
     return lambda row: (
-        not ids or row["study"] in ids or (row["study"], row.get("clip_sha256") or row.get("clip_a_sha256")) in former
+        not studies or row["study"] in own or (row["study"], row["clip_sha256"] or row["clip_a_sha256"]) in shared
     )
 
 
 def write_votes(path: Path, records: Iterable[Record]) -> int:
     """The table of votes for records that are not in a database, such as simulated ones."""
     return write_table(path, VOTE_COLUMNS, rows_of(records))
-
-
-def write_records(path: Path, kind: type[Record], records: Iterable[Record]) -> int:
-    return write_table(path, features(kind), (record.model_dump(mode="json") for record in records))
 
 
 def write_table(path: Path, columns: Sequence[Feature], rows: Iterable[Cells]) -> int:
@@ -84,20 +90,16 @@ def write_table(path: Path, columns: Sequence[Feature], rows: Iterable[Cells]) -
     return next(written)
 
 
-def _spreadsheet_cell(value: Any) -> Any:
-    if isinstance(value, bool | list):
-        value = as_text(value)
-    # Many readers of CSV take a NUL for the end of the text, or for a sign that the file is not text.
-    return protect(value.replace("\0", "")) if isinstance(value, str) else value
-
-
 def _write_csv(path: Path, columns: Sequence[Feature], rows: Iterable[Cells]) -> None:
     names = [column["name"] for column in columns]
     # Excel needs the BOM to read UTF-8. Text is always quoted, as some locales' Excel splits at semicolons.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerow(names)
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows([_spreadsheet_cell(row[name]) for name in names] for row in rows)
+        write_csv(file, [names])
+        write_csv(file, ([_cell(row[name]) for name in names] for row in rows), quote_text=True)
+
+
+def _cell(value: object) -> object:
+    return as_text(value) if isinstance(value, bool | list) else value
 
 
 def _write_jsonl(path: Path, _: Sequence[Feature], rows: Iterable[Cells]) -> None:

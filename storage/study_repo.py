@@ -20,7 +20,7 @@ from filelock import FileLock
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile
 
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.study.manifest_file import MANIFEST
+from kolisten.evaluation.study.model import MANIFEST
 from kolisten.storage.destinations import DESTINATIONS, Destinations, parse_destinations
 from kolisten.storage.hub import HubError, connect, download, explained, has_content, list_files
 

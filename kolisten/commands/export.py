@@ -27,7 +27,7 @@ def export(
 ) -> None:
     """Write out all votes, local and on the Hub, without doubles."""
     from kolisten.collected import WHERE_ELSE, merged
-    from kolisten.storage.export import WRITERS, write_export
+    from kolisten.storage.export import WRITERS, ids_of, write_export
     from kolisten.storage.votes import studies_voted_on
 
     environment = Environment.read()
@@ -45,8 +45,7 @@ def export(
         if database.is_empty():  # an empty file could replace an earlier export
             hub = " or on the Hub" if environment.token and source != "local" else ""
             raise InputError(f"There are no records in {environment.data_dir.resolve()}{hub}.", WHERE_ELSE)
-        voted_on = studies_voted_on(database)
-        wanted = [*(id for each in opened for id in each.ids), *(study_id or [])]
+        voted_on, wanted = studies_voted_on(database), sorted(ids_of(named))
         if voted_on and wanted and voted_on.isdisjoint(wanted):
             raise InputError(f"The votes are of {some_of(sorted(voted_on))}, not of {some_of(wanted)}.")
         if publish or dataset:

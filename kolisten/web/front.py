@@ -18,13 +18,19 @@ from kolisten.web.http import RequestLimit
 log = logging.getLogger("kolisten")
 
 
+def empty_app() -> gr.Blocks:
+    with gr.Blocks(title="kolisten", analytics_enabled=False) as blocks:
+        pass  # Gradio launches only an app whose block has been left.
+    app: gr.Blocks = blocks
+    return app
+
+
 class Front:
     def __init__(self, host: str | None, port: int | None, *, share: bool) -> None:
         self.url = ""
         self._host, self._port, self._share = host, port, share
         self._shown = 0
-        with gr.Blocks(title="kolisten", analytics_enabled=False) as self._blocks:
-            pass  # Gradio launches only an app whose block has been left.
+        self._blocks = empty_app()
 
     def show(self, routes: Sequence[BaseRoute]) -> None:
         """Opens the port the first time. The routes come before Gradio's own, in place of those shown before."""

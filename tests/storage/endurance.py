@@ -73,7 +73,7 @@ class Browser(Listener):
             return
         self.unanswered = None
         if status != 200:
-            assert reply["error"] in ("withdrawn", "answered", "gone"), reply
+            assert reply["error"] in ("withdrawn", "answered", "gone", "ended"), reply
             self.state, self.done = {"trials": []}, reply["error"] == "withdrawn"
         self.pseudonym = reply.get("listener", self.pseudonym)
         self.done |= reply.get("stage") in ("finished", "closed")

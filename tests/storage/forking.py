@@ -15,6 +15,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 _turn = threading.Lock()
+_IMPORTED_LATE = ("av", "soxr", "uvicorn.protocols.http.auto", "uvicorn.protocols.websockets.auto")
 
 
 class Forked:
@@ -81,7 +82,7 @@ def _answer_requests():
     os._exit(0)
 
 
-def _run_command(arguments, folder, environment, log, constants):
+def _run_command(app, arguments, folder, environment, log, constants):
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     with Path(log).open("ab") as file:
         os.dup2(file.fileno(), 1)
@@ -92,6 +93,8 @@ def _run_command(arguments, folder, environment, log, constants):
     # These read the environment when they are imported.
     for name in ("huggingface_hub.constants", "gradio.http_server"):
         importlib.reload(sys.modules[name])
+    if not any(name.startswith(("SPACE_", "SYSTEM", "GRADIO_ROOT")) for name in environment):  # which an app reads
+        mock.patch("kolisten.web.front.empty_app", lambda: app).start()
     for name, value in constants.items():
         mock.patch(name, value).start()
     if constants:
@@ -102,7 +105,8 @@ def _run_command(arguments, folder, environment, log, constants):
 
 
 if __name__ == "__main__":
-    for module in ("kolisten.cli", "kolisten.web.server", "gradio.http_server"):
+    for module in ("kolisten.cli", "kolisten.web.server", "gradio.http_server", *_IMPORTED_LATE):
         importlib.import_module(module)
+    ready = sys.modules["kolisten.web.front"].empty_app()  # making it is half of a server's start
     gc.freeze()
-    _run_command(**_answer_requests())
+    _run_command(ready, **_answer_requests())

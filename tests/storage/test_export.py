@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 import tracemalloc
 
@@ -11,7 +12,7 @@ from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.votes.importers.reading import read_votes
 from kolisten.storage.export import EXPORTS, write_export
-from tests.helpers import make_vote, write_study
+from tests.helpers import make_vote, write_study, write_tone
 from tests.loopback_hub import TOKEN
 from tests.storage.records import make_judgement, one_of_each_kind
 
@@ -158,3 +159,13 @@ def test_an_export_can_be_limited_to_a_study(kolisten, tmp_path, open_database, 
         assert kolisten("export", "out.csv", "--records", records, *arguments).code == 0
         assert set(pd.read_csv(tmp_path / "out.csv")["study"]) == {study}
     assert kolisten("export", "out.csv", "--study-id", "typo").code == 2
+
+
+def test_the_votes_of_two_studies_that_stated_no_id_are_told_apart_by_their_audio(kolisten, tmp_path, open_database):
+    for pitch, name in ((300, "a"), (400, "b")):
+        clip = write_tone(tmp_path / name / "1.wav", pitch)
+        (tmp_path / name / "manifest.json").write_text('[{"system": "alpha", "text": "ga", "file": "1.wav"}]')
+        digest = hashlib.sha256(clip.read_bytes()).hexdigest()
+        open_database().add([make_vote(study="untitled", listener=name, clip_sha256=digest)])
+    assert kolisten("export", "out.csv", "--study", "b").code == 0
+    assert pd.read_csv("out.csv")["listener"].tolist() == ["b"]

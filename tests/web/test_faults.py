@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from kolisten.storage.stored import to_line
-from tests.helpers import make_vote
+from tests.helpers import make_vote, write_study
 from tests.loopback_hub import TOKEN
 from tests.running import Listener, wait_until
 
@@ -56,8 +56,10 @@ def test_kill_9_at_random_moments_and_sigterm_at_the_end(launch, hub):
     assert heard(server.records()) == heard(hub.records()) == acknowledged(*listeners)
 
 
-def test_sigterm_flushes_and_an_empty_disk_gets_counts_and_progress_back(launch, hub):
-    server = launch(**hub.variables)
+def test_sigterm_flushes_and_an_empty_disk_gets_counts_and_progress_back(launch, hub, tmp_path):
+    # These listeners fetch no audio, and hasty votes would not count.
+    study = write_study(tmp_path / "study", [f"문장 {'가' * n}" for n in range(1, 31)], drop_hasty=False)
+    server = launch(EVAL_STUDY=study, **hub.variables)
     (listener := Listener(server)).vote(12)
     assert not hub.records()
     assert server.terminate() == 0
