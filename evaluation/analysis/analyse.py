@@ -69,13 +69,11 @@ def analyse_tidy(table: pd.DataFrame, track: Track = untracked, options: Options
     # The skip of a trial with several clips names the whole trial, which is no system's clip.
     dealt = clips["system"].isin([*measures.index, *(options.study.systems if options.study else ())])
     further = ["score_adjusted", *(name for name in rules.measures if name in ("wer", "fault_rate"))]
+    columns = [*SYSTEM_COLUMNS, *(name + end for name in further for end in ("", "_low", "_high"))]
+    on_further_scale = comparisons["measure"].astype(str).str.startswith("score_")
     return Results(
-        systems=measures[
-            [*SYSTEM_COLUMNS, *(name + end for name in further for end in ("", "_low", "_high"))]
-        ].sort_index(),
-        pairs=comparisons.loc[~comparisons["measure"].astype(str).str.startswith("score_"), PAIR_COLUMNS].reset_index(
-            drop=True
-        ),
+        systems=measures[columns].sort_index(),
+        pairs=comparisons.loc[~on_further_scale, PAIR_COLUMNS].reset_index(drop=True),
         measures=measures,
         comparisons=comparisons,
         breakdowns=tables.breakdowns,

@@ -14,7 +14,7 @@ _PUNCTUATION = ".,!?…;:\"'“”‘’"
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Mishearing:
     """Words of the reference, and what some listeners typed for them. Either side may be empty."""
 
     expected: str
@@ -31,7 +31,7 @@ class _Stretch:
     steps: list[int]
 
 
-def misheard_words(agreed: Consensus) -> list[Change]:
+def misheard_words(agreed: Consensus) -> list[Mishearing]:
     """In the sentence's order, and for each word the commonest answer first. A lone listener's typo is left out."""
     counts: Counter[tuple[str, str]] = Counter()
     places: dict[str, int] = {}
@@ -39,7 +39,7 @@ def misheard_words(agreed: Consensus) -> list[Change]:
         for place, expected, heard in _shared_changes(agreed, answer):
             counts[expected, heard] += answer.listeners
             places.setdefault(expected, place)
-    changes = [Change(*words, count) for words, count in counts.items()]
+    changes = [Mishearing(*words, count) for words, count in counts.items()]
     return sorted(changes, key=lambda change: (places[change.expected], -change.missed, change.heard))
 
 

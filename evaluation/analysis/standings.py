@@ -24,16 +24,13 @@ def standings(results: Results) -> pd.DataFrame:
     rows = results.rows.filter({*COLUMNS_READ, *rules.measures})
     day = rows["time"].dt.floor("D")
     days = day.dropna().drop_duplicates().sort_values().tolist()
-    tables = []
-    for date in (
-        days[place] for place in np.linspace(0, len(days) - 1, min(len(days), MOST_DATES)).round().astype(int)
-    ):
+    places, tables = np.linspace(0, len(days) - 1, min(len(days), MOST_DATES)).round().astype(int), []
+    for date in (days[place] for place in places):
         table = results.measures
         if date != days[-1]:
             so_far = rows[day <= date]
-            table = systems_table(
-                so_far, rules, {main: undisputed_verdicts(so_far, rules, main)}, [main] * (main in RATIOS)
-            )
+            found = {main: undisputed_verdicts(so_far, rules, main)}
+            table = systems_table(so_far, rules, found, [main] if main in RATIOS else [])
         ranked = table.dropna(subset="rank_best").reset_index()
         tables.append(ranked.assign(date=date.date(), value=ranked[ranked_by(main)], rank=ranked.index + 1)[_COLUMNS])
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=_COLUMNS)

@@ -75,11 +75,8 @@ def systems_table(
 
     listed = table.index[~table["role"].isin(["reference", "anchor"])]
     for name, each in found.items():
-        table = table.join(
-            rank_ranges(each.pairs, listed.intersection(table[ranked_by(name)].dropna().index)).add_prefix(
-                f"{name}_rank_"
-            )
-        )
+        ranked = listed.intersection(table[ranked_by(name)].dropna().index)
+        table = table.join(rank_ranges(each.pairs, ranked).add_prefix(f"{name}_rank_"))
     provisional = table[f"{ranked_by(main)}_low"].isna() | (table["votes"] < FEWEST_VOTES_TO_RANK)
     provisional |= table.index.isin(rules.unheard)
     ranks = rank_ranges(found[main].pairs, table.index[~provisional & ~table["anchor"]])

@@ -14,9 +14,7 @@ FALSE_DISCOVERY_RATE = 0.05
 MOST_HEARD_AS = 5
 _WORD, _IN_CLIP = ["system", "word"], ["system", "word", "sentence"]
 _COLUMNS = [*_WORD, "heard", "wrong", "faulty", "listeners", "heard_as", "sentences"]
-_WORD_ITSELF = (
-    2  # letters; a word can be missed whole, so its chance of a slip is not quite in proportion to its length
-)
+_WORD_ITSELF = 2  # letters; a word can be missed whole, so its chance of a slip is not in proportion to its length
 # A listener's slips per letter lean on everyone's, and those on a usual rate, as if seen in so many letters.
 _USUAL_SLIPS, _PRIOR_LETTERS = 0.0015, 300
 _HARD_WORD = 2  # times the usual slips; some words are harder to type than others, which many hearings would show

@@ -111,8 +111,11 @@ def _differences(
     count, (a, b) = len(values), np.triu_indices(len(values), 1)
     telling = _has_others(model.listeners, model.system) & _has_others(model.sentences, model.system)
     system, votes = model.system[telling], np.bincount(model.system, telling)
-    clusters = [clusters_in(cluster_sums(within[telling], system, count, way[telling])) for way in plain.ways]
-    error = StandardError.of(squares, [np.minimum(each[a], each[b]) for each in clusters])
+    heard = [cluster_sums(np.ones(len(system)), system, count, way[telling]) for way in plain.ways]
+    clusters = [np.minimum(each[a], each[b]) for each in map(clusters_in, heard)]
+    # A difference that runs along a chain rests on the listeners at both of its ends.
+    chained = model.linked & ((heard[0] @ heard[0].T).toarray()[a, b] == 0)
+    error = StandardError.of(squares, [clusters[0] * (1 + chained), *clusters[1:]])
 
     # The few votes of a thin link are fitted too closely to show their own noise, so all the votes speak for them.
     unit = of_differences(model.to_weights.T @ ((model.design.T @ model.design) @ model.to_weights))

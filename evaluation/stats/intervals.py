@@ -28,7 +28,7 @@ from kolisten.evaluation.stats.standard_errors import (
 )
 
 By = str | Sequence[str]
-Counts = tuple[str, str]  # the columns of errors and of lengths
+RateColumns = tuple[str, str]  # the columns of errors and of lengths
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,8 @@ def share(
 
 def rate_contrast(
     rows: pd.DataFrame,
-    first: Counts,
-    second: Counts,
+    first: RateColumns,
+    second: RateColumns,
     by: By = "system",
     clusters: Sequence[str] = LISTENERS_AND_SENTENCES,
 ) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeVar, get_args
 
 from kolisten.evaluation.files.text import some_of, without_controls
 from kolisten.evaluation.study.contents import Contents
@@ -14,10 +14,20 @@ from kolisten.evaluation.study.listening_tests import RUINED, ListeningTest, Rol
 from kolisten.evaluation.study.manifest_file import Manifest
 from kolisten.evaluation.study.model import Clip, Kind, Study
 from kolisten.evaluation.study.scales import Scale
-from kolisten.evaluation.study.settings import Condition, Settings
+from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
 from kolisten.evaluation.trials.items import Item, clip_key, edition_of
-from kolisten.evaluation.trials.response import Played, Response
+from kolisten.evaluation.trials.response import (
+    MOST_COMMENT,
+    Answer,
+    Cells,
+    Played,
+    Response,
+    cells_of,
+    question_cells,
+    sentence_cells,
+    typed,
+)
 from kolisten.evaluation.trials.screening import Screen
 
 if TYPE_CHECKING:
@@ -25,25 +35,8 @@ if TYPE_CHECKING:
 
     from kolisten.evaluation.stats.fits import Fit, Setup
 
-MOST_COMMENT = 500  # characters
-
-Cells = dict[str, Any]  # a row as JSON holds it, by column
 CheckForm = Literal["score", "labelled", "choice", "sliders"]
 AnyClip = TypeVar("AnyClip", Clip, Played)
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """What the page sent, before it is checked."""
-
-    heard: str | None = None
-    scores: tuple[int, ...] = ()  # one for each of the study's scales, or for each slider
-    plays: tuple[int, ...] = (1,)  # of each clip
-    seconds: float = 0.0
-    marks: tuple[int, ...] | None = None
-    other: bool = False
-    comment: str = ""
-    page_language: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -245,44 +238,15 @@ class TrialKind(ABC):
             for clip, plays, score in zip(clips, answer.plays, self._clip_scores(answer), strict=True)
         )
         return {
-            **self.asked,
-            **{name: getattr(spoken, name) for name in _OF_THE_SENTENCE},
+            **self._of_the_study,
+            **sentence_cells(spoken),
             **self._choices(clips, answer),
-            "reference": spoken.text,
-            "instruction": typed(spoken.instruction),
             "prompt_sha256": item.reference.sha256 if item.reference else "",
             "clips": played,
             "heard": without_controls(answer.heard or "") if self.settings.dictates else None,
             "comment": without_controls(answer.comment).strip(),
             "seconds": round(answer.seconds, 1),
             "page_language": answer.page_language,
-        }
-
-    @property
-    def is_usual_dictation(self) -> bool:
-        settings, usual = self.settings, self.settings.listening_test.scale
-        own_scale = settings.scale not in (None, (usual.low, usual.high)) or settings.ask or settings.labels
-        return settings.listening_test.dictates and settings.dictates and not own_scale
-
-    @cached_property
-    def asked(self) -> Cells:
-        """The fields that are the same in every new response."""
-        settings, scale = self.settings, self._scales[0]
-        question = None if self.is_usual_dictation else scale.question
-        return {
-            "test": settings.test,
-            "scale_low": int(scale.low),
-            "scale_high": int(scale.high),
-            "language": settings.language,
-            "question": question.ko if question else "",
-            "question_en": question.en if question else "",
-            "labels": tuple(map(typed, scale.labels)) if question else (),
-            "condition": str(settings.condition or Condition()),
-            "question_id": settings.question_id,
-            "edition": self.edition,
-            "manifest_sha256": self.study.manifest_sha256,
-            "restricted": settings.restricted,
-            "reveal": settings.revealed,
         }
 
     # The table of votes
@@ -374,6 +338,10 @@ class TrialKind(ABC):
             f'"expected" score: {sentences}. Fill in that column, or use `spoken_checks=3`.'
         )
 
+    @cached_property
+    def _of_the_study(self) -> Cells:
+        return {**question_cells(self.settings), "edition": self.edition, "manifest_sha256": self.study.manifest_sha256}
+
     def _make_items(self, kind: Kind) -> list[Item]:
         clips = self.study.clips_to_deal(kind)
         if kind == "attention":
@@ -388,15 +356,3 @@ class TrialKind(ABC):
 
     def _companion(self, clip: Clip, name: str) -> Clip | None:
         return self.study.companions.get(clip.sentence, {}).get(name)
-
-
-_OF_THE_SENTENCE = ("sentence", "kind", "variants", "category", "tags", "entities", "speaker", "held_out")
-
-
-def cells_of(clip: Played) -> Cells:
-    return clip.model_dump(exclude={"seconds"}) | {"clip_seconds": clip.seconds}
-
-
-def typed(wording: Wording | None) -> str:
-    """What `Wording.parse` reads."""
-    return " // ".join(filter(None, (wording.ko, wording.en))) if wording else ""

@@ -1,6 +1,7 @@
 """A listener's answer to one trial of any kind, with all that is needed to read it without the study."""
 
-from typing import Final
+from dataclasses import dataclass
+from typing import Any, Final
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -8,12 +9,30 @@ from kolisten.evaluation.record import ListenerRecord
 from kolisten.evaluation.scoring.leaderboard import rate
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.study.listening_tests import TestName
-from kolisten.evaluation.study.model import Kind
-from kolisten.evaluation.study.settings import Reveal
+from kolisten.evaluation.study.model import Clip, Kind
+from kolisten.evaluation.study.settings import Condition, Reveal, Settings
+from kolisten.evaluation.study.wording import Wording
 
 # The folders of responses: one for dictations on the usual scale, and one for all others.
 VOTES: Final = "votes"
 JUDGEMENTS: Final = "judgements"
+MOST_COMMENT = 500  # characters
+
+Cells = dict[str, Any]  # a row as JSON holds it, by column
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What the page sent, before it is checked."""
+
+    heard: str | None = None
+    scores: tuple[int, ...] = ()  # one for each of the study's scales, or for each slider
+    plays: tuple[int, ...] = (1,)  # of each clip
+    seconds: float = 0.0
+    marks: tuple[int, ...] | None = None
+    other: bool = False
+    comment: str = ""
+    page_language: str = ""
 
 
 class Played(BaseModel):
@@ -120,3 +139,40 @@ class Response(ListenerRecord):
         """What the listener chose. Two requests that agree in this are one answer, sent twice."""
         scores = self.score, self.score_naturalness, self.score_clarity, *(clip.score for clip in self.clips)
         return self.vote_id, self.heard, self.marks, self.other, self.comment, *scores
+
+
+def question_cells(settings: Settings) -> Cells:
+    """The fields that are the same in every response under these settings."""
+    scale, test = settings.scales_asked[0], settings.listening_test
+    own_scale = settings.scale not in (None, (test.scale.low, test.scale.high)) or settings.ask or settings.labels
+    question = None if test.dictates and settings.dictates and not own_scale else scale.question
+    return {
+        "test": settings.test,
+        "scale_low": int(scale.low),
+        "scale_high": int(scale.high),
+        "language": settings.language,
+        "question": question.ko if question else "",
+        "question_en": question.en if question else "",
+        "labels": tuple(map(typed, scale.labels)) if question else (),
+        "condition": str(settings.condition or Condition()),
+        "question_id": settings.question_id,
+        "restricted": settings.restricted,
+        "reveal": settings.revealed,
+    }
+
+
+def sentence_cells(clip: Clip) -> Cells:
+    names = "sentence", "kind", "variants", "category", "tags", "entities", "speaker", "held_out"
+    return {name: getattr(clip, name) for name in names} | {
+        "reference": clip.text,
+        "instruction": typed(clip.instruction),
+    }
+
+
+def cells_of(clip: Played) -> Cells:
+    return clip.model_dump(exclude={"seconds"}) | {"clip_seconds": clip.seconds}
+
+
+def typed(wording: Wording | None) -> str:
+    """What `Wording.parse` reads."""
+    return " // ".join(filter(None, (wording.ko, wording.en))) if wording else ""

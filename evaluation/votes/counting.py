@@ -74,9 +74,6 @@ class Counting:
         """How many count towards the study's declared size."""
         return len(self._panel)
 
-    def is_excluded(self, listener: str) -> bool:
-        return listener in self._listeners and self._listeners[listener].checks.failed
-
     def dodged_checks(self, listener: str) -> bool:
         return listener in self._listeners and self._listeners[listener].checks.dodged
 

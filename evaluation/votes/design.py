@@ -8,7 +8,7 @@ import pandas as pd
 
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE
-from kolisten.evaluation.study.listening_tests import TESTS, ListeningTest, TestName, TrialKindName
+from kolisten.evaluation.study.listening_tests import TESTS, ListeningTest, TestName
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
@@ -54,10 +54,6 @@ class Design:
     @property
     def kind(self) -> type[TrialKind]:
         return trial_kind_of(self.test.name if self.test else "")
-
-    @property
-    def trial(self) -> TrialKindName:
-        return self.kind.name
 
 
 def design_of(table: pd.DataFrame, settings: Settings | None = None) -> Design:

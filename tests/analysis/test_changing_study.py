@@ -63,7 +63,7 @@ class Team:
 
     def reword(self):
         self.flip()
-        self.study = changes.configured(self.folder, ask={"en": f"How good is it, in sense {self.panels}?"})
+        self.study = changes.configured(self.folder, ask=f"{self.panels}번째 뜻으로 얼마나 좋은가요?")
 
     def second_study(self):
         self.flip()

@@ -1,4 +1,4 @@
-"""From a folder of clips to the list of words, and on to the next release."""
+"""The manual's pages on wrong words, the release gate and the table of votes."""
 
 import csv
 import json
@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from kolisten.evaluation.votes.columns import COLUMNS
-from tests.helpers import ROOT, write_tone
+from tests.helpers import ROOT, write_study, write_tone
 from tests.manual import follow
-from tests.web.routes.site import Site
+from tests.web.routes.site import Site, sentences
 
 SENTENCES = [
     *("보험은 어디서 확인하나요", "보험이 적용됩니다", "보험을 바꾸셨나요"),
@@ -42,6 +42,19 @@ def test_finding_wrong_words(tmp_path, kolisten):
         faulty = {(row["system"], row["word"]) for row in csv.DictReader(file) if row["faulty"].lower() == "true"}
     assert faulty == {(system, word) for system, words in FAULTS.items() for word in words}
     assert "v2" in gate.out
+
+
+def test_gating_a_release(tmp_path, kolisten):
+    write_study(tmp_path / "study", sentences(60), ("new", "old"), test="mos")
+
+    def export(file):
+        return kolisten("simulate", "study", "--difference", 0.3, "--listeners", 40, "--out", file)
+
+    plan, _, _, gate = follow(
+        "release-gate", kolisten, export=export, simulate=lambda *given: kolisten("simulate", *given, "--runs", 20)
+    )
+    assert "A score margin of 0.3 is passed at least 80% of the time" in plan.out
+    assert re.fullmatch(r"Pass: new is within the margin of old\. .*Study: tones.* assumes one look\.\n", gate.out)
 
 
 def test_the_reference_names_every_column():

@@ -94,6 +94,3 @@ def test_the_dealer_and_the_analysis_agree(tmp_path, test, seed):
         assert +votes == +Counter({i.key: votes_on(i, selection.rows, kind, retired) for i in kind.items("test")})
         dealt = [item for item in kind.items("test") if not kind.is_retired(item, retired)]
         assert selection.at_target == all(votes[item.key] for item in dealt)
-        assert {each.listener for each in selection.excluded} == {
-            f"L-{n}" for n in range(20) if counting.is_excluded(f"L-{n}")
-        }

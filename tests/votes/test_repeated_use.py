@@ -85,7 +85,7 @@ def test_a_release_that_changes_some_clips_does_not_pass_on_the_others(tmp_path,
     assert kolisten(*GATE, "--study", study).code == UNDECIDED
     assert kolisten(*GATE, "--study", study, "--keep-replaced").code == PASS
     assert [pair["state"] for pair in reported(kolisten, tmp_path, "--study", study)["pairs"]] == ["unheard"]
-    site = serve(study)
+    listen(site := serve(study), 1, new=5, old=4)
     assert kolisten(*GATE, exported(kolisten)).code == UNDECIDED
     listen(site, new=5, old=4)
     assert kolisten(*GATE, "--study", study).code == kolisten(*GATE, exported(kolisten)).code == PASS
