@@ -70,8 +70,13 @@ def analyse(
     >>> list(kolisten.analyse(kolisten.Study("study").votes()).systems.index)
     ['new', 'old']
     """
+    from pandas import DataFrame
+
     from kolisten.evaluation.analysis.analyse import analyse
+    from kolisten.evaluation.problems import InputError
     from kolisten.evaluation.votes.design import Declared
 
+    if not isinstance(votes, DataFrame):
+        raise InputError("The votes must be a DataFrame, as pandas.read_csv gives one.")
     declared = Declared(test, scale, language, hidden_reference, positive, columns or {})
     return analyse(votes, declared, watched=watched, one_look=one_look)

@@ -1,6 +1,7 @@
 """Making, running and reading a study from Python. The commands and the wizard are calls to this."""
 
 import logging
+import socket
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -8,7 +9,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 from urllib.parse import urlencode
 
 from kolisten.environment import Environment
@@ -17,7 +18,7 @@ from kolisten.evaluation.building.configure import configure_study
 from kolisten.evaluation.building.copies import copying_study
 from kolisten.evaluation.building.setting_checks import setting_warnings
 from kolisten.evaluation.building.sources import GivenSource, parse_sources
-from kolisten.evaluation.building.spoken_checks import parse_checks
+from kolisten.evaluation.building.spoken_checks import SpokenChecks, parse_checks
 from kolisten.evaluation.problems import InputError, explain_failure
 from kolisten.evaluation.study.manifest_file import find_manifest, read_manifest
 from kolisten.evaluation.study.settings import Settings
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 Place = str | PathLike[str]
 
 _MOST_FINDINGS = 20  # that `build` tells of
+_LOOPBACK = "127.0.0.1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,26 +127,37 @@ class Study:
         (1, 7)
         """
         checks = parse_checks(spoken_checks, check_voice)
-        changed = configure_study(
-            self._manifest, settings, _names(off), same_question=same_question, checks=checks, note=self._note
-        )
+        return self._configure(settings, off, checks, same_question=same_question)
+
+    def _configure(
+        self, settings: Mapping[str, Any], off: Iterable[str], checks: SpokenChecks | None, **flags: bool
+    ) -> Settings:
+        changed = configure_study(self._manifest, settings, _names(off), checks=checks, note=self._note, **flags)
         for warning in setting_warnings(read_manifest(self._manifest)):
             self._warn(warning)
         return changed
 
     @_one_error()
-    def copy(self, out: Place, **settings: Any) -> "Study":
-        """Makes another study from the same clips, with an id of its own. It takes what `configure` takes.
+    def copy(
+        self,
+        out: Place,
+        *,
+        off: Iterable[str] = (),
+        spoken_checks: int | None = None,
+        check_voice: GivenSource | None = None,
+        **settings: Any,
+    ) -> "Study":
+        """Makes another study from the same clips, with an id of its own and these changes, as in `configure`.
 
         >>> kolisten.Study("study").copy("cmos", test="cmos").settings.test
         'cmos'
         """
-        out = Path(out).expanduser()
+        out, checks = Path(out).expanduser(), parse_checks(spoken_checks, check_voice)
         with copying_study(self._manifest, out) as draft:
             progress = replace(
                 self._progress, tell=lambda line: self._progress.tell(line.replace(str(draft), str(out)))
             )
-            Study(draft, progress=progress).configure(**settings)
+            Study(draft, progress=progress)._configure(settings, off, checks, is_new=True)
         return Study(out, data_dir=self._data_dir, progress=self._progress)
 
     @_one_error()
@@ -158,7 +171,7 @@ class Study:
         return self.findings
 
     @_one_error()
-    def serve(self, *later: "Study", share: bool = False, host: str | None = None, port: int | None = None) -> "Server":
+    def serve(self, *later: "Study | Place", share: bool = False, host: str | None = None, port: int | None = None) -> "Server":
         """Starts the test and returns at once. `share` gets a public link, and `later` studies follow on the same link.
 
         The server runs until its `stop()` is called, or its `with` block or Python ends. Stopping loses no vote.
@@ -169,8 +182,7 @@ class Study:
         """
         from kolisten.web.server import start_server
 
-        places = [study._manifest for study in (self, *later)]
-        return start_server(places, self._environment(), host=host, port=port, share=share)
+        return start_server(self._followed_by(later), self._environment(), host=host, port=port, share=share)
 
     @contextmanager
     def try_out(self) -> Iterator[str]:
@@ -187,7 +199,10 @@ class Study:
         with TemporaryDirectory() as scratch, ExitStack() as running:
             environment = Environment(Path(scratch))  # it has no token, so nothing reaches the Hub
             with _one_error():
-                link = running.enter_context(start_server([self._manifest], environment, host="127.0.0.1")).url
+                # At the usual port, a listener with the real test's link could land here, and lose their votes.
+                with socket.create_server((_LOOPBACK, 0)) as spare:
+                    port = spare.getsockname()[1]
+                link = running.enter_context(start_server([self._manifest], environment, host=_LOOPBACK, port=port)).url
             manifest = read_manifest(self._manifest)
             if crowd := manifest.settings.crowd:
                 link += f"?{urlencode({crowd.parameter: 'try-out'})}"
@@ -196,7 +211,7 @@ class Study:
             yield link
 
     @_one_error()
-    def deploy(self, space: str, *later: "Study", token: str = "", dry_run: bool = False) -> "Deployed":
+    def deploy(self, space: str, *later: "Study | Place", token: str = "", dry_run: bool = False) -> "Deployed":
         """Puts the test on a Hugging Face Space. Without `token`, it takes HF_TOKEN.
 
         >>> kolisten.Study("study").deploy("tester/listening").url
@@ -204,8 +219,7 @@ class Study:
         """
         from kolisten.deployment import deploy
 
-        places = [study._manifest for study in (self, *later)]
-        return deploy(space, places, self._environment(token), dry_run=dry_run)
+        return deploy(space, self._followed_by(later), self._environment(token), dry_run=dry_run)
 
     @_one_error()
     def votes(self, source: "Source" = "both") -> "DataFrame":
@@ -214,12 +228,15 @@ class Study:
         >>> int(kolisten.Study("study").votes()["listener"].nunique())
         9
         """
-        from kolisten.collected import collect
+        from kolisten.collected import Source, collect
+        from kolisten.storage.export import of_studies
 
+        _require_choice("source", source, Source)
         environment = self._environment()
         study = environment.open_study(str(self._manifest))
         votes = collect(environment, source, [study]).votes
-        return votes[votes["study"].isin(study.ids)].reset_index(drop=True)
+        clips = votes[["study", "clip_sha256", "clip_a_sha256"]].astype(object).fillna("").to_dict("records")
+        return votes.loc[list(map(of_studies([study]), clips))].reset_index(drop=True)
 
     @_one_error()
     def report(
@@ -244,10 +261,14 @@ class Study:
         >>> list(kolisten.Study("study").report().systems.index)
         ['new', 'old']
         """
+        from kolisten.collected import Source
         from kolisten.report.build import make_report
         from kolisten.report.folder import write_reports
         from kolisten.report.loading import Request
+        from kolisten.report.translation import ReportLanguage
 
+        _require_choice("source", source, Source)
+        _require_choice("language", language, ReportLanguage)
         request = Request(
             study=str(self._manifest),
             source=source,
@@ -263,6 +284,9 @@ class Study:
         if out is not None:
             write_reports([report], Path(out).expanduser(), paper=paper, warn=self._warn)
         return report
+
+    def _followed_by(self, later: Iterable["Study | Place"]) -> list[Path]:
+        return [(study if isinstance(study, Study) else Study(study))._manifest for study in (self, *later)]
 
     def _environment(self, token: str = "") -> Environment:
         environment = Environment.read()
@@ -295,7 +319,8 @@ def build(
     """Makes a study in the folder `out`, or adds to the one that is there, and checks it.
 
     `sentences` is a path, a DataFrame or a list of texts. A study that exists needs none. A system is a folder, an
-    engine's name, or a function that takes a text and gives its samples and their rate.
+    engine's name, or a function that takes a text and gives its samples and their rate. The other arguments are
+    those of the command, and any setting. `condition={"noise_db": 0, "telephone": True}` degrades the clips.
 
     >>> kolisten.build(["약을 드세요.", "물을 드세요."], systems={"mine": speak}, out="mos", test="mos").systems
     ['mine']
@@ -305,6 +330,8 @@ def build(
     from kolisten.evaluation.building.build import build_study
 
     out = Path(out).expanduser()
+    if seed and isinstance(condition := settings.get("condition"), Mapping) and "noise_db" in condition:
+        settings["condition"] = {"seed": seed, **condition}
     of_checks = {name: settings.pop(name) for name in ("spoken_checks", "check_voice") if name in settings}
     # Checks can be spoken only once the study has clips, and so can their rule be declared.
     of_checks |= {"attention": settings.pop("attention")} if of_checks and "attention" in settings else {}
@@ -338,3 +365,8 @@ def build(
 
 def _names(given: Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(map(str, given))
+
+
+def _require_choice(name: str, given: str, choices: Any) -> None:
+    if given not in get_args(choices):
+        raise InputError(f"`{name}={given!r}`: choose from {', '.join(get_args(choices))}.")

@@ -17,7 +17,7 @@ _PIECES_AT_ONCE, _CHARACTERS_AT_ONCE = 10_000, 100_000
 
 def require_folder(out: Path) -> None:
     if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
+        raise InputError(f"{out} is a file. Give `out` a folder.")
 
 
 def json_text(document: Any) -> str:

@@ -20,7 +20,6 @@ from kolisten.evaluation.sound.clip_files import ClipFiles
 from kolisten.evaluation.sound.measuring import require_sound
 from kolisten.evaluation.study.manifest_file import (
     FORMAT,
-    MANIFEST,
     UNTITLED,
     Manifest,
     made_up_id,
@@ -28,6 +27,7 @@ from kolisten.evaluation.study.manifest_file import (
     with_audio,
     write_document,
 )
+from kolisten.evaluation.study.model import MANIFEST
 from kolisten.evaluation.study.settings import Condition, Settings
 from kolisten.evaluation.tracking import Track, untracked
 
@@ -112,7 +112,7 @@ def _existing_manifest(out: Path, study_id: str) -> Manifest:
 
 def _declare(manifest: Manifest, settings: Mapping[str, Any], *, has_clips: bool) -> Changed:
     """Clips depend on the language and the condition, so a study that has clips keeps both."""
-    changed = change_settings(manifest, settings)
+    changed = change_settings(manifest, settings, is_new=not manifest.text)
     if not has_clips:
         return changed
     old, new = manifest.settings, changed.settings

@@ -12,7 +12,8 @@ from kolisten.evaluation.engines.voice import EngineError, Voice
 from kolisten.evaluation.files.names import file_name
 from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
+from kolisten.evaluation.sound.clip_files import ClipFiles, file_hash
+from kolisten.evaluation.sound.decoding import ClipError
 from kolisten.evaluation.sound.degrading import in_noise, over_telephone
 from kolisten.evaluation.sound.measuring import Sound, read_sound, require_sound
 from kolisten.evaluation.sound.preparation import at_one_loudness, prepare, write_clip

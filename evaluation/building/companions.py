@@ -6,7 +6,8 @@ from pathlib import Path
 
 from kolisten.evaluation.files.names import file_name
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles, file_hash
+from kolisten.evaluation.sound.clip_files import ClipFiles, file_hash
+from kolisten.evaluation.sound.decoding import ClipError
 from kolisten.evaluation.sound.degrading import low_passed, ruined
 from kolisten.evaluation.sound.measuring import Sound, require_sound
 from kolisten.evaluation.sound.preparation import at_one_loudness, prepare, write_clip

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,14 +41,18 @@ def configure_study(
     off: Sequence[str] = (),
     *,
     same_question: bool = False,
+    is_new: bool = False,
     checks: SpokenChecks | None = None,
     note: Note = lambda _: None,
 ) -> Settings:
     """Changes all of `settings` or none. Without any, it writes nothing."""
     manifest = read_manifest(study)
-    changed = change_settings(manifest, settings, off, same_question=same_question)
+    change = partial(change_settings, manifest, off=off, same_question=same_question, is_new=is_new)
+    changed = change(settings)
+    if settings.get("condition") and changed.settings.condition != manifest.settings.condition:
+        raise InputError("A study's `condition` is in its clips, so it cannot change. Build them into a new folder.")
     if checks and checks.count and not changed.settings.attention:
-        changed = change_settings(manifest, {**settings, "attention": {}}, off, same_question=same_question)
+        changed = change({**settings, "attention": {}})
     if settings or off or checks or same_question:
         with undoing_on_failure(manifest.path.parent):
             _write(manifest, changed, checks, note)

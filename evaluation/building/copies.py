@@ -15,15 +15,14 @@ from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry
 from kolisten.evaluation.study.listening_tests import REFERENCE, TESTS
 from kolisten.evaluation.study.manifest_file import (
     FORMAT,
-    MANIFEST,
     Manifest,
     made_up_id,
     read_manifest,
     with_audio,
     write_document,
 )
+from kolisten.evaluation.study.model import MANIFEST, extra_files
 
-EXTRAS = ("NOTICE", "transcripts/**/*", "metrics/**/*")  # what goes with a study besides its manifest and audio
 _EVERY = 5  # a demo uses one sentence in so many
 _SITTING = 10
 
@@ -54,7 +53,7 @@ def _copy_files(manifest: Manifest, entries: Iterable[ClipEntry | CompanionEntry
     folder = manifest.path.parent.resolve()
     files = ClipFiles(folder)
     audio = {require_file(files, entry) for entry in entries}
-    for file in (*audio, *(file for pattern in EXTRAS for file in folder.glob(pattern) if file.is_file())):
+    for file in (*audio, *extra_files(folder)):
         (out / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, out / file.relative_to(folder))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.sound.decoding import AUDIO_SUFFIXES
-from kolisten.evaluation.study.manifest_file import MANIFEST
+from kolisten.evaluation.study.model import MANIFEST
 
 MOST_FILES = 1_000_000
 

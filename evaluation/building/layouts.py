@@ -65,6 +65,7 @@ class Corpus:
     notes: list[str] = field(default_factory=list)
     has_prompts: bool = False  # in a column, which makes them the sentences' references
     may_open_with_title: bool = False  # it has no heading and no ids, and a title can look like any sentence
+    was_picked: bool = False  # a DataFrame whose rows were filtered or reordered, so their places are no ids
 
 
 def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -96,10 +97,13 @@ def read_columns(path: Path) -> Corpus:
 def read_frame(frame: pd.DataFrame, name: Path) -> Corpus:
     """A DataFrame, with its rows numbered from 1. An index that has a name is a column."""
     Size(name, MOST_SENTENCES).require(len(frame))
+    in_order = (pd.RangeIndex(start, start + len(frame)) for start in (0, 1))
+    was_picked = not any(map(frame.index.equals, in_order))
     frame = frame.reset_index(drop=not any(frame.index.names))
     cells = frame.astype(object).where(frame.notna(), None).map(as_text)
     cells.columns = pd.Index(Headers(name, _READ_COLUMNS, ["text"]).rename(list(map(str, frame.columns))))
-    return _of_columns(cells.set_axis(range(1, len(cells) + 1))[(cells != "").any(axis="columns").to_numpy()], name)
+    filled = cells.set_axis(range(1, len(cells) + 1))[(cells != "").any(axis="columns").to_numpy()]
+    return replace(_of_columns(filled, name), was_picked=was_picked)
 
 
 def _of_columns(frame: pd.DataFrame, path: Path) -> Corpus:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from kolisten.evaluation.building.setting_checks import unmet_needs
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles
+from kolisten.evaluation.sound.clip_files import ClipFiles
+from kolisten.evaluation.sound.decoding import ClipError
 from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.entries import SentenceEntry, SystemEntry
 from kolisten.evaluation.study.listening_tests import REFERENCE

@@ -16,7 +16,8 @@ from kolisten.evaluation.engines.voice import EngineError, Voice
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.languages import language_doubt, language_for, scorer_for
-from kolisten.evaluation.sound.clip_files import ClipError, file_hash
+from kolisten.evaluation.sound.clip_files import file_hash
+from kolisten.evaluation.sound.decoding import ClipError
 from kolisten.evaluation.sound.measuring import read_sound
 from kolisten.evaluation.study.contents import Contents
 from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry, SentenceEntry, SystemEntry
@@ -179,6 +180,7 @@ class Planner:
         self, found: Matches, wanted: Collection[int], kept: Mapping[int, ClipEntry | CompanionEntry]
     ) -> Iterator[tuple[int, Path]]:
         """The recording of each row that has none in the study yet. Every fault of a file is noted on the way."""
+        changed = []
         for row in sorted([*wanted, *kept]):
             matches = found.get(row, [])
             if len(matches) > 1:
@@ -190,11 +192,15 @@ class Planner:
             elif matches and row not in kept:
                 self._open(matches[0])
                 yield row, matches[0]
-            elif matches and kept[row].source_sha256 not in ("", file_hash(matches[0])):
-                self._plan.notes.append(
-                    f"{matches[0]} has changed, but {kept[row].file} was kept because it may have votes. "
-                    "Delete that clip to have it made again."
-                )
+            elif matches and _is_another_recording(matches[0], kept[row]):
+                changed.append(row)
+        if changed:  # the study would go on playing the old audio, and its verdict would pass for the new
+            self._problems.append(
+                "These recordings have changed since they were built into the study: "
+                f"{some_of([str(found[row][0]) for row in changed])}. A new version needs a new name. To replace "
+                f"the study's clips and their votes instead, delete {some_of([kept[row].file for row in changed])} "
+                "from its folder. To keep them, leave these recordings out."
+            )
 
     def _note_gaps(self, recordings: Recordings, wanted: Collection[int]) -> None:
         lacking = [row for row in wanted if row not in recordings.matches and self._sentences[row].kind == "test"]
@@ -222,3 +228,8 @@ class Planner:
                     "another format. Add it, or build with `allow_missing=True`."
                 )
         yield from recordings.notes()
+
+
+def _is_another_recording(file: Path, kept: ClipEntry | CompanionEntry) -> bool:
+    """An entry that was written by hand does not say what it was made from."""
+    return bool(kept.source_sha256) and file_hash(file) not in (kept.source_sha256, kept.sha256)

@@ -13,7 +13,8 @@ from kolisten.evaluation.building.layouts import read_wav_scp
 from kolisten.evaluation.building.sentences import SentenceTable
 from kolisten.evaluation.files.ids import IdIndex, endings, relaxed_id
 from kolisten.evaluation.files.text import loose, some_of
-from kolisten.evaluation.sound.clip_files import ClipError, ClipFiles
+from kolisten.evaluation.sound.clip_files import ClipFiles
+from kolisten.evaluation.sound.decoding import ClipError
 
 Matches = dict[int, list[Path]]  # by the table's row
 
@@ -114,13 +115,16 @@ class Recordings:
                 f"the files in {self.folder} are numbered from 0, and sentences without ids are numbered from 1, so "
                 "each would get the wrong recording. Give the sentences an id column."
             )
+        if "id" not in self._table.columns and self._table.corpus.was_picked and self._numbers():
+            return (
+                f"the files in {self.folder} are numbered, and the sentences' rows were filtered or reordered, so "
+                "their places may not be those numbers. Give the sentences an id column."
+            )
         return ""
 
     def title_doubt(self) -> str:
         """A title that passes for a sentence gives each numbered recording the text of the one before it."""
-        stems = (relaxed_id(name.removesuffix(self._suffix).rpartition("/")[2]) for name in self._names.values())
-        numbers = [int(stem) for stem in stems if stem.isdecimal()]
-        table = self._table
+        table, numbers = self._table, self._numbers()
         if not table.corpus.may_open_with_title or not numbers or max(numbers) == len(table.rows):
             return ""
         first, entry = next(iter(table.rows.items()))
@@ -129,6 +133,10 @@ class Recordings:
             f'{max(numbers):,}, so row {first}, "{entry.text[:40]}", may be a title. If it is, delete it. '
             'To say that the list starts with a sentence, put a line with the word "text" above it.'
         )
+
+    def _numbers(self) -> list[int]:
+        stems = (relaxed_id(name.removesuffix(self._suffix).rpartition("/")[2]) for name in self._names.values())
+        return [int(stem) for stem in stems if stem.isdecimal()]
 
     def notes(self) -> list[str]:
         notes = {

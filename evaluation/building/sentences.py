@@ -14,7 +14,8 @@ from kolisten.evaluation.building.layouts import COLUMNS, LAYOUTS, Corpus, Line,
 from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.problems import InputError, explain
 from kolisten.evaluation.study.entries import LONGEST_SENTENCE, SentenceEntry
-from kolisten.evaluation.study.manifest_file import MANIFEST, Manifest, read_manifest, text_id
+from kolisten.evaluation.study.manifest_file import Manifest, read_manifest, text_id
+from kolisten.evaluation.study.model import MANIFEST
 
 __all__ = ["COLUMNS", "GivenSentences", "SentenceTable", "read_sentences", "sentences_of"]
 
@@ -48,6 +49,8 @@ class SentenceTable:
 
 def read_sentences(given: GivenSentences, layout_name: str = "") -> SentenceTable:
     """Raises one InputError that lists every problem."""
+    if isinstance(given, pd.Series):
+        given = given.to_frame("text")
     if isinstance(given, pd.DataFrame):
         return _checked(_IN_MEMORY, "a table", read_frame(given, _IN_MEMORY))
     if not isinstance(given, str | PathLike):

@@ -29,9 +29,14 @@ class Changed:
 
 
 def change_settings(
-    manifest: Manifest, wishes: Mapping[str, Any], off: Sequence[str] = (), *, same_question: bool = False
+    manifest: Manifest,
+    wishes: Mapping[str, Any],
+    off: Sequence[str] = (),
+    *,
+    same_question: bool = False,
+    is_new: bool = False,
 ) -> Changed:
-    """Settings that are in `off`, or wished to be None, go back to their defaults first.
+    """Settings that are in `off`, or wished to be None, go back to their defaults first. A new study has no votes.
 
     The settings as they stand need not be valid, or a wrong one could never be put right.
     """
@@ -59,27 +64,32 @@ def change_settings(
         settings = Settings.model_validate(fields)
     except ValidationError as error:
         raise InputError(*explain(error, f"{manifest.path}, settings")) from None
-    as_json = settings.model_dump(mode="json")
+    as_json, as_given = settings.model_dump(mode="json"), settings.model_dump(mode="json", exclude_unset=True)
+    # Python may give a NumPy number or another study's wording, which JSON cannot hold.
+    fields |= {name: as_given[name] for path in changes if (name := path.partition(".")[0]) in as_given}
     # A rule of exclusion is declared whole, so that a later default cannot change it.
     fields |= {name: as_json[name] for name in ("attention", "language") if name in fields}
     notes = []
     if dropped := [name for name in outdated if name not in fields]:
         notes.append(f"These settings were for the earlier test, and are back at their defaults: {', '.join(dropped)}.")
     changed = Changed(settings, manifest.document | {"settings": fields}, notes)
+    if is_new:
+        changed.document.pop(_EARLIER_WORDING, None)
+        return changed
     return _with_question_settled(manifest, changed, same_question)
 
 
 def _refuse_unknown(wishes: Mapping[str, Any], written: Collection[str]) -> None:
     if isinstance(wishes.get("test"), list | tuple):
         raise InputError(
-            "A study has one test. Make a study for each, as in `configure('mos/', test='smos', out='smos/')`, and "
-            "give listeners one link to them all with `serve('mos/', 'smos/')`."
+            "A study has one test. Make another from the same clips, as in `smos = study.copy('smos', test='smos')`, "
+            "and give listeners one link to both with `study.serve(smos)`."
         )
     known = {loose(name) for name in (*Settings.model_fields, *written)}
     # Only a whole setting can be switched off, so a path such as attention.rate needs a value.
     given = (name if value is None else name.partition(".")[0] for name, value in wishes.items())
     if unknown := [name for name in given if loose(name) not in known]:
-        names = ", ".join(dict.fromkeys(option.path.partition(".")[0] for option in OPTIONS))
+        names = ", ".join(dict.fromkeys([*(option.setting for option in OPTIONS), "condition"]))
         raise InputError(f'There is no such setting as "{unknown[0]}". Choose from {names}.')
 
 

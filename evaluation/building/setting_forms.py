@@ -14,6 +14,7 @@ from kolisten.evaluation.study.options import Option
 from kolisten.evaluation.study.scales import parse_margins
 from kolisten.evaluation.study.settings import OPTIONS, Settings
 from kolisten.evaluation.study.wording import Wording
+from kolisten.evaluation.trials import trial_kind_of
 
 LONGEST_CONSENT = 50_000
 READY_QUESTIONS = {
@@ -122,6 +123,8 @@ def with_native_question(written: dict[str, Any], old_language: str, language: s
 
 def as_typed(option: Option, settings: Settings) -> str | float | None:
     """An option's value in the form that is read back as it. Where the option repeats, each item has a line."""
+    if option.path == "practice" and "practice" not in settings.model_fields_set:
+        return None  # it is left to the test
     value: Any = settings
     for name in option.path.split("."):
         value = getattr(value, name, None)
@@ -148,6 +151,7 @@ def _typed(wording: Wording) -> str:
 def describe(settings: Settings) -> Iterator[str]:
     scale = settings.scales_asked[0]
     in_force = {"scale": str(scale), "ask": scale.question, "labels": scale.labels, "dictation": settings.dictates}
+    in_force["practice"] = trial_kind_of(settings.test).practice(settings)
     for name, value in settings:
         if name != "same_questions":
             yield f"{name.replace('_', '-'):<13} {_shown(in_force.get(name, value))}"

@@ -16,6 +16,12 @@ Kind = Literal["test", "practice", "attention"]
 MANIFEST = "manifest.json"
 ID_SUFFIX = ".id"  # of the file that holds the id of a manifest that has none
 SHORTEST_ANSWER_LIMIT = 200
+_EXTRAS = ("NOTICE", "transcripts/**/*", "metrics/**/*")
+
+
+def extra_files(folder: Path) -> list[Path]:
+    """What goes with a copy of a study besides its manifest and its audio."""
+    return [file for pattern in _EXTRAS for file in folder.glob(pattern) if file.is_file()]
 
 
 @dataclass(frozen=True, slots=True)

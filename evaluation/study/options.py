@@ -28,6 +28,10 @@ class Option:
     default: Any = None
 
     @property
+    def setting(self) -> str:
+        return self.path.partition(".")[0]
+
+    @property
     def label(self) -> Wording:
         return Wording.parse(self.about)
 

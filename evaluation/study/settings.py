@@ -165,7 +165,7 @@ class Settings(Strict):
         Option(
             _WELCOME,
             "참가자에게 물을 것: native, headphones 또는 직접 쓴 질문 // Questions: native, headphones or your own",
-            "id=question | choice | choice",
+            "age=Your age | 20s | 30s",
             "questions",
             "question",
         ),

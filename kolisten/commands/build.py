@@ -57,9 +57,8 @@ def build(
     from kolisten.progress import tell, track
 
     settings: dict[str, Any] = {"language": language} if language else {}
-    if noise is not None or telephone:
-        condition = {"noise_db": noise, "telephone": telephone or None, "seed": None if noise is None else seed or None}
-        settings["condition"] = {name: value for name, value in condition.items() if value is not None}
+    if condition := ({} if noise is None else {"noise_db": noise}) | ({"telephone": True} if telephone else {}):
+        settings["condition"] = condition
     study = api.build(
         table,
         systems=_systems(system or []),

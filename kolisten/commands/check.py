@@ -6,6 +6,7 @@ import typer
 
 from kolisten.environment import Environment
 from kolisten.flags import as_flags
+from kolisten.output import printable
 
 
 def check(
@@ -19,7 +20,7 @@ def check(
 
     findings = api.Study(Environment.read().study_folder(study), progress=api.Progress(tell, track)).check()
     for line in findings.lines():
-        print(as_flags(line))
+        print(printable([as_flags(line)]))
     print(f"Clips: {findings.clips:,}. Errors: {len(findings.errors):,}. Warnings: {len(findings.warnings):,}.")
     if findings.errors:
         raise typer.Exit(1)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.options import Option
 from kolisten.evaluation.study.settings import OPTIONS
 
@@ -36,18 +37,29 @@ def configure(
     from kolisten.evaluation.building.setting_forms import by_name, describe
     from kolisten.progress import tell, track
 
-    if len(tests := list(dict.fromkeys(typed["test"] or []))) < 2:
-        typed["test"] = next(iter(tests), None)
-    given = by_name({_BY_PARAMETER[name]: value for name, value in typed.items() if value not in (None, [])})
-    settings = given | {"off": off or [], "same_question": same_question}
-    settings |= {"spoken_checks": spoken_checks, "check_voice": check_voice}
+    given = {_BY_PARAMETER[name]: value for name, value in typed.items() if value not in (None, [])}
+    settings = by_name({option: _once(option, value) for option, value in given.items()})
+    settings |= {"off": off or [], "spoken_checks": spoken_checks, "check_voice": check_voice}
     opened = api.Study(study, progress=api.Progress(tell, track))
-    print(*describe(opened.copy(out, **settings).settings if out else opened.configure(**settings)), sep="\n")
+    now = opened.copy(out, **settings).settings if out else opened.configure(same_question=same_question, **settings)
+    print(*describe(now), sep="\n")
+
+
+def _once(option: Option, typed: Any) -> Any:
+    """Whoever gives two tests or two questions wants both, so the last must not win."""
+    if option.repeats or not isinstance(typed, list):
+        return typed
+    if len(set(typed)) > 1:
+        raise InputError(
+            f"--{option.flag} is given twice, and a study has only one. For several tests or questions, make a study "
+            "for each, as in `kolisten configure mos/ --test smos --out smos/`, and give listeners one link to them "
+            "all with `kolisten serve mos/ smos/`."
+        )
+    return typed[0]
 
 
 def _parameter(name: str, option: Option) -> inspect.Parameter:
-    # A second --test must be seen to be refused.
-    kind = list[str] if option.repeats or name == "test" else Path if option.form == "document" else option.type
+    kind = Path if option.form == "document" else list[str] if option.type is str else option.type
     choices = "" if option.example else "|".join(option.choices)
     example = f", as in `{option.example}`" if option.example and not option.example.isupper() else ""
     declared = typer.Option(

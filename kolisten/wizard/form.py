@@ -27,24 +27,29 @@ class SettingsForm:
                     rest = [option for option in OPTIONS if option.heading == heading and option not in self._fields]
                     self._fields |= {option: self._field(option) for option in rest}
         self.fields = list(self._fields.values())
-        self.test = self.fields[0]
+        by_path = {option.path: field for option, field in self._fields.items()}
+        self.test, self.sitting = by_path["test"], by_path["sitting"]
 
     def _field(self, option: Option) -> Component:
         say = self._say
         if option.path == "test":
-            return gr.Radio([(say(f"test_{name}"), name) for name in TESTS], label=say("which_test"), elem_id="tests")
+            tests = [(say(f"test_{name}"), name) for name in TESTS]
+            return gr.Radio(tests, label=say("which_test"), info=say("hint_test"), elem_id="tests")
         label = option.label.read_in(say.language)
+        hint = next((say(key) for key in (f"hint_{option.path}", f"hint_{option.form}") if key in say), None)
         if _is_left_to_the_test(option):
             return gr.Dropdown([(say(answer or "as_usual"), answer) for answer in _ANSWERS], label=label)
         if option.type is bool:
-            return gr.Checkbox(label=label)
+            return gr.Checkbox(label=label, info=hint)
         if option.choices and option.form == "plain":
-            return gr.Dropdown([*[("—", "")] * (option.default is None), *option.choices], label=label)
+            choices = [(say(f"choice_{choice}"), choice) for choice in option.choices]
+            return gr.Dropdown([*[("—", "")] * (option.default is None), *choices], label=label)
         if option.path == "baseline":
-            return gr.Dropdown([("—", "")], label=label, allow_custom_value=True)
+            return gr.Dropdown([("—", "")], label=label, info=hint, allow_custom_value=True)
         # A number is text too, since a number field cannot be empty.
         lines = 4 if option.form == "document" else 2 if option.form in ("pairs", "questions") else 1
-        return gr.Textbox(label=label, placeholder="" if option.example.isupper() else option.example, lines=lines)
+        example = "" if option.example.isupper() or not option.example else say("example", example=option.example)
+        return gr.Textbox(label=label, info=hint, placeholder=example, lines=lines)
 
     def showing(self, settings: Settings, systems: list[str]) -> dict[Component, Any]:
         updates = {}
@@ -63,19 +68,15 @@ class SettingsForm:
             for option, field in self._fields.items()
         }
         read = {option: _read(option, value) for option, value in typed.items()}
-        changed = {_name(option) for option in read if read[option] != _read(option, _shown(option, settings))}
+        changed = {option.setting for option in read if read[option] != _read(option, _shown(option, settings))}
         given = by_name(
-            {option: value for option, value in read.items() if _name(option) in changed and value is not None}
+            {option: value for option, value in read.items() if option.setting in changed and value is not None}
         )
         # A setting of several parts starts afresh, so that a part that was deleted goes.
-        several = {_name(option) for option in OPTIONS if option.form == "pairs" or "." in option.path}
+        several = {option.setting for option in OPTIONS if option.form == "pairs" or "." in option.path}
         afresh = (name for name in sorted(changed) if name not in given or name in several & settings.model_fields_set)
         others = {"off": list(afresh), "same_question": values[self.same_question]}
         return given | {name: value for name, value in others.items() if value}
-
-
-def _name(option: Option) -> str:
-    return option.path.partition(".")[0]
 
 
 def _fits(option: Option, test: str) -> bool:

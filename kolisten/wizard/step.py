@@ -91,7 +91,8 @@ class Runner:
                 work.lines.append(f"error: {explain_failure(error)}")
             if work.recipe:
                 for box, line in ((self._command, work.recipe.command), (self._python, work.recipe.python)):
-                    work.updates[box] = f"{values[box]}\n{line}".strip()
+                    earlier = (values[box] or "").splitlines()
+                    work.updates[box] = "\n".join(earlier if earlier[-1:] == [line] else [*earlier, line])
             return work.updates | {outcome: work.html()}
 
         recipe = (self._command, self._python)

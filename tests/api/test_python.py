@@ -2,10 +2,12 @@ import doctest
 import re
 import shutil
 import signal
-import zipfile
+import subprocess
+import sys
 from contextlib import chdir
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
@@ -51,7 +53,7 @@ def test_each_public_name_has_an_example_that_runs(public, request, monkeypatch)
     "sentences",
     [
         TEXTS,
-        pd.Series(TEXTS, index=[7, 3]),
+        pd.Series(TEXTS),
         pd.DataFrame({"번호": [1.0, 2.0, None], "Text": [*TEXTS, None], "tags": [["a", "b"], None, None]}),
         pd.DataFrame({"sentence": TEXTS[::-1]}, index=pd.Index([2, 1], name="id")),
     ],
@@ -98,6 +100,8 @@ def test_a_function_that_failed_leaves_nothing_for_its_next_version():
         ({"sentences": "nowhere.csv"}, "nowhere.csv"),
         ({"sentences": [1, 2]}, "a list of texts"),
         ({"sentences": pd.DataFrame({"words": TEXTS})}, 'no column is called "text"'),
+        ({"sentences": pd.DataFrame({"text": ["첫째", *TEXTS]}).tail(2)}, "filtered or reordered"),
+        ({"sentences": pd.Series(TEXTS).iloc[::-1]}, "filtered or reordered"),
         ({"sentences": [*TEXTS, "셋째"]}, "`allow_missing=True`"),
         ({"systems": ["wavs"]}, "a name"),
         ({"systems": {"mine": 7}}, "a folder, an engine's name or a function"),
@@ -105,6 +109,8 @@ def test_a_function_that_failed_leaves_nothing_for_its_next_version():
         ({"systems": {"mine": lambda text: babble()}}, "samples and their rate"),
         ({"systems": {"mine": lambda text: None}}, "samples and their rate"),
         ({"out": "wavs/1.wav/study"}, "1.wav"),
+        ({"test": ["mos", "smos"]}, "study.serve(smos)"),
+        ({"language": "klingonish"}, "klingonish"),
         ({"test": "smos"}, "needs a reference"),
         ({"test": "mos", "max_play": 2}, 'no such setting as "max_play"'),
         ({"test": "cmos", "dictation": True}, "`dictation=False`"),
@@ -129,12 +135,73 @@ def test_serving_sets_no_signal_handler_and_stopping_keeps_the_votes():
         package.Study("wavs")
 
 
+def test_a_study_is_used_again_after_it_has_changed():
+    def vote(study, count):
+        with study.serve() as server:
+            Listener(SimpleNamespace(url=server.url.rstrip("/"))).vote(count)
+
+    def counted(study):
+        return study.report().systems["votes"].to_dict()
+
+    study = package.build(TEXTS, systems={"v1": "wavs"}, out="study", drop_hasty=False, sitting=np.int64(9))
+    assert (len(study.votes()), counted(study)) == (0, {})
+    vote(study, 2)
+    package.build(systems={"v2": speak}, out="study")
+    vote(study, 4)
+    assert counted(study) == {"v1": 4, "v2": 2}
+
+    second = study.copy("second")
+    vote(second, 1)
+    assert (len(study.votes()), len(second.votes())) == (6, 1)
+
+    study.configure(ask="소음이 거슬리나요?")
+    assert (len(study.votes()), counted(study)) == (6, {})
+    study.configure(same_question=True)
+    shutil.rmtree("study/clips/v2")
+    package.build(systems={"v2": lambda text: speak(text * 2)}, out="study")
+    assert counted(study) == {"v1": 4}
+
+
+def test_untitled_studies_do_not_share_the_votes_of_the_release():
+    shutil.copytree(FORMAT_1 / "data", "data")
+    shutil.copytree(FORMAT_1 / "studies/bare", "bare")
+    Path("wavs/manifest.json").write_text('[{"system": "new", "text": "약", "file": "1.wav"}]', encoding="utf-8")
+    assert [len(package.Study(name).votes()) for name in ("bare", "wavs")] == [8, 0]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda study: study.report(out="wavs/1.wav"),
+        lambda study: study.report(old="alpha"),
+        lambda study: study.report(where="nothing"),
+        lambda study: study.report(language="fr"),
+        lambda study: study.votes(source="hub"),
+        lambda study: study.votes(source="cloud"),
+        lambda study: study.deploy("tester/listening"),
+        lambda study: study.serve(study),
+        lambda study: study.serve("wavs"),
+        lambda study: study.copy("wavs"),
+        lambda study: study.configure(consent=Path("nowhere.txt")),
+        lambda study: study.configure(spoken_checks=99),
+        lambda study: package.score("가", "나", language="klingonish"),
+        lambda study: package.analyse(pd.DataFrame({"score": [1]})),
+        lambda study: package.analyse("votes.csv"),
+    ],
+)
+def test_every_call_refuses_with_one_error_that_names_no_flag(call):
+    with pytest.raises(package.InputError) as error:
+        call(package.Study(write_study(Path("study"))))
+    assert "--" not in str(error.value)
+
+
 @pytest.mark.parametrize("settings", [{"invited": True}, {"crowd": {"parameter": "pid"}}], ids=str)
 def test_a_try_out_lets_the_organiser_in_and_keeps_no_vote(settings, hub, monkeypatch):
     hub.serve_this_process(monkeypatch)
     with package.Study(write_study(Path("study"), **settings)).try_out() as link:
         address, _, query = link.partition("/?")
         Listener(SimpleNamespace(url=address), query).vote()
+    assert not 7860 <= urlsplit(link).port < 7960  # where the real test is served
     assert (Path("data").exists(), hub.requests) == (False, [])
 
 
@@ -158,7 +225,8 @@ def test_the_manuals_example_runs_in_jupyter_from_a_wheel(tmp_path):
 
     with chdir(ROOT):
         [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
-    zipfile.ZipFile(wheel).extractall(site := tmp_path / "site")
+    install = ["pip", "install", "-q", "--no-index", "--no-deps", "--target", site := tmp_path / "site", wheel]
+    subprocess.run([sys.executable, "-m", *install], env=clean_environment(PYTHONPATH=""), check=True)
     shutil.copytree(ROOT / "tests", site / "tests", ignore=shutil.ignore_patterns("frozen", "samples", "__pycache__"))
     page = (ROOT / "docs/reference/python.md").read_text("utf-8")
     example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]

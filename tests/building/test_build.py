@@ -104,7 +104,8 @@ def test_a_clip_is_replaced_only_once_it_is_deleted(tmp_path, build):
     build("one=one")
     files = clip_files(tmp_path / "study")
     write_audio(tmp_path / "one" / "1.wav", babble(20))
-    assert "1.wav has changed" in build("one=one").notes[0]
+    with pytest.raises(InputError, match=r"have changed.*one/1.wav.*new name.*delete clips/one/1.flac"):
+        build("one=one", "two=two")
     with pytest.raises(InputError, match='row 2: the clips of sentence 1 say "약을 드세요"'):
         build("one=one", table=TABLE.replace("약", "물"))
     assert clip_files(tmp_path / "study") == files

@@ -75,6 +75,7 @@ def test_one_part_of_a_setting_changes_alone(tmp_path):
         ({"readings.counters.포": "korean"}, [], "포"),
         ({"consent.en": "I agree."}, [], "Give the Korean with `consent`"),
         ({"scales": ["loudness"]}, [], "'naturalness' or 'clarity'"),
+        ({"condition": {"noise_db": 0}}, [], "is in its clips"),
         ({"siting": 5}, [], "no such setting"),
         ({"test": ["mos", "smos"]}, [], "A study has one test"),
         ({}, ["colour"], "no such setting"),

@@ -11,6 +11,7 @@ from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.study.manifest_file import give_id, settings_in
 from kolisten.evaluation.study.scales import QUALITY
 from kolisten.evaluation.study.settings import Settings
+from kolisten.evaluation.trials import trial_kind_for
 from tests.helpers import write_study
 from tests.sound.audio import write_recordings
 
@@ -90,9 +91,15 @@ def test_a_second_test_that_cannot_run_leaves_no_folder(kolisten, built):
     assert ".part" not in done.err
 
 
-def test_several_tests_in_one_command_are_refused_with_the_way_to_have_them(kolisten, tmp_path):
-    done = kolisten("configure", write_study(tmp_path), "--test", "mos", "--test", "cmos")
-    assert (done.code, load_study(tmp_path).settings.test) == (2, "dictation")
+def test_a_second_question_on_the_same_clips_says_nothing_of_lost_votes(kolisten, tmp_path):
+    done = kolisten("configure", write_study(tmp_path / "study"), "--ask", "슬픈가요?", "--out", "sad")
+    assert (done.code, done.err, load_study("sad").settings.ask.ko) == (0, "", "슬픈가요?")
+
+
+@pytest.mark.parametrize("twice", ["--test mos --test smos --test cmos", "--ask 좋은가요? --ask 슬픈가요?"])
+def test_several_tests_in_one_command_are_refused_with_the_way_to_have_them(kolisten, tmp_path, twice):
+    done = kolisten("configure", write_study(tmp_path), *twice.split())
+    assert (done.code, load_study(tmp_path).settings) == (2, Settings())
     assert "`kolisten configure mos/ --test smos --out smos/`" in done.err
     assert "`kolisten serve mos/ smos/`" in done.err
 
@@ -148,3 +155,19 @@ def test_hasty_votes_are_left_out_unless_a_manifest_says_otherwise(tmp_path):
 def test_the_owners_own_error_rates_are_read_from_the_clips(tmp_path):
     write_study(tmp_path, [{"text": "약", "Whisper CER": 0.25, "wer": "0.5", "producer": "kim", "utmos": 4}])
     assert load_study(tmp_path).clips[0].metrics == {"whisper_cer": 0.25, "wer": 0.5}
+
+
+def test_mushra_shows_its_training_trial_until_it_is_switched_off(kolisten, built):
+    built(f"{BOTH} --reference ref")
+    assert "practice      1" in kolisten("configure", "study", "--test", "mushra").out
+    assert "practice      0" in kolisten("configure", "study", "--practice", "0").out
+
+
+def test_mushras_training_does_not_need_a_reference_for_a_practice_sentence(kolisten):
+    Path("table.csv").write_text("id,text,kind\n1,약을 드세요,\n2,안녕하세요,practice\n", "utf-8")
+    write_recordings(Path("a"), ["1.wav", "2.wav"])
+    write_recordings(Path("ref"), ["1.wav"], first_seed=5)
+    assert kolisten("build", "table.csv", "--system", "a=a", "--reference", "ref", "--out", "study").code == 0
+    assert kolisten("configure", "study", "--test", "mushra").code == 0
+    [training] = trial_kind_for(load_study("study")).items("practice")
+    assert "reference" in [clip.system for clip in training.clips]

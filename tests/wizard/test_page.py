@@ -88,6 +88,7 @@ def test_a_sheet_and_two_zips_become_a_stored_vote(open_page, open_wizard, hub, 
     expect(page.locator("#sentences")).to_contain_text("<b>물</b>을 드세요.")
     upload(page, "audio-1", given / "새것.zip")
     page.get_by_label("Name of system 2").fill("old")
+    page.get_by_label("These are human recordings").nth(1).check()
     upload(page, "audio-2", given / "Archive.zip")
     press(page, "Make the study", "built", "ready, with 새것, old")
     expect(page.locator("#built .warning")).to_contain_text("3번")
@@ -96,11 +97,14 @@ def test_a_sheet_and_two_zips_become_a_stored_vote(open_page, open_wizard, hub, 
 
     page.get_by_role("button", name="Next: 2").click()
     page.get_by_label("Does it sound like the target speaker?").check()
-    press(page, "Save the settings", "saved", "needs a reference recording")
+    press(page, "Save, and go on to 3. Try", "saved", "needs a reference recording")
     page.get_by_label("How good is each voice?").check()
     page.get_by_label("Trials in a sitting").fill("4")
-    expect(page.locator("#needed")).to_contain_text("from 1 to 5")
+    expect(page.locator("#needed")).to_contain_text("With only 3 sentences")
     photograph(page, "2-test")
+    page.get_by_role("tab", name="4. Link").click()
+    press(page, "Start the test", "serving", "not saved yet")
+    page.get_by_role("tab", name="2. Test").click()
 
     page.get_by_role("button", name="Save, and go on").click()
     press(page, "Start a try-out", "trying", "Take the test")
@@ -135,6 +139,7 @@ def test_a_sheet_and_two_zips_become_a_stored_vote(open_page, open_wizard, hub, 
     assert Study("study").votes("local")[["test", "score"]].to_numpy().tolist() == [["mos", 4]]
 
     made = load_study("study")
+    assert {name: system.anchor for name, system in made.systems.items()} == {"새것": False, "old": True}
     os.chdir(given)
     assert [kolisten(*shlex.split(line)[1:]).code for line in (build, configure)] == [0, 0]
     assert (load_study("study").id, load_study("study").settings) == (made.id, made.settings)
@@ -167,6 +172,23 @@ def test_in_korean_a_system_is_added_to_a_study_from_its_files(open_page, open_w
     page.get_by_role("button", name="그 밖의 설정").click()
     page.get_by_role("button", name="시작하기 전에").click()
     page.get_by_label("참가자에게 물을 것").fill("native")
-    press(page, "설정 저장", "saved", "저장했습니다")
     photograph(page, "korean-2")
+    page.get_by_role("button", name="저장하고 다음").click()
+    expect(page.get_by_role("button", name="체험 시작")).to_be_visible()
     assert [question.id for question in load_study("mine").settings.questions] == ["native"]
+
+
+def test_sentences_that_are_not_korean_are_not_built_until_their_language_is_chosen(open_page, open_wizard, tmp_path):
+    (tmp_path / "list.txt").write_text("Take the pills.\nSit down.\n")
+    write_recordings(tmp_path / "mine", ["1.wav", "2.wav"])
+    page = open_page(open_wizard().url, **DESKTOP)
+    expect(page.locator("#state")).to_contain_text("A new study")
+    upload(page, "sheet", tmp_path / "list.txt")
+    expect(page.locator("#reading")).to_contain_text("Choose their language")
+    page.get_by_label("Name of system 1").fill("mine")
+    upload(page, "audio-1", *(tmp_path / "mine").iterdir())
+    press(page, "Make the study", "built", "Choose their language")
+    page.get_by_label("The sentences' language").click()
+    page.get_by_role("option", name="English").click()
+    press(page, "Make the study", "built", "ready, with mine")
+    assert load_study(tmp_path / "study").settings.language == "en"
