@@ -97,8 +97,7 @@ def read_columns(path: Path) -> Corpus:
 def read_frame(frame: pd.DataFrame, name: Path) -> Corpus:
     """A DataFrame, with its rows numbered from 1. An index that has a name is a column."""
     Size(name, MOST_SENTENCES).require(len(frame))
-    in_order = (pd.RangeIndex(start, start + len(frame)) for start in (0, 1))
-    was_picked = not any(map(frame.index.equals, in_order))
+    was_picked = not frame.index.equals(pd.RangeIndex(len(frame)))
     frame = frame.reset_index(drop=not any(frame.index.names))
     cells = frame.astype(object).where(frame.notna(), None).map(as_text)
     cells.columns = pd.Index(Headers(name, _READ_COLUMNS, ["text"]).rename(list(map(str, frame.columns))))

@@ -194,13 +194,26 @@ class Planner:
                 yield row, matches[0]
             elif matches and _is_another_recording(matches[0], kept[row]):
                 changed.append(row)
-        if changed:  # the study would go on playing the old audio, and its verdict would pass for the new
+        if not changed:
+            return
+        news = (
+            f"These recordings have changed since they were built: {some_of([str(found[row][0]) for row in changed])}."
+        )
+        clips = some_of([kept[row].file for row in changed])
+        if self._deleted_some(kept.values()):
+            self._plan.notes.append(f"{news} Their clips were not deleted, so they stay: {clips}.")
+        else:  # the study would go on playing the old audio, and its verdict would pass for the new
             self._problems.append(
-                "These recordings have changed since they were built into the study: "
-                f"{some_of([str(found[row][0]) for row in changed])}. A new version needs a new name. To replace "
-                f"the study's clips and their votes instead, delete {some_of([kept[row].file for row in changed])} "
-                "from its folder. To keep them, leave these recordings out."
+                f"{news} A new version needs a new name. To replace the study's clips and set their votes aside, "
+                f"delete {clips} from its folder. To keep them, leave these recordings out."
             )
+
+    def _deleted_some(self, kept: Collection[ClipEntry | CompanionEntry]) -> bool:
+        """Whether the organiser has chosen which of this system's clips, or of the references, to replace."""
+        if isinstance(first := next(iter(kept)), CompanionEntry):
+            return len(self._plan.companions) < len(self._manifest.companions)
+        before = ((clip.system, clip.sentence) for clip in self._manifest.clips.values() if clip.system == first.system)
+        return not all(key in self._plan.kept for key in before)
 
     def _note_gaps(self, recordings: Recordings, wanted: Collection[int]) -> None:
         lacking = [row for row in wanted if row not in recordings.matches and self._sentences[row].kind == "test"]

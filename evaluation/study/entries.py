@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from kolisten.evaluation.files import cells
-from kolisten.evaluation.files.text import loose, one_line
+from kolisten.evaluation.files.text import first_unprintable, loose, one_line
 from kolisten.evaluation.scoring.marks import Entity, Readings
 from kolisten.evaluation.study.listening_tests import Role
 from kolisten.evaluation.study.model import Kind
@@ -39,8 +39,8 @@ def _words(value: Any) -> Any:
 
 def _spelling(value: Any) -> Any:
     """What follows a control character, as in a terminal's colour code, is no part of the sentence either."""
-    if isinstance(value, str) and (control := re.search(r"(?!\s)[\x00-\x1f\x7f-\x9f\ud800-\udfff]", value)):
-        raise ValueError(f"{value[:80]!r} holds the unprintable character {control[0]!r}. Remove it")
+    if isinstance(value, str) and (control := first_unprintable(value)):
+        raise ValueError(f"{value[:80]!r} holds the unprintable character {control!r}. Remove it")
     return _words(value)
 
 

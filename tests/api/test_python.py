@@ -16,6 +16,7 @@ import pytest
 import kolisten as package
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.study.manifest_file import give_id
 from kolisten.web.server import Server
 from tests.frozen.samples import FORMAT_1
 from tests.helpers import ROOT, clean_environment, write_study
@@ -110,7 +111,7 @@ def test_a_function_that_failed_leaves_nothing_for_its_next_version():
         ({"systems": {"mine": lambda text: None}}, "samples and their rate"),
         ({"out": "wavs/1.wav/study"}, "1.wav"),
         ({"test": ["mos", "smos"]}, "study.serve(smos)"),
-        ({"language": "klingonish"}, "klingonish"),
+        ({"language": "q!"}, "q!"),
         ({"test": "smos"}, "needs a reference"),
         ({"test": "mos", "max_play": 2}, 'no such setting as "max_play"'),
         ({"test": "cmos", "dictation": True}, "`dictation=False`"),
@@ -166,6 +167,7 @@ def test_untitled_studies_do_not_share_the_votes_of_the_release():
     shutil.copytree(FORMAT_1 / "data", "data")
     shutil.copytree(FORMAT_1 / "studies/bare", "bare")
     Path("wavs/manifest.json").write_text('[{"system": "new", "text": "약", "file": "1.wav"}]', encoding="utf-8")
+    give_id("wavs")
     assert [len(package.Study(name).votes()) for name in ("bare", "wavs")] == [8, 0]
 
 
@@ -184,7 +186,7 @@ def test_untitled_studies_do_not_share_the_votes_of_the_release():
         lambda study: study.copy("wavs"),
         lambda study: study.configure(consent=Path("nowhere.txt")),
         lambda study: study.configure(spoken_checks=99),
-        lambda study: package.score("가", "나", language="klingonish"),
+        lambda study: package.score("가", "나", language="q!"),
         lambda study: package.analyse(pd.DataFrame({"score": [1]})),
         lambda study: package.analyse("votes.csv"),
     ],

@@ -117,6 +117,14 @@ def test_a_clip_is_replaced_only_once_it_is_deleted(tmp_path, build):
     assert list(load_study(tmp_path / "study").systems) == ["two"]
 
 
+def test_of_recordings_that_were_all_made_again_only_the_deleted_clip_is_replaced(tmp_path, build):
+    build("one=one")
+    write_recordings(tmp_path / "one", ["1.wav", "2.wav"], first_seed=20)
+    (tmp_path / "study/clips/one/1.flac").unlink()
+    built = build("one=one")
+    assert (built.made, "they stay: clips/one/2.flac" in built.notes[0]) == (1, True)
+
+
 def test_a_typo_is_corrected_only_when_the_organiser_says_so(tmp_path, build, talker):
     build("one=one", f"talker={talker} {{text}} {{out}}")
     files, fixed = clip_files(tmp_path / "study"), TABLE.replace("약을", "약은")

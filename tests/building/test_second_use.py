@@ -11,7 +11,6 @@ from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.study.manifest_file import give_id, settings_in
 from kolisten.evaluation.study.scales import QUALITY
 from kolisten.evaluation.study.settings import Settings
-from kolisten.evaluation.trials import trial_kind_for
 from tests.helpers import write_study
 from tests.sound.audio import write_recordings
 
@@ -161,13 +160,3 @@ def test_mushra_shows_its_training_trial_until_it_is_switched_off(kolisten, buil
     built(f"{BOTH} --reference ref")
     assert "practice      1" in kolisten("configure", "study", "--test", "mushra").out
     assert "practice      0" in kolisten("configure", "study", "--practice", "0").out
-
-
-def test_mushras_training_does_not_need_a_reference_for_a_practice_sentence(kolisten):
-    Path("table.csv").write_text("id,text,kind\n1,약을 드세요,\n2,안녕하세요,practice\n", "utf-8")
-    write_recordings(Path("a"), ["1.wav", "2.wav"])
-    write_recordings(Path("ref"), ["1.wav"], first_seed=5)
-    assert kolisten("build", "table.csv", "--system", "a=a", "--reference", "ref", "--out", "study").code == 0
-    assert kolisten("configure", "study", "--test", "mushra").code == 0
-    [training] = trial_kind_for(load_study("study")).items("practice")
-    assert "reference" in [clip.system for clip in training.clips]

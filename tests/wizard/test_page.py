@@ -100,7 +100,7 @@ def test_a_sheet_and_two_zips_become_a_stored_vote(open_page, open_wizard, hub, 
     press(page, "Save, and go on to 3. Try", "saved", "needs a reference recording")
     page.get_by_label("How good is each voice?").check()
     page.get_by_label("Trials in a sitting").fill("4")
-    expect(page.locator("#needed")).to_contain_text("With only 3 sentences")
+    expect(page.locator("#needed")).to_contain_text("from 1 to 5")
     photograph(page, "2-test")
     page.get_by_role("tab", name="4. Link").click()
     press(page, "Start the test", "serving", "not saved yet")
