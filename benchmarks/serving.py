@@ -157,7 +157,7 @@ def main() -> int:
     stock_form = [sys.executable, str(Path(__file__).with_name("stock_form.py")), str(SHIPPED_STUDY / "clips")]
     with running() as ours, running(stock_form) as stock:
         rate, p95 = asyncio.run(crowd(ours, sit_at_kolisten))
-        heard = Counter(vote["clips"][0]["clip_sha256"] for vote in ours.records())
+        heard = Counter(vote["clip_sha256"] for vote in ours.records())
         stock_rate, stock_p95 = asyncio.run(crowd(stock, sit_at_stock_form))
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -17,7 +17,7 @@ def reopen(
     A size that was reached (--listeners or --target-votes) no longer applies until you raise it. A Space follows
     within three minutes.
     """
-    from kolisten.collected import copies
+    from kolisten.collected import WHERE_ELSE, copies
     from kolisten.evaluation.listening.dealer import Dealer
     from kolisten.storage.stored import FOLDERS
 
@@ -30,7 +30,7 @@ def reopen(
             places = " or ".join(copy.place for copy in everywhere) or environment.data_dir.resolve()
             raise InputError(
                 f"There are no records of {opened.id} in {places}. Nothing was changed.",
-                "Set EVAL_DATA_DIR, or HF_TOKEN and EVAL_DATASET_REPO, to what the app runs with.",
+                WHERE_ELSE,
             )
         for copy in found:
             for _, record in copy.database.after(0):

@@ -1,7 +1,9 @@
+import struct
+
 import pytest
 
 from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
-from kolisten.evaluation.listening.tokens import Draw, new_trial, read_trial
+from kolisten.evaluation.listening.tokens import Draw, Trial, new_trial, read_trial
 from kolisten.web.receipts import read_records, write_receipt
 from tests.helpers import make_vote
 
@@ -55,3 +57,8 @@ def test_a_token_keeps_its_draw_and_its_length_does_not_tell_the_group():
     trials = [new_trial(OURS, "study", "L-1", b"12345678", draw=draw) for draw in draws]
     assert [read_trial(OURS, "study", trial.token).draw for trial in trials] == draws
     assert len({len(trial.token) for trial in trials}) == 1
+
+
+def test_a_trial_that_a_browser_holds_from_format_1_can_still_be_answered():
+    token = OURS.seal("trial-2/study", struct.pack(">16s8sdB", b"\1" * 16, b"12345678", 1.8e9, 0) + b"L-1")
+    assert read_trial(OURS, "study", token) == Trial("01" * 16, "L-1", b"12345678", token, dealt=1.8e9)
