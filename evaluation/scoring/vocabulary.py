@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from kolisten.evaluation.scoring.folding import Span, fold
-from kolisten.evaluation.scoring.korean.stems import Stems
+from kolisten.evaluation.scoring.korean.particles import Stems
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
 from kolisten.evaluation.scoring.result import Score
 

@@ -158,6 +158,7 @@ def test_two_sheets_of_votes_are_not_mixed_up(tmp_path):
 @pytest.mark.parametrize(("header", "row", "declared"), [
     ("userId,synthName,item,answer", lambda *vote: vote, {}),
     ("c1,c2,c3,c4", lambda *vote: vote, {}),
+    ("annotator,system,sentence,rating", lambda *vote: (*vote[:3], json.dumps([{"rating": vote[3]}])), {}),
     ("id,age,Judge,condition,utt,grade", lambda who, *vote: (7, 30, who, *vote), {}),
     ("rater,voice,utterance,score,model", lambda *vote: (*vote, "predictor"), {}),
     ("rater,arm,utterance,score,system", lambda *vote: (*vote, "web"), {}),
@@ -278,6 +279,23 @@ def test_a_table_without_a_header_keeps_its_first_row(tmp_path):
     pd.DataFrame(VOTES).to_csv(tmp_path / "votes.csv", header=False, index=False)
     table = as_guessed(tmp_path / "votes.csv")
     assert (means(table), len(table)) == (MEANS, len(VOTES))
+
+
+def test_a_column_for_each_listener(tmp_path):
+    rows = [(system, text, *(vote[3] for vote in VOTES[at::6])) for at, (_, system, text, _) in enumerate(VOTES[:6])]
+    table = as_guessed(saved(tmp_path, rows, "system,sentence,Kim,Lee,Park,Choi"))
+    assert (means(table), set(table["listener"])) == (MEANS, {"Kim", "Lee", "Park", "Choi"})
+
+
+def test_a_column_of_the_hidden_references_scores_holds_no_sentences(tmp_path):
+    rows = [(who, text, 100, 60) for who, _, text, _ in VOTES[::2]]
+    table = as_guessed(saved(tmp_path, rows, "listener,item,reference,vits"))
+    assert (means(table), table["sentence"].nunique()) == ({"reference": 100, "vits": 60}, 3)
+
+
+def test_a_sound_check_among_the_clips(tmp_path):
+    rows = [("p0", "beep.wav", 1), *((who, f"{system}/{text}.wav", score) for who, system, text, score in VOTES)]
+    assert means(as_guessed(saved(tmp_path, rows, "rater,file,mos"))) == MEANS
 
 
 def test_a_header_may_hold_numbers(tmp_path):

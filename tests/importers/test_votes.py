@@ -79,6 +79,7 @@ def test_a_fault_names_its_file_row_and_cause(tmp_path, old, new, message):
         ("나,mms", "나,MMS", "systems look alike but count as different: 'mms' and 'MMS'."),
         ("나,mms", "나,ｍｍｓ.", "systems look alike"),
         ("heard\n", "heard,seconds\n다,mms,003,1,네,네,0:12\n", "are not checked for speed: '0:12'."),
+        ("heard\n", "heard,time\n다,mms,003,1,네,네,01/02/2030\n", "they are not used: '01/02/2030'."),
     ],
 )
 def test_what_may_not_be_meant_is_pointed_out(tmp_path, old, new, warning):

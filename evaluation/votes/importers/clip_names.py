@@ -133,7 +133,10 @@ def with_clip_ids(sheet: Sheet) -> Sheet:
     if sheet.has("system") and len(clips) < len(filled):
         stems = names.map({name: _bare(name).rpartition("/")[2] for name in filled})
         return sheet.holding(sheet.table.assign(sentence=stems))
-    ids = _ids_of(names, clips, sheet)
+    if "clips" in sheet.declared.columns and (others := [name for name in filled if name not in clips]):
+        sheet.tell(f"these clips have another form of name, and are left out: {some_of(others)}.")
+        sheet = sheet.holding(sheet.table[~names.isin(others)])
+    ids = _ids_of(sheet.text(column), clips, sheet)
     return sheet.holding(sheet.table.assign(**{part: ids[part] for part in ids if not sheet.has(part)}))
 
 

@@ -28,10 +28,18 @@ def doubts(sheet: Sheet, tidy: pd.DataFrame) -> Iterator[str]:
     for column in (*IDS, *PAIR):
         if alike := _lookalikes(tidy[column]):
             yield f"these {column}s look alike but count as different: {some_of(alike)}. If they are one, respell them."
-    if sheet.has("seconds") and tidy["seconds"].isna().any():
-        untimed = sheet.text("seconds")[sheet.table.index.isin(tidy.index[tidy["seconds"].isna()])]
-        if unread := [repr(cell) for cell in untimed.unique() if not cells.is_missing(cell)]:
-            yield f"these seconds are not plain numbers, so their votes are not checked for speed: {some_of(unread)}."
+    if unread := _unread(sheet, tidy, "seconds"):
+        yield f"these seconds are not plain numbers, so their votes are not checked for speed: {some_of(unread)}."
+    if unread := _unread(sheet, tidy, "time"):
+        yield f"these times are not written as 2030-01-31 14:00, so they are not used: {some_of(unread, 3)}."
+
+
+def _unread(sheet: Sheet, tidy: pd.DataFrame, name: str) -> list[str]:
+    """The filled cells of a column that gave no value."""
+    if not sheet.has(name) or tidy[name].notna().all():
+        return []
+    given = sheet.text(name)[sheet.table.index.isin(tidy.index[tidy[name].isna()])]
+    return [repr(cell) for cell in given.unique() if not cells.is_missing(cell)]
 
 
 def _unused_columns(sheet: Sheet, tidy: pd.DataFrame) -> Iterator[str]:

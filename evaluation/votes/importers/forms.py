@@ -27,8 +27,6 @@ def read(sheet: Sheet) -> Sheet:
         form = name.replace(clips[name].system, "{system}", 1).replace(clips[name].sentence, "{sentence}", 1)
         problem = f"{twice[0]} are about the same clip, so they may be two questions. Choose one by its form."
         raise sheet.unclear(problem, columns={"clips": form})
-    if len(clips) * len(sheet.table) > MOST_ROWS:
-        raise sheet.error(f"the table is over the limit of {MOST_ROWS:,} votes. Split it.")
     systems = list(dict.fromkeys(clip.system for clip in clips.values()))
     sheet.tell(f"read as a wide table of {len(clips):,} columns of scores, for the systems {some_of(systems)}.")
     rest = sheet.table.drop(columns=list(clips)).rename(columns={"score": "score (own)"})
@@ -40,16 +38,27 @@ def read(sheet: Sheet) -> Sheet:
         sheet.tell(f"these columns name a clip, but are not read as its scores: {some_of(unread)}.")
     if not sheet.has("listener"):
         rest["listener"] = _listeners(sheet)
-    votes = []
-    for name, clip in clips.items():
-        ids = {"system": clip.system} | ({"sentence": clip.sentence} if clip.sentence else {})
-        votes.append(rest.assign(**ids, score=sheet.text(name))[sheet.text(name) != ""])
+    ids = {name: {part: text for part, text in clip._asdict().items() if text} for name, clip in clips.items()}
+    return _stacked(sheet, rest, ids)
+
+
+def read_transposed(sheet: Sheet) -> Sheet:
+    """A row for each clip, and a column for each listener."""
+    ids = {name: {"listener": name} for name in map(sheet.column, sheet.listed("listeners"))}
+    return _stacked(sheet, sheet.table.drop(columns=list(ids)), ids)
+
+
+def _stacked(sheet: Sheet, rest: pd.DataFrame, ids: dict[str, dict[str, str]]) -> Sheet:
+    """A row for each filled cell of the columns in `ids`, with the ids that its heading gives."""
+    if len(ids) * len(sheet.table) > MOST_ROWS:
+        raise sheet.error(f"the table is over the limit of {MOST_ROWS:,} votes. Split it.")
+    votes = [rest.assign(**given, score=sheet.text(name))[sheet.text(name) != ""] for name, given in ids.items()]
     return sheet.holding(pd.concat(votes).sort_index(kind="stable"))
 
 
 def _clip_columns(sheet: Sheet) -> dict[str, ClipId]:
-    if systems := sheet.declared.columns.get("systems"):
-        return {name: ClipId(name, "") for name in map(sheet.column, systems.split(","))}
+    if systems := sheet.listed("systems"):
+        return {name: ClipId(name, "") for name in map(sheet.column, systems)}
     if (sheet.has("score") or sheet.has("heard")) and "clips" not in sheet.declared.columns:
         return {}
     headings = [name for name in sheet.table.columns if name != "listener" and holds_scores(sheet.text(name))]

@@ -10,7 +10,7 @@ from kolisten.evaluation.files.text import loose
 from kolisten.evaluation.votes.columns import DICTATION_COLUMNS
 from kolisten.evaluation.votes.importers.clip_names import audio_columns, likeliest_form
 from kolisten.evaluation.votes.importers.pairs import SIDES
-from kolisten.evaluation.votes.importers.scores import holds_scores
+from kolisten.evaluation.votes.importers.scores import has_texts, holds_scores
 from kolisten.evaluation.votes.importers.sheet import IDS, NO_COLUMN, PAIR, Sheet
 
 ALIASES = {
@@ -67,7 +67,8 @@ class _Guess:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
         self.columns: dict[str, str] = {}
-        unknown = [name for name in sheet.table.columns if name not in (*ALIASES, "clip", "time")]
+        known = {*ALIASES, "clip", "time"} - (set() if has_texts(sheet) else {"reference"})
+        unknown = [name for name in sheet.table.columns if name not in known]
         self._unknown = [name for name in unknown if (sheet.text(name) != "").any()]
         self.scores = score_columns(sheet, self._unknown)
 
@@ -107,7 +108,9 @@ def guess_columns(sheet: Sheet) -> dict[str, str]:
     _guess_ids_by_name(guess)
     guess.columns |= _wide_layout(guess)
     _guess_ids_by_content(guess)
-    if not any(guess.has(*roles) for roles in (["winner"], ["reference", "heard"], ["systems"], ["clips"])):
+    if not any(
+        guess.has(*roles) for roles in (["winner"], ["reference", "heard"], ["systems"], ["listeners"], ["clips"])
+    ):
         guess.take("score", guess.scores)
     return guess.columns
 
@@ -146,8 +149,13 @@ def _guess_ids_by_name(guess: _Guess) -> None:
 
 
 def _wide_layout(guess: _Guess) -> dict[str, str]:
-    """Several columns of scores, and none that could name the system, are a column for each clip or system."""
+    """Several columns of scores, and none that could name the system, are a column for each clip or system.
+
+    With nothing that could name the listener, they are a column for each listener.
+    """
     scores = guess.likely_scores
+    if len(scores) > 2 and not (guess.lacks_system or guess.has("score") or guess.has("listener") or _ids(guess)):
+        return {} if _hinted(scores, "score") else {"listeners": ",".join(scores)}
     if not guess.lacks_system or len(scores) < 2 or guess.has("score") or len(_ids(guess)) > 2 - guess.has("listener"):
         return {}
     form = None if guess.has("sentence") else likeliest_form(scores)
@@ -157,15 +165,15 @@ def _wide_layout(guess: _Guess) -> dict[str, str]:
 def _guess_ids_by_content(guess: _Guess) -> None:
     """Without telling names, listeners are told by their runs of rows, and systems by being few."""
     text = guess.sheet.text
-    if guess.has("clips") and not guess.has("score"):
-        return  # each row is a listener
+    if (guess.has("clips") and not guess.has("score")) or (guess.has("listeners") and not guess.lacks_sentence):
+        return  # the wide layout gives the ids
     guess.take("listener", sorted(_ids(guess), key=lambda name: (text(name) != text(name).shift()).sum()))
     if guess.lacks_system:
         guess.take("system", [*sorted(_ids(guess), key=lambda name: text(name).nunique()), NO_COLUMN])
     if guess.lacks_sentence:
         numbers = [name for name in guess.scores if name not in guess.likely_scores[:1]] * (not guess.has("systems"))
         guess.take("sentence", [*_ids(guess), *_varying(guess.sheet, numbers), NO_COLUMN])
-    guess.take("listener", [NO_COLUMN])
+    guess.take("listener", [] if guess.has("listeners") else [NO_COLUMN])
 
 
 def _ids(guess: _Guess) -> list[str]:

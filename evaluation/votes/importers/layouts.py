@@ -14,7 +14,7 @@ from kolisten.evaluation.votes.importers.sheet import IDS, NO_COLUMN, PAIR, Shee
 
 _TOOLS = (webmushra, qualtrics, jspsych, p808, mturk, arena)
 # Names in `columns` that say how to read the table, and do not stand for one column.
-_RULES = ("clips", "systems", "predictor", "missing", "sides", "sheet")
+_RULES = ("clips", "systems", "listeners", "predictor", "missing", "sides", "sheet")
 _NAMEABLE = (
     *IDS,
     "score",
@@ -44,7 +44,9 @@ def standard_layout(sheet: Sheet) -> Sheet:
     names = Headers(sheet.source, ALIASES, ()).rename(list(sheet.table.columns))
     sheet = sheet.holding(sheet.table.set_axis(names, axis="columns"))
     _require_one_system_column(sheet)
-    if forms.fits(sheet):
+    if sheet.listed("listeners"):
+        sheet = forms.read_transposed(sheet)
+    elif forms.fits(sheet):
         sheet = forms.read(sheet)
     sheet = with_true_sentences(with_clip_ids(sheet))
     _require_columns(sheet)

@@ -27,6 +27,8 @@ for _good, _bad in _OPINIONS.items():
 
 def score_in(cell: str, *, decimal_comma: bool = False, labels: bool = True) -> float:
     """`labels` is off in a column that has numbers, whose scale may not be the one that "Good" belongs to."""
+    if cell.startswith(("[", "{")) and len(answers := cells.fields(cell)) == 1:  # as in [{"rating": 4}]
+        [cell] = answers.values()
     text = unicodedata.normalize("NFKC", cell[:200]).strip().replace("−", "-")
     if labelled := _NUMBER_FIRST.fullmatch(text) or _NUMBER_LAST.fullmatch(text):
         return cells.number(labelled[1], decimal_comma=decimal_comma)
@@ -39,6 +41,13 @@ def holds_scores(column: "pd.Series[str]") -> bool:
     """Whether most of a column's filled cells are scores. The few that are not will be refused by row."""
     filled = [cell for cell in column[column != ""].iloc[:1000].tolist() if not cells.is_missing(cell)]
     return 2 * sum(map(_is_score, filled)) > len(filled)
+
+
+def has_texts(sheet: Sheet) -> bool:
+    """In a wide MUSHRA table, `reference` holds the hidden reference's scores, and no sentences."""
+    if not sheet.has("reference") or (sheet.text("reference") == "").all():
+        return False
+    return sheet.has("heard") or not holds_scores(sheet.text("reference"))
 
 
 def further_scales(sheet: Sheet) -> list[str]:

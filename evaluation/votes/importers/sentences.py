@@ -6,13 +6,14 @@ import pandas as pd
 from rapidfuzz import fuzz
 
 from kolisten.evaluation.scoring.leaderboard import normalise, reference_hash
+from kolisten.evaluation.votes.importers import scores
 from kolisten.evaluation.votes.importers.sheet import Sheet
 
 _ONE_SENTENCE = 70  # per cent of likeness, above which two texts are taken for spellings of one
 
 
 def with_true_sentences(sheet: Sheet) -> Sheet:
-    has_texts = sheet.has("reference") and bool((sheet.text("reference") != "").any())
+    has_texts = scores.has_texts(sheet)
     if not sheet.has("sentence"):
         return _by_text(sheet, "there are no ids of sentences") if has_texts else sheet
     if has_texts and (name := _id_of_several_texts(sheet)):
