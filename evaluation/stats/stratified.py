@@ -22,6 +22,7 @@ from kolisten.evaluation.stats.standard_errors import ALPHA, FEWEST_CLUSTERS, cl
 _STRATUM = ["system", "round", "group"]
 _JEFFREYS = 0.5  # the prior's count of faulty clips, and of clean ones
 WHOLE_ROUND = 0.98  # of its clips; a restart of the server may move a clip or two between groups
+_LEAST_SHARED_ANSWERS = 0.25  # of each of two systems, given by listeners who heard both
 _MOST_FREEDOM = 1000
 _Z = float(special.ndtri(1 - ALPHA / 2))
 
@@ -57,10 +58,10 @@ def stratified_shares(rows: pd.DataFrame, measure: str, setup: Setup) -> Fit:
         sentences=clips,
         votes=np.bincount(system)[a] + np.bincount(system)[b] + 0.0,
     )
-    # No level is taken out of a share, so two systems are linked only if the same people gave most of their answers.
+    # No level is taken out of a share, so a few answers from the same people do not link two systems.
     answers = cluster_sums(np.ones(len(system)), system, len(systems), pd.factorize(heard["listener"])[0])
     by_shared = (answers @ answers.sign().T).toarray() / np.bincount(system)[:, None]
-    linked = np.minimum(by_shared[a, b], by_shared[b, a]) >= 0.5
+    linked = np.minimum(by_shared[a, b], by_shared[b, a]) >= _LEAST_SHARED_ANSWERS
     apart = heard_apart(system, clusters_in(answers), times_of(heard), ~linked)
     pairs = with_mover_limits(pairs, value, error, low, high).only(~apart)
     details = {"linked": linked, "like_sentences": np.zeros(len(a), bool), "votes_apart": np.zeros(len(a), int)}

@@ -33,7 +33,6 @@ from kolisten.evaluation.votes.records import (
     Skip,
     StudyVersion,
 )
-from kolisten.evaluation.votes.typed_text import has_digits
 
 MOST_ON_A_NETWORK = 8  # pseudonyms under one label; more are a doubtful group
 
@@ -188,7 +187,8 @@ def response_cells(response: Response) -> Cells:
     """The cells that a response fills by itself, apart from those of its clips."""
     cells = response.model_dump(mode="json", exclude={"clips"})
     if response.heard is not None:
-        cells |= {"cer": response.cer, "cer_raw": response.cer_raw, "digits_typed": has_digits(response.heard)}
+        digits = any(map(str.isdigit, response.heard))
+        cells |= {"cer": response.cer, "cer_raw": response.cer_raw, "digits_typed": digits}
     return cells
 
 
