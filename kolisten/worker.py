@@ -23,7 +23,8 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 IDLE_SECONDS = 600
-_START = "import sys; sys.path[:] = sys.argv[1:]; from kolisten.worker import do_jobs; do_jobs()"
+NICENESS = 10
+_START = "import sys; sys.path[:] = sys.argv[1:]; from kolisten.worker import do_jobs; do_jobs({})"
 
 
 class Worker:
@@ -68,7 +69,8 @@ class Worker:
 
     def _do(self, job: Callable[[], _Result]) -> _Result:
         if self._process is None or self._process.poll() is not None:
-            command = [sys.executable, *["-X", "utf8"] * sys.flags.utf8_mode, "-P", "-c", _START, *sys.path]
+            python = [sys.executable, *["-X", "utf8"] * sys.flags.utf8_mode, "-P"]
+            command = [*python, "-c", _START.format(NICENESS), *sys.path]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             if self._prepare:
                 _ask(self._process, self._prepare)
@@ -93,11 +95,11 @@ def _ask(process: subprocess.Popen[bytes], job: Callable[[], _Result]) -> _Resul
     return outcome[0]
 
 
-def do_jobs() -> None:
+def do_jobs(niceness: int) -> None:
     """The worker's side. Jobs come on standard input, and their outcomes leave on standard output."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group, and the parent handles it
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(niceness)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a job prints must not pass for a reply
     requests: SimpleQueue[bytes] = SimpleQueue()

@@ -49,6 +49,9 @@ class Leaderboard:
     def __init__(self, studies: Sequence[Study], environment: Environment, store: Store) -> None:
         self._studies, self._store = [study for study in studies if study.settings.leaderboard], store
         self._worker = Worker(partial(jobs.start_reports, self._studies, environment.data_dir))
+        settings = store.sittings.programme.settings
+        # It is relative, so that it works under any path. A paid or invited test would turn a reader away.
+        self._test_url = None if settings.crowd or settings.invited else "./"
         self._pages: dict[str, _File] = {}
         self._documents: dict[str, _File] = {}
         self._seq = -1
@@ -77,6 +80,8 @@ class Leaderboard:
         return self._documents[study].response(request) if self._documents else _unavailable()
 
     async def _keep_fresh(self) -> None:
+        if self._store.missing_votes:
+            return
         overdue = time.monotonic() - self._due
         if overdue >= 0 and (self._update is None or self._update.done()):
             self._update = asyncio.create_task(self._recompute())
@@ -88,7 +93,7 @@ class Leaderboard:
         try:
             self._store.catch_up()
             if (seq := self._store.seq) != self._seq:
-                boards = await self._worker.run(jobs.boards, seq)
+                boards = await self._worker.run(jobs.boards, seq, self._test_url)
                 took = time.monotonic() - start if self._pages else 0  # the first also waited for its process
                 self._pages = {key: _File.of("text/html", text) for key, text in boards.pages.items()}
                 self._documents = {key: _File.of("application/json", text) for key, text in boards.documents.items()}

@@ -5,12 +5,17 @@ import re
 from playwright.sync_api import expect
 
 PASSWORD = "열려라 참깨"
+# At its usual low priority, a worker would hardly run beside other tests.
+PROMPT_WORKERS = {"kolisten.worker.NICENESS": 0}
+WITH_DESK = {"EVAL_ORGANISER_PASSWORD": PASSWORD, "constants": PROMPT_WORKERS}
 
 
 def desk_at(visit, server, language="en", **device):
     desk = visit(f"{server.url}/organiser?language={language}", prepare=lambda page: page.clock.install(), **device)
     enter(desk)
-    expect(desk["freshness"]).to_contain_text(re.compile("as of|기준"), timeout=120_000)
+    results, problem = desk["freshness"].filter(has_text=re.compile("as of|기준")), desk["problem"].filter(visible=True)
+    expect(results.or_(problem).first).to_be_visible(timeout=120_000)
+    assert not problem.all_inner_texts()
     return desk
 
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.helpers import SENTENCES, write_study
 from tests.running import Listener, fetch, wait_until
+from tests.web.desk import PROMPT_WORKERS
 from tests.web.visitor import SMALL_PHONE
 
 PAUSE = "kolisten.web.leaderboard.SHORTEST_PAUSE_SECONDS"
@@ -29,7 +30,7 @@ def test_without_the_setting_no_system_is_named(launch):
 
 
 def test_it_follows_the_votes_and_gives_nothing_away(launch, study):
-    server = launch(EVAL_STUDY=study, constants={PAUSE: 0.1})
+    server = launch(EVAL_STUDY=study, constants=PROMPT_WORKERS | {PAUSE: 0.1})
     assert votes_on(server) == 0
     listeners = [Listener(server) for _ in range(3)]
     for listener in listeners:
@@ -44,7 +45,7 @@ def test_it_follows_the_votes_and_gives_nothing_away(launch, study):
 
 
 def test_a_listeners_ending_leads_to_the_cached_board_and_back(launch, visit, study):
-    server = launch(EVAL_STUDY=study, constants={PAUSE: 3600})
+    server = launch(EVAL_STUDY=study, constants=PROMPT_WORKERS | {PAUSE: 3600})
     assert votes_on(server) == 0
     visitor = visit(server.url, **SMALL_PHONE).start()
     visitor.vote()
@@ -61,3 +62,11 @@ def test_a_listeners_ending_leads_to_the_cached_board_and_back(launch, visit, st
     expect(board.locator("html")).to_have_attribute("lang", "en")
     board.locator("a[href='./']").first.tap()
     expect(board.locator("#kolisten")).to_contain_text("고맙습니다")
+
+
+def test_it_does_not_link_to_a_test_that_would_turn_its_reader_away(launch, tmp_path):
+    server = launch(
+        EVAL_STUDY=write_study(tmp_path / "study", leaderboard=True, invited=True), constants=PROMPT_WORKERS
+    )
+    status, content = fetch(f"{server.url}/leaderboard")
+    assert (status, b'href="./"' in content) == (200, False)

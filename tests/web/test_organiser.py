@@ -1,6 +1,7 @@
 import io
 import json
 import re
+import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -19,7 +20,7 @@ from kolisten.web.protocol import RefusalError
 from tests.helpers import write_study, write_tone
 from tests.loopback_hub import TOKEN, VOTE_REPO, LoopbackHub
 from tests.running import API, Listener, Server, fetch, wait_until
-from tests.web.desk import PASSWORD, desk_at, enter, refresh
+from tests.web.desk import PASSWORD, WITH_DESK, desk_at, enter, refresh
 from tests.web.visitor import PHONE
 
 SENTENCES = [f"문장 {'가' * n}" for n in range(1, 31)]
@@ -29,7 +30,7 @@ SENTENCES = [f"문장 {'가' * n}" for n in range(1, 31)]
 def server(tmp_path_factory):
     folder, hub = tmp_path_factory.mktemp("organiser"), LoopbackHub()
     study = write_study(folder / "study", SENTENCES, comments=True, drop_hasty=False)
-    server = Server(folder, EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD, **hub.variables).start()
+    server = Server(folder, EVAL_STUDY=study, **WITH_DESK, **hub.variables).start()
     yield server
     server.kill()
     hub.close()
@@ -59,7 +60,7 @@ def test_every_route_checks_the_session_and_none_shows_the_token(server):
 
 @pytest.mark.slow
 def test_listeners_vote_while_results_are_computed(launch):
-    server = launch(EVAL_ORGANISER_PASSWORD=PASSWORD)
+    server = launch(**WITH_DESK)
     session, listener = sign_in(server), Listener(server)
     listener.vote()
     with ThreadPoolExecutor(1) as pool:
@@ -128,7 +129,7 @@ def test_every_clip_can_be_found_and_its_answers_opened(server, open_desk):
 
 def test_the_last_of_many_commented_clips_can_be_played(launch, visit, tmp_path):
     study = write_study(tmp_path / "study", SENTENCES, ["a1", "b2", "c3"], comments=True, drop_hasty=False)
-    server = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD)
+    server = launch(EVAL_STUDY=study, **WITH_DESK)
     Listener(server).vote(70, comment="잡음")
     last = desk_at(visit, server)["report"].content_frame.locator("#comments article").nth(69)
     last.scroll_into_view_if_needed()
@@ -194,7 +195,7 @@ def test_a_refresh_keeps_the_selection_the_focus_and_the_readers_place(server, o
 
 def test_after_the_study_changed_and_the_session_ended_every_player_has_its_own_clip(launch, visit, tmp_path):
     study = write_study(tmp_path / "study", SENTENCES[:4], ["bravo", "charlie"], drop_hasty=False)
-    server = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD)
+    server = launch(EVAL_STUDY=study, **WITH_DESK)
     for _ in range(3):
         Listener(server).vote(8, heard="틀린 답", scores=[0])
     desk = desk_at(visit, server)
@@ -231,7 +232,7 @@ def test_after_the_study_changed_and_the_session_ended_every_player_has_its_own_
 
 def test_the_first_screen_says_why_a_study_closed_and_reopens_it(launch, visit, tmp_path):
     study = write_study(tmp_path / "study", SENTENCES[:2], listeners=2, drop_hasty=False)
-    server = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD)
+    server = launch(EVAL_STUDY=study, **WITH_DESK)
     Listener(server).vote(4)
     desk = desk_at(visit, server)
     expect(desk["state"]).to_contain_text("Open. Listeners: 1 of 2. Votes: 4.")
@@ -245,9 +246,30 @@ def test_the_first_screen_says_why_a_study_closed_and_reopens_it(launch, visit, 
     assert Listener(server).call("deal")["stage"] == "trial"
 
 
+def test_until_the_hub_is_read_there_is_no_result_and_no_leaderboard(launch, visit, hub, tmp_path):
+    study = write_study(tmp_path / "study", SENTENCES[:2], leaderboard=True, drop_hasty=False)
+    server = launch(EVAL_STUDY=study, sync_every=0.3, **WITH_DESK, **hub.variables)
+    Listener(server).vote(4)
+    server.terminate()
+    shutil.rmtree(server.data)
+    hub.faults["/"] = 503
+    server.start()
+    Listener(server).vote()
+    desk = visit(f"{server.url}/organiser?language=en", prepare=lambda page: page.clock.install())
+    enter(desk)
+    expect(desk["problem"]).to_contain_text("some votes may be missing")
+    assert fetch(f"{server.url}/leaderboard.json")[0] == 503
+    assert get(server, "files/votes.csv", sign_in(server))[0] == 200
+    hub.faults.clear()
+    wait_until(lambda: len(hub.records()) == 5)
+    refresh(desk)
+    expect(desk["report"].content_frame.locator("body")).to_contain_text("5 votes", timeout=120_000)
+    expect(desk["problem"]).to_be_hidden()
+
+
 def test_the_page_gives_the_same_figures_as_the_report_command(launch, visit, tmp_path, kolisten, monkeypatch):
     study = write_study(tmp_path / "study", SENTENCES[:10], drop_hasty=False)
-    server, rng = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD), Random(0)
+    server, rng = launch(EVAL_STUDY=study, **WITH_DESK), Random(0)
     for listener in [Listener(server) for _ in range(8)]:
         for _ in range(20):
             listener.vote(heard=rng.choice(SENTENCES[:10]), scores=[rng.randint(2, 9)])
@@ -287,7 +309,7 @@ def test_both_languages_have_the_same_texts():
 
 @pytest.mark.skipif(not Path("/proc/self/stat").exists(), reason="it finds processes in /proc")
 def test_the_workers_end_with_a_server_that_is_killed(launch):
-    server = launch(EVAL_ORGANISER_PASSWORD=PASSWORD)
+    server = launch(**WITH_DESK)
     assert get(server, "files/skips.csv", sign_in(server))[0] == 200
     workers = [pid for pid, parent in living_processes().items() if parent == server.process.pid]
     assert workers

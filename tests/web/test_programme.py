@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.helpers import SENTENCES, run_kolisten
 from tests.running import Listener
 from tests.study.studies import write_test_study
-from tests.web.desk import PASSWORD, desk_at
+from tests.web.desk import WITH_DESK, desk_at
 from tests.web.programs import program
 from tests.web.visitor import PHONE
 
@@ -48,7 +48,7 @@ def test_a_paid_participant_takes_three_tests_by_one_link(launch, visit, hub, tm
         write_part(tmp_path / "smos", "smos", practice=1, **WELCOME),
         write_part(tmp_path / "cmos", "cmos", **WELCOME),
     ]
-    variables = {"EVAL_STUDY": "", "EVAL_ORGANISER_PASSWORD": PASSWORD, **hub.variables}
+    variables = {"EVAL_STUDY": "", **WITH_DESK, **hub.variables}
     server = launch(arguments=list(map(str, parts)), sync_every=0.3, **variables)
     link = f"{server.url}/?PROLIFIC_PID=5f3ab0c1"
 
@@ -57,7 +57,7 @@ def test_a_paid_participant_takes_three_tests_by_one_link(launch, visit, hub, tm
     phone["consent"].check()
     phone.page.get_by_role("radio", name=phone.count_beeps()).check()
     phone.start().sees("연습")
-    answer(phone, 3, 5, 4, 2, 1)
+    answer(phone, 3, 5, 4, 2, 2)  # however they are dealt, no two cells of the table are equal
     phone.sees("3부 중 2부")
     phone.sees("기준 음성을 먼저 듣고")
     expect(phone["consent"]).to_be_hidden()
@@ -65,12 +65,12 @@ def test_a_paid_participant_takes_three_tests_by_one_link(launch, visit, hub, tm
     answer(phone, 3, 1)
     server.kill()
     server.start()
-    answer(phone, 2)
+    answer(phone, 1)
 
     laptop = visit(link)
     laptop.sees("3부 중 2부")
     laptop.sees("4개 중 3번째")
-    answer(laptop, 4, 5)
+    answer(laptop, 1, 2)
     laptop.sees("3부 중 3부")
     laptop.start()
     answer(laptop, -3)
@@ -82,7 +82,7 @@ def test_a_paid_participant_takes_three_tests_by_one_link(launch, visit, hub, tm
 
     stored = sorted(hub.records("judgements"), key=lambda judgement: judgement["time"])
     tested = {test: [each for each in stored if (each["study"], each["kind"]) == (test, "test")] for test in TESTS}
-    assert [[each["score"] for each in tested[test]] for test in TESTS] == [[5, 4, 2, 1], [1, 2, 4, 5], [-3, 2]]
+    assert [[each["score"] for each in tested[test]] for test in TESTS] == [[5, 4, 2, 2], [1, 1, 1, 2], [-3, 2]]
     assert len({each["listener"] for each in stored}) == 1
 
     desk = desk_at(visit, server)
@@ -105,9 +105,10 @@ def test_a_paid_participant_takes_three_tests_by_one_link(launch, visit, hub, tm
         each["score"] * (1 if each["clips"][1]["system"] == "bravo" else -1) for each in tested["cmos"]
     )
     for system, sign in [("alpha", -1), ("bravo", 1)]:
-        row = re.search(rf"^\s*{system} (.*)", table, re.M)[1].replace("−", "-")
+        row = re.search(system + r"\s+(-?\d\.\d\d)" * 3, table.replace("−", "-"))
+        assert row, table
         expected = [*(mean_scores(tested[test])[system] for test in TESTS[:2]), sign * bravo_better / 2]
-        assert [float(number) for number in re.findall(r"-?\d+\.\d+", row)] == pytest.approx(expected, abs=0.006)
+        assert list(map(float, row.groups())) == pytest.approx(expected, abs=0.006)
 
 
 def test_a_closed_part_is_passed_over(launch, visit, tmp_path):

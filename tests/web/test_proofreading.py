@@ -1,11 +1,13 @@
 """The proofreading screen, and the faulty words that the organiser then hears."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import write_study
+from tests.helpers import SENTENCES, write_study
 from tests.running import Listener
-from tests.web.desk import PASSWORD, desk_at
+from tests.web.desk import WITH_DESK, desk_at
 from tests.web.visitor import PHONE, SMALL_PHONE
 
 
@@ -73,11 +75,14 @@ def test_by_keyboard_and_screen_reader_in_english(server, visit):
     expect(visitor["nothing-wrong"]).to_be_enabled()
     keys.press("Space")
     word = visitor["word-1"].inner_text().strip()
-    expect(page.get_by_role("group").get_by_role("button", name=word, pressed=True)).to_be_focused()
-    expect(page.locator(".words")).to_have_attribute("lang", "ko")
-    visitor["submit"].press("Enter")
+    sentence = page.get_by_role("group", name=re.compile("|".join(SENTENCES)))
+    expect(sentence.get_by_role("button", name=word, pressed=True)).to_be_focused()
+    expect(sentence).to_have_attribute("lang", "ko")
+    for key in ("End", "Tab", "Tab", "Tab", "Enter"):
+        keys.press(key)
     visitor.sees("Clip 2 of")
     expect(page.get_by_role("button", name="Nothing wrong")).to_be_focused()
+    expect(visitor["nothing-wrong"]).to_have_accessible_description("Clip 2 of 10")
     expect(visitor["nothing-wrong"]).to_be_enabled()
     keys.press("n")
     visitor.sees("Clip 3 of")
@@ -101,7 +106,7 @@ def test_a_sentence_without_spaces_has_words_to_tap(launch, visit, tmp_path):
 
 def test_a_faulty_word_plays_its_clip_on_the_organisers_page(launch, visit, tmp_path):
     study = write_study(tmp_path / "study", systems=["alpha"], test="proofread", drop_hasty=False)
-    server = launch(EVAL_STUDY=study, EVAL_ORGANISER_PASSWORD=PASSWORD)
+    server = launch(EVAL_STUDY=study, **WITH_DESK)
     for listener in [Listener(server) for _ in range(4)]:
         listener.call("deal")
         while trials := listener.state["trials"]:

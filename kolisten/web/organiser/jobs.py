@@ -3,6 +3,8 @@
 This module is imported by the server too, so the heavy imports are inside the jobs.
 """
 
+import hashlib
+import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.study.model import Clip, Study
 from kolisten.storage.database import Database
 
 if TYPE_CHECKING:
     from kolisten.report.build import Report
+    from kolisten.report.render import ClipUrl
     from kolisten.report.translation import ReportLanguage
     from kolisten.web.organiser.live_report import LiveReports
 
@@ -31,6 +34,18 @@ class ReportVersion:
 class Boards:
     pages: dict[str, str]  # by language
     documents: dict[str, str]  # by study, in the programme's order
+
+
+def clip_id(study: Study, clip: Clip) -> str:
+    """A page that stays open while the study changes can never take it for another clip, or for a new recording."""
+    return hashlib.sha256(json.dumps([study.id, clip.system, clip.sentence, clip.sha256]).encode()).hexdigest()[:20]
+
+
+def _clip_url(study_id: str) -> "ClipUrl":
+    """The page's script fetches a clip by its id, since an <audio> element cannot send the session."""
+    study = _reports().studies[study_id]
+    clips = {(clip.system, clip.sentence): clip for clip in study.clips}
+    return lambda *key: f"#clip-{clip_id(study, clips[key])}" if key in clips else None
 
 
 def start_reports(studies: Sequence[Study], data_dir: Path) -> None:
@@ -53,14 +68,14 @@ def page(version: ReportVersion, study: str) -> str:
     from kolisten.report.render import render_html
 
     report = _reports().read(study, version.seq, version.language)
-    return render_html(report, _reports().clip_url(study), comments=True)
+    return render_html(report, _clip_url(study), comments=True)
 
 
 def clip_answers(version: ReportVersion, study: str, system: str, sentence: str) -> str:
     from kolisten.report.render import render_clip
 
     report = _reports().read(study, version.seq, version.language)
-    return render_clip(report, system, sentence, _reports().clip_url(study))
+    return render_clip(report, system, sentence, _clip_url(study))
 
 
 def zipped_report(version: ReportVersion, path: Path) -> None:
@@ -71,14 +86,13 @@ def zipped_report(version: ReportVersion, path: Path) -> None:
         shutil.make_archive(str(path.with_suffix("")), "zip", folder)
 
 
-def boards(seq: int) -> Boards:
+def boards(seq: int, test_url: str | None) -> Boards:
     from kolisten.report.leaderboard import leaderboard_html, leaderboard_json
 
     reports = _all_reports(ReportVersion("en", seq))
-    # Relative addresses, so that the pages work under any path.
     pages = {
-        "ko": leaderboard_html(reports, "ko", test_url="./", other_language_url="?language=en"),
-        "en": leaderboard_html(reports, "en", test_url="./", other_language_url="?language=ko"),
+        "ko": leaderboard_html(reports, "ko", test_url=test_url, other_language_url="?language=en"),
+        "en": leaderboard_html(reports, "en", test_url=test_url, other_language_url="?language=ko"),
     }
     return Boards(pages, dict(zip(_reports().studies, map(leaderboard_json, reports), strict=True)))
 

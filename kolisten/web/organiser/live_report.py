@@ -7,10 +7,8 @@ from pathlib import Path
 from kolisten.evaluation.study.model import Study
 from kolisten.live_votes import LiveVotes
 from kolisten.report.build import Report, live_report
-from kolisten.report.render import ClipUrl
 from kolisten.report.translation import ReportLanguage
 from kolisten.storage.database import Database
-from kolisten.web.organiser.clips import clip_id
 
 
 class LiveReports:
@@ -31,9 +29,3 @@ class LiveReports:
             self._reports[study_id] = live_report(table, self.studies[study_id], self._votes.origin(), language)
         report = self._reports[study_id]
         return report if report.language == language else replace(report, language=language)
-
-    def clip_url(self, study_id: str) -> ClipUrl:
-        """The page's script fetches a clip by its id, since an <audio> element cannot send the session."""
-        study = self.studies[study_id]
-        clips = {(clip.system, clip.sentence): clip for clip in study.clips}
-        return lambda *key: f"#clip-{clip_id(study, clips[key])}" if key in clips else None

@@ -25,7 +25,6 @@ from kolisten.storage.stored import folders_of
 from kolisten.web.assets import TEMPLATES
 from kolisten.web.http import Endpoint, call, route
 from kolisten.web.organiser import jobs
-from kolisten.web.organiser.clips import clip_id
 from kolisten.web.organiser.sessions import Gate
 from kolisten.web.protocol import Message, RefusalError
 from kolisten.web.sound import ChangedClipError, Encodings, audio_response
@@ -99,7 +98,7 @@ class ProgrammeStatus:
 class Organiser:
     def __init__(self, studies: Sequence[Study], environment: Environment, store: Store) -> None:
         self._studies, self._store, self._data_dir = studies, store, environment.data_dir
-        self._clips = {clip_id(study, clip): (study, clip) for study in studies for clip in study.clips}
+        self._clips = {jobs.clip_id(study, clip): (study, clip) for study in studies for clip in study.clips}
         self._gate = Gate(environment.organiser_password, time.monotonic)
         self._encodings = Encodings()
         # Two workers, so that a download does not wait for the report.
@@ -238,4 +237,7 @@ class Organiser:
         return dealer
 
     def _version(self, request: Request) -> jobs.ReportVersion:
+        """Only results need every vote. An export must work while the Hub is down, as it may be the only copy."""
+        if self._store.missing_votes:
+            raise RefusalError(503, "missing_votes", self._store.missing_votes)
         return jobs.ReportVersion("ko" if request.query_params.get("language") == "ko" else "en", self._store.seq)

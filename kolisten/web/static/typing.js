@@ -1,3 +1,4 @@
+// @ts-check
 // Finds slips in a typed answer. It sees only the answer, so what it offers gives nothing of the sentence away.
 import { request } from "./http.js";
 
@@ -13,7 +14,7 @@ const PATIENCE_MS = 3000;
 // Ways to say "I understood nothing", without spaces or punctuation.
 const NOTHING = [
   /^$/,
-  /^(잘|전혀|하나도)?(모르겠|몰라|모름|모릅|못알아[듣들]|못들|안들[려림립]|알아들을수없)[었겠]?(음|다|어요?|요|습니다|니다)?$/,
+  /^(잘|전혀|하나도)?(모르겠|몰라|모름|모릅|못알아[듣들]|못들|안들[려림립]|알아들을수없|이해가?안[됨돼되])[었겠]?(음|다|어요?|요|습니다|니다)?$/,
   /^(idk|dunno|noidea|nothing|unintelligible|inaudible|i?(dontknow|(didnt|couldnt|cant)(understand|hear)(it|anything)?))$/,
 ];
 

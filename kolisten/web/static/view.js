@@ -1,3 +1,4 @@
+// @ts-check
 // The page's elements and its language. Text is always set as text, never as HTML.
 import { StrayInput } from "./stray.js";
 

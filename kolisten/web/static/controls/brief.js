@@ -1,3 +1,4 @@
+// @ts-check
 // What a trial tells the listener: its instruction, and its sentence where the study shows it.
 import { element, tested } from "../view.js";
 

@@ -1,3 +1,4 @@
+// @ts-check
 // An optional remark on the trial, for the organiser alone.
 import { element } from "../view.js";
 import { textBox } from "./text-box.js";

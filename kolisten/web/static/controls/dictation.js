@@ -1,3 +1,4 @@
+// @ts-check
 // The box in which the listener types what they heard, and the offer to mend a slip in it.
 import { findFix } from "../typing.js";
 import { checkbox, element, tested } from "../view.js";

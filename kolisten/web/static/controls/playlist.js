@@ -1,3 +1,4 @@
+// @ts-check
 // The play buttons of clips that are heard whole, and for the first time in order.
 import { DOUBLE_PRESS_MS } from "../stray.js";
 import { element } from "../view.js";

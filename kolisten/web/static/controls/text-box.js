@@ -1,3 +1,4 @@
+// @ts-check
 // A box for one line of the listener's own words, in which Enter submits.
 import { element } from "../view.js";
 

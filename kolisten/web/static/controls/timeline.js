@@ -1,3 +1,4 @@
+// @ts-check
 // For a long clip: the elapsed time, a pause, and a way back. There is no way forward.
 import { element, tested } from "../view.js";
 

@@ -1,3 +1,4 @@
+// @ts-check
 // The organiser's page: the state of each study, live results, the state of the Hub sync, clips and downloads.
 import { persist } from "../http.js";
 import { listClips } from "./clips.js";
@@ -87,8 +88,8 @@ async function showResults() {
   if (version === shown.version || isPlaying(frame)) return;
   const html = await ask("files/page.html", (response) => response.text(), { study });
   if (isPlaying(frame) || !shown) return;
-  shown.version = version;
   const clipsArrived = show(frame, html);
+  shown.version = version;
   say("freshness", () => text("as_of", { time: clockTime(asked) }));
   reporting(() => clipsArrived);
 }
@@ -97,7 +98,7 @@ async function refresh() {
   asksAgain = refreshing;
   if (!session || refreshing || (document.hidden && shown)) return;
   refreshing = true;
-  await reporting(showResults);
+  if (!(await reporting(showResults)) && !shown?.version) say("freshness", () => "");
   refreshing = false;
   if (asksAgain) await refresh();
 }

@@ -1,3 +1,4 @@
+// @ts-check
 // A comparison trial: two clips in the order dealt, and one answer.
 import { Playlist } from "../controls/playlist.js";
 import { Scale } from "../controls/scale.js";

@@ -1,3 +1,4 @@
+// @ts-check
 // A proofreading trial: the listener reads the sentence while hearing it, and marks each word that is said wrongly.
 import { Playlist } from "../controls/playlist.js";
 import { element, tested } from "../view.js";
@@ -5,9 +6,6 @@ import { element, tested } from "../view.js";
 /** @import { Draft } from "../drafts.js" */
 /** @import { Trial } from "../protocol.js" */
 /** @import { Kind, TrialScreen } from "./trial.js" */
-
-/** @type {Record<string, number | undefined>} */
-const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 /** @type {Kind} */
 export const proofreading = {
@@ -44,10 +42,13 @@ class Marking {
     this.#screen = screen;
     this.#playlist = playlist;
     this.#sentence.lang = screen.study.language;
+    this.#sentence.setAttribute("role", "group");
     this.#sentence.onkeydown = (event) => this.#move(event);
     view.say(this.#other, "other_wrong").onclick = () => this.#mark({ other: !screen.draft.other });
     view.say(this.#clean, "nothing_wrong").onclick = () => this.#passAsClean();
     this.#clean.setAttribute("aria-keyshortcuts", "N");
+    // The focus lands here in each trial, so this is where a screen reader says that a new one has begun.
+    this.#clean.setAttribute("aria-describedby", "kolisten-position");
     const legend = view.quote(element("legend"), screen.study.scales_asked[0].question);
     const verdicts = element("div", { className: "verdicts" }, this.#other, this.#clean);
     this.element = element("fieldset", {}, legend, this.#sentence, verdicts);
@@ -60,6 +61,8 @@ class Marking {
       return tested(`word-${place}`, element("button", { className: "fault", onclick }, word));
     });
     this.#sentence.replaceChildren(...this.#words);
+    // A screen reader then says the sentence whole, and not only button by button.
+    this.#sentence.setAttribute("aria-label", (words ?? []).join(""));
   }
 
   /** The next clip is playing, and most clips are clean. */
@@ -110,11 +113,20 @@ class Marking {
 
   /** @param {KeyboardEvent} event */
   #move(event) {
-    const step = ARROWS[event.key];
-    if (!step) return;
-    const isMirrored = /Left|Right/.test(event.key) && getComputedStyle(this.#sentence).direction === "rtl";
     const place = this.#words.indexOf(/** @type {HTMLButtonElement} */ (event.target));
-    this.#words[place + (isMirrored ? -step : step)]?.focus();
+    const right = getComputedStyle(this.#sentence).direction === "rtl" ? -1 : 1;
+    /** @type {Record<string, number | undefined>} */
+    const places = {
+      ArrowLeft: place - right,
+      ArrowRight: place + right,
+      ArrowUp: place - 1,
+      ArrowDown: place + 1,
+      Home: 0,
+      End: this.#words.length - 1,
+    };
+    const next = places[event.key];
+    if (next === undefined || event.altKey || event.metaKey) return;
+    this.#words[next]?.focus();
     event.preventDefault();
   }
 }

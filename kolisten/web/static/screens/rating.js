@@ -1,3 +1,4 @@
+// @ts-check
 // A rating trial: one clip, perhaps after a reference, perhaps typed, and rated on one or more scales.
 import { Dictation } from "../controls/dictation.js";
 import { Playlist } from "../controls/playlist.js";

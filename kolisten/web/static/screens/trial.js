@@ -1,3 +1,4 @@
+// @ts-check
 // What every trial has: its position, a draft, and Submit. Each kind of trial supplies the controls.
 import { Brief } from "../controls/brief.js";
 import { CommentBox } from "../controls/comment.js";

@@ -1,3 +1,4 @@
+// @ts-check
 // The screen that opens each part with its instructions. The first one also says what is stored, and has the
 // programme's consent, questions and sound check.
 import { SoundCheck } from "../controls/sound-check.js";
