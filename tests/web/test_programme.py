@@ -125,3 +125,21 @@ def test_a_closed_part_is_passed_over(launch, visit, tmp_path):
     visitor.sees("두 음성을 듣고 비교해")
     answer(visitor.start(), 1)
     assert [each["study"] for each in server.records("judgements")] == ["mos", "mos", "ab"]
+
+
+def test_parts_with_other_screens_follow_each_other(launch, visit, tmp_path):
+    parts = [write_part(tmp_path / test, test, sitting=1, practice=0) for test in ("mushra", "proofread")]
+    server = launch(arguments=list(map(str, parts)), EVAL_STUDY="")
+    visitor = visit(server.url).start()
+    visitor["play-reference"].click()
+    for place in range(5):
+        visitor[f"play-{place}"].click()
+        visitor[f"slider-{place}"].press("End")
+    expect(visitor["submit"]).to_be_enabled()
+    visitor.submit()
+    visitor["next"].click()
+    visitor.sees("‘이상 없음’을 누르세요")
+    visitor.start().listen()
+    visitor.page.keyboard.press("n")
+    visitor.sees("2개를 평가")
+    assert [each["study"] for each in server.records("judgements")] == ["mushra", "proofread"]
