@@ -4,7 +4,7 @@ import pandas as pd
 
 from kolisten.evaluation.files.limits import MOST_ROWS
 from kolisten.evaluation.files.text import some_of
-from kolisten.evaluation.votes.importers.clip_names import ClipId, clips_named
+from kolisten.evaluation.votes.importers.clip_names import ClipId, audio_columns, clips_named
 from kolisten.evaluation.votes.importers.scores import holds_scores
 from kolisten.evaluation.votes.importers.sheet import Sheet, numbered
 
@@ -14,7 +14,7 @@ _ADDRESS = r"[^@\s]+@[^@\s]+"
 def fits(sheet: Sheet) -> bool:
     if any(map(sheet.has, ("system", "system_a", "system_b", "clip"))):
         return False
-    return "systems" in sheet.declared.columns or not sheet.has("sentence")
+    return "systems" in sheet.declared.columns or not (sheet.has("sentence") or audio_columns(sheet))
 
 
 def read(sheet: Sheet) -> Sheet:
