@@ -1,7 +1,8 @@
 """A report as HTML and as Markdown, and its first screen for a terminal or a notebook."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kolisten.evaluation.analysis.coverage import by_clip
 from kolisten.evaluation.analysis.failures import clip_answers
@@ -23,6 +24,11 @@ _SYSTEMS_IN_SUMMARY, _WORDS_IN_SUMMARY = 10, 20
 _MOST_COMMENTED_CLIPS = 200
 
 
+class Marked(NamedTuple):
+    words: tuple[str, ...]
+    other: bool  # something else was wrong
+
+
 def render_html(
     report: "Report",
     clip_url: ClipUrl | None = None,
@@ -42,7 +48,8 @@ def render_clip(report: "Report", system: str, sentence: str, clip_url: ClipUrl 
     """For the organiser: a page with every answer to one clip, and every comment on it."""
     answers = clip_answers(report.results.rows, system, sentence)
     more = {"clip": answers and clip_row(answers), "comments": _comments(report).get((system, sentence), [])}
-    return _page("clip.html", report, clip_url, title=f"{system} · {sentence}", **more)
+    marked = _marked(report, system, sentence)
+    return _page("clip.html", report, clip_url, title=f"{system} · {sentence}", marked=marked, **more)
 
 
 def render_markdown(report: "Report") -> str:
@@ -76,6 +83,17 @@ def render_summary(report: "Report") -> str:
             if rest := ranked[_SYSTEMS_IN_SUMMARY:]:
                 lines.append("  " + _("and {count} more", count=len(rest)))
     return printable([*lines, "", prose.looks_note] if prose.looks_note else lines)
+
+
+def _marked(report: "Report", system: str, sentence: str) -> list[tuple[Marked, int]]:
+    """A proofread clip's different answers, the commonest first. A withheld sentence's words are not given."""
+    rows = report.results.rows
+    own = rows[(rows["system"] == system) & (rows["sentence"] == sentence) & rows["fault"].notna()]
+    answers = own[["words", "marks", "other", "withheld"]].itertuples(index=False, name=None)
+    return Counter(
+        Marked(tuple(f"#{place + 1}" if withheld else words[place] for place in marks), bool(other))
+        for words, marks, other, withheld in answers
+    ).most_common()
 
 
 def _comments(report: "Report") -> dict[tuple[str, str], list[str]]:

@@ -163,3 +163,18 @@ def test_a_wrong_flag_is_refused_and_nothing_is_written(kolisten, tmp_path, flag
     crossed().to_csv(tmp_path / "votes.csv", index=False)
     done = kolisten("report", "votes.csv", flag, value)
     assert (done.code, says in done.err, (tmp_path / "report").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(("held_out", "marked"), [(False, "내과에서"), (True, "#1")])
+def test_a_proofread_clips_page_shows_what_was_marked(tmp_path, held_out, marked):
+    study = study_of(tmp_path, "proofread", [{"text": PLAIN[0], "held_out": held_out}], ["alpha"])
+    votes = [vote for n, merit in enumerate([-1, -1, 1]) for vote in judgements(study, 1, {"alpha": merit}, first=n)]
+    page = re.sub(r"<[^>]*>", " ", render_clip(report_of(votes, study), "alpha", "s1"))
+    assert f"2× {marked} 1× nothing is wrong" in " ".join(page.split())
+
+
+def test_the_methods_say_that_listeners_were_paid_and_consented_and_no_file_has_their_code(tmp_path):
+    study = study_of(tmp_path, crowd={"completion_code": "C0DE"}, consent="I agree.")
+    report = report_of(judgements(study, 3), study)
+    assert "of a crowdsourcing platform. Each listener gave consent" in report.prose.methods
+    assert "C0DE" not in json.dumps(report.document)

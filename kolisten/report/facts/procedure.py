@@ -57,6 +57,8 @@ def procedure(
         asked=_asked(rows, design, measures, declared) if own else (),
         audio=_audio(_voted_clips(rows, study)),
         recruitment=next(filter(None, recruited), ""),
+        crowdsourced=own and declared.complete and all(settings.crowd for settings in declared.settings),
+        consented=own and declared.complete and all(settings.consent for settings in declared.settings),
         longest_sitting=_longest_sitting(rows, received) if own else 0,
         speakers=rows.loc[rows["speaker"] != "", "speaker"].nunique(),
         instructed=bool((rows["instruction"] != "").any()),

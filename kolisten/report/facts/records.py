@@ -90,6 +90,8 @@ class Procedure:
     asked: tuple[ShownQuestion, ...] = field(metadata=UNLISTED)  # the methods paragraph quotes them
     audio: Audio | None
     recruitment: str
+    crowdsourced: bool
+    consented: bool
     longest_sitting: int  # trials
     speakers: int  # 0 where the sentences name none
     instructed: bool  # some trials showed an instruction, such as "say it sadly"

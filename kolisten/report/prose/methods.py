@@ -67,6 +67,10 @@ def _listeners(facts: Facts) -> Iterator[str]:
     procedure = facts.procedure
     if procedure.recruitment:
         yield _("Recruitment: {how}.", how=procedure.recruitment.rstrip(". "))
+    if procedure.crowdsourced:
+        yield _("The listeners were paid participants of a crowdsourcing platform.")
+    if procedure.consented:
+        yield _("Each listener gave consent before taking part.")
     if procedure.settings and procedure.settings["invited"]:
         yield _("Each listener took part through a personal invitation link.")
     if facts.input.where:

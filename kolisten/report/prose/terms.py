@@ -46,8 +46,10 @@ def test_name(design: DesignFacts) -> str:
 
 
 def test_title(design: DesignFacts) -> str:
-    """As a column is headed, such as SMOS."""
-    return design.listening_test.title if design.listening_test else _("Listening test")
+    """As a column is headed, such as SMOS. Only an acronym is the same in every language."""
+    if not (test := design.listening_test):
+        return _("Listening test")
+    return test.title if test.title.isupper() or current_language() == "en" else shown(test.long_title)
 
 
 def set_aside(by_cause: Mapping[str, int]) -> list[str]:
