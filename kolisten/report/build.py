@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from kolisten.environment import Environment
-from kolisten.evaluation.analysis.analyse import Options, analyse_tidy
+from kolisten.evaluation.analysis.analyse import analyse_tidy
+from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.analysis.results import Results
 from kolisten.evaluation.asr.results import AsrResults, analyse_asr
 from kolisten.evaluation.files import cells

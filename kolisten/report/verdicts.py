@@ -172,7 +172,7 @@ def gate_line(gate: GateResult, results: Results, new: str, old: str) -> str:
     counts, study = results.counts, results.selection.study
     simulated = f", {counts.simulated:,} of them SIMULATED" if counts.simulated else ""
     sequential = results.looks.sequential or any(loss.sequential for loss in gate.losses)
-    aside = set_aside(results.selection.set_aside)
+    aside = set_aside(results.selection.set_aside.items())
     sentences = [
         f"{_GATE[gate.outcome].format(new=new, old=old)}.",
         *map(_change, gate.losses),

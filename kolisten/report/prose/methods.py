@@ -102,13 +102,13 @@ def _exclusions(facts: Facts) -> Iterator[str]:
     uncounted = [
         counts.practice and counted(counts.practice, "practice trial"),
         counts.attention and counted(counts.attention, "attention check"),
-        *set_aside({cause: votes for cause, votes in facts.set_aside.items() if cause != "other_study"}),
+        *set_aside((cause, votes) for cause, votes in facts.set_aside.items() if cause != "other_study"),
     ]
     if named := [name for name in uncounted if isinstance(name, str)]:
         yield _("We did not count {these}.", these=listed(named, most=None))
     flagged = sum(bool(profile["flags"]) for profile in facts.listeners.profiles)
     kept = [
-        *set_aside({cause: n for cause, n in (("hasty", counts.hasty), ("replaced", counts.on_replaced)) if n}),
+        *set_aside([("hasty", counts.hasty), ("replaced", counts.on_replaced)]),
         counts.unblinded and _("{votes} cast after systems were named", votes=counted(counts.unblinded, "vote")),
         flagged and _("{listeners} with unusual answers", listeners=counted(flagged, "listener")),
     ]

@@ -48,7 +48,7 @@ def _size(facts: Facts) -> Iterator[str]:
 
 def _left_out(facts: Facts) -> Iterator[str]:
     if facts.set_aside:
-        yield _("Set aside: {votes}.", votes="; ".join(set_aside(facts.set_aside)))
+        yield _("Set aside: {votes}.", votes="; ".join(set_aside(facts.set_aside.items())))
     if facts.input.where:
         yield _(
             "Only votes with {conditions} are reported. Left out: {votes}.",

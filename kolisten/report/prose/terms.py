@@ -1,9 +1,9 @@
 """What a report calls its measures, systems, tests and listeners' answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from kolisten.evaluation.analysis.measures import is_score
-from kolisten.evaluation.scoring.language import Language
+from kolisten.evaluation.scoring.language import Language, Phrase
 from kolisten.evaluation.scoring.languages import language_for
 from kolisten.evaluation.study.settings import Condition
 from kolisten.evaluation.study.wording import Wording
@@ -52,9 +52,9 @@ def test_title(design: DesignFacts) -> str:
     return test.title if test.title.isupper() or current_language() == "en" else shown(test.long_title)
 
 
-def set_aside(by_cause: Mapping[str, int]) -> list[str]:
+def set_aside(by_cause: Iterable[tuple[str, int]]) -> list[str]:
     """As in "3 votes of other studies", for each cause."""
-    return [_(_SET_ASIDE[cause], votes=counted(votes, "vote")) for cause, votes in by_cause.items()]
+    return [_(_SET_ASIDE[cause], votes=counted(votes, "vote")) for cause, votes in by_cause if votes]
 
 
 def quality_of(measure: str) -> str:
@@ -140,7 +140,7 @@ def _condition_name(condition: Condition | None) -> str:
     return ", ".join(parts) or _("in quiet")
 
 
-def shown(wording: Wording) -> str:
+def shown(wording: Wording | Phrase) -> str:
     return wording.read_in(current_language())
 
 
