@@ -18,7 +18,7 @@ class Option:
 
     group: str  # `한국어 // English`, as is `about`
     about: str
-    example: str = ""
+    example: str = ""  # of a value, or NAME or FILE where none would help
     form: Form = "plain"
     flag: str = ""  # where it is not the setting's own name
     part: str = ""  # the key that it sets, where the setting is an object
@@ -38,6 +38,10 @@ class Option:
     @property
     def heading(self) -> Wording:
         return Wording.parse(self.group)
+
+    @property
+    def sample(self) -> str:
+        return "" if self.example in ("NAME", "FILE") else self.example
 
     @property
     def repeats(self) -> bool:

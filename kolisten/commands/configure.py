@@ -60,11 +60,12 @@ def _once(option: Option, typed: Any) -> Any:
 
 def _parameter(name: str, option: Option) -> inspect.Parameter:
     kind = Path if option.form == "document" else list[str] if option.type is str else option.type
-    choices = "" if option.example else "|".join(option.choices)
-    example = f", as in `{option.example}`" if option.example and not option.example.isupper() else ""
+    example = f", as in `{option.sample}`" if option.sample else ""
+    choices = f" One of {', '.join(option.choices)}." if option.choices and not example else ""
+    placeholder = "TEXT" if option.sample or not (option.example or choices) else option.example or "NAME"
     declared = typer.Option(
-        help=f"{option.label.en}{example}.{f' One of {choices}.'.replace('|', ', ') if choices else ''}",
-        metavar=option.example if option.example.isupper() else "NAME" if choices else None,
+        help=f"{option.label.en}{example}.{choices}",
+        metavar=placeholder if option.type is str else None,
         rich_help_panel=option.heading.en,
         show_default=False,
     )

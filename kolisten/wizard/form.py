@@ -48,7 +48,7 @@ class SettingsForm:
             return gr.Dropdown([("—", "")], label=label, info=hint, allow_custom_value=True)
         # A number is text too, since a number field cannot be empty.
         lines = 4 if option.form == "document" else 2 if option.form in ("pairs", "questions") else 1
-        example = "" if option.example.isupper() or not option.example else say("example", example=option.example)
+        example = option.sample and say("example", example=option.sample)
         return gr.Textbox(label=label, info=hint, placeholder=example, lines=lines)
 
     def showing(self, settings: Settings, systems: list[str]) -> dict[Component, Any]:

@@ -14,6 +14,7 @@ from tests.loopback_hub import VOTE_REPO, Repo
 from tests.running import Listener
 
 IDS = {"dictation": 63, "cmos": 48, "ab": 6, "mos": 12, "smos": 6, "mushra": 24, "bare": 8}  # and the votes that count
+FROM_VOTES_ALONE = ("/counts", "/systems", "/pairs")  # an export has no skips
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +47,13 @@ def lost_keys(old, new, path=""):
         return lost_keys(old[0], new[0], f"{path}/0") if old and new else []
     kinds = {float if type(value) is int else type(value) for value in (old, new) if value is not None}
     return [path] * (len(kinds) > 1)
+
+
+def numbers_in(value, path=""):
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return {place: number for key, item in items for place, number in numbers_in(item, f"{path}/{key}").items()}
+    return {path: value} if type(value) in (int, float) else {}
 
 
 def test_every_command_and_flag_is_still_there_and_none_is_newly_required():
@@ -97,10 +105,12 @@ def test_a_report_keeps_its_keys_its_hash_and_its_figures(kolisten, study, votes
     then, now = document(f"reports/{study}/report.json"), document("now/report.json")
     assert lost_keys(then, now) == []
     assert now["input"]["votes_sha256"] == then["input"]["votes_sha256"]
-    assert {name: now["counts"][name] for name in then["counts"]} == then["counts"]
-    for old, new in zip(then["systems"], now["systems"], strict=True):
-        assert {name: new[name] for name in old} == pytest.approx(old)
-    # A difference of scores is now taken with each listener's own level out, so only its verdict must be the same.
+    # A difference of ratings is now taken with each listener's own level out, so only its verdict must be the same.
+    adjusted = {f"/pairs/0/{name}" for name in ("difference", "low", "high", "p")} if study == "dictation" else set()
+    old, new = numbers_in(then), numbers_in(now)
+    same = [path for path in old if path not in adjusted and (not votes or path.startswith(FROM_VOTES_ALONE))]
+    assert {path: new.get(path) for path in same} == pytest.approx({path: old[path] for path in same})
+    assert [row["system"] for row in now["systems"]] == [row["system"] for row in then["systems"]]
     assert [(pair["measure"], pair["better"]) for pair in now["pairs"]] == [
         (pair["measure"], pair["better"]) for pair in then["pairs"]
     ]
