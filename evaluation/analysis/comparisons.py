@@ -31,7 +31,7 @@ def compare(rows: pd.DataFrame, rules: Rules, measure: str) -> pd.DataFrame:
 
 def verdicts(rows: pd.DataFrame, rules: Rules, measure: str) -> Verdicts:
     """A verdict is `disputed`, and does not stand, if the votes without some doubtful group settle its opposite."""
-    rows = rows.filter({*COLUMNS_READ, measure})
+    rows = rows.filter(sorted({*COLUMNS_READ, measure}))
     found = undisputed_verdicts(rows, rules, measure)
     pairs, margin = found.pairs, rules.margins.get(measure, 0)
     if not pairs["state"].isin(["better", "alike"]).any():

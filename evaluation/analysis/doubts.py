@@ -65,7 +65,7 @@ def _in_largest_burst(rows: pd.DataFrame) -> "pd.Series[bool]":
     arrivals = rows.groupby("listener")["time"].min().sort_values(kind="stable")
     runs = (arrivals.diff() > BURST_GAP).cumsum().where(arrivals.notna())
     sizes = np.bincount(floats(runs.dropna()).astype(int), minlength=1)
-    return (runs == sizes.argmax()) & (sizes.max() >= SMALLEST_BURST)
+    return runs.eq(int(sizes.argmax())) & bool(sizes.max() >= SMALLEST_BURST)
 
 
 def _votes_of(rows: pd.DataFrame, listeners: "pd.Series[bool]") -> Mask:

@@ -100,7 +100,7 @@ def _others_means(rows: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
 
 
 def _numbered(rows: pd.DataFrame, by: list[str]) -> Codes:
-    return rows.groupby(by, sort=False).ngroup().to_numpy(np.intp)
+    return np.asarray(rows.groupby(by, sort=False).ngroup(), np.intp)
 
 
 def _cer(rows: pd.DataFrame) -> Floats:

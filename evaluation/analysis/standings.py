@@ -21,7 +21,7 @@ def standings(results: Results) -> pd.DataFrame:
     The days are in UTC, and the last is that of the latest vote.
     """
     rules, main = replace(results.rules, unheard=frozenset()), results.main_measure
-    rows = results.rows.filter({*COLUMNS_READ, *rules.measures})
+    rows = results.rows.filter(sorted({*COLUMNS_READ, *rules.measures}))
     day = rows["time"].dt.floor("D")
     days = day.dropna().drop_duplicates().sort_values().tolist()
     places, tables = np.linspace(0, len(days) - 1, min(len(days), MOST_DATES)).round().astype(int), []

@@ -53,6 +53,5 @@ def _shown_fixed(hearings: WordHearings, faulty: pd.Index, old: str, new: str) -
     typical = before["wrong"].sum() / (before["heard"].sum() + 1)
     noticed = (before["wrong"] + typical * _PRIOR_HEARINGS) / (before["heard"] + _PRIOR_HEARINGS)
     unchanged = special.bdtr(floats(after["wrong"]), after["heard"].to_numpy(int), floats(noticed.reindex(after.index)))
-    return after.index[
-        (after["listeners"] > 1) & (unchanged < ALPHA) & (after["wrong"] <= _MOST_SLIPS * after["heard"])
-    ]
+    fixed = (after["listeners"] > 1) & (unchanged < ALPHA) & (after["wrong"] <= _MOST_SLIPS * after["heard"])
+    return pd.Index(after.index[fixed])

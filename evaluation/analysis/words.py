@@ -40,8 +40,8 @@ def words_table(rows: pd.DataFrame) -> pd.DataFrame:
     table = table.assign(
         faulty=_corrected_p(hearings, clips) <= FALSE_DISCOVERY_RATE,
         listeners=hearings.wrong.groupby(_WORD)["listener"].nunique().reindex(table.index, fill_value=0),
-        heard_as=[tuple(heard_as[key].most_common(MOST_HEARD_AS)) for key in table.index],
-        sentences=[tuple(sentences[key]) for key in table.index],
+        heard_as=pd.Series([tuple(heard_as[key].most_common(MOST_HEARD_AS)) for key in table.index], table.index),
+        sentences=pd.Series([tuple(sentences[key]) for key in table.index], table.index),
     )
     return table.sort_values(["faulty", "wrong", "heard"], ascending=[False, False, True]).reset_index()[_COLUMNS]
 
@@ -89,8 +89,10 @@ def _corrected_p(hearings: WordHearings, clips: pd.DataFrame) -> "pd.Series[floa
     p = pd.Series(2 * np.minimum(pooled, worst_clip), words.index)  # Bonferroni's, for taking the smaller of two
 
     heard = hearings.answers.groupby(["system", "text"], as_index=False).size().merge(hearings.words)
-    testable = (heard.groupby(_WORD)["size"].sum() > 1).groupby("system").sum()
-    return p.groupby("system").transform(lambda own: benjamini_hochberg(floats(own), testable[own.name]))
+    testable = (heard.groupby(_WORD)["size"].sum() > 1).groupby("system").sum().to_dict()
+    return p.groupby("system").transform(
+        lambda own: pd.Series(benjamini_hochberg(floats(own), testable[own.name]), own.index)
+    )
 
 
 def _at_least(wrong: Floats, heard: Floats, expected: Floats) -> Floats:

@@ -61,7 +61,8 @@ class _Model:
 
 def adjusted_means(rows: pd.DataFrame, measure: str, setup: Setup) -> Fit:
     """The estimator of every test in which a clip gets a score of its own."""
-    rows = rows.filter({"system", "sentence", "time", "visit", measure, *setup.clusters})[rows[measure].notna()]
+    read = sorted({"system", "sentence", "time", "visit", measure, *setup.clusters})
+    rows = rows.filter(read)[rows[measure].notna()]
     system, names = pd.factorize(rows["system"], sort=True)
     ways, scores = cluster_codes(rows, setup.clusters), floats(rows[measure])
     model = _model(
@@ -110,7 +111,7 @@ def _differences(
     ]
     count, (a, b) = len(values), np.triu_indices(len(values), 1)
     telling = _has_others(model.listeners, model.system) & _has_others(model.sentences, model.system)
-    system, votes = model.system[telling], np.bincount(model.system, telling)
+    system, votes = model.system[telling], np.bincount(model.system, telling).astype(float)
     heard = [cluster_sums(np.ones(len(system)), system, count, way[telling]) for way in plain.ways]
     clusters = [np.minimum(each[a], each[b]) for each in map(clusters_in, heard)]
     # A difference that runs along a chain rests on the listeners at both of its ends.
@@ -122,7 +123,8 @@ def _differences(
     noise = within @ within / max(len(within) - count - model.listeners.max(), 1)
     thin = unit > _THIN_LINK * (1 / plain.counts[a] + 1 / plain.counts[b])
     difference = values[a] - values[b]
-    error = replace(error, least=thin * np.sqrt(unit * noise)).allowing_for_unanimity(difference, 1 / unit, plain.step)
+    error = replace(error, least=np.where(thin, np.sqrt(unit * noise), 0))
+    error = error.allowing_for_unanimity(difference, 1 / unit, plain.step)
     return PairDifferences.of(difference, error, votes[a] + votes[b], reheard_share(plain, a, b))
 
 

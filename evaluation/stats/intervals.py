@@ -42,7 +42,7 @@ class Grouping:
     @classmethod
     def of(cls, rows: pd.DataFrame, by: By = "system", clusters: Sequence[str] = LISTENERS_AND_SENTENCES) -> "Grouping":
         groups = rows.groupby(by if isinstance(by, str) else list(by), dropna=False)
-        return cls(groups.size().index, groups.ngroup().to_numpy(np.intp), cluster_codes(rows, clusters))
+        return cls(groups.size().index, np.asarray(groups.ngroup(), np.intp), cluster_codes(rows, clusters))
 
     def ratios(self, top: Floats, bottom: Floats | None = None) -> tuple[Ratios, pd.Index]:
         """Of the rows that have both values, with the names of the groups that have such a row."""

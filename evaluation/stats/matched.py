@@ -27,7 +27,7 @@ from kolisten.evaluation.stats.standard_errors import FEWEST_CLUSTERS, cluster_c
 
 def matched_rates(rows: pd.DataFrame, errors: str, length: str, setup: Setup) -> Fit:
     known = rows[errors].notna() & rows[length].notna()
-    rows = rows.filter({"system", "sentence", "time", "visit", errors, length, *setup.clusters})[known]
+    rows = rows.filter(sorted({"system", "sentence", "time", "visit", errors, length, *setup.clusters}))[known]
     system, names = pd.factorize(rows["system"], sort=True)
     top, bottom, ways = floats(rows[errors]), floats(rows[length]), cluster_codes(rows, setup.clusters)
     rates, times, sentence = ratios(top, bottom, system, ways), times_of(rows), pd.factorize(rows["sentence"])[0]

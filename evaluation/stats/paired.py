@@ -16,11 +16,11 @@ def paired_scores(rows: pd.DataFrame, measure: str, setup: Setup) -> Fit:
 
     A pair's difference is the mean of its own votes or, where it has none, what the ranking implies.
     """
-    rows = rows.filter({"system_a", "system_b", measure, *setup.clusters})[rows[measure].notna()]
+    rows = rows.filter(sorted({"system_a", "system_b", measure, *setup.clusters}))[rows[measure].notna()]
     codes, names = pd.factorize(pd.concat([rows["system_a"], rows["system_b"]]), sort=True)
     systems, (first, second) = pd.Index(names, name="system"), np.split(codes, 2)
     score, ways = floats(rows[measure]), cluster_codes(rows, setup.clusters)
-    baseline = list(systems).index(setup.baseline) if setup.baseline in systems else None
+    baseline = next((place for place, name in enumerate(names.tolist()) if name == setup.baseline), None)
     ranked = strengths(first, second, score, ways, choices=setup.choices, baseline=baseline)
 
     pair = pair_places(np.minimum(first, second), np.maximum(first, second), len(systems))

@@ -88,4 +88,4 @@ def offered_to(system: Codes, systems: int, listener: Codes, times: Floats) -> M
         for moment in (arrival, -arrival):
             before = moment < np.where(heard, moment, np.inf).min(axis=1, keepdims=True)
             absent |= before & (before @ votes >= telling)[:, None]
-    return ~absent
+    return np.asarray(~absent)

@@ -87,7 +87,7 @@ def cluster_sums(values: Floats, group: Codes, groups: int, cluster: Codes) -> s
 
 
 def clusters_in(sums: sparse.csr_array) -> Floats:
-    return np.diff(sums.indptr).astype(float)
+    return np.asarray(np.diff(sums.indptr), float)
 
 
 def power_sums(sums: sparse.csr_array, power: int) -> Floats:

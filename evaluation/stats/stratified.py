@@ -86,7 +86,7 @@ def weighted_draws(rows: pd.DataFrame) -> pd.DataFrame:
     per_clip = counted / counted.groupby("system").transform("sum") / (earlier + rounds["size"])
     # An answer stands for its group in its own round, and for its one clip in each later round.
     later = per_clip.groupby("system").transform("sum") - per_clip.groupby("system").cumsum()
-    of_round = strata.index.droplevel("group")
+    of_round = pd.MultiIndex.from_frame(strata.index.to_frame()[_STRATUM[:2]])
     weights = strata["size"] / strata["answers"] * floats(per_clip.loc[of_round]) + floats(later.loc[of_round])
     return drawn.join(weights.rename("weight"), on=_STRATUM).dropna(subset="weight")
 

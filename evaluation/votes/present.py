@@ -9,7 +9,7 @@ import pandas as pd
 from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE
 from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.trials.base import TrialKind
-from kolisten.evaluation.trials.response import question_cells, typed
+from kolisten.evaluation.trials.response import Cells, question_cells, typed
 from kolisten.evaluation.votes.columns import is_own
 
 # The columns that name a row's recordings.
@@ -42,7 +42,7 @@ class Present:
     def of(cls, kind: TrialKind) -> Self:
         study, settings = kind.study, kind.settings
         companions = [clip for of_sentence in study.companions.values() for clip in of_sentence.values()]
-        asked = question_cells(settings) | {"format": 2}
+        asked: Cells = {**question_cells(settings), "format": 2}
         return cls(
             question=RecordedQuestion(*(asked[name] for name in RecordedQuestion._fields)),
             question_ids=settings.question_ids,

@@ -119,7 +119,9 @@ def _as_test(study: "Study", test: TestName | None) -> "Study":
     if test in (None, study.settings.test):
         return study
     kept = {name: getattr(study.settings, name) for name in ("language", "readings", "sitting", "restricted")}
-    return replace(study, settings=Settings.model_validate({"test": test, **kept}), manifest_sha256="")
+    settings = Settings.model_validate({"test": test, **kept})
+    # Under the study's own id, the report would set these votes aside as answers to another question.
+    return replace(study, id=f"{study.id}-{test}", former_ids=(), settings=settings, manifest_sha256="")
 
 
 def _write_votes(study: "Study", scenario: "Scenario", listeners: int, out: Path) -> None:

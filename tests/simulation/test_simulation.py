@@ -65,6 +65,11 @@ def test_every_test_can_be_simulated_and_the_analysis_finds_its_truth(kolisten, 
     assert (pair["better"], pair["difference"]) == ("alpha", pytest.approx(difference, rel=0.35))
 
 
+def test_votes_on_the_shipped_clips_in_another_test_can_be_reported(kolisten):
+    assert kolisten("simulate", "--test", "proofread", "--listeners", 5, "--out", "votes.csv").code == 0
+    assert "100 votes · 5 listeners" in kolisten("report", "votes.csv").out
+
+
 @pytest.mark.parametrize("test", ["mos", "cmos", "ab"])
 def test_the_true_difference_is_what_any_panel_gives_in_the_long_run(test):
     clips, settings, rng = placeholder_clips(2, 100, 20), Settings(test=test), np.random.default_rng(0)

@@ -5,6 +5,10 @@ import json
 import re
 from pathlib import Path
 
+from kolisten.environment import SHIPPED_STUDY
+from kolisten.evaluation.building.copies import demo_study
+from kolisten.evaluation.building.loading import load_study
+from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.votes.columns import COLUMNS
 from tests.helpers import ROOT, write_study, write_tone
 from tests.manual import follow
@@ -42,6 +46,13 @@ def test_finding_wrong_words(tmp_path, kolisten):
         faulty = {(row["system"], row["word"]) for row in csv.DictReader(file) if row["faulty"].lower() == "true"}
     assert faulty == {(system, word) for system, words in FAULTS.items() for word in words}
     assert "v2" in gate.out
+
+
+def test_the_demo_shows_words_and_steers_by_the_shipped_transcripts(tmp_path):
+    study = load_study(demo_study(SHIPPED_STUDY, "proofread", tmp_path))
+    kind = trial_kind_for(study)
+    assert all("".join(kind.text_of(item.clips).words) == item.text for item in kind.items("test"))
+    assert list((study.folder / "transcripts").glob("*.jsonl"))
 
 
 def test_gating_a_release(tmp_path, kolisten):

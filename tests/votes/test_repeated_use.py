@@ -261,7 +261,7 @@ def test_one_client_with_many_keys_does_not_turn_a_verdict(tmp_path, serve, koli
         listen(serve(study, peer=address), 6, new=2, old=5)
     listen(site := serve(study, peer="203.0.113.9"), 40, new=5, old=2)
     done = kolisten(*GATE, "--study", study)
-    assert (done.code, "network" in done.out) == (UNDECIDED, True), done.out
+    assert (done.code, "doubtful group" in done.out) == (UNDECIDED, True), done.out
     assert kolisten("export", "open.csv", "--publish", "--study", study).code == 0
     assert kolisten(*GATE, "open.csv").code == UNDECIDED
     labels = {record.network for _, record in site.database.after(0) if hasattr(record, "network")}
