@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from kolisten.environment import Environment
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.records import Completion, Decision, Enrolment, Record, Skip, StudyVersion
+from kolisten.evaluation.votes.records import Record, Skip, StudyVersion
 from kolisten.sources import RepoToRead, read_repo, repos_to_read
-from kolisten.storage.database import FILE_NAME, AnyRecord, Database
+from kolisten.storage.database import FILE_NAME, Database
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,9 +29,6 @@ class Collected:
 
     votes: "pd.DataFrame"  # of every kind of test, with the columns of an export
     skips: list[Skip]
-    enrolments: list[Enrolment]
-    completions: list[Completion]
-    decisions: list[Decision]
     manifests: list[StudyVersion]
 
 
@@ -58,19 +55,14 @@ def collect(environment: Environment, source: Source = "both", studies: Sequence
         return collect_from(database)
 
 
-def collect_from(database: Database, study: str | None = None) -> Collected:
-    """The records of one study, or of all. Voting may go on meanwhile."""
+def collect_from(database: Database) -> Collected:
+    """Voting may go on meanwhile."""
     from kolisten.storage.frames import frame_of
     from kolisten.storage.votes import noted, vote_rows
 
-    def listed(kind: type[AnyRecord]) -> list[AnyRecord]:
-        return [record for record in database.oldest_first(kind) if study in (None, getattr(record, "study", None))]
-
     with database.snapshot():
-        votes = frame_of(row for row in vote_rows(database, noted(database)) if study in (None, row["study"]))
-        return Collected(
-            votes, listed(Skip), listed(Enrolment), listed(Completion), listed(Decision), listed(StudyVersion)
-        )
+        votes = frame_of(vote_rows(database, noted(database)))
+        return Collected(votes, list(database.oldest_first(Skip)), list(database.oldest_first(StudyVersion)))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from kolisten import evaluation, storage
 from kolisten.environment import BUNDLED, SHIPPED_STUDY, Environment
 from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.study.model import Study, extra_files
 from kolisten.secret import secret_for_space
 from kolisten.sources import repo_to_write
 from kolisten.storage.destinations import (
@@ -45,7 +45,6 @@ from kolisten.storage.study_repo import PREFIX, Files, is_study_repo, part_folde
 from kolisten.storage.vote_repo import DEFAULT_NAME
 
 _PACKAGES = [Path(package.__path__[0]) for package in (kolisten, storage, evaluation)]
-_STUDY_EXTRAS = ("NOTICE", "transcripts/**/*", "metrics/**/*")
 # A commit restarts a Space. With the study's hash in this file, a new study and new code cost one restart together.
 _STUDY_HASH = "study-hash.txt"
 
@@ -101,8 +100,7 @@ def app_files() -> Files:
 
 def study_files(study: Study) -> Files:
     """Only what the app reads: the folder may also hold local votes or source audio."""
-    extras = [path for pattern in _STUDY_EXTRAS for path in study.folder.glob(pattern) if path.is_file()]
-    paths = [*study.audio_files, *extras]
+    paths = [*study.audio_files, *extra_files(study.folder)]
     files = {Path(os.path.relpath(path, study.folder)).as_posix(): path for path in paths}
     return {**files, **{name: text.encode() for name, text in study.documents.items()}}
 

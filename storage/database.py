@@ -32,8 +32,7 @@ class Row(NamedTuple):
         if getattr(record, "simulated", False):
             raise ValueError("a simulated vote may not be stored with real ones")
         listener = record.listener if isinstance(record, ListenerRecord | Withdrawal) else None
-        folder, line = to_line(record)
-        return cls(record.key, folder, listener, body or line)
+        return cls(record.key, record.identity[0], listener, body or to_line(record)[1])
 
 
 @dataclass(frozen=True, slots=True)

@@ -166,8 +166,7 @@ class Run:
             if fault != "Hub fault":
                 self.server.kill()
             stop.append(True)
-        for visit in visits:
-            visit.result()
+        self.problems += [f"a visit failed: {error!r}" for visit in visits if (error := visit.exception())]
         self._unwiped |= self.ledger.keys() - before
         if fault == "wiped disk":
             shutil.rmtree(self.server.data)

@@ -67,15 +67,11 @@ def test_other_records_are_exported_with_their_own_fields(kolisten, tmp_path, op
     assert (len(table), list(table)) == (1, list(EXPORTS[records].model_fields))
 
 
-def test_what_is_collected_is_one_studys(open_database):
-    (database := open_database()).add([*one_of_each_kind(), *one_of_each_kind(study="other")])
-    collected = collect_from(database, "other")
-    assert sorted(collected.votes[["study", "test", "hasty"]].to_numpy().tolist()) == [
-        ["other", "cmos", ""],
-        ["other", "dictation", "too_soon"],
-    ]
-    lists = collected.skips, collected.enrolments, collected.completions, collected.decisions, collected.manifests
-    assert [[record.study for record in records] for records in lists] == [["other"]] * 5
+def test_what_a_report_is_given(open_database):
+    (database := open_database()).add(one_of_each_kind())
+    collected = collect_from(database)
+    assert sorted(collected.votes[["test", "hasty"]].to_numpy().tolist()) == [["cmos", ""], ["dictation", "too_soon"]]
+    assert (collected.skips[0].sentence, collected.manifests[0].manifest_sha256) == ("s2", "m")
 
 
 def test_every_vote_of_an_excluded_listener_is_marked(kolisten, tmp_path, open_database):

@@ -1,4 +1,7 @@
-"""A held-out sentence stays in the study, the votes and the organiser's own export. No other file may hold it."""
+"""A held-out sentence stays in the study, the votes and the organiser's own export. No other file may hold it.
+
+Listeners also write it in every comment, since those must stay as private.
+"""
 
 import io
 import json
@@ -47,13 +50,13 @@ def take_the_test(listener):
             answer = {"marks": [0] if WORD in words[0] else []}
         else:
             answer = {"scores": [5], "heard": "쀍쮉 창구로 가세요" if is_planted(listener, trials[0]) else SENTENCES[0]}
-        listener.call("judge", trial=trials[0]["token"], plays=[1], seconds=5, **answer)
+        listener.call("judge", trial=trials[0]["token"], plays=[1], seconds=5, comment=WORD, **answer)
 
 
 @pytest.mark.parametrize("test", ["dictation", "proofread"])
 def test_no_default_command_writes_it(online, launch, hub, tmp_path, monkeypatch, test):
     sentences = [*SENTENCES, {"text": PLANTED, "held_out": True}]
-    write_study(tmp_path / "study", sentences, test=test, drop_hasty=False, leaderboard=True)
+    write_study(tmp_path / "study", sentences, test=test, drop_hasty=False, leaderboard=True, comments=True)
     for pitch, path in enumerate(tmp_path.glob("study/clips/*-6.flac"), 900):
         write_tone(path, pitch, seconds=0.5)
     study = load_study(tmp_path / "study")
@@ -108,3 +111,7 @@ def test_no_default_command_writes_it(online, launch, hub, tmp_path, monkeypatch
         written |= {f"{repo[1]}/{path}": content for path, content in hub.repos[repo].files.items()}
     found = [name for name, content in written.items() if not name.startswith(PRIVATE) and holds_it(name, content)]
     assert (found, refusals) == (["own.csv"], [])
+    [label] = {arrival["network"] for arrival in server.records("arrivals")}
+    assert [
+        name for name, content in written.items() if not name.startswith(PRIVATE) and label.encode() in content
+    ] == []

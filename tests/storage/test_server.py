@@ -109,7 +109,10 @@ def test_it_reads_every_repo_that_the_study_has_used_and_knows_until_then_that_v
         assert "tester/pilot" in stores[0].missing_votes
         hub.faults.clear()
         wait_until(lambda: not stores[0].missing_votes)
-        assert sorted(collect_from(stores[0].database, "tones").votes["heard"]) == ["tester/main", "tester/pilot"]
+        assert sorted(collect_from(stores[0].database).votes.query("study == 'tones'")["heard"]) == [
+            "tester/main",
+            "tester/pilot",
+        ]
     assert {vote["study"] for vote in hub.records(name="tester/main")} == {"tones", "tester/main"}
 
 
