@@ -5,19 +5,20 @@ import logging
 import time
 from collections.abc import Sequence
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pydantic import Field
+from pydantic_core import to_jsonable_python
 from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from kolisten.environment import Environment
-from kolisten.evaluation.listening.dealer import Dealer
+from kolisten.evaluation.listening.dealer import Dealer, StudyStatus
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.model import Clip, Study
 from kolisten.evaluation.votes import records
@@ -74,14 +75,7 @@ class HubStatus:
 class StudyState:
     id: str
     name: str
-    closed: bool
-    cause: str
-    done: int
-    goal: int | None
-    unit: str
-    listeners: int
-    votes: int
-    retired: list[str]
+    status: StudyStatus
     can_reopen: bool
 
 
@@ -152,16 +146,10 @@ class Organiser:
         store, first = self._store, self._studies[0]
         states = [self._state(dealer) for dealer in store.dealers]
         status = ProgrammeStatus(first.title or first.id, states, store.place, await self._hub_status(), store.seq)
-        return JSONResponse(asdict(status))
+        return JSONResponse(to_jsonable_python(status))
 
     def _state(self, dealer: Dealer) -> StudyState:
-        status = dealer.status()
-        return StudyState(
-            **asdict(status) | {"retired": sorted(status.retired)},
-            id=dealer.study.id,
-            name=self._name(dealer.study),
-            can_reopen=dealer.reopening() is not None,
-        )
+        return StudyState(dealer.study.id, self._name(dealer.study), dealer.status(), dealer.reopening() is not None)
 
     def _name(self, study: Study) -> str:
         """A part goes by its test, unless another part has the same one."""

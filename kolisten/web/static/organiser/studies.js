@@ -4,9 +4,7 @@ import { element, tested } from "../view.js";
 import { language, part, text, write } from "./words.js";
 
 /**
- * @typedef {object} StudyState
- * @property {string} id
- * @property {string} name
+ * @typedef {object} StudyStatus
  * @property {boolean} closed
  * @property {string} cause
  * @property {number} done
@@ -15,14 +13,14 @@ import { language, part, text, write } from "./words.js";
  * @property {number} listeners
  * @property {number} votes
  * @property {string[]} retired
- * @property {boolean} can_reopen
  */
+/** @typedef {{ id: string, name: string, status: StudyStatus, can_reopen: boolean }} StudyState */
 /** @typedef {{ choose: (id: string) => void, reopen: (id: string) => void }} Actions */
 
 /** @type {Map<string, Row>} */
 const rows = new Map();
 
-/** @param {StudyState} state */
+/** @param {StudyStatus} status */
 function progressOf({ done, goal, unit, listeners, votes, retired }) {
   const counts = Object.fromEntries(
     Object.entries({ done, goal, listeners, votes }).map(([name, count]) => [
@@ -30,7 +28,7 @@ function progressOf({ done, goal, unit, listeners, votes, retired }) {
       `${count?.toLocaleString(language)}`,
     ]),
   );
-  const gone = retired.length ? ` ${text("retired", { systems: retired.join(", ") })}` : "";
+  const gone = retired.length ? ` ${text("retired", { systems: retired.sort().join(", ") })}` : "";
   return text(goal ? `progress_${unit}` : "progress", counts) + gone;
 }
 
@@ -56,17 +54,17 @@ class Row {
    * @param {StudyState} state
    * @param {boolean | null} chosen null where there is no other study to choose
    */
-  render(state, chosen) {
-    write(this.#tab, state.name);
+  render({ name, status, can_reopen }, chosen) {
+    write(this.#tab, name);
     this.#tab.hidden = chosen === null;
     this.#tab.setAttribute("aria-pressed", String(chosen));
-    write(this.#state, text(state.closed ? `closed_${state.cause}` : "open"));
-    write(this.#progress, progressOf(state));
-    Object.assign(this.#bar, { hidden: !state.goal, max: state.goal || 1, value: state.done });
+    write(this.#state, text(status.closed ? `closed_${status.cause}` : "open"));
+    write(this.#progress, progressOf(status));
+    Object.assign(this.#bar, { hidden: !status.goal, max: status.goal || 1, value: status.done });
     this.#bar.setAttribute("aria-hidden", "true"); // the words say the same
-    write(this.#reopen, text(state.closed ? "reopen" : "bring_back"));
-    this.#reopen.hidden = !state.can_reopen;
-    this.element.classList.toggle("closed", state.closed);
+    write(this.#reopen, text(status.closed ? "reopen" : "bring_back"));
+    this.#reopen.hidden = !can_reopen;
+    this.element.classList.toggle("closed", status.closed);
   }
 }
 
