@@ -22,7 +22,8 @@ from kolisten.report.render import render_html, render_markdown
 
 PAGE, DOCUMENT, PAPER = "report.html", "report.json", "paper"
 _ALWAYS_WRITTEN = (PAGE, DOCUMENT, "report.md")
-_OF_A_PAPER = re.compile(r"(paper|methods|systems|pairs|asr)(-.+)?\.(tex|pdf|png)")
+_OF_A_PAPER = re.compile(r"(paper|methods|asr|systems|(systems|pairs)-(score[\w-]*|cer|wer|fault-rate))\.(tex|pdf|png)")
+_PAPERS_FIRST_LINE = b"% Shows every table and figure of this folder"
 
 
 def write_reports(reports: Sequence[Report], out: Path, *, paper: bool = False, warn: Warn = lambda _: None) -> Path:
@@ -36,7 +37,7 @@ def write_reports(reports: Sequence[Report], out: Path, *, paper: bool = False, 
     parts_before = [out / place for place in _listed(out, "folders") if out / place in out.glob("*")]
     folders = dict.fromkeys([out, *parts_before, *(out / place for place in places)])
     earlier = {path for folder in folders for path in _written_before(folder)}
-    paper = paper or (out / PAPER / "paper.tex").exists()
+    paper = paper or _has_our_paper(out)
     with replacing_files(out) as draft:
         for report, place in zip(reports, places, strict=True):
             _write(report, draft / place)
@@ -45,7 +46,7 @@ def write_reports(reports: Sequence[Report], out: Path, *, paper: bool = False, 
         if paper:
             _write_papers(reports, places, draft, warn)
         written = {out / path.relative_to(draft) for path in draft.rglob("*") if path.is_file()}
-        if taken := sorted(path for path in written - earlier if path.suffix in (".csv", ".html") and path.exists()):
+        if taken := sorted(path for path in written - earlier if path.exists() and _could_be_the_users(path)):
             raise InputError(
                 f"{taken[0]} is not from a report, and would be overwritten. Move it, or choose another `out`."
             )
@@ -100,9 +101,19 @@ def _listed(folder: Path, key: str) -> list[str]:
         return []
 
 
+def _could_be_the_users(path: Path) -> bool:
+    return path.suffix in (".csv", ".html") or path.parent.name == PAPER
+
+
+def _has_our_paper(folder: Path) -> bool:
+    """A folder called paper could also hold the author's manuscript."""
+    path = folder / PAPER / "paper.tex"
+    return path.is_file() and path.read_bytes().startswith(_PAPERS_FIRST_LINE)
+
+
 def _written_before(folder: Path) -> list[Path]:
     listed = _listed(folder, "tables")
     tables = [path for path in folder.glob("*") if path.name in listed]
     papers = [path for path in (folder / PAPER).glob("*") if _OF_A_PAPER.fullmatch(path.name)]
-    own_paper = papers if (folder / PAPER / "methods.tex").exists() else []
+    own_paper = papers if _has_our_paper(folder) else []
     return [*(folder / name for name in _ALWAYS_WRITTEN), *tables, *own_paper, *earlier_audit_files(folder)]

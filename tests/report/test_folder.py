@@ -58,6 +58,15 @@ def test_a_file_of_the_users_is_never_overwritten(tmp_path, kolisten, votes, nam
     assert ((tmp_path / name).read_text(), (tmp_path / "report.html").exists()) == ("the user's own", False)
 
 
+def test_the_authors_manuscript_is_never_taken_for_an_earlier_paper(tmp_path, kolisten, votes):
+    (tmp_path / "paper").mkdir()
+    for name in ("paper.tex", "methods.tex"):
+        (tmp_path / "paper" / name).write_text("the author's own")
+    before = contents(tmp_path / "paper")
+    assert [kolisten("report", "rated.csv", "--out", ".", *flags).code for flags in ([], ["--paper"])] == [0, 2]
+    assert contents(tmp_path / "paper") == before
+
+
 def test_releases_cannot_be_compared_in_a_test_without_words(kolisten, votes):
     done = kolisten("report", "rated.csv", "--old", "one", "--new", "=two")
     assert (done.code, "need a dictation or a proofreading test" in done.err) == (2, True)

@@ -100,6 +100,13 @@ def test_results_are_broken_down_by_speaker(tmp_path):
     assert "The sentences were of 2 speakers." in report.prose.methods
 
 
+def test_a_comparison_is_broken_down_by_speaker_too(tmp_path):
+    sentences = [{"text": text, "speaker": f"speaker-{number % 2}"} for number, text in enumerate(SENTENCES)]
+    study = study_of(tmp_path, "cmos", sentences, ("alpha", "bravo"))
+    page = render_markdown(report_of(judgements(study, 4), study))
+    assert re.search(r"CMOS ranking score \| alpha \| bravo \|\n.*\n\| speaker-0 \| 0\.\d\d", page)
+
+
 def test_pairs_that_do_not_connect_give_no_ranking(kolisten, tmp_path):
     votes = crossed({"a": 7, "c": 6}).rename(columns={"system": "system_a"})
     votes = votes.assign(system_b=votes["system_a"].map({"a": "b", "c": "d"}), score=(votes["score"] - 5).clip(-3, 3))

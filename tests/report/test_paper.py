@@ -61,12 +61,12 @@ def test_users_text_stays_text(text, latex):
 
 def test_significance_is_marked_by_the_stated_rule_and_figures_are_grey_at_column_width(paper):
     report = report_of(crossed({"a": 8, "b": 8, "c": 3}).assign(simulated=True))
-    for name in ("pairs-cer.tex", "methods.tex"):
-        (paper / name).write_text("from an earlier report")
-    (paper / "notes.txt").write_text("the author's own")
+    for name in ("pairs-cer.tex", "methods.tex", "paper.tex"):
+        (paper / name).write_text("% Shows every table and figure of this folder, for an earlier report")
+    (paper / "methods-draft.tex").write_text("the author's own")
     assert paper_of(report, paper) == ""
     assert {path.name for path in paper.iterdir()} == {
-        *("paper.tex", "methods.tex", "systems.tex", "pairs-score.tex", "notes.txt"),
+        *("paper.tex", "methods.tex", "systems.tex", "pairs-score.tex", "methods-draft.tex"),
         *(f"{name}-score.{ending}" for name in ("systems", "pairs") for ending in ("pdf", "png")),
     }
     table = (paper / "systems.tex").read_text(encoding="utf-8")
