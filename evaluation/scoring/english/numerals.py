@@ -24,6 +24,7 @@ def words(number: int, form: str = "cardinal") -> str:
     return " ".join(re.findall("[a-z]+", num2words(number, to=form)))
 
 
+@lru_cache(maxsize=4096)
 def cardinal(number: int, form: str = "cardinal") -> Choices:
     """With or without "and", with "a" for the first "one", and in hundreds: 1,100 is also eleven hundred."""
     british = [words(number, form)]

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import cache, lru_cache
 from itertools import product
 
 from kolisten.evaluation.scoring.lattice import Choices, distinct
@@ -51,6 +52,7 @@ def sino(number: int) -> Choices:
     return distinct([*readings, formal] if rest else readings)
 
 
+@cache
 def _below_ten_thousand(number: int) -> str:
     digits = f"{number:04}".translate(_SAID)
     return "".join([digit + place for digit, place in zip(digits, _PLACES, strict=True) if digit != "0"])
@@ -68,6 +70,7 @@ def native(number: int, *, alone: bool = False) -> Choices:
     return (sino(hundreds * 100)[0] + word if hundreds else word,)
 
 
+@lru_cache(maxsize=4096)
 def digit_by_digit(digits: str, zeros: str = "공영") -> Choices:
     """Each zero is 공 or 영. Where there are many, they are all said alike."""
     if digits.count("0") > 3:
