@@ -44,6 +44,7 @@ def test_each_test_is_reported_in_both_languages(tmp_path, test, headline, metho
     report = report_of(judgements(study, listeners=8), study, one_look=True)
     assert [finding.text for finding in report.prose.findings] == [headline]
     assert methods in report.prose.methods
+    assert not [notice for notice in report.prose.notices if notice.startswith("No vote")]
     assert "on 3 systems" in report.prose.methods  # MUSHRA's reference and anchors are none
     assert "typed" not in report.prose.methods
     for page in (render_html(report), leaderboard_html([report], "en"), render_markdown(report)):

@@ -42,7 +42,9 @@ def test_a_newcomer_is_provisional_until_it_has_been_heard_and_a_lenient_panel_d
     quality = {"alpha": 0.6, "bravo": 0.3, "charlie": 0.1, "delta": 0.45}
     votes = judgements(study_of(tmp_path, "mos", NUMERIC), 30, quality)
     study = transcribe(recorded(tmp_path, "delta"))
-    newcomer = board_of(report_of(votes, study))["systems"][-1]
+    before = report_of(votes, study)
+    assert "No vote counts yet for delta, which the verdicts therefore leave out." in before.prose.notices
+    newcomer = board_of(before)["systems"][-1]
     assert [newcomer[key] for key in ("system", "provisional", "rank_best", "votes")] == ["delta", True, None, 0]
 
     report = report_of([*votes, *judgements(study, 12, quality, first=60, lenience=0.3)], study)

@@ -44,6 +44,9 @@ def _size(facts: Facts) -> Iterator[str]:
         yield _("No votes count yet.") if counts.received or facts.set_aside else _("There are no votes yet.")
     elif thin := [row["system"] for row in facts.systems if min(row["listeners"], row["sentences"]) < FEWEST_CLUSTERS]:
         yield _("There are too few listeners or sentences for an interval on {systems}.", systems=listed(thin))
+    voted = {row["system"] for row in facts.systems}
+    if voted and (unheard := [row["system"] for row in facts.coverage.systems if row["system"] not in voted]):
+        yield _("No vote counts yet for {systems}, which the verdicts therefore leave out.", systems=listed(unheard))
 
 
 def _left_out(facts: Facts) -> Iterator[str]:
