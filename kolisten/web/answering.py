@@ -10,10 +10,10 @@ from kolisten.evaluation.listening.keyring import ForgeryError
 from kolisten.evaluation.listening.progress import Latest
 from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.listening.voting import Ballot
+from kolisten.evaluation.scoring.folding import folded_length
 from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.trials.base import Answer
 from kolisten.evaluation.votes.records import Arrival, Haste, Record, Response
-from kolisten.evaluation.votes.typed_text import is_too_long
 from kolisten.web import views
 from kolisten.web.http import Peer
 from kolisten.web.listening import Listening
@@ -102,7 +102,9 @@ class Answering:
     def _checked(self, message: AnswerTrial, opened: _Opened) -> Answer:
         if message.form_version not in ("", self._listening.descriptions[opened.part].form_version):
             raise RefusalError(409, "changed", "The study's question or scale has changed. Reload the page.")
-        if message.heard and is_too_long(message.heard, limit := opened.dealer.study.answer_limit):
+        heard, limit = message.heard or "", opened.dealer.study.answer_limit
+        # The scorer's work grows with the folded text, in which one character such as ㎯ becomes six.
+        if len(heard) > limit or folded_length(heard) > limit:
             raise RefusalError(400, "too_long", f"An answer is at most {limit} characters.")
         answer = Answer(
             heard=message.heard,
