@@ -92,6 +92,6 @@ def test_the_platforms_list_is_matched_to_sittings(launch, visit, study):
 
 
 def test_a_study_at_its_target_is_closed(launch, visit, tmp_path):
-    server = launch(EVAL_STUDY=write_study(tmp_path / "study", SENTENCES[:1], target_votes=1))
+    server = launch(EVAL_STUDY=write_study(tmp_path / "study", SENTENCES[:1], target_votes=1, drop_hasty=False))
     Listener(server).vote(2)
     visit(server.url).sees("평가가 끝났습니다")

@@ -155,7 +155,7 @@ def test_a_trial_left_open_on_a_phone_leads_to_the_code_that_was_earned_on_a_lap
 
 def test_when_a_study_closes_whoever_has_consented_finishes_and_a_newcomer_is_told(launch_study, visit):
     sentences = [SENTENCES[0], {"text": "연습 문장입니다", "kind": "practice"}]
-    server = launch_study(sentences, target_votes=1, practice=1, consent="동의문", crowd=CROWD)
+    server = launch_study(sentences, target_votes=1, practice=1, consent="동의문", crowd=CROWD, drop_hasty=False)
     practising = visit(f"{server.url}/?PROLIFIC_PID=slow")
     practising["consent"].check()
     practising.start().sees("연습")
