@@ -9,6 +9,7 @@ from random import Random
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 
 from kolisten.evaluation.analysis.comparisons import undisputed_verdicts
 from kolisten.evaluation.analysis.looks import Looks
@@ -50,8 +51,10 @@ def with_retiring(scenario):
         table = tidy_votes(
             votes[["listener", "system", "sentence", "score"]], Declared(scale=(OVERALL.low, OVERALL.high))
         )
-        table.loc[0, "decisions"] = f"[{','.join(decision.model_dump_json() for decision in made)}]"
+        # Only a row of the app's own, which has a vote id, carries decisions.
+        table.loc[0, ["vote_id", "decisions"]] = "first", to_json(made).decode()
         made.extend(decide(table, study, datetime.now(UTC)))
+        assert len({decision.key for decision in made}) == len(made), "the rule did not see its earlier decisions"
         if stopping_state_of(made).closed:
             return listeners, made[-1].against
     return MOST_LISTENERS, None
