@@ -20,8 +20,7 @@ from kolisten.evaluation.listening.sittings import Sittings
 from kolisten.evaluation.listening.voting import Ballot
 from kolisten.evaluation.study.model import Clip, Study, System
 from kolisten.evaluation.study.settings import Settings
-from kolisten.evaluation.trials.base import Answer
-from kolisten.evaluation.votes.records import Response
+from kolisten.evaluation.trials.response import Answer, Response
 from kolisten.storage.database import Database
 from kolisten.web.store import Store
 

@@ -17,7 +17,7 @@ from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.listening.strata import ClipCers
 from kolisten.evaluation.simulation.opinions import NOTICED, SLIPS
 from kolisten.evaluation.stats.fits import Setup
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.listening.simulated import Room, make_clips
 
 CLIPS, FAULTY, ANSWERS, LISTENERS = 2000, 0.05, 400, 5

@@ -16,7 +16,7 @@ from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.analysis.systems import systems_table
 from kolisten.evaluation.simulation.opinions import EFFECTS, NOISE
 from kolisten.evaluation.votes.importers.reading import tidy_votes
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.listening.simulated import Room, make_clips, make_study
 
 OLDER = {name: 3.25 + 0.5 * place for place, name in enumerate("abcdefgh")}

@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic_core import to_json
 
 from kolisten.evaluation.analysis.comparisons import undisputed_verdicts
-from kolisten.evaluation.analysis.looks import Looks
+from kolisten.evaluation.analysis.looks import Monitoring
 from kolisten.evaluation.analysis.rules import Rules
 from kolisten.evaluation.analysis.stopping import decide
 from kolisten.evaluation.simulation.panel import Dealing, Panel, clips_heard
@@ -63,7 +63,7 @@ def with_retiring(scenario):
 def with_even_dealing(scenario):
     """Every system is dealt until one beats all the others under the same sequential test."""
     for listeners, votes in arrivals(scenario, frozenset):
-        wins = undisputed_verdicts(votes, Rules(looks=Looks("watched")), "score").pairs["better"].value_counts()
+        wins = undisputed_verdicts(votes, Rules(looks=Monitoring("watched")), "score").pairs["better"].value_counts()
         if len(wins) and wins.iloc[0] == len(scenario.truths) - 1:
             return listeners, wins.index[0]
     return MOST_LISTENERS, None

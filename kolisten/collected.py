@@ -57,8 +57,7 @@ def collect(environment: Environment, source: Source = "both", studies: Sequence
 
 def collect_from(database: Database) -> Collected:
     """Voting may go on meanwhile."""
-    from kolisten.storage.frames import frame_of
-    from kolisten.storage.votes import noted, vote_rows
+    from kolisten.storage.votes import frame_of, noted, vote_rows
 
     with database.snapshot():
         votes = frame_of(vote_rows(database, noted(database)))

@@ -2,22 +2,14 @@
 
 import pandas as pd
 
+from kolisten.evaluation.record import Record
+from kolisten.evaluation.trials.response import Response
 from kolisten.evaluation.votes.importers.reading import tidy_votes
-from kolisten.evaluation.votes.records import (
-    Arrival,
-    Enrolment,
-    Haste,
-    Record,
-    Response,
-    Skip,
-    StudyVersion,
-    Withdrawal,
-)
+from kolisten.evaluation.votes.records import Arrival, Enrolment, Haste, Skip, StudyVersion, Withdrawal
 from kolisten.evaluation.votes.rows import VoteTable
 from kolisten.report.loading import Origin
 from kolisten.storage.database import Database
-from kolisten.storage.frames import frame_of, to_frame
-from kolisten.storage.votes import oldest_first, vote_rows
+from kolisten.storage.votes import frame_of, oldest_first, to_frame, vote_rows
 
 _MOST_PARTS = 200  # a table that was added to more often than this is slow to read, and is made afresh
 

@@ -10,7 +10,8 @@ from datetime import UTC, datetime
 from kolisten.collected import WHERE_ELSE, Copy, Source, copies
 from kolisten.environment import Environment
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.records import Response, Withdrawal
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Withdrawal
 from kolisten.storage.stored import FOLDERS, folders_of
 
 PATIENCE_SECONDS = 60  # for a report that is reading the database

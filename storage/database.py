@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
-from kolisten.evaluation.votes.records import Arrival, ListenerRecord, Record, StudyVersion, Withdrawal
+from kolisten.evaluation.record import ListenerRecord, Record
+from kolisten.evaluation.votes.records import Arrival, StudyVersion, Withdrawal
 from kolisten.storage.connections import Connections, Scratch
 from kolisten.storage.stored import FOLDERS, folders_of, from_line, to_line
 

@@ -8,7 +8,7 @@ from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.listening_tests import REFERENCE, TESTS
 from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.votes.rows import Cells
+from kolisten.evaluation.trials.response import Cells
 from kolisten.storage.cards import CARD, new_card
 from kolisten.storage.columns import arrow_schema
 from kolisten.storage.database import Database

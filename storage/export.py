@@ -8,10 +8,11 @@ from pathlib import Path
 from kolisten.evaluation.files.cells import as_text
 from kolisten.evaluation.files.spreadsheet import write_csv
 from kolisten.evaluation.files.streams import batches, replacing
+from kolisten.evaluation.record import Record
 from kolisten.evaluation.study.manifest_file import UNTITLED
 from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.votes.records import Completion, Consent, Decision, Enrolment, Record, Response, Skip
-from kolisten.evaluation.votes.rows import Cells
+from kolisten.evaluation.trials.response import Cells, Response
+from kolisten.evaluation.votes.records import Completion, Consent, Decision, Enrolment, Skip
 from kolisten.storage.columns import VOTE_COLUMNS, Feature, arrow_schema, features
 from kolisten.storage.database import Database
 from kolisten.storage.votes import noted, rows_of, vote_rows

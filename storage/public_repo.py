@@ -6,10 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.record import Record
 from kolisten.evaluation.study.manifest_file import parse_manifest
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.study.withholding import private_parts
-from kolisten.evaluation.votes.records import Arrival, Enrolment, Record, Response, StudyVersion
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Arrival, Enrolment, StudyVersion
 from kolisten.evaluation.votes.rows import MOST_ON_A_NETWORK
 from kolisten.storage.database import Database, Row
 from kolisten.storage.hub import HubError

@@ -7,8 +7,8 @@ from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_hash
 from kolisten.evaluation.study.model import Study
+from kolisten.evaluation.trials.response import Cells
 from kolisten.evaluation.votes.columns import GIVES_SENTENCE_AWAY, NEVER_PUBLISHED
-from kolisten.evaluation.votes.rows import Cells
 from kolisten.storage.columns import VOTE_COLUMNS
 from kolisten.storage.database import Database
 from kolisten.storage.export import of_studies, write_table

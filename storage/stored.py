@@ -8,13 +8,12 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
+from kolisten.evaluation.record import Record
 from kolisten.evaluation.scoring.languages import language_code_in
 from kolisten.evaluation.study.scales import OVERALL
-from kolisten.evaluation.trials.base import Cells, cells_of
-from kolisten.evaluation.trials.response import JUDGEMENTS, VOTES
+from kolisten.evaluation.trials.response import JUDGEMENTS, VOTES, Cells, Response, cells_of
 from kolisten.evaluation.votes import records
 from kolisten.evaluation.votes.columns import COLUMNS, DICTATION_COLUMNS
-from kolisten.evaluation.votes.records import Record, Response
 from kolisten.evaluation.votes.rows import response_cells
 
 _BESIDE_RESPONSES: tuple[type[Record], ...] = (

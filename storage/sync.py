@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from kolisten.evaluation.files.text import some_of
-from kolisten.evaluation.votes.records import Response, Withdrawal
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Withdrawal
 from kolisten.storage.connections import DISK_ERRORS
 from kolisten.storage.database import Database
 from kolisten.storage.destinations import IF_DELETED

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from kolisten.evaluation.votes.records import Played, Response
+from kolisten.evaluation.trials.response import Played, Response
 
 ROOT = Path(__file__).resolve().parent.parent
 SENTENCES = [

@@ -27,7 +27,7 @@ Reason = Literal[
 
 
 @dataclass(frozen=True, slots=True)
-class Looks:
+class Monitoring:
     reason: Reason = "one_look"
     listeners: int | None = None  # the size that the study declared
     target_votes: int | None = None
@@ -39,7 +39,7 @@ class Looks:
         return self.reason not in ("one_look", "declared_one_look", "size_reached")
 
 
-def looks_at(selection: Selection, options: Options) -> Looks:
+def looks_at(selection: Selection, options: Options) -> Monitoring:
     if options.watched and options.one_look:
         raise InputError("`watched=True` and `one_look=True` contradict each other. Give one of them.")
     settings, decisions = options.study.settings if options.study else None, selection.decisions
@@ -62,7 +62,7 @@ def looks_at(selection: Selection, options: Options) -> Looks:
         reason = "watched"
     else:
         reason = "unfinished" if selection.rows.empty or is_own(selection.rows).any() else "one_look"
-    return Looks(reason, size, target, rounds[-1] if rounds else frozenset(), rounds)
+    return Monitoring(reason, size, target, rounds[-1] if rounds else frozenset(), rounds)
 
 
 def _retirements(decisions: Sequence[Decision]) -> tuple[frozenset[str], ...]:

@@ -9,7 +9,7 @@ from kolisten.evaluation.analysis.consensus import Consensus
 from kolisten.evaluation.analysis.distribution import Distribution
 from kolisten.evaluation.analysis.doubts import Doubt
 from kolisten.evaluation.analysis.failures import ClipAnswers
-from kolisten.evaluation.analysis.looks import Looks
+from kolisten.evaluation.analysis.looks import Monitoring
 from kolisten.evaluation.analysis.measures import ranked_by
 from kolisten.evaluation.analysis.rules import Rules
 from kolisten.evaluation.stats.fits import OrderEffect, Ranking
@@ -92,7 +92,7 @@ class Results:
     design: Design
     decisions: tuple[Decision, ...]
     rules: Rules
-    looks: Looks
+    looks: Monitoring
     margins: Mapping[str, float]
     verdict_measures: tuple[str, ...]
     main_measure: str

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from kolisten.evaluation.analysis.looks import Looks, looks_at
+from kolisten.evaluation.analysis.looks import Monitoring, looks_at
 from kolisten.evaluation.analysis.measures import COUNTS, score_measures
 from kolisten.evaluation.analysis.options import Options
 from kolisten.evaluation.scoring.languages import language_for
@@ -32,7 +32,7 @@ class Rules:
     scale: tuple[float, float] = (0, 10)
     measures: tuple[str, ...] = ("score",)  # those that have verdicts, the main one first
     error_measure: str | None = None  # the rate that leads in the votes' language; None without dictation
-    looks: Looks = field(default_factory=Looks)
+    looks: Monitoring = field(default_factory=Monitoring)
     margins: Mapping[str, float] = field(default_factory=dict)
     anchors: frozenset[str] = frozenset()  # human recordings, and MUSHRA's reference and anchors
     hidden_reference: str | None = None

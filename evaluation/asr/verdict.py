@@ -75,7 +75,7 @@ def _settled_by_people(results: Results, systems: set[str]) -> pd.DataFrame:
     return settled.assign(worse=worse)[["better", "worse", "measure"]].reset_index(drop=True)
 
 
-def _agrees(pairs: pd.DataFrame, points: pd.DataFrame) -> list[bool | None]:
+def _agrees(pairs: pd.DataFrame, points: pd.DataFrame) -> "pd.Series[bool]":
     """Two systems are compared on the sentences that both have. None stands for a pair that shares none."""
     by_system = dict(list(points.groupby("system")))
 
@@ -84,7 +84,7 @@ def _agrees(pairs: pd.DataFrame, points: pd.DataFrame) -> list[bool | None]:
         merit = merits(both[both["sentence"].duplicated(keep=False)])
         return bool(merit[better] > merit[worse]) if len(merit) else None
 
-    return list(map(agrees, pairs["better"], pairs["worse"]))
+    return pd.Series(list(map(agrees, pairs["better"], pairs["worse"])), pairs.index, object)
 
 
 def _agreement(agrees: "pd.Series[bool]") -> Agreement:

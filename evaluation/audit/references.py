@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kolisten.evaluation.asr.transcripts.importing import path_id, read_transcripts
-from kolisten.evaluation.building.sentences import COLUMNS
+from kolisten.evaluation.building.layouts import COLUMNS
 from kolisten.evaluation.files import cells
 from kolisten.evaluation.files.lists import read_list
 from kolisten.evaluation.files.spreadsheet import restore
@@ -16,7 +16,8 @@ from kolisten.evaluation.files.tables import read_table
 from kolisten.evaluation.files.text import loose, one_line, parse_json, read_text
 from kolisten.evaluation.problems import InputError, refuse
 from kolisten.evaluation.scoring.leaderboard import reference_cell, reference_hash, spellings_in
-from kolisten.evaluation.study.manifest_file import MANIFEST, read_manifest
+from kolisten.evaluation.study.manifest_file import read_manifest
+from kolisten.evaluation.study.model import MANIFEST
 
 _COLUMNS = {
     "id": ("idx", "utt_id", "utterance_id", "utt", "key", *COLUMNS["id"], "file", "path", "filename", "audio_filepath"),

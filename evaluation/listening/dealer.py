@@ -14,16 +14,18 @@ from kolisten.evaluation.listening.haste import Fetches
 from kolisten.evaluation.listening.item_pool import Hearing, ItemPool
 from kolisten.evaluation.listening.keyring import Keyring
 from kolisten.evaluation.listening.plays import PlayCounts
-from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.progress import ListenerProgress
 from kolisten.evaluation.listening.strata import ClipCers, Pick, Strata
 from kolisten.evaluation.listening.tally import Tally
 from kolisten.evaluation.listening.tokens import Trial, new_trial
+from kolisten.evaluation.record import ListenerRecord, Record
 from kolisten.evaluation.study.model import Study
 from kolisten.evaluation.trials import trial_kind_for
 from kolisten.evaluation.trials.items import Item, key_of
+from kolisten.evaluation.trials.response import Response
 from kolisten.evaluation.votes.counting import Counting
 from kolisten.evaluation.votes.decisions import counts_towards_size
-from kolisten.evaluation.votes.records import Decision, ListenerRecord, Play, Record, Response, Withdrawal
+from kolisten.evaluation.votes.records import Decision, Play, Withdrawal
 
 HAND_SIZE = 2  # the trial on the screen, and one fetched ahead
 HOLD_SECONDS = 10 * 60
@@ -200,10 +202,10 @@ class Dealer:
     def _at_target(self) -> bool:
         return bool(self._target_in_force()) and not self.pool.votes_lacking
 
-    def _practice_left(self, progress: Progress) -> int:
+    def _practice_left(self, progress: ListenerProgress) -> int:
         return 0 if progress.votes else max(0, self.practice - progress.practised)
 
-    def _next_trial(self, listener: str, progress: Progress, hand: _Hand) -> Trial | None:
+    def _next_trial(self, listener: str, progress: ListenerProgress, hand: _Hand) -> Trial | None:
         pending = [hearing.item for hearing in hand.trials.values()]
         in_sitting = [hearing.item for trial, hearing in hand.trials.items() if not trial.practice]
         practice = None
@@ -228,7 +230,7 @@ class Dealer:
         self.fetches.expect(trial.id, len(clips))
         return trial
 
-    def _choose_practice(self, progress: Progress, pending: list[Item]) -> Item | None:
+    def _choose_practice(self, progress: ListenerProgress, pending: list[Item]) -> Item | None:
         if self.pool.by_kind["practice"]:
             return self.pool.samplers["practice"].choose(progress.history, pending, spent=_spent(progress, pending))
         # A test item is then borrowed, by chance: the listener gets it last, so it must not be the one in most need.
@@ -236,7 +238,7 @@ class Dealer:
         free = [item for item in self.pool.by_kind["test"] if item.key not in taken]
         return self._around.rng.choice(free) if free else None
 
-    def _choose(self, progress: Progress, pending: list[Item], in_sitting: list[Item]) -> Pick | None:
+    def _choose(self, progress: ListenerProgress, pending: list[Item], in_sitting: list[Item]) -> Pick | None:
         sitting, position = progress.next_place(self.sitting_length)
         places = self.sitting_length - position + 1 - len(in_sitting)
         if places <= 0:
@@ -256,7 +258,7 @@ class Dealer:
                 return Pick(check)
         return test
 
-    def _choose_test(self, progress: Progress, pending: list[Item], avoided: set[str]) -> Pick | None:
+    def _choose_test(self, progress: ListenerProgress, pending: list[Item], avoided: set[str]) -> Pick | None:
         history, pool = progress.history, self.pool
 
         def is_open(item: Item) -> bool:
@@ -286,7 +288,7 @@ class Dealer:
         behind, part = self.pool.systems_behind(self.sitting_length)
         return over | behind if sum(shares[system] for system in behind) >= most(max(1 / 2, part)) else over
 
-    def _hold(self, hand: _Hand, trial: Trial, progress: Progress) -> None:
+    def _hold(self, hand: _Hand, trial: Trial, progress: ListenerProgress) -> None:
         item = self.pool.items[trial.item_key]
         known = item.text in progress.history.texts or any(item.text == h.item.text for h in hand.trials.values())
         hearing = hand.trials[trial] = Hearing(item, self.pool.clips_of(trial)[0].system, first=not known)
@@ -308,6 +310,6 @@ class Dealer:
             self.take_back(listener)
 
 
-def _spent(progress: Progress, pending: Iterable[Item]) -> set[str]:
+def _spent(progress: ListenerProgress, pending: Iterable[Item]) -> set[str]:
     """A practice or attention sentence comes once in a study. The parts of a programme often share them."""
     return progress.spent_texts | {item.text for item in pending}

@@ -9,8 +9,9 @@ from typing import NamedTuple, get_args
 from kolisten.evaluation.listening.sampler import Sampler, speaker_of
 from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.study.model import Clip, Kind
-from kolisten.evaluation.trials.base import TrialKind, typed
+from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.trials.items import Item, key_of
+from kolisten.evaluation.trials.response import typed
 
 
 class Hearing(NamedTuple):

@@ -11,9 +11,10 @@ from kolisten.evaluation.files.lists import read_list
 from kolisten.evaluation.files.tables import read_table
 from kolisten.evaluation.listening.keyring import Keyring
 from kolisten.evaluation.listening.links import INVITATION, invitee, parameter_in
-from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.progress import ListenerProgress
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.records import Arrival, Completion, ListenerRecord, Record, Withdrawal
+from kolisten.evaluation.record import ListenerRecord, Record
+from kolisten.evaluation.votes.records import Arrival, Completion, Withdrawal
 
 _COLUMN = "participant id"
 _ALIASES = ("participant", "PROLIFIC_PID", "Prolific ID", "WorkerId", "참가자", "참가자 ID", "참여자", "참여자 ID")
@@ -49,7 +50,7 @@ def pseudonyms_of(participant: str, keyring: Keyring) -> list[str]:
     return [invited] if invited else keyring.participant_pseudonyms(participant)
 
 
-def _standing(name: str, parts: list[Progress]) -> Standing:
+def _standing(name: str, parts: list[ListenerProgress]) -> Standing:
     # Each part's completion speaks for the whole programme.
     finished = any(progress.completion and progress.completion.complete for progress in parts)
     complete = finished and not any(progress.dodged_checks for progress in parts)
@@ -63,7 +64,7 @@ class Standings:
     def __init__(self, records: Iterable[Record], study: str = "") -> None:
         """With a `study`, only it and the other parts of its programme are looked at."""
         self._withdrawn: set[str] = set()
-        self._progress: dict[str, dict[str, Progress]] = defaultdict(lambda: defaultdict(Progress))
+        self._progress: dict[str, dict[str, ListenerProgress]] = defaultdict(lambda: defaultdict(ListenerProgress))
         self._programmes: dict[str, tuple[str, ...]] = {}  # by each of their parts
         fingerprinted = set()
         for record in records:

@@ -6,10 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from kolisten.evaluation.listening.sampler import History
+from kolisten.evaluation.record import ListenerRecord
 from kolisten.evaluation.study.wording import Wording
 from kolisten.evaluation.trials import trial_kind_of
-from kolisten.evaluation.votes.exclusion import Checks
-from kolisten.evaluation.votes.records import Arrival, Completion, Consent, Enrolment, ListenerRecord, Response, Skip
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.exclusion import AttentionChecks
+from kolisten.evaluation.votes.records import Arrival, Completion, Consent, Enrolment, Skip
 
 
 class Latest(NamedTuple):
@@ -26,7 +28,7 @@ class Latest(NamedTuple):
 
 
 @dataclass(slots=True)
-class Progress:
+class ListenerProgress:
     history: History = field(default_factory=History)
     ended_trials: set[str] = field(default_factory=set)  # the ids of those that were answered or skipped
     spent_texts: set[str] = field(default_factory=set)  # of this study's practice trials and checks
@@ -37,7 +39,7 @@ class Progress:
     position: int = 0  # trials answered in this sitting
     checks: int = 0  # attention checks among them
     shares: Counter[str] = field(default_factory=Counter)  # the other trials among them, by system
-    attention: Checks = field(default_factory=Checks)  # of all sittings
+    attention: AttentionChecks = field(default_factory=AttentionChecks)  # of all sittings
     latest: Latest | None = None
     arrived: bool = False
     enrolment_consent: str | None = None  # None until they have enrolled

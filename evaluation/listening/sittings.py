@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 from kolisten.evaluation.listening.dealer import Dealer, Shortfall, Surroundings
 from kolisten.evaluation.listening.keyring import ForgeryError
 from kolisten.evaluation.listening.programme import Programme
-from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.progress import ListenerProgress
 from kolisten.evaluation.listening.strata import ClipCers
 from kolisten.evaluation.listening.tokens import Trial, read_trial
-from kolisten.evaluation.votes.records import Completion, Record
+from kolisten.evaluation.record import Record
+from kolisten.evaluation.votes.records import Completion
 
 Stage = Literal["enrol", "trial", "break", "finished", "exhausted", "closed"]
 
@@ -48,7 +49,7 @@ class Sittings:
                 return part, read_trial(self.keyring, dealer.study.id, token)
         raise ForgeryError
 
-    def progress(self, listener: str) -> list[Progress]:
+    def progress(self, listener: str) -> list[ListenerProgress]:
         return [dealer.tally.progress(listener) for dealer in self.dealers]
 
     def deal(self, listener: str, held: Sequence[str] = (), *, more: bool = False) -> Place:
@@ -119,7 +120,7 @@ class Sittings:
     def _is_paid_for(self, ending: Completion) -> bool:
         return ending.complete and self._settings.crowd is not None
 
-    def _must_enrol(self, progress: Progress) -> bool:
+    def _must_enrol(self, progress: ListenerProgress) -> bool:
         settings = self._settings
         if (settings.questions or settings.sound_check) and not progress.enrolled:
             return True
@@ -129,7 +130,7 @@ class Sittings:
         parts = self._parts_to_take(self.progress(listener), [[] for _ in self.dealers], more=more)
         return (part for part in parts if not self.dealers[part].has_heard_all(listener))
 
-    def _parts_to_take(self, progress: list[Progress], kept: list[list[Trial]], *, more: bool) -> Iterator[int]:
+    def _parts_to_take(self, progress: list[ListenerProgress], kept: list[list[Trial]], *, more: bool) -> Iterator[int]:
         """In order of precedence. A sitting that is under way may be finished even if its study has closed."""
         parts = range(len(self.dealers))
         for part, own in enumerate(progress):
@@ -153,12 +154,12 @@ class Sittings:
         return "exhausted" if all(dealer.has_heard_all(listener) for dealer in met) else "break"
 
 
-def _answers(progress: Sequence[Progress]) -> int:
+def _answers(progress: Sequence[ListenerProgress]) -> int:
     """It only grows, so it tells one of a listener's endings from the next."""
     return sum(each.votes + each.earlier_votes for each in progress)
 
 
-def _ending(progress: Sequence[Progress]) -> Completion | None:
+def _ending(progress: Sequence[ListenerProgress]) -> Completion | None:
     """The record that the listener has ended, unless they have voted since, or a part or its question is new."""
     answers = _answers(progress)
     for each in progress:

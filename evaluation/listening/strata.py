@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from kolisten.evaluation.listening.tokens import Draw, Group
 from kolisten.evaluation.trials.items import Item
-from kolisten.evaluation.votes.records import Response
+from kolisten.evaluation.trials.response import Response
 
 ClipCers = Mapping[tuple[str, str], float]  # by system and sentence
 

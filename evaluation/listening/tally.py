@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 
-from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.progress import ListenerProgress
 from kolisten.evaluation.listening.sampler import speaker_of
+from kolisten.evaluation.record import ListenerRecord
 from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.trials.items import clip_key
+from kolisten.evaluation.trials.response import Response
 from kolisten.evaluation.votes.counting import Counting
-from kolisten.evaluation.votes.records import Completion, ListenerRecord, Response, Skip
+from kolisten.evaluation.votes.records import Completion, Skip
 
 
 class Tally:
     def __init__(self, kind: TrialKind, counting: Counting) -> None:
         self._kind, self._counting, self._ids = kind, counting, kind.study.ids
         self._texts = {clip.sha256: clip.text for clip in kind.study.clips}
-        self._progress: dict[str, Progress] = {}
+        self._progress: dict[str, ListenerProgress] = {}
         # By listener, the studies in which they heard this study's recordings, and those that named their systems.
         self._heard_in: dict[str, set[str]] = defaultdict(set)
         self._named_in: dict[str, set[str]] = defaultdict(set)
@@ -23,9 +25,9 @@ class Tally:
         """Whether there is any record of them, in any study."""
         return listener in self._progress or listener in self._counting.withdrawn
 
-    def progress(self, listener: str) -> Progress:
+    def progress(self, listener: str) -> ListenerProgress:
         """A new one is not kept, so that visitors who never vote use no memory."""
-        return self._progress.get(listener) or Progress()
+        return self._progress.get(listener) or ListenerProgress()
 
     def is_unblinded(self, listener: str) -> bool:
         """Whether they were told the systems of this study, or of another that has some of its recordings."""
@@ -39,7 +41,7 @@ class Tally:
         """Records may come in any order, and an answer or a skip that comes again changes nothing."""
         if record.listener in self._counting.withdrawn:
             return
-        progress = self._progress.get(record.listener) or self._progress.setdefault(record.listener, Progress())
+        progress = self._progress.get(record.listener) or self._progress.setdefault(record.listener, ListenerProgress())
         if isinstance(record, Response):
             self._add_response(progress, record)
         elif isinstance(record, Skip):
@@ -50,7 +52,7 @@ class Tally:
             if record.study in self._ids:
                 progress.add(record)
 
-    def _add_response(self, progress: Progress, response: Response) -> None:
+    def _add_response(self, progress: ListenerProgress, response: Response) -> None:
         history, text = progress.history, self._texts.get(response.clips[0].clip_sha256)
         # The study's own copy of the text comes first, so that all listeners' sets share it.
         history.texts.update((text or response.reference, response.reference))
@@ -77,7 +79,7 @@ class Tally:
             history.speakers[speaker_of(item)] += 1
             progress.shares[item.system] += response.sitting == progress.sitting
 
-    def _add_skip(self, progress: Progress, skip: Skip) -> None:
+    def _add_skip(self, progress: ListenerProgress, skip: Skip) -> None:
         own, key = skip.study in self._ids, clip_key(skip.system, skip.sentence, skip.clip_sha256)
         item = self._kind.all_items.get(key)
         text = item.text if item else self._texts.get(skip.clip_sha256.partition(" ")[0])

@@ -5,14 +5,15 @@ from datetime import datetime
 from typing import Any
 
 from kolisten.evaluation.files.text import without_controls
-from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.progress import ListenerProgress
 from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.scoring.languages import scorer_for
 from kolisten.evaluation.scoring.result import Score
 from kolisten.evaluation.study.model import Clip
-from kolisten.evaluation.trials.base import Answer, TrialKind
+from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.trials.items import Item
-from kolisten.evaluation.votes.records import Response, Skip
+from kolisten.evaluation.trials.response import Answer, Response
+from kolisten.evaluation.votes.records import Skip
 
 
 class Ballot:
@@ -26,7 +27,7 @@ class Ballot:
         trial: Trial,
         clips: Sequence[Clip],
         answer: Answer,
-        progress: Progress,
+        progress: ListenerProgress,
         now: datetime,
         *,
         unblinded: bool = False,

@@ -8,15 +8,14 @@ from random import Random
 
 import numpy as np
 
-from kolisten.evaluation.listening.progress import Progress
+from kolisten.evaluation.listening.progress import ListenerProgress
 from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.listening.voting import Ballot
 from kolisten.evaluation.simulation.panel import Dealing, Panel, clips_heard
 from kolisten.evaluation.simulation.scenario import Scenario
 from kolisten.evaluation.study.model import Clip, Study
 from kolisten.evaluation.trials import trial_kind_for
-from kolisten.evaluation.trials.base import Answer
-from kolisten.evaluation.votes.records import Response
+from kolisten.evaluation.trials.response import Answer, Response
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)  # plainly not when anyone listened, and the same in every run
 _SHARED = 0.7  # of the answers err at the clip's own weak letters; the others are one listener's slips
@@ -32,7 +31,7 @@ def simulated_votes(study: Study, scenario: Scenario, listeners: int) -> list[Re
         trial_kind_for(replace(study, clips=tuple(scenario.clips), companions=scenario.study.companions)),
         _EPOCH,
     )
-    ballot, progresses, votes = Ballot(kind), defaultdict[int, Progress](Progress), []
+    ballot, progresses, votes = Ballot(kind), defaultdict[int, ListenerProgress](ListenerProgress), []
     for number, (listener, item, clips, _) in enumerate(trials):
         scores, (errors, *_), (fault, *_), (faulty, *_) = zip(*islice(rows, len(kind.rated(clips))), strict=True)
         seconds = sum(clip.seconds for clip in clips) + rng.uniform(5, 20)

@@ -13,9 +13,9 @@ from kolisten.evaluation.study.model import Clip, Kind, Study
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Answer, Cells, CheckForm, TrialKind, TrialSetup
+from kolisten.evaluation.trials.base import CheckForm, TrialKind, TrialSetup
 from kolisten.evaluation.trials.items import Item
-from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.trials.response import Answer, Cells, Response
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -20,9 +20,9 @@ from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Answer, AnyClip, Cells, CheckForm, TrialKind, TrialSetup, cells_of
+from kolisten.evaluation.trials.base import AnyClip, CheckForm, TrialKind, TrialSetup
 from kolisten.evaluation.trials.items import Item
-from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.trials.response import Answer, Cells, Response, cells_of
 from kolisten.evaluation.trials.screening import HIGH_RATING, MOST_FAILED, Screen
 
 _SLIDER_TOLERANCE = 10  # nobody sets a slider to the very point that a spoken check names

@@ -13,9 +13,9 @@ from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.study.scales import Scale
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Answer, Cells, TrialKind, TrialSetup, TrialText, cells_of
+from kolisten.evaluation.trials.base import TrialKind, TrialSetup, TrialText
 from kolisten.evaluation.trials.items import Item
-from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.trials.response import Answer, Cells, Response, cells_of
 
 if TYPE_CHECKING:
     import pandas as pd

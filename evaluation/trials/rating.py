@@ -7,8 +7,9 @@ from kolisten.evaluation.study.listening_tests import REFERENCE
 from kolisten.evaluation.study.model import Clip
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.wording import Wording
-from kolisten.evaluation.trials.base import Answer, TrialKind, TrialSetup
+from kolisten.evaluation.trials.base import TrialKind, TrialSetup
 from kolisten.evaluation.trials.items import Item
+from kolisten.evaluation.trials.response import Answer
 
 _AFTER_REFERENCE = Wording(
     ko="청취자는 문항마다 기준 녹음을 들은 뒤, 어느 시스템인지 모르는 채 음성 하나를 들었습니다.",

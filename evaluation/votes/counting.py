@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kolisten.evaluation.record import Record
 from kolisten.evaluation.study.manifest_file import settings_in
 from kolisten.evaluation.trials.base import TrialKind
 from kolisten.evaluation.trials.items import Item
+from kolisten.evaluation.trials.response import Played, Response
 from kolisten.evaluation.votes.decisions import Served, StoppingState, of_edition, stopping_state_of, with_edition
-from kolisten.evaluation.votes.exclusion import Checks
+from kolisten.evaluation.votes.exclusion import AttentionChecks
 from kolisten.evaluation.votes.present import Present, RecordedQuestion
-from kolisten.evaluation.votes.records import Decision, Haste, Played, Record, Response, Skip, StudyVersion, Withdrawal
+from kolisten.evaluation.votes.records import Decision, Haste, Skip, StudyVersion, Withdrawal
 from kolisten.evaluation.votes.size import CountedListeners, ItemVotes
 from kolisten.evaluation.votes.unheard import Subject, subject_of
 
@@ -48,7 +50,7 @@ class _Vote:
 @dataclass(slots=True)
 class _Listener:
     votes: dict[str, _Vote] = field(default_factory=dict)
-    checks: Checks = field(default_factory=Checks)
+    checks: AttentionChecks = field(default_factory=AttentionChecks)
     hasty: frozenset[str] = frozenset()
     screened: bool = False
 

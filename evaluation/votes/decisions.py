@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from kolisten.evaluation.votes.records import Decision, Response, StudyVersion
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Decision, StudyVersion
 
 
 class Served(NamedTuple):

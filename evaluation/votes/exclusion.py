@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from kolisten.evaluation.votes.records import Response, Skip
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Skip
 
 
 def broken_allowance(allowances: Iterable[int]) -> int | None:
@@ -17,7 +18,7 @@ def broken_allowance(allowances: Iterable[int]) -> int | None:
 
 
 @dataclass(slots=True)
-class Checks:
+class AttentionChecks:
     """One listener's attention checks in one study, whatever its question was at the time."""
 
     answered: int = 0

@@ -5,12 +5,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from kolisten.evaluation.record import ListenerRecord as ListenerRecord
-from kolisten.evaluation.record import Record as Record
+from kolisten.evaluation.record import ListenerRecord, Record
 from kolisten.evaluation.study.model import Kind, Study
 from kolisten.evaluation.trials.items import edition_of, key_of, tested_audio
-from kolisten.evaluation.trials.response import Played as Played
-from kolisten.evaluation.trials.response import Response as Response
 
 
 class Arrival(ListenerRecord):

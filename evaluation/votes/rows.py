@@ -14,25 +14,17 @@ from pydantic import TypeAdapter, ValidationError
 
 from kolisten.evaluation.files.text import without_controls
 from kolisten.evaluation.problems import InputError
+from kolisten.evaluation.record import Record
 from kolisten.evaluation.study.manifest_file import parse_manifest
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.study.withholding import Withheld
 from kolisten.evaluation.trials import trial_kind_of
-from kolisten.evaluation.trials.base import Cells as Cells
 from kolisten.evaluation.trials.items import clip_key
+from kolisten.evaluation.trials.response import Cells, Response
 from kolisten.evaluation.votes.columns import COLUMNS, source_of
 from kolisten.evaluation.votes.decisions import Served, of_edition, stopping_state_of, with_edition
-from kolisten.evaluation.votes.exclusion import Checks
-from kolisten.evaluation.votes.records import (
-    Arrival,
-    Decision,
-    Enrolment,
-    Haste,
-    Record,
-    Response,
-    Skip,
-    StudyVersion,
-)
+from kolisten.evaluation.votes.exclusion import AttentionChecks
+from kolisten.evaluation.votes.records import Arrival, Decision, Enrolment, Haste, Skip, StudyVersion
 
 MOST_ON_A_NETWORK = 8  # pseudonyms under one label; more are a doubtful group
 
@@ -64,7 +56,7 @@ class VoteTable:
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
         self._hastes: dict[str, tuple[str, bool]] = {}
         self._answers: dict[tuple[str, str], str] = {}
-        self._checks: dict[tuple[str, str], Checks] = defaultdict(Checks)
+        self._checks: dict[tuple[str, str], AttentionChecks] = defaultdict(AttentionChecks)
         self._networks: dict[tuple[str, str], str] = {}
         self._arrivals: Counter[tuple[str, str]] = Counter()  # by study and label
         self._doubtful: dict[str, list[str]] = defaultdict(list)

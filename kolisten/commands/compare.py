@@ -39,7 +39,7 @@ def compare(
     from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, language_for
     from kolisten.evaluation.tracking import untracked
     from kolisten.progress import track
-    from kolisten.report.comparison import build_comparison, summarise_comparison, write_comparison
+    from kolisten.report.terminal.comparison import build_comparison, summarise_comparison, write_comparison
 
     require_folder(out)
     if (out / "report.html").exists():

@@ -78,7 +78,7 @@ def gate(
     from kolisten.evaluation.study.scales import parse_margins
     from kolisten.report.build import results_of
     from kolisten.report.loading import Request, declared_by, load
-    from kolisten.report.verdicts import gate_line
+    from kolisten.report.prose.verdicts import gate_line
 
     new, old, margins = cells.name(new), cells.name(old), parse_margins(margin or [])
     if new == old:

@@ -43,8 +43,8 @@ def probe(
     """Test whether a recogniser writes what it hears or what it expects."""
     from kolisten.evaluation.asr.probes.spelling import read_pairs, spelling_switch
     from kolisten.evaluation.scoring.languages import DEFAULT_LANGUAGE, scorer_for
-    from kolisten.report.asr_probes import describe_probes, describe_spelling
     from kolisten.report.plain import plain
+    from kolisten.report.terminal.probes import describe_probes, describe_spelling
 
     out = out.expanduser()
     require_folder(out)

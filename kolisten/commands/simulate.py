@@ -107,7 +107,7 @@ def simulate(
     if out:
         _write_votes(opened, scenario, listeners[0] if listeners else _LISTENERS_OF_WRITTEN_VOTES, out)
     else:
-        from kolisten.report.power_table import print_power
+        from kolisten.report.terminal.power import print_power
 
         print_power(scenario, sorted(set(listeners or ())), runs, margins)
 

@@ -117,7 +117,7 @@ def _sum_up(study: "Study", name: str, done: str) -> None:
     from kolisten.evaluation.asr.clips import score_transcripts, scorer_of
     from kolisten.evaluation.asr.rates import asr_rates
     from kolisten.evaluation.asr.transcripts.stored import RowFile, Transcript
-    from kolisten.report.asr_probes import describe_rates
+    from kolisten.report.terminal.probes import describe_rates
 
     file = RowFile(study, Transcript, name)
     stored = file.load()

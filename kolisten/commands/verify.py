@@ -92,7 +92,7 @@ def _verify(
 def _check_folders(top: Path, checks: Sequence["RunCheck"], write_index: bool) -> Iterator[Outcome]:
     """Checks the report and the index, which concern all the runs in a folder."""
     from kolisten.evaluation.audit.index import check_indexes, index_files, index_folder
-    from kolisten.report.audit_figures import check_report
+    from kolisten.report.audit.verifying import check_report
 
     by_parent: dict[Path, list[RunCheck]] = {}
     for check in checks:

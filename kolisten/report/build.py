@@ -27,9 +27,9 @@ from kolisten.report.prose.asr import asr_findings, asr_headline
 from kolisten.report.prose.findings import Finding, Headline, better_voice, failing_words, findings, size
 from kolisten.report.prose.methods import method_sentences
 from kolisten.report.prose.notices import notices
+from kolisten.report.prose.verdicts import looks_note, verdict
 from kolisten.report.render import render_first_screen, render_summary
 from kolisten.report.translation import ReportLanguage, written_in
-from kolisten.report.verdicts import looks_note, verdict
 
 FORMAT = 1
 _NOT_VOTES = ("practice", "attention")

@@ -11,7 +11,7 @@ from kolisten.evaluation.files.names import file_name
 from kolisten.evaluation.files.streams import replacing_files
 from kolisten.evaluation.problems import InputError
 from kolisten.output import json_text, require_folder, write_files
-from kolisten.report.audit import AUDIT, audit_files, earlier_audit_files
+from kolisten.report.audit.runs import AUDIT, audit_files, earlier_audit_files
 from kolisten.report.build import FORMAT, Report
 from kolisten.report.csv_files import csv_files
 from kolisten.report.embedded import embedded_clips

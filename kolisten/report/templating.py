@@ -8,8 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from kolisten.report import layout, verdicts
-from kolisten.report.prose import findings, notices, numbers, terms
+from kolisten.report import layout
+from kolisten.report.prose import findings, notices, numbers, terms, verdicts
 from kolisten.report.translation import _, counted
 
 # An underscore inside a word means nothing to Markdown. The last two would start a link.

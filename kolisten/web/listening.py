@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kolisten.evaluation.listening.tokens import write_proof
-from kolisten.evaluation.votes.records import Completion, Consent, Enrolment, QuestionAnswer, Record, Response
+from kolisten.evaluation.record import Record
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Completion, Consent, Enrolment, QuestionAnswer
 from kolisten.web import views
 from kolisten.web.admission import Admission
 from kolisten.web.http import Peer

@@ -1,7 +1,7 @@
 """Receipts: sealed copies of stored records, which a browser keeps and can send back if the server loses its disk."""
 
 from kolisten.evaluation.listening.keyring import Keyring
-from kolisten.evaluation.votes.records import Record
+from kolisten.evaluation.record import Record
 from kolisten.storage.stored import from_line, to_line
 
 _BLOCK = 512  # a receipt is padded, so that its length says nothing of the system's name

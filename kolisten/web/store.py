@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from kolisten.evaluation.listening.keyring import ForgeryError, Keyring
 from kolisten.evaluation.listening.sittings import Sittings
-from kolisten.evaluation.votes.records import ListenerRecord, Record, StudyVersion
+from kolisten.evaluation.record import ListenerRecord, Record
+from kolisten.evaluation.votes.records import StudyVersion
 from kolisten.storage.connections import DISK_ERRORS
 from kolisten.storage.database import Database, Row
 from kolisten.storage.sync import Sync

@@ -12,8 +12,7 @@ from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.scoring.result import Score, capped
 from kolisten.evaluation.study.model import Study
-from kolisten.evaluation.trials.base import MOST_COMMENT
-from kolisten.evaluation.votes.records import Response
+from kolisten.evaluation.trials.response import MOST_COMMENT, Response
 from kolisten.web.replies import Feedback, OpenTrial, ProgrammeDescription, StudyDescription, SystemSummary
 
 # A rough pace: two plays of each clip, then the answer.

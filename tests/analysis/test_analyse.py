@@ -9,7 +9,7 @@ from kolisten.evaluation.analysis.analyse import analyse
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.marks import Readings
 from kolisten.evaluation.votes.design import Declared
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import compared, crossed, dictations, proofread, typed
 from tests.helpers import make_vote, outside_data
 

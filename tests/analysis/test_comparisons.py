@@ -12,7 +12,7 @@ from kolisten.evaluation.simulation.power import power
 from kolisten.evaluation.simulation.scenario import Scenario, Truth, placeholder_clips
 from kolisten.evaluation.votes.design import Declared
 from kolisten.evaluation.votes.importers.reading import tidy_votes
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import crossed, typed
 
 

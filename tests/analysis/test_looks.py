@@ -14,7 +14,7 @@ from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Decision
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import crossed, deciding, exported, typed, with_texts
 from tests.helpers import SENTENCES, write_study
 

@@ -18,7 +18,7 @@ from kolisten.evaluation.votes.records import (
 )
 from kolisten.live_votes import LiveVotes
 from kolisten.storage.database import Database
-from kolisten.storage.frames import to_frame
+from kolisten.storage.votes import to_frame
 from tests.helpers import make_vote
 
 pytestmark = pytest.mark.slow

@@ -10,7 +10,7 @@ from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.votes.design import Declared, OutOfRange, design_of
 from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
 from kolisten.evaluation.votes.importers.where import keep_where
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.helpers import make_vote, outside_data
 
 VOTES = [("vits", "s1", 4), ("vits", "s2", 5), ("mms", "s1", 2), ("mms", "s2", 3)]

@@ -7,7 +7,7 @@ from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.scoring.marks import Entity, Readings
 from kolisten.evaluation.votes.importers.reading import read_votes, tidy_votes
 from kolisten.storage.export import write_votes
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import dictations
 from tests.helpers import make_vote
 

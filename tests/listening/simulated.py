@@ -12,7 +12,7 @@ from kolisten.evaluation.listening.voting import Ballot
 from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE
 from kolisten.evaluation.study.model import Clip, Study, System
 from kolisten.evaluation.study.settings import Settings
-from kolisten.evaluation.trials.base import Answer
+from kolisten.evaluation.trials.response import Answer
 from kolisten.evaluation.votes.records import Decision
 
 

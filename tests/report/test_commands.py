@@ -7,7 +7,7 @@ import pytest
 from kolisten.environment import Environment
 from kolisten.evaluation.votes.importers.reading import read_votes
 from kolisten.storage.export import write_votes
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import crossed, typed
 from tests.helpers import run_kolisten, write_study
 from tests.report.studies import START, document_in, judgements, store, study_of, version_of

@@ -1,5 +1,5 @@
 from kolisten.report.folder import write_reports
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import typed
 from tests.report.studies import report_of
 

@@ -15,7 +15,7 @@ from kolisten.report.build import live_report
 from kolisten.report.loading import Origin
 from kolisten.report.render import render_clip, render_html, render_markdown, render_summary
 from kolisten.storage.database import Database
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import crossed, dictations, typed
 from tests.helpers import SENTENCES, write_study
 from tests.report.studies import NATIVE, START, enrolments, judgements, report_of, study_of, version_of

@@ -11,7 +11,7 @@ from kolisten.evaluation.study.settings import Settings
 from kolisten.evaluation.votes.records import Skip
 from kolisten.report.folder import write_reports
 from kolisten.report.render import render_clip, render_html, render_markdown, render_summary
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import crossed, dictations, typed
 from tests.helpers import SENTENCES, make_vote, outside_data, write_study
 from tests.report.studies import report_of

@@ -6,7 +6,7 @@ import pytest
 
 from kolisten.report.render import render_html, render_markdown, render_summary
 from kolisten.report.translation import catalogue, counted, written_in
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.analysis.tables import typed
 from tests.report.messages import messages
 from tests.report.studies import report_of

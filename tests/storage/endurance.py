@@ -22,7 +22,8 @@ from kolisten.collected import copies
 from kolisten.environment import Environment
 from kolisten.evaluation.listening.keyring import Keyring
 from kolisten.evaluation.study.listening_tests import TESTS
-from kolisten.evaluation.votes.records import Decision, Response, Withdrawal
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Decision, Withdrawal
 from kolisten.storage.stored import FOLDERS, from_line
 from kolisten.web.receipts import read_records
 from tests.running import API, Listener, Server, fetch, wait_until

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from uuid import uuid4
 
 from kolisten.evaluation.study.listening_tests import LOW_ANCHOR, REFERENCE, TESTS
+from kolisten.evaluation.trials.response import Played, Response
 from kolisten.evaluation.votes import records
 from kolisten.storage.stored import FOLDERS, to_line
 from tests.helpers import SENTENCES, make_vote, write_study, write_tone
@@ -31,7 +32,7 @@ def make_judgement(test="cmos", clips=None, **fields):
     trial, scale = TESTS[test].trial, TESTS[test].scale
     heard = [(clip.system, clip.sha256) for clip in clips or ()] or [("alpha", "a" * 64), ("bravo", "b" * 64)]
     played = [
-        records.Played(
+        Played(
             system=system, clip_sha256=digest, seconds=1, plays=1, score=4 if trial in ("rating", "mushra") else None
         )
         for system, digest in heard[: 1 if trial in ("rating", "proofreading") else None]
@@ -42,7 +43,7 @@ def make_judgement(test="cmos", clips=None, **fields):
         "reference": SENTENCES[0], "clips": played, "score": {"comparison": -1, "rating": 4}.get(trial), "seconds": 9,
         "sitting": 1, "position": 1,
     }  # fmt: skip
-    return records.Response(**defaults | fields)
+    return Response(**defaults | fields)
 
 
 def one_of_each_kind(listener="L-1", study="tones"):

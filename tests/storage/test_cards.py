@@ -10,8 +10,8 @@ from huggingface_hub import DatasetCard
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.scoring.marks import Entity
 from kolisten.evaluation.study.listening_tests import TESTS
+from kolisten.evaluation.trials.response import Response
 from kolisten.evaluation.votes.columns import DICTATION_COLUMNS
-from kolisten.evaluation.votes.records import Response
 from kolisten.storage.cards import vote_repo_card
 from kolisten.storage.stored import FOLDERS, from_line, to_line
 from kolisten.storage.vote_repo import VoteRepo

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.records import Response, Withdrawal
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Withdrawal
 from kolisten.storage.database import FILE_NAME, Row
 from kolisten.web.store import Writer
 from tests.helpers import make_vote

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import pytest
 from huggingface_hub import DatasetCard
 
-from kolisten.evaluation.votes.records import Response, Withdrawal
+from kolisten.evaluation.trials.response import Response
+from kolisten.evaluation.votes.records import Withdrawal
 from kolisten.storage import shards
 from kolisten.storage.hub import HubError
 from kolisten.storage.stored import to_line

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from kolisten.evaluation.trials.base import Answer
-from kolisten.evaluation.votes.records import Response, StudyVersion
+from kolisten.evaluation.trials.response import Answer, Response
+from kolisten.evaluation.votes.records import StudyVersion
 
 _ticks = count()
 

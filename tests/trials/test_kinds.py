@@ -5,7 +5,8 @@ import pytest
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.study.listening_tests import TESTS
 from kolisten.evaluation.trials import trial_kind_for
-from kolisten.evaluation.trials.base import MOST_COMMENT, Answer, TrialSetup
+from kolisten.evaluation.trials.base import TrialSetup
+from kolisten.evaluation.trials.response import MOST_COMMENT, Answer
 from kolisten.evaluation.votes.columns import COLUMNS
 from kolisten.storage.stored import from_line, to_line
 from kolisten.storage.votes import rows_of

@@ -4,7 +4,7 @@ import pytest
 
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.trials import trial_kind_for
-from kolisten.evaluation.trials.base import Answer
+from kolisten.evaluation.trials.response import Answer
 from kolisten.evaluation.votes.importers.reading import read_votes
 from kolisten.evaluation.votes.selection import select
 from kolisten.storage.export import write_votes

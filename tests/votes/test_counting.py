@@ -12,7 +12,7 @@ from kolisten.evaluation.votes.decisions import stopping_state_of
 from kolisten.evaluation.votes.importers.reading import tidy_votes
 from kolisten.evaluation.votes.records import Decision, Haste, Skip, Withdrawal
 from kolisten.evaluation.votes.selection import select
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.helpers import write_tone
 from tests.storage.records import write_study_of
 from tests.trials.answers import respond, served, tick

@@ -14,7 +14,7 @@ from kolisten.evaluation.votes.records import Arrival, Decision, Haste, Skip
 from kolisten.evaluation.votes.selection import select
 from kolisten.storage.database import Database
 from kolisten.storage.export import write_votes
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from tests.frozen.samples import FORMAT_1
 from tests.helpers import SENTENCES, make_vote, write_study
 from tests.storage.records import write_study_of

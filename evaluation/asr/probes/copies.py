@@ -17,11 +17,12 @@ from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.problems import InputError, refuse
 from kolisten.evaluation.scoring.folding import Span
 from kolisten.evaluation.scoring.scorer import Scorer, is_numeric
-from kolisten.evaluation.sound.clip_files import ClipError, file_hash
+from kolisten.evaluation.sound.clip_files import file_hash
+from kolisten.evaluation.sound.decoding import ClipError
 from kolisten.evaluation.sound.measuring import Sound, read_sound
 from kolisten.evaluation.sound.preparation import write_clip
-from kolisten.evaluation.study.manifest_file import FORMAT, MANIFEST, Manifest, read_manifest, write_document
-from kolisten.evaluation.study.model import Clip, Study
+from kolisten.evaluation.study.manifest_file import FORMAT, Manifest, read_manifest, write_document
+from kolisten.evaluation.study.model import MANIFEST, Clip, Study
 from kolisten.evaluation.study.withholding import Withheld
 from kolisten.evaluation.tracking import Track, untracked
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from kolisten.evaluation.analysis.looks import Looks
+from kolisten.evaluation.analysis.looks import Monitoring
 from kolisten.evaluation.analysis.results import Counts
 from kolisten.evaluation.study.listening_tests import ListeningTest, TestName, TrialKindName
 from kolisten.evaluation.study.settings import Condition
@@ -179,7 +179,7 @@ class Facts:
     excluded: Rows
     screening: ScreeningFacts
     procedure: Procedure
-    looks: Looks
+    looks: Monitoring
     decisions: Rows
     scales: Rows
     systems: Rows

@@ -9,8 +9,8 @@ from kolisten.report.facts.ranking import best_first, contenders, pairs_with, st
 from kolisten.report.facts.records import DesignFacts, Facts, Row
 from kolisten.report.prose.numbers import kind_of, stated, written
 from kolisten.report.prose.terms import MOST_NAMES, WORD_STATUSES, capitalised, listed, measure_name, test_name
+from kolisten.report.prose.verdicts import beats, gap, margin, no_leader, outlook, verdict
 from kolisten.report.translation import _, counted
-from kolisten.report.verdicts import beats, gap, margin, no_leader, outlook, verdict
 
 
 @dataclass(frozen=True, slots=True)

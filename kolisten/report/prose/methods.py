@@ -16,8 +16,8 @@ from kolisten.report.prose.terms import (
     shown,
     test_name,
 )
+from kolisten.report.prose.verdicts import decided, margin
 from kolisten.report.translation import N_, _, counted
-from kolisten.report.verdicts import decided, margin
 
 _MOST_LISTED = 12  # systems whose votes are given one by one
 _FEEDBACK = {

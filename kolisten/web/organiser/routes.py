@@ -21,7 +21,7 @@ from kolisten.environment import Environment
 from kolisten.evaluation.listening.dealer import Dealer, StudyStatus
 from kolisten.evaluation.problems import InputError
 from kolisten.evaluation.study.model import Clip, Study
-from kolisten.evaluation.votes import records
+from kolisten.evaluation.trials import response
 from kolisten.storage.stored import folders_of
 from kolisten.web.assets import TEMPLATES
 from kolisten.web.http import Endpoint, call, route
@@ -174,7 +174,7 @@ class Organiser:
             problem=sync.problem,
             left_behind=sync.left_behind,
             last_success=sync.last_success.isoformat() if sync.last_success else None,
-            unsent_votes=sum(unsent[folder] for folder in folders_of(records.Response)),
+            unsent_votes=sum(unsent[folder] for folder in folders_of(response.Response)),
             damaged=[f"{shard.path}: {shard.problem}" for shard in database.shards().values() if shard.problem],
         )
 

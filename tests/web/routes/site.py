@@ -16,10 +16,10 @@ from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.listening.dealer import Surroundings
 from kolisten.evaluation.listening.programme import Programme
 from kolisten.evaluation.listening.sittings import Sittings
-from kolisten.evaluation.votes.records import Response
+from kolisten.evaluation.trials.response import Response
 from kolisten.secret import open_keyring, settle_secret
 from kolisten.storage.database import Database
-from kolisten.storage.frames import votes_frame
+from kolisten.storage.votes import votes_frame
 from kolisten.web.routes import listener_routes
 from kolisten.web.store import Store
 from tests.running import API

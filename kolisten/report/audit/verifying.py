@@ -19,7 +19,7 @@ from kolisten.evaluation.audit.runs import RUNS
 from kolisten.evaluation.audit.summary import SUMMARY, OwnRun
 from kolisten.evaluation.files.text import parse_json, read_text
 from kolisten.evaluation.problems import InputError, explain
-from kolisten.report.audit import AUDIT
+from kolisten.report.audit.runs import AUDIT
 from kolisten.report.build import FORMAT
 from kolisten.report.facts.records import Row, Rows
 from kolisten.report.plain import plain
@@ -119,7 +119,7 @@ def _recognisers(runs: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if not runs:
         return pd.DataFrame()
     rates = asr_rates(pd.concat(runs, ignore_index=True).rename(columns={"listener": "recogniser"}))
-    return rates.xs(("all", "all"), level=("part", "group"))
+    return pd.DataFrame(rates.xs(("all", "all"), level=("part", "group")))
 
 
 def _tables(document: dict[str, Any]) -> dict[str, Rows]:

@@ -1,0 +1,1 @@
+"""What `probe`, `transcribe`, `compare` and `simulate` say, in English only."""
