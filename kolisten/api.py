@@ -171,7 +171,9 @@ class Study:
         return self.findings
 
     @_one_error()
-    def serve(self, *later: "Study | Place", share: bool = False, host: str | None = None, port: int | None = None) -> "Server":
+    def serve(
+        self, *later: "Study | Place", share: bool = False, host: str | None = None, port: int | None = None
+    ) -> "Server":
         """Starts the test and returns at once. `share` gets a public link, and `later` studies follow on the same link.
 
         The server runs until its `stop()` is called, or its `with` block or Python ends. Stopping loses no vote.

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from kolisten.environment import Environment
 from kolisten.evaluation.files.text import some_of
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.votes.records import Record, Skip, StudyVersion
+from kolisten.evaluation.record import Record
+from kolisten.evaluation.votes.records import Skip, StudyVersion
 from kolisten.sources import RepoToRead, read_repo, repos_to_read
 from kolisten.storage.database import FILE_NAME, Database
 

@@ -91,11 +91,11 @@ class Score:
 
     @property
     def reference_marks(self) -> Marks:
-        return self._marks[0]
+        return self.marks[0]
 
     @property
     def heard_marks(self) -> Marks:
-        return self._marks[1]
+        return self.marks[1]
 
     @property
     def substitutions(self) -> int:
@@ -160,7 +160,7 @@ class Score:
         return words_of(self._matched, said, self._answer, heard)
 
     @property
-    def _marks(self) -> tuple[Marks, Marks]:
+    def marks(self) -> tuple[Marks, Marks]:
         said, heard = self._choices
         return differences(self._matched, said, self._answer, heard)
 

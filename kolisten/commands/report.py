@@ -52,9 +52,7 @@ def report(
     ] = False,
     watched: Annotated[
         bool,
-        _option(
-            _VOTES, "The results were looked at as they came in: use the sequential test.", None, "--watched"
-        ),
+        _option(_VOTES, "The results were looked at as they came in: use the sequential test.", None, "--watched"),
     ] = False,
     test: Annotated[
         TestName | None,

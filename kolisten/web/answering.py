@@ -10,10 +10,11 @@ from kolisten.evaluation.listening.keyring import ForgeryError
 from kolisten.evaluation.listening.progress import Latest
 from kolisten.evaluation.listening.tokens import Trial
 from kolisten.evaluation.listening.voting import Ballot
+from kolisten.evaluation.record import Record
 from kolisten.evaluation.scoring.folding import folded_length
 from kolisten.evaluation.study.model import Clip
-from kolisten.evaluation.trials.base import Answer
-from kolisten.evaluation.votes.records import Arrival, Haste, Record, Response
+from kolisten.evaluation.trials.response import Answer, Response
+from kolisten.evaluation.votes.records import Arrival, Haste
 from kolisten.web import views
 from kolisten.web.http import Peer
 from kolisten.web.listening import Listening

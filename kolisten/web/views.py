@@ -93,11 +93,11 @@ def describe_trial(trial: Trial, dealer: Dealer) -> OpenTrial:
 def describe_vote(response: Response, score: Score | None) -> Feedback | None:
     if score is None or response.reveal == "none":
         return None
-    as_written = score.matched == response.reference
+    as_written, (matched, heard) = score.matched == response.reference, score.marks
     return Feedback(
-        reference=score.reference_marks if as_written else [(response.reference, False)],
-        variant=None if as_written else score.reference_marks,
-        heard=score.heard_marks,
+        reference=matched if as_written else [(response.reference, False)],
+        variant=None if as_written else matched,
+        heard=heard,
         cer=score.cer,
         cer_raw=score.cer_raw,
         system=response.system if response.reveal == "all" else None,
