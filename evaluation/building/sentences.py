@@ -10,14 +10,12 @@ import pandas as pd
 from pydantic import ValidationError
 
 from kolisten.evaluation.building.layout_choice import choose_layout
-from kolisten.evaluation.building.layouts import COLUMNS, LAYOUTS, Corpus, Line, read_frame, read_list_if_plain
+from kolisten.evaluation.building.layouts import LAYOUTS, Corpus, Line, read_frame, read_list_if_plain
 from kolisten.evaluation.files.text import loose, some_of
 from kolisten.evaluation.problems import InputError, explain
 from kolisten.evaluation.study.entries import LONGEST_SENTENCE, SentenceEntry
 from kolisten.evaluation.study.manifest_file import Manifest, read_manifest, text_id
 from kolisten.evaluation.study.model import MANIFEST
-
-__all__ = ["COLUMNS", "GivenSentences", "SentenceTable", "read_sentences", "sentences_of"]
 
 GivenSentences = str | PathLike[str] | pd.DataFrame | Iterable[str]
 

@@ -11,8 +11,6 @@ import soundfile
 from kolisten.evaluation.files.text import nfc
 from kolisten.evaluation.sound.decoding import LARGEST_AUDIO, LONGEST_CLIP, ClipError, decode
 
-__all__ = ["ClipError", "ClipFile", "ClipFiles", "file_hash"]
-
 _TAIL = 256  # frames
 
 

@@ -15,8 +15,7 @@ from kolisten.evaluation.files.streams import replacing
 from kolisten.evaluation.files.text import one_line, parse_json, read_text
 from kolisten.evaluation.problems import InputError, explain
 from kolisten.evaluation.study.entries import ClipEntry, CompanionEntry, Entry, Name, SystemEntry, Words
-from kolisten.evaluation.study.model import ID_SUFFIX
-from kolisten.evaluation.study.model import MANIFEST as MANIFEST
+from kolisten.evaluation.study.model import ID_SUFFIX, MANIFEST
 from kolisten.evaluation.study.settings import Settings
 
 FORMAT = 1

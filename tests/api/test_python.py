@@ -16,7 +16,6 @@ import pytest
 import kolisten as package
 from kolisten.evaluation.building.loading import load_study
 from kolisten.evaluation.problems import InputError
-from kolisten.evaluation.study.manifest_file import give_id
 from kolisten.web.server import Server
 from tests.frozen.samples import FORMAT_1
 from tests.helpers import ROOT, clean_environment, write_study
@@ -167,7 +166,6 @@ def test_untitled_studies_do_not_share_the_votes_of_the_release():
     shutil.copytree(FORMAT_1 / "data", "data")
     shutil.copytree(FORMAT_1 / "studies/bare", "bare")
     Path("wavs/manifest.json").write_text('[{"system": "new", "text": "약", "file": "1.wav"}]', encoding="utf-8")
-    give_id("wavs")
     assert [len(package.Study(name).votes()) for name in ("bare", "wavs")] == [8, 0]
 
 
