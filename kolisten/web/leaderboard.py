@@ -21,6 +21,7 @@ from kolisten.worker import Worker
 SHORTEST_PAUSE_SECONDS = 10
 # A reader waits for a new result sooner than see one that was last checked this long ago.
 OLDEST_SECONDS = 60
+MOST_READS_A_SECOND = 200
 _REST = 4  # times as long as the last result took, so that the leaderboard uses at most a fifth of one core
 
 log = logging.getLogger("kolisten")
@@ -56,6 +57,7 @@ class Leaderboard:
         self._documents: dict[str, _File] = {}
         self._seq = -1
         self._due = 0.0
+        self._queue = asyncio.Lock()
         self._update: asyncio.Task[None] | None = None
 
     def routes(self) -> list[BaseRoute]:
@@ -67,6 +69,7 @@ class Leaderboard:
         self._worker.close()
 
     async def _page(self, request: Request) -> Response:
+        await self._take_turn()
         await self._keep_fresh()
         asked = request.query_params.get("language") or request.headers.get("accept-language", "")
         page = self._pages.get("ko" if asked.startswith("ko") else "en")
@@ -76,8 +79,14 @@ class Leaderboard:
         study = request.query_params.get("study", self._studies[0].id)
         if all(each.id != study for each in self._studies):
             return PlainTextResponse("That study has no leaderboard here.", 404)
+        await self._take_turn()
         await self._keep_fresh()
         return self._documents[study].response(request) if self._documents else _unavailable()
+
+    async def _take_turn(self) -> None:
+        """Even a cached reply takes the server's time, so a crowd of readers queues and votes go past it."""
+        async with self._queue:
+            await asyncio.sleep(1 / MOST_READS_A_SECOND)
 
     async def _keep_fresh(self) -> None:
         if self._store.missing_votes:
