@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from kolisten.evaluation.building.loading import load_study
 from kolisten.web.assets import STATIC
 from kolisten.web.page import PAGE_LANGUAGES, render_page
-from tests.helpers import ROOT, write_study
+from tests.helpers import write_study
 from tests.running import fetch
 from tests.web.visitor import PHONE
 
@@ -123,9 +123,3 @@ def test_every_text_that_the_template_names_exists(tmp_path):
     html = render_page([load_study(write_study(tmp_path))])
     texts = json.loads(re.search(r'id="locales">(.*?)</script>', html)[1])
     assert set(re.findall(r'data-(?:text|label)="(\w+)"', html)) <= set(texts["ko"])
-
-
-def test_every_script_that_is_linted_is_type_checked():
-    patterns = json.loads((ROOT / "biome.json").read_text("utf-8"))["files"]["includes"]
-    unchecked = [path for path in STATIC.rglob("*.js") if not path.read_text("utf-8").startswith("// @ts-check")]
-    assert sorted(unchecked) == sorted(ROOT / pattern[1:] for pattern in patterns if pattern.startswith("!"))

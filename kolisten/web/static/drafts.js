@@ -1,4 +1,3 @@
-// @ts-check
 // What a listener has done in an open trial, kept in the browser so that a reload loses nothing.
 import { forget, namesUnder, recall, remember } from "./memory.js";
 

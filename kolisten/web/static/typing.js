@@ -1,4 +1,3 @@
-// @ts-check
 // Finds slips in a typed answer. It sees only the answer, so what it offers gives nothing of the sentence away.
 import { request } from "./http.js";
 

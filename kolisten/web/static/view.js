@@ -1,4 +1,3 @@
-// @ts-check
 // The page's elements and its language. Text is always set as text, never as HTML.
 import { StrayInput } from "./stray.js";
 

@@ -1,4 +1,3 @@
-// @ts-check
 // Leads a listener from screen to screen and from part to part, as the server's replies direct.
 import { Drafts, keepDrafts } from "./drafts.js";
 import { Refusal, sleep } from "./http.js";

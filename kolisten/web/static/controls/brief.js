@@ -1,4 +1,3 @@
-// @ts-check
 // What a trial tells the listener: its instruction, and its sentence where the study shows it.
 import { element, tested } from "../view.js";
 

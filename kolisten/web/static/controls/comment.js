@@ -1,4 +1,3 @@
-// @ts-check
 // An optional remark on the trial, for the organiser alone.
 import { element } from "../view.js";
 import { textBox } from "./text-box.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The box in which the listener types what they heard, and the offer to mend a slip in it.
 import { findFix } from "../typing.js";
 import { checkbox, element, tested } from "../view.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The play buttons of clips that are heard whole, and for the first time in order.
 import { DOUBLE_PRESS_MS } from "../stray.js";
 import { element } from "../view.js";

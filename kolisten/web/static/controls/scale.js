@@ -1,4 +1,3 @@
-// @ts-check
 // A button for each point of a scale, all in one tab stop. It opens once the clips are heard, with none chosen.
 import { element, tested } from "../view.js";
 

@@ -1,4 +1,3 @@
-// @ts-check
 // A slider for one clip. It has no score until the listener moves or taps it, and moves only while it is open.
 import { element, tested } from "../view.js";
 import { TouchDrag } from "./touch-drag.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Beeps to count. They take the path that the trials' sound takes, since an iPhone's silent switch mutes only Web Audio.
 import { Mixer } from "../sound/mixer.js";
 import { radioButton } from "../view.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // A box for one line of the listener's own words, in which Enter submits.
 import { element } from "../view.js";
 

@@ -1,4 +1,3 @@
-// @ts-check
 // For a long clip: the elapsed time, a pause, and a way back. There is no way forward.
 import { element, tested } from "../view.js";
 

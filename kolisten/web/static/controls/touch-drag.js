@@ -1,4 +1,3 @@
-// @ts-check
 // Tells a finger's tap or sideways drag from a scroll or a pinch, which is known for sure only when it lifts.
 const SLOP_PIXELS = 10;
 

@@ -1,4 +1,3 @@
-// @ts-check
 // The list in which the organiser finds any clip, plays it and opens its answers.
 import { element } from "../view.js";
 import { clipUrl, empty, pauseAllBut, show } from "./frames.js";

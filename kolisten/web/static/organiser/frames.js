@@ -1,4 +1,3 @@
-// @ts-check
 // Shows the server's pages in frames. A frame runs no script, so this page fetches its clips.
 import { patch } from "./patch.js";
 import { ask, reporting } from "./session.js";

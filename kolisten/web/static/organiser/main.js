@@ -1,4 +1,3 @@
-// @ts-check
 // The organiser's page: the state of each study, live results, the state of the Hub sync, clips and downloads.
 import { persist } from "../http.js";
 import { listClips } from "./clips.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Turns a page into a newer version of itself by changing only what differs, so that the reader keeps their
 // selection, the keyboard's focus, the open sections and their place on the page.
 

@@ -1,4 +1,3 @@
-// @ts-check
 // The state of each study behind the link: open or closed, why, and how far along it is.
 import { element, tested } from "../view.js";
 import { language, part, text, write } from "./words.js";

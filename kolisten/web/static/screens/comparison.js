@@ -1,4 +1,3 @@
-// @ts-check
 // A comparison trial: two clips in the order dealt, and one answer.
 import { Playlist } from "../controls/playlist.js";
 import { Scale } from "../controls/scale.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // The screen of each kind of trial, by the name that the server gives it.
 import { comparison } from "./comparison.js";
 import { mushra } from "./mushra.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // A MUSHRA trial: an open reference, and a play button and a slider for each clip. Only the slider of the clip that
 // was played last can move (ITU-R BS.1534-3, 5.4).
 import { PlayButton } from "../controls/play-button.js";

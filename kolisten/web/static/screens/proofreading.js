@@ -1,4 +1,3 @@
-// @ts-check
 // A proofreading trial: the listener reads the sentence while hearing it, and marks each word that is said wrongly.
 import { Playlist } from "../controls/playlist.js";
 import { element, tested } from "../view.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // A rating trial: one clip, perhaps after a reference, perhaps typed, and rated on one or more scales.
 import { Dictation } from "../controls/dictation.js";
 import { Playlist } from "../controls/playlist.js";

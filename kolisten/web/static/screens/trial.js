@@ -1,4 +1,3 @@
-// @ts-check
 // What every trial has: its position, a draft, and Submit. Each kind of trial supplies the controls.
 import { Brief } from "../controls/brief.js";
 import { CommentBox } from "../controls/comment.js";

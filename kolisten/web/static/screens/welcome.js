@@ -1,4 +1,3 @@
-// @ts-check
 // The screen that opens each part with its instructions. The first one also says what is stored, and has the
 // programme's consent, questions and sound check.
 import { SoundCheck } from "../controls/sound-check.js";

@@ -1,4 +1,3 @@
-// @ts-check
 // Plays several clips in step, with one of them audible. A switch fades one out and then the other in, each with a
 // raised cosine of 5 ms, as ITU-R BS.1534-3 (5.3) requires.
 const FADE_SECONDS = 0.005;

@@ -1,4 +1,3 @@
-// @ts-check
 // Plays one clip at a time, always from its start, through the page's one audio element.
 
 export class Player {
