@@ -215,4 +215,4 @@ def test_pasted_spaces_decimal_commas_and_a_line_of_units_change_nothing(koliste
 
 def test_a_name_cannot_write_to_the_terminal(kolisten, run):
     change_json(run / "summary.json", lambda summary: summary.update(dataset="a\n\x1b[2J\ud800b"))
-    assert "(org/whisper on a  [2J b): ok" in kolisten("verify", run).out
+    assert "(org/whisper on a [2Jb): ok" in kolisten("verify", run).out
