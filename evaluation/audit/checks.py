@@ -25,7 +25,7 @@ _END_OF_LOG = 100_000  # bytes
 _CRASH = re.compile(rb"Traceback \(most recent|[a-z]Error\b|\bERROR\b|\b(?i:failed|killed)\b")
 
 
-@dataclass
+@dataclass(eq=False)
 class RunCheck:
     run: Run
     outcome: Outcome

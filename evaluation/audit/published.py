@@ -83,18 +83,18 @@ def check_published(path: Path, figures: Sequence[PublishedFigure], checks: Sequ
 
     backed, published = 0, set()
     for figure, about, giving in zip(figures, named, behind(figures), strict=True):
-        published |= set(map(id, giving))
+        published |= set(giving)
         if any(check.outcome.status is CheckStatus.OK and SMOKE not in check.outcome.labels for check in giving):
             backed += 1
         elif giving:
             outcome.gaps.append(f"Not confirmed: {figure} rests on {_described(giving[0])}.")
         elif full := [check for check in about if SMOKE not in check.outcome.labels]:
-            published |= set(map(id, full))
+            published |= set(full)
             outcome.mismatches.append(f"Differs: {figure} is not given by {', '.join(map(_described, full))}.")
         else:
             outcome.gaps.append(f"No run: {figure}.")
     outcome.facts.append(f"{backed:,} of {len(figures):,} figures were recomputed from a ledger.")
-    outcome.facts += [f"Never published: {_described(check)}." for check in checks if id(check) not in published]
+    outcome.facts += [f"Never published: {_described(check)}." for check in checks if check not in published]
     return outcome
 
 

@@ -74,7 +74,7 @@ def hashes_of(cell: str) -> dict[str, str]:
     """The hash of each form that the cell may have had, with that form's text.
 
     Reading a file composes Hangul and trims cells, and a spreadsheet's apostrophe may have been added since. A bar
-    that stands alone may be part of the text. Ledgers double it, and exports by the first release did not.
+    that stands alone may be part of the text. Ledgers double it, and some stored exports do not.
     """
     retyped = (cell, restore(cell), one_line(cell), reference_cell(cell, ()))
     forms = {unicodedata.normalize("NFD", cell): cell, _DOUBLED_BAR.sub("|", cell): cell, **{t: t for t in retyped}}

@@ -20,7 +20,6 @@ _WITH_RULES = {language.code: language for language in (KOREAN, ENGLISH)}
 # Country codes that people type for a language. Kanuri, whose own code is kr, can be given as kau.
 _COUNTRIES = {"kr": "ko", "jp": "ja", "cn": "zh", "us": "en", "gb": "en", "vn": "vi"}
 _NO_LANGUAGE = re.compile("und|mul|mis|zxx|q[a-t][a-z]")
-_VERSION = re.compile(r":\d+(?=\||$)")
 
 
 @lru_cache(maxsize=64)
@@ -67,11 +66,6 @@ def language_code_in(signature: str) -> str:
     """The language of a scorer, from a signature such as ko-spoken:1|tables:default, en-spoken:1 or ja-written:1."""
     found = re.match(r"([a-z]{2,3})-[a-z]+:\d", signature)
     return found[1] if found else DEFAULT_LANGUAGE
-
-
-def without_version(signature: str) -> str:
-    """Two signatures that are equal without their versions name the same language and tables."""
-    return _VERSION.sub("", signature, count=1)
 
 
 def language_doubt(sentences: Iterable[str], declared: str | None) -> str:

@@ -13,7 +13,6 @@ from kolisten.evaluation.scoring.languages import (
     language_doubt,
     language_for,
     scorer_for,
-    without_version,
 )
 from kolisten.evaluation.scoring.marks import Entity
 
@@ -53,10 +52,8 @@ def test_a_signature_tells_its_language(code):
     assert language_code_in(scorer_for(language=code).signature) == code
 
 
-def test_the_first_releases_signature_is_korean_with_the_same_tables():
+def test_an_earlier_signature_or_none_is_korean():
     assert language_code_in("ko-spoken:1|tables:0a1b2c3d") == language_code_in("") == "ko"
-    assert without_version("ko-spoken:1|tables:default") == without_version(scorer_for().signature)
-    assert without_version("ko-spoken:1|tables:12345678") != without_version("ko-spoken:1|tables:87654321")
 
 
 @pytest.mark.parametrize(("language", "reference", "heard", "cer"), [

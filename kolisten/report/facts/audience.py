@@ -9,7 +9,7 @@ from kolisten.evaluation.study.settings import Question, Settings
 from kolisten.evaluation.study.wording import Wording
 from kolisten.evaluation.votes.columns import ABOUT
 from kolisten.evaluation.votes.selection import Selection
-from kolisten.report.facts.records import AttentionChecks, Choice, ListenerAnswers
+from kolisten.report.facts.records import Choice, ListenerAnswers, MissedChecks
 
 _MOST_CHOICES = 8  # a column with more values is a note or an id
 _YES_AND_NO = Question.model_fields["choices"].default
@@ -42,7 +42,7 @@ def answers(rows: pd.DataFrame, declared: Sequence[Settings]) -> tuple[ListenerA
 
 def checks(
     table: pd.DataFrame, selection: Selection, skips: pd.DataFrame | None, declared: Sequence[Settings]
-) -> AttentionChecks:
+) -> MissedChecks:
     """`table` has the `listener` and `kind` of every row that was received."""
     rows, skipped = selection.rows, None if skips is None else skips_of("attention", skips)
     checked = table.loc[table["kind"] == "attention", "listener"]
@@ -50,4 +50,4 @@ def checks(
     declares = any(settings.attention for settings in declared) and not rows["simulated"].all()
     has_checks = bool(skipped or len(checked) or declares)
     unchecked = rows.loc[~rows["listener"].isin(checked) & has_checks, "listener"]
-    return AttentionChecks(skipped, len(selection.dodged), unchecked.nunique(), len(unchecked))
+    return MissedChecks(skipped, len(selection.dodged), unchecked.nunique(), len(unchecked))

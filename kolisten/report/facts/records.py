@@ -116,7 +116,7 @@ class ListenerAnswers:
 
 
 @dataclass(frozen=True, slots=True)
-class AttentionChecks:
+class MissedChecks:
     skipped: int | None  # unknown for a file of votes
     dodging_listeners: int  # they skipped every check, so their votes are left out
     unchecked_listeners: int  # they count, though they answered no attention check
@@ -141,7 +141,7 @@ class Listeners:
     flags: dict[str, str]
     profiles: Rows
     answers: tuple[ListenerAnswers, ...]
-    checks: AttentionChecks
+    checks: MissedChecks
     without_flagged: SensitivityFacts | None = None
 
 
