@@ -38,7 +38,7 @@ def test_english_leads_with_wer(kolisten, tmp_path):
     document = read(tmp_path / "report/report.json")
     [row] = document["asr"]
     assert (row["wer"], row["human_wer"]) == (pytest.approx(1 / 13), 0)  # thirteen is not 30
-    assert "ASR WER" in (tmp_path / "report/report.md").read_text(encoding="utf-8")
+    assert document["asr_details"]["leads_with"] == "wer"
     assert (
         list(read(tmp_path / "report/audit/runs/run_asr-asr/summary.json")["kolisten"]["scorers"])
         == document["scorers"]

@@ -97,11 +97,12 @@ def test_the_shipped_transcripts_are_of_the_shipped_clips(recogniser):
 def test_the_docs_give_the_rates_of_the_shipped_transcripts(kolisten, tmp_path):
     assert kolisten("report")[0] == 0
     groups = json.loads((tmp_path / "report/report.json").read_text(encoding="utf-8"))["asr_details"]["groups"]
-    docs = (ROOT / "docs/reference/asr.md").read_text(encoding="utf-8")
-    assert len(groups) == 12
-    for row in groups:
-        rates = f"{row['cer_raw']:.1%} | {row['cer_variants']:.1%} | {row['cer']:.1%}"
-        assert f"| {row['recogniser']} | {row['system']} | {row['group']} | {row['clips']} | {rates}" in docs
+    docs = (ROOT / "docs/reference/measurements.md").read_text(encoding="utf-8")
+    shown = [row for row in groups if row["recogniser"] == "whisper-large-v3-turbo" and row["group"] != "other"]
+    assert len(shown) == 4
+    for row in shown:
+        rates = f"{row['cer_raw']:.1%} | {row['cer']:.1%}"
+        assert f"| {row['system']} | {row['group']} | {row['clips']} | {rates}" in docs
 
 
 def test_a_study_on_the_hub_is_not_transcribed_into_a_copy_that_would_be_lost(kolisten):

@@ -90,7 +90,7 @@ def test_a_margin_is_passed_with_enough_listeners_and_seldom_by_mistake():
 def test_the_formula_asks_for_about_enough_listeners(test, difference):
     clips, settings = placeholder_clips(2, 300, 20), Settings(test=test)
     planned = Scenario(clips, truths_for(clips, difference, 0, 0, settings=settings), settings.sitting, 0, settings)
-    (found,) = power(planned, listeners_needed(settings, 2, 300, difference), runs=60).found.values()
+    (found,) = power(planned, listeners_needed(settings, 2, 300, difference), runs=100).found.values()
     assert 0.68 < found < 0.93
     assert listeners_needed(settings, 2, 5, difference / 2) is None
 
