@@ -1,5 +1,7 @@
 """The scripts and style sheets that the listener's and the organiser's pages load."""
 
+import gzip
+from dataclasses import dataclass
 from pathlib import Path
 
 from starlette.requests import Request
@@ -13,6 +15,25 @@ STATIC = Path(__file__).with_name("static")
 TEMPLATES = Path(__file__).with_name("templates")
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".json": "application/json"}
 _FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in _MEDIA_TYPES}
+
+
+@dataclass(frozen=True, slots=True)
+class Compressed:
+    """A text that is compressed once. Gradio's middleware compresses only some addresses, and for every reader."""
+
+    media_type: str
+    text: str
+    zipped: bytes
+
+    @classmethod
+    def of(cls, media_type: str, text: str) -> "Compressed":
+        return cls(media_type, text, gzip.compress(text.encode()))
+
+    def response(self, request: Request) -> Response:
+        headers = {"cache-control": "no-cache", "vary": "accept-encoding, accept-language"}
+        if "gzip" not in request.headers.get("accept-encoding", ""):
+            return Response(self.text, headers=headers, media_type=self.media_type)
+        return Response(self.zipped, headers=headers | {"content-encoding": "gzip"}, media_type=self.media_type)
 
 
 def asset_routes() -> list[BaseRoute]:

@@ -1,11 +1,9 @@
 """The public leaderboard. Readers are served a cached result, so that however many come, no vote waits for them."""
 
 import asyncio
-import gzip
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from starlette.requests import Request
@@ -14,6 +12,7 @@ from starlette.routing import BaseRoute, Route
 
 from kolisten.environment import Environment
 from kolisten.evaluation.study.model import Study
+from kolisten.web.assets import Compressed
 from kolisten.web.organiser import jobs
 from kolisten.web.store import Store
 from kolisten.worker import Worker
@@ -27,25 +26,6 @@ _REST = 4  # times as long as the last result took, so that the leaderboard uses
 log = logging.getLogger("kolisten")
 
 
-@dataclass(frozen=True, slots=True)
-class _File:
-    """It is compressed once, or Gradio's middleware would do so for every reader."""
-
-    media_type: str
-    text: str
-    zipped: bytes
-
-    @classmethod
-    def of(cls, media_type: str, text: str) -> "_File":
-        return cls(media_type, text, gzip.compress(text.encode()))
-
-    def response(self, request: Request) -> Response:
-        headers = {"cache-control": "no-cache", "vary": "accept-encoding, accept-language"}
-        if "gzip" not in request.headers.get("accept-encoding", ""):
-            return Response(self.text, headers=headers, media_type=self.media_type)
-        return Response(self.zipped, headers=headers | {"content-encoding": "gzip"}, media_type=self.media_type)
-
-
 class Leaderboard:
     def __init__(self, studies: Sequence[Study], environment: Environment, store: Store) -> None:
         self._studies, self._store = [study for study in studies if study.settings.leaderboard], store
@@ -53,8 +33,8 @@ class Leaderboard:
         settings = store.sittings.programme.settings
         # It is relative, so that it works under any path. A paid or invited test would turn a reader away.
         self._test_url = None if settings.crowd or settings.invited else "./"
-        self._pages: dict[str, _File] = {}
-        self._documents: dict[str, _File] = {}
+        self._pages: dict[str, Compressed] = {}
+        self._documents: dict[str, Compressed] = {}
         self._seq = -1
         self._due = 0.0
         self._queue = asyncio.Lock()
@@ -104,8 +84,10 @@ class Leaderboard:
             if (seq := self._store.seq) != self._seq:
                 boards = await self._worker.run(jobs.boards, seq, self._test_url)
                 took = time.monotonic() - start if self._pages else 0  # the first also waited for its process
-                self._pages = {key: _File.of("text/html", text) for key, text in boards.pages.items()}
-                self._documents = {key: _File.of("application/json", text) for key, text in boards.documents.items()}
+                self._pages = {key: Compressed.of("text/html", text) for key, text in boards.pages.items()}
+                self._documents = {
+                    key: Compressed.of("application/json", text) for key, text in boards.documents.items()
+                }
                 self._seq = seq
         except Exception as error:  # whatever it was, its words are for the organiser and not for the public
             log.error("The leaderboard could not be computed, and will be tried again: %r", error)

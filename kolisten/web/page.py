@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import Field
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from kolisten.evaluation.scoring.korean.keyboard import korean_of_keys
 from kolisten.evaluation.scoring.language import Language
 from kolisten.evaluation.scoring.languages import language_for
 from kolisten.evaluation.study.model import Study
-from kolisten.web.assets import STATIC, TEMPLATES, asset_routes
+from kolisten.web.assets import STATIC, TEMPLATES, Compressed, asset_routes
 from kolisten.web.http import PREFIX, call
 from kolisten.web.protocol import Message
 from kolisten.web.views import shown_title
@@ -27,10 +27,10 @@ class Typed(Message):
 
 def page_routes(studies: Sequence[Study]) -> list[BaseRoute]:
     """The page at /, its files, and the one question that it asks outside a visit."""
-    html = render_page(studies)
+    html = Compressed.of("text/html", render_page(studies))
 
-    async def page(_: Request) -> Response:
-        return HTMLResponse(html, headers={"cache-control": "no-cache"})
+    async def page(request: Request) -> Response:
+        return html.response(request)
 
     return [Route("/", page, include_in_schema=False), *asset_routes(), call("/keystrokes", Typed, _as_korean)]
 
