@@ -114,11 +114,11 @@ class Score:
         """NaN in a language that is written without spaces."""
         return rate(self.word_errors, self.word_length)
 
-    @property
+    @cached_property
     def word_length(self) -> int:
         return count_words(self._reference) if self.language.has_words else 0
 
-    @property
+    @cached_property
     def word_errors(self) -> float:
         if not self.language.has_words:
             return nan
@@ -137,7 +137,7 @@ class Score:
         sounds = self.language.sounds
         return _sound_length(sounds, self._reference.lattice.first) if sounds else 0
 
-    @property
+    @cached_property
     def sound_errors(self) -> float:
         if not (sounds := self.language.sounds):
             return nan

@@ -1,12 +1,10 @@
 """The hash that names a set of votes, whatever the format or the order of their file."""
 
 import hashlib
-from itertools import chain
 
 import pandas as pd
 
 from kolisten.evaluation.files.spreadsheet import csv_lines
-from kolisten.evaluation.files.streams import batches
 from kolisten.evaluation.votes.columns import scale_columns
 
 # Part of the format: another column would change the hash of every published report.
@@ -27,7 +25,7 @@ def votes_sha256(table: pd.DataFrame) -> str:
     if marked:
         votes["marks"] = votes["marks"].map(str)
     cells = votes.sort_values(names).astype("str").fillna("")
-    digest = hashlib.sha256()
-    for lines in batches(csv_lines(chain([names], cells.itertuples(index=False, name=None))), _ROWS_AT_ONCE):
-        digest.update("".join(lines).encode())
+    digest = hashlib.sha256("".join(csv_lines([names])).encode())
+    for start in range(0, len(cells), _ROWS_AT_ONCE):
+        digest.update("".join(csv_lines(cells.iloc[start : start + _ROWS_AT_ONCE].to_numpy().tolist())).encode())
     return digest.hexdigest()
