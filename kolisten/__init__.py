@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from kolisten.api import Progress, Study, build
-    from kolisten.evaluation.analysis.analyse import Results
+    from kolisten.evaluation.analysis.results import Results
     from kolisten.evaluation.problems import InputError
     from kolisten.evaluation.scoring.result import Score
     from kolisten.evaluation.study.listening_tests import TestName

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 from urllib.parse import urlencode
 
 from kolisten.environment import Environment
@@ -238,7 +238,7 @@ class Study:
         study = environment.open_study(str(self._manifest))
         votes = collect(environment, source, [study]).votes
         clips = votes[["study", "clip_sha256", "clip_a_sha256"]].astype(object).fillna("").to_dict("records")
-        return votes.loc[list(map(of_studies([study]), clips))].reset_index(drop=True)
+        return votes.loc[list(map(of_studies([study]), cast("list[dict[str, Any]]", clips)))].reset_index(drop=True)
 
     @_one_error()
     def report(
@@ -334,7 +334,7 @@ def build(
     out = Path(out).expanduser()
     if seed and isinstance(condition := settings.get("condition"), Mapping) and "noise_db" in condition:
         settings["condition"] = {"seed": seed, **condition}
-    of_checks = {name: settings.pop(name) for name in ("spoken_checks", "check_voice") if name in settings}
+    of_checks: dict[str, Any] = {key: settings.pop(key) for key in ("spoken_checks", "check_voice") if key in settings}
     # Checks can be spoken only once the study has clips, and so can their rule be declared.
     of_checks |= {"attention": settings.pop("attention")} if of_checks and "attention" in settings else {}
     built = build_study(

@@ -54,4 +54,5 @@ def _shown_fixed(hearings: WordHearings, faulty: pd.Index, old: str, new: str) -
     noticed = (before["wrong"] + typical * _PRIOR_HEARINGS) / (before["heard"] + _PRIOR_HEARINGS)
     unchanged = special.bdtr(floats(after["wrong"]), after["heard"].to_numpy(int), floats(noticed.reindex(after.index)))
     fixed = (after["listeners"] > 1) & (unchanged < ALPHA) & (after["wrong"] <= _MOST_SLIPS * after["heard"])
-    return pd.Index(after.index[fixed])
+    words: pd.Index = after.index[fixed]
+    return words

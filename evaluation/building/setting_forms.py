@@ -150,8 +150,13 @@ def _typed(wording: Wording) -> str:
 
 def describe(settings: Settings) -> Iterator[str]:
     scale = settings.scales_asked[0]
-    in_force = {"scale": str(scale), "ask": scale.question, "labels": scale.labels, "dictation": settings.dictates}
-    in_force["practice"] = trial_kind_of(settings.test).practice(settings)
+    in_force = {
+        "scale": str(scale),
+        "ask": scale.question,
+        "labels": scale.labels,
+        "dictation": settings.dictates,
+        "practice": trial_kind_of(settings.test).practice(settings),
+    }
     for name, value in settings:
         if name != "same_questions":
             yield f"{name.replace('_', '-'):<13} {_shown(in_force.get(name, value))}"

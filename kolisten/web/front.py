@@ -45,7 +45,7 @@ class Front:
         if self.url:
             for tunnel in CURRENT_TUNNELS:
                 if tunnel.local_port == self._blocks.server_port:
-                    tunnel.kill()  # type: ignore[no-untyped-call]
+                    tunnel.kill()
         self._blocks.close(verbose=False)
 
     def _launch(self, routes: list[BaseRoute]) -> None:

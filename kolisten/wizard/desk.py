@@ -1,5 +1,6 @@
 """What the wizard does, apart from how it looks. Each step is a call to the Python API."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -54,8 +55,8 @@ def build_from_uploads(
 
         def told(line: str) -> str:
             """A message names the uploads as the user knows them."""
-            for place in (root, scratch, *([sheet.parent] if sheet else [])):
-                line = line.replace(str(Path(place, "_"))[:-1], "")
+            for place in (root, root.parent, *([sheet.parent] if sheet else [])):
+                line = line.replace(f"{place}{os.sep}", "")
             return line
 
         try:

@@ -1,7 +1,7 @@
 """The form of settings. It has a field for each option in the definition of the settings."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import gradio as gr
 from gradio.components import Component
@@ -28,7 +28,7 @@ class SettingsForm:
                     self._fields |= {option: self._field(option) for option in rest}
         self.fields = list(self._fields.values())
         by_path = {option.path: field for option, field in self._fields.items()}
-        self.test, self.sitting = by_path["test"], by_path["sitting"]
+        self.test, self.sitting = cast("gr.Radio", by_path["test"]), cast("gr.Textbox", by_path["sitting"])
 
     def _field(self, option: Option) -> Component:
         say = self._say
@@ -54,7 +54,7 @@ class SettingsForm:
     def showing(self, settings: Settings, systems: list[str]) -> dict[Component, Any]:
         updates = {}
         for option, field in self._fields.items():
-            choices = {"choices": [("—", ""), *systems]} if option.path == "baseline" else {}
+            choices: dict[str, Any] = {"choices": [("—", ""), *systems]} if option.path == "baseline" else {}
             updates[field] = gr.update(value=_shown(option, settings), visible=_fits(option, settings.test), **choices)
         return updates | {self.same_question: False}
 

@@ -26,7 +26,8 @@ _SHARES_OF_SCALE = (0.1, 0.2, 0.3)
 
 def make_page(desk: Desk, folder: Path, language: str) -> gr.Blocks:
     say = Words(language)
-    with gr.Blocks(title=say("title"), analytics_enabled=False) as page:
+    page = gr.Blocks(title=say("title"), analytics_enabled=False)
+    with page:
         place = gr.Textbox(str(folder), label=say("folder"), info=say("about_folder"), render=False)
         command, python = (
             gr.Textbox(label=say(name), interactive=False, buttons=["copy"], lines=2, render=False, elem_id=name)
@@ -94,7 +95,7 @@ class _TestChoice:
             work.recipe = Recipe.of_study(work.folder, "configure", **changes)
             if self._desk.server:
                 work.tell("warning", "restart")
-        work.updates = self._form.showing(study.settings, study.systems)
+        work.updates |= self._form.showing(study.settings, study.systems)
         if work.lines:  # they are there to be read
             work.tell("done", "saved")
         else:
@@ -137,9 +138,8 @@ class _Launch:
         self._serving = outcome_box("serving")
         gr.Markdown(say("about_space"))
         self._space = gr.Textbox(label=say("space"), info=say("about_space_name"), placeholder="me/listening-test")
-        self._token = gr.Textbox(
-            label=say("token"), info=say("about_token"), type="password", html_attributes={"autocomplete": "off"}
-        )
+        unsaved = gr.InputHTMLAttributes(autocomplete="off")
+        self._token = gr.Textbox(label=say("token"), info=say("about_token"), type="password", html_attributes=unsaved)
         deploy, deployed = gr.Button(say("deploy")), outcome_box("deployed")
         gr.Markdown(say("about_results"))
         report, reported = gr.Button(say("report")), outcome_box("reported")
