@@ -3,7 +3,7 @@ import zipfile
 
 class _NamedInBytes(zipfile.ZipInfo):
     def _encodeFilenameFlags(self):
-        return self.filename.encode("latin-1"), self.flag_bits
+        return self.filename.encode("latin-1"), 0
 
 
 def zip_of(path, files):
