@@ -86,7 +86,8 @@ def load(environment: Environment, request: Request, warn: Warn) -> Loaded:
     if study or wanted[1:]:  # the votes of several studies are refused when they are selected
         return Loaded(table, study, origin)
     served = [place for name, place in environment.remembered_studies().items() if name in wanted]
-    candidates = _still_there(environment, [*served, str(SHIPPED_STUDY)])
+    shipped = [] if request.votes and table.empty else [str(SHIPPED_STUDY)]  # an empty file would fit any study
+    candidates = _still_there(environment, [*served, *shipped])
     study = next((study for study in candidates if _is_of(study, wanted, table)), None)
     gone = [place for place in (*served, environment.study) if place and not _is_there(environment, place)]
     if gone and not (study or request.study_id):

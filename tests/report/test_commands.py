@@ -124,3 +124,9 @@ def test_a_served_study_that_was_moved_is_not_passed_over(tmp_path, kolisten, mo
     refused = kolisten("report")
     assert (refused.code, "served is gone" in refused.err, (tmp_path / "report").exists()) == (2, True, False)
     assert kolisten("report", "--study-id", "served").code == 0
+
+
+def test_a_table_without_rows_is_not_taken_for_the_shipped_studys(tmp_path, kolisten, monkeypatch):
+    monkeypatch.delenv("EVAL_STUDY")
+    (tmp_path / "votes.csv").write_text("listener,system,sentence,score\n")
+    assert kolisten("report", "votes.csv").out == "0 votes · 0 listeners\nThere are no votes yet.\n"

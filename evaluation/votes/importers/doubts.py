@@ -27,7 +27,8 @@ def doubts(sheet: Sheet, tidy: pd.DataFrame) -> Iterator[str]:
         yield "heard is empty in every row, which counts as a CER of 100%. If nothing was typed, remove that column."
     for column in (*IDS, *PAIR):
         if alike := _lookalikes(tidy[column]):
-            yield f"these {column}s look alike but count as different: {some_of(alike)}. If they are one, respell them."
+            kind = "system" if column in PAIR else column
+            yield f"these {kind}s look alike but count as different: {some_of(alike)}. If they are one, respell them."
     if unread := _unread(sheet, tidy, "seconds"):
         yield f"these seconds are not plain numbers, so their votes are not checked for speed: {some_of(unread)}."
     if unread := _unread(sheet, tidy, "time"):
