@@ -97,21 +97,42 @@ def test_the_whole_of_a_cmos_trial_is_on_a_phones_screen(server_of, visit, langu
         expect(visitor[test_id]).to_be_in_viewport(ratio=1)
 
 
-def test_a_long_clip_shows_its_time_and_can_be_paused_and_gone_back_in(launch, visit, tmp_path):
+@pytest.fixture
+def long_clip(launch, visit, tmp_path):
     study = write_study(tmp_path / "study", ["긴 문장"], ["alpha"], test="mos")
     write_tone(study / "clips/alpha-1.flac", seconds=70)
     server = launch(EVAL_STUDY=study)
     visitor = visit(server.url, **PHONE).start()
-    audio = visitor.page.locator("audio")
     expect(visitor["elapsed"]).to_have_text("0:00 / 1:10")
+    return server, visitor, visitor.page.locator("audio")
+
+
+def test_a_long_clip_shows_its_time_and_can_be_paused_and_gone_back_in(long_clip):
+    server, visitor, audio = long_clip
     visitor["play"].tap()
+    expect(visitor["elapsed"]).not_to_have_text("0:00 / 1:10")
     visitor["pause"].tap()
     expect(audio).to_have_js_property("paused", True)
     audio.evaluate("audio => { audio.currentTime = 62 }")
     visitor["go-back"].tap()
     expect(visitor["elapsed"]).to_have_text("0:57 / 1:10")
     audio.evaluate("audio => { audio.currentTime = 69.8 }")
+    visitor["play"].dblclick()  # it goes on, and the second press does not start it again
+    visitor["score-3"].tap()
+    visitor.submit()
+    assert last_judgement(server)["clips"][0]["plays"] == 1
+
+
+def test_a_clip_that_was_paused_before_it_sounded_is_counted_when_it_is_played(long_clip):
+    server, visitor, audio = long_clip
+    audio.evaluate("""audio => {
+        audio.load();
+        for (const id of ["play", "pause"]) audio.getRootNode().querySelector(`[data-testid=${id}]`).click();
+    }""")
+    expect(audio).to_have_js_property("paused", True)
     visitor["play"].tap()
+    expect(visitor["elapsed"]).not_to_have_text("0:00 / 1:10")
+    audio.evaluate("audio => { audio.currentTime = 69.8 }")
     visitor["score-3"].tap()
     visitor.submit()
     assert last_judgement(server)["clips"][0]["plays"] == 1

@@ -92,14 +92,15 @@ export class Playlist {
   /** @param {Place} place */
   async #press(place) {
     const screen = this.#screen;
-    const isSecondHalf = this.#isPlaying(place) && performance.now() - this.#pressedAt < DOUBLE_PRESS_MS;
+    const isPaused = this.#isPlaying(place) && screen.player.isPaused;
+    const isSecondHalf = this.#isPlaying(place) && !isPaused && performance.now() - this.#pressedAt < DOUBLE_PRESS_MS;
     if (screen.sending || isSecondHalf) return;
     const obstacle = this.#obstacle(place);
     if (obstacle) return screen.urge({ text: obstacle });
-    if (this.#isPlaying(place) && screen.player.isPaused) return screen.player.resume();
+    this.#pressedAt = performance.now();
+    if (isPaused) return screen.player.resume();
     const { trial } = screen;
     this.#isDue = false;
-    this.#pressedAt = performance.now();
     const started = screen.player.play(`${this.#url(place)}`);
     screen.render();
     try {

@@ -51,7 +51,10 @@ export class Player {
     this.cue(url);
     if (this.#audio.error) this.#audio.load();
     this.#audio.currentTime = 0;
-    return this.#audio.play();
+    return this.#audio.play().catch((error) => {
+      this.isPaused = false; // a play that never began was not counted, so it cannot go on
+      throw error;
+    });
   }
 
   pause() {
