@@ -80,7 +80,7 @@ export class Playlist {
     const unheard = this.#buttons.find(({ place }) => !this.#isHeard(place));
     if (!unheard) return null;
     // Leading to the button of a clip that is playing would invite a restart.
-    const at = this.#isPlaying(unheard.place) && !this.#screen.player.isPaused ? undefined : unheard.element;
+    const at = this.#isPlaying(unheard.place) && !this.#isPaused(unheard.place) ? undefined : unheard.element;
     return { text: this.#buttons.length > 1 ? "need_both" : "need_play", at };
   }
 
@@ -92,7 +92,7 @@ export class Playlist {
   /** @param {Place} place */
   async #press(place) {
     const screen = this.#screen;
-    const isPaused = this.#isPlaying(place) && screen.player.isPaused;
+    const isPaused = this.#isPaused(place);
     const isSecondHalf = this.#isPlaying(place) && !isPaused && performance.now() - this.#pressedAt < DOUBLE_PRESS_MS;
     if (screen.sending || isSecondHalf) return;
     const obstacle = this.#obstacle(place);
@@ -124,7 +124,7 @@ export class Playlist {
     const firstUnheard = this.#buttons.find((button) => button.place === place || !this.#isHeard(button.place));
     if (!this.#url(place)) return "need_clip";
     if (firstUnheard?.place !== place) return "need_order";
-    if (this.#isPlaying(place) && player.isPaused) return "";
+    if (this.#isPaused(place)) return "";
     if (study.max_plays && player.isUnderWay) return "need_silence";
     return this.#isSpent(place) ? "need_no_play" : "";
   }
@@ -132,7 +132,7 @@ export class Playlist {
   /** @param {Place} place */
   #action(place) {
     if (!this.#url(place)) return "loading";
-    if (this.#isPlaying(place) && this.#screen.player.isPaused) return "resume";
+    if (this.#isPaused(place)) return "resume";
     if (this.#isPlaying(place) && this.#screen.study.max_plays) return "playing";
     if (this.#isSpent(place)) return "no_more_plays";
     return this.#screen.playsOf(place) && this.#buttons.length === 1 ? "replay" : "play";
@@ -155,6 +155,11 @@ export class Playlist {
   /** @param {Place} place */
   #isPlaying(place) {
     return this.#screen.player.current === this.#url(place);
+  }
+
+  /** @param {Place} place */
+  #isPaused(place) {
+    return this.#isPlaying(place) && this.#screen.player.isPaused;
   }
 
   /** @param {Place} place */
